@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: BSD-3-Clause
+cmake_minimum_required(VERSION 3.22)
+
+# pyproject.toml states the version once, for the Python package and the binaries.
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(clsweep VERSION ${version} LANGUAGES CXX)
+
+option(CLSWEEP_TESTS "Build the unit tests and the benchmarks' drivers" OFF)
+option(CLSWEEP_FUZZ "Build the libFuzzer targets, with sanitizers (needs Clang)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+# Without contraction, generators and references give the same bits on every processor.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
+if(CLSWEEP_FUZZ)
+  add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(host)
+add_subdirectory(csr_gen)
+
+if(CLSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

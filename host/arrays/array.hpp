@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace clsweep {
+
+/// What a device buffer can hold. The names are those of design.json.
+enum class ElementType { u8, u16, u32, i32, f32, f64 };
+
+std::string_view name_of(ElementType type);
+std::size_t size_of(ElementType type);
+
+/// Refuses an unknown name.
+ElementType element_type_named(std::string_view name);
+
+template <typename T>
+constexpr ElementType element_type_of() {
+  if constexpr (std::is_same_v<T, std::uint8_t>) {
+    return ElementType::u8;
+  } else if constexpr (std::is_same_v<T, std::uint16_t>) {
+    return ElementType::u16;
+  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
+    return ElementType::u32;
+  } else if constexpr (std::is_same_v<T, std::int32_t>) {
+    return ElementType::i32;
+  } else if constexpr (std::is_same_v<T, float>) {
+    return ElementType::f32;
+  } else {
+    static_assert(std::is_same_v<T, double>);
+    return ElementType::f64;
+  }
+}
+
+using Shape = std::vector<std::int64_t>;
+
+/// An immutable row-major array in native byte order. Copies share the memory.
+class Array {
+ public:
+  Array() = default;
+
+  /// Views `bytes`, which `owner` keeps alive.
+  Array(ElementType type, Shape shape, std::string_view bytes, std::shared_ptr<const void> owner)
+      : type_(type), shape_(std::move(shape)), bytes_(bytes), owner_(std::move(owner)) {}
+
+  /// Takes over `elements`, as a one-dimensional array.
+  template <typename T>
+  explicit Array(std::vector<T> elements)
+      : type_(element_type_of<T>()), shape_{static_cast<std::int64_t>(elements.size())} {
+    auto owned = std::make_shared<const std::vector<T>>(std::move(elements));
+    bytes_ = {reinterpret_cast<const char*>(owned->data()), owned->size() * sizeof(T)};
+    owner_ = std::move(owned);
+  }
+
+  /// The same elements under a shape of the same size.
+  Array reshaped(Shape shape) const { return {type_, std::move(shape), bytes_, owner_}; }
+
+  ElementType type() const { return type_; }
+  const Shape& shape() const { return shape_; }
+  std::string_view bytes() const { return bytes_; }
+  std::size_t size() const { return bytes_.size() / size_of(type_); }
+
+  /// Refuses if T is not the element type.
+  template <typename T>
+  std::span<const T> as() const {
+    require_type(element_type_of<T>());
+    return {reinterpret_cast<const T*>(bytes_.data()), bytes_.size() / sizeof(T)};
+  }
+
+ private:
+  void require_type(ElementType expected) const;
+
+  ElementType type_ = ElementType::u8;
+  Shape shape_;
+  std::string_view bytes_;
+  std::shared_ptr<const void> owner_;
+};
+
+/// Calls `visitor` with the elements as a span of their own type.
+template <typename Visitor>
+auto visit_elements(const Array& array, Visitor&& visitor) {
+  switch (array.type()) {
+    case ElementType::u8:
+      return visitor(array.as<std::uint8_t>());
+    case ElementType::u16:
+      return visitor(array.as<std::uint16_t>());
+    case ElementType::u32:
+      return visitor(array.as<std::uint32_t>());
+    case ElementType::i32:
+      return visitor(array.as<std::int32_t>());
+    case ElementType::f32:
+      return visitor(array.as<float>());
+    case ElementType::f64:
+      break;
+  }
+  return visitor(array.as<double>());
+}
+
+}  // namespace clsweep

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: LGPL-2.1-only
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace clsweep {
+
+/// A matrix in compressed sparse rows. Within a row the columns ascend and none repeats.
+struct Csr {
+  std::int32_t rows = 0;
+  std::int32_t cols = 0;
+  std::vector<std::int32_t> row_starts{0};  ///< rows + 1 positions in `columns` and `values`
+  std::vector<std::int32_t> columns;
+  std::vector<double> values;
+
+  std::int32_t nnz() const { return row_starts.back(); }
+  bool operator==(const Csr&) const = default;
+};
+
+}  // namespace clsweep

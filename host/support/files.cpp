@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstring>
+#include <random>
+#include <system_error>
+
+#include "support/error.hpp"
+
+namespace clsweep {
+
+MappedFile::MappedFile(const fs::path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0) {
+    refuse("{}: {}", path.string(), std::strerror(errno));
+  }
+  if (!S_ISREG(status.st_mode)) {
+    refuse("{}: found a {}, expected a regular file", path.string(),
+           S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
+  }
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) {
+    return;
+  }
+  const void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) {
+    refuse("{}: {}", path.string(), std::strerror(errno));
+  }
+  bytes_ = {static_cast<const char*>(start), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) {
+    ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  }
+}
+
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
+  if (fs::exists(path_) && !fs::is_regular_file(path_)) {
+    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  } else {
+    path_ = fs::weakly_canonical(path_);  // Write through a link instead of replacing it.
+    if (path_.has_parent_path()) {
+      fs::create_directories(path_.parent_path());
+    }
+    temporary_ = path_.parent_path() / fmt::format(".{:08x}.partial", std::random_device()());
+    file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  }
+  if (!file_) {
+    fail();
+  }
+}
+
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) {
+    ::unlink(temporary_.c_str());
+  }
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      fail();
+    }
+  }
+}
+
+void AtomicFile::commit() {
+  // Network file systems report a full disk only when a descriptor is closed.
+  if (::close(::dup(file_.get())) != 0 ||
+      (!temporary_.empty() && ::rename(temporary_.c_str(), path_.c_str()) != 0)) {
+    fail();
+  }
+  temporary_.clear();
+}
+
+void AtomicFile::fail() const {
+  throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
+}
+
+std::string read_file(const fs::path& path) {
+  return std::string(MappedFile(path).bytes());
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+}  // namespace clsweep

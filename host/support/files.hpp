@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "support/descriptor.hpp"
+
+namespace clsweep {
+
+namespace fs = std::filesystem;
+
+/// A regular file, mapped read-only. Refuses one that cannot be opened.
+class MappedFile {
+ public:
+  explicit MappedFile(const fs::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+/// A file that appears whole at commit() or not at all, whenever the process dies or the disk
+/// fills. Failures are std::system_error. A device or a pipe is written directly.
+class AtomicFile {
+ public:
+  explicit AtomicFile(fs::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  fs::path path_;
+  fs::path temporary_;
+  Descriptor file_;
+};
+
+std::string read_file(const fs::path& path);
+
+/// Writes through an AtomicFile.
+void write_file(const fs::path& path, std::string_view bytes);
+
+}  // namespace clsweep

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clsweep {
+
+/// XXH3-128 as 32 hexadecimal digits. Stored formats depend on it.
+std::string hash_of(std::string_view bytes);
+
+}  // namespace clsweep

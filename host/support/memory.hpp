@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace clsweep {
+
+/// What can be allocated now: the least that the machine, the control group and `ulimit -v` leave.
+std::uint64_t free_memory_bytes();
+
+/// Refuses if `bytes` exceed the free memory. `what` starts the message: "a.mtx: this matrix".
+void require_memory(std::uint64_t bytes, std::string_view what);
+
+/// For messages: "1.5 GB".
+std::string format_bytes(std::uint64_t bytes);
+
+}  // namespace clsweep

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace clsweep {
+
+/// The processors that this process may use.
+std::size_t thread_count();
+
+/// Calls task(0) ... task(count - 1) on all processors. If tasks throw, the exception of the lowest
+/// index is rethrown, so that an error message never depends on timing.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
+
+/// Calls task(begin, end) on all processors, for pieces of [0, count) that are `grain` long.
+void parallel_ranges(std::size_t count, std::size_t grain,
+                     const std::function<void(std::size_t, std::size_t)>& task);
+
+}  // namespace clsweep
