@@ -8,9 +8,9 @@
 namespace clsweep {
 
 /// What random numbers are drawn for. Generated files depend on these numbers.
-enum class Draw : std::uint64_t { row_length = 1, columns = 2, values = 3, edge = 4, matrix = 5 };
+enum class Draw : std::uint64_t { row_length = 1, columns = 2, values = 3, matrix = 4 };
 
-/// Each row or edge has a stream of its own, so the order in which threads take them is free.
+/// Each row has a stream of its own, so the order in which threads take them is free.
 inline Random random_for(std::uint64_t seed, Draw purpose, std::uint64_t index) {
   return Random(seed, static_cast<std::uint64_t>(purpose) << 32 | index);
 }
