@@ -1,3 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
-add_library(clsweep_arrays STATIC array.cpp)
-target_link_libraries(clsweep_arrays PUBLIC clsweep_support)
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(clsweep_arrays STATIC
+  archive_reader.cpp array.cpp compression.cpp excerpt.cpp npy.cpp npy_description.cpp source.cpp
+  stored_array.cpp)
+target_link_libraries(clsweep_arrays
+  PUBLIC clsweep_support PRIVATE LibArchive::LibArchive ZLIB::ZLIB)

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "support/files.hpp"
+
+namespace clsweep {
+
+/// Bytes that are read once, in order: a file, its decompressed form or a member of an archive.
+class Source {
+ public:
+  explicit Source(std::string name) : name_(std::move(name)) {}
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  /// What messages call it.
+  const std::string& name() const { return name_; }
+
+  /// The next `count` bytes, or all that are left, without consuming them.
+  std::string_view peek(std::size_t count);
+
+  /// Returns less than `count` only at the end.
+  std::size_t read(char* into, std::size_t count);
+
+  /// As read(). Memory grows with the bytes that arrive, so `count` may be a header's claim.
+  std::string take(std::size_t count);
+
+  /// Reads to the end, which is where a decompressor verifies its checksum.
+  void drain();
+
+ private:
+  /// Gives at least one byte, or none at the end, after which it is not called again.
+  virtual std::size_t produce(char* into, std::size_t count) = 0;
+
+  std::size_t fill(char* into, std::size_t count);
+
+  std::string name_;
+  std::string peeked_;
+  bool ended_ = false;
+};
+
+/// Refuses anything but a readable regular file.
+std::unique_ptr<Source> open_file(const fs::path& path);
+
+}  // namespace clsweep

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "arrays/stored_array.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "arrays/excerpt.hpp"
+#include "arrays/value_range.hpp"
+#include "support/error.hpp"
+#include "support/memory.hpp"
+#include "support/parallel.hpp"
+
+namespace clsweep {
+namespace {
+
+/// Every stored type fits a long double, so a conversion through it rounds only once.
+using Loader = long double (*)(const char*);
+
+template <typename Stored>
+long double load(const char* bytes) {
+  Stored value{};
+  std::memcpy(&value, bytes, sizeof value);
+  return static_cast<long double>(value);
+}
+
+long double load_bool(const char* bytes) {
+  return *bytes != 0 ? 1 : 0;
+}
+
+long double load_half(const char* bytes) {
+  std::uint16_t bits = 0;
+  std::memcpy(&bits, bytes, sizeof bits);
+  const int exponent = bits >> 10 & 0x1f;
+  const int fraction = bits & 0x3ff;
+  double magnitude = std::ldexp(fraction + (exponent > 0 ? 0x400 : 0), std::max(exponent, 1) - 25);
+  if (exponent == 0x1f) {
+    magnitude = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
+  }
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+struct NumericType {
+  char kind;
+  std::size_t bytes;
+  Loader loader;
+};
+
+constexpr std::array<NumericType, 13> numeric_types{{
+    {'b', 1, load_bool},
+    {'i', 1, load<std::int8_t>},
+    {'i', 2, load<std::int16_t>},
+    {'i', 4, load<std::int32_t>},
+    {'i', 8, load<std::int64_t>},
+    {'u', 1, load<std::uint8_t>},
+    {'u', 2, load<std::uint16_t>},
+    {'u', 4, load<std::uint32_t>},
+    {'u', 8, load<std::uint64_t>},
+    {'f', 2, load_half},
+    {'f', 4, load<float>},
+    {'f', 8, load<double>},
+    {'f', sizeof(long double), load<long double>},
+}};
+
+Loader loader_for(std::string_view file, const NpyDescription& description) {
+  for (const NumericType& type : numeric_types) {
+    if (type.kind == description.kind && type.bytes == description.element_bytes) {
+      return type.loader;
+    }
+  }
+  refuse("{}: found text of type {}, expected real numbers", file, excerpt(description.numpy_type));
+}
+
+/// Stores `value` unless it is outside `range` or an integer type would change it.
+template <typename T>
+bool narrow(long double value, ElementType range, T& element) {
+  if constexpr (std::is_integral_v<T>) {
+    if (!(value >= std::numeric_limits<T>::min() && value <= std::numeric_limits<T>::max())) {
+      return false;
+    }
+    // Through double, because x87 changes its rounding mode for every conversion to an integer.
+    element = static_cast<T>(static_cast<double>(value));
+    return element == value;
+  } else {
+    element = static_cast<T>(value);
+    return fits(element, range);
+  }
+}
+
+template <typename T>
+std::string expected_element(ElementType range) {
+  if constexpr (std::is_integral_v<T>) {
+    return fmt::format("a whole number from {} to {} (the range of {})",
+                       +std::numeric_limits<T>::min(), +std::numeric_limits<T>::max(),
+                       name_of(range));
+  } else {
+    return fitting_value(range);
+  }
+}
+
+}  // namespace
+
+StoredArray::StoredArray(Source& source)
+    : name_(source.name()), description_(read_npy_description(source)) {
+  const std::size_t size = description_.data_bytes();
+  // While the buffer grows for the last time, its first half exists twice.
+  require_memory(size + size / 2,
+                 fmt::format("{}: an array of shape {}", name_, format_shape(shape())));
+  bytes_ = source.take(size);
+  if (bytes_.size() < size) {
+    refuse("{}: found data that ends early, after {} bytes, expected {} for the shape {}", name_,
+           bytes_.size(), size, format_shape(shape()));
+  }
+  if (const std::string_view rest = source.peek(64); !rest.empty()) {
+    refuse("{}: found {} after the array, expected the end of the file", name_, excerpt(rest));
+  }
+  if (description_.swapped && description_.kind != 'S' && description_.kind != 'U') {
+    for (std::size_t start = 0; start < size; start += description_.element_bytes) {
+      std::reverse(&bytes_[start], &bytes_[start] + description_.element_bytes);
+    }
+  }
+}
+
+template <typename T>
+std::vector<T> StoredArray::elements(ElementType range) const {
+  const Loader loader = loader_for(name_, description_);
+  require_memory(description_.element_count * sizeof(T), name_ + ": converting this array");
+  std::vector<T> result(description_.element_count);
+  parallel_ranges(result.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t position = begin; position < end; ++position) {
+      const std::size_t stored = description_.fortran_order ? stored_position(position) : position;
+      const long double value = loader(&bytes_[stored * description_.element_bytes]);
+      if (!narrow(value, range, result[position])) {
+        refuse_element(position, value, expected_element<T>(range));
+      }
+    }
+  });
+  return result;
+}
+
+Array StoredArray::converted(ElementType type) const {
+  return visit_elements(Array(type, {}, {}, nullptr), [this]<typename T>(std::span<const T>) {
+    return Array(this->elements<T>()).reshaped(shape());
+  });
+}
+
+std::vector<std::int32_t> StoredArray::indices() const {
+  return elements<std::int32_t>();
+}
+
+std::vector<double> StoredArray::values(ElementType precision) const {
+  return elements<double>(precision);
+}
+
+std::string StoredArray::text() const {
+  if ((description_.kind != 'S' && description_.kind != 'U') || description_.element_count != 1) {
+    refuse("{}: found the type {} and the shape {}, expected one string", name_,
+           excerpt(description_.numpy_type), format_shape(shape()));
+  }
+  // Without its zeros, ASCII is the same in bytes and in UTF-32 of either order.
+  std::string content = bytes_;
+  std::erase(content, '\0');
+  return content;
+}
+
+/// Where Fortran order keeps the element that row-major order has at `position`.
+std::size_t StoredArray::stored_position(std::size_t position) const {
+  std::size_t stored = 0;
+  for (std::size_t axis = shape().size(); axis-- > 0;) {
+    const auto extent = static_cast<std::size_t>(shape()[axis]);
+    stored = stored * extent + position % extent;
+    position /= extent;
+  }
+  return stored;
+}
+
+void StoredArray::refuse_element(std::size_t position, long double value,
+                                 std::string_view expected) const {
+  Shape index(shape().size());
+  auto rest = static_cast<std::int64_t>(position);
+  for (std::size_t axis = index.size(); axis-- > 0;) {
+    index[axis] = rest % shape()[axis];
+    rest /= shape()[axis];
+  }
+  const auto rounded = static_cast<double>(value);
+  refuse("{}: found {} at [{}], expected {}", name_,
+         rounded == value ? fmt::format("{}", rounded) : fmt::format("{}", value),
+         fmt::join(index, ", "), expected);
+}
+
+}  // namespace clsweep
