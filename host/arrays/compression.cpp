@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 #include <new>
+#include <utility>
 
 #include "arrays/archive_reader.hpp"
 #include "arrays/excerpt.hpp"

@@ -47,6 +47,20 @@ class FileSource final : public Source {
   Descriptor file_;
 };
 
+class MemorySource final : public Source {
+ public:
+  MemorySource(std::string name, std::string_view bytes) : Source(std::move(name)), rest_(bytes) {}
+
+ private:
+  std::size_t produce(char* into, std::size_t count) override {
+    const std::size_t given = rest_.copy(into, count);
+    rest_.remove_prefix(given);
+    return given;
+  }
+
+  std::string_view rest_;
+};
+
 }  // namespace
 
 std::string_view Source::peek(std::size_t count) {
@@ -95,6 +109,10 @@ std::size_t Source::fill(char* into, std::size_t count) {
 
 std::unique_ptr<Source> open_file(const fs::path& path) {
   return std::make_unique<FileSource>(path);
+}
+
+std::unique_ptr<Source> open_bytes(std::string name, std::string_view bytes) {
+  return std::make_unique<MemorySource>(std::move(name), bytes);
 }
 
 }  // namespace clsweep

@@ -46,4 +46,7 @@ class Source {
 /// Refuses anything but a readable regular file.
 std::unique_ptr<Source> open_file(const fs::path& path);
 
+/// `bytes` must outlive the result.
+std::unique_ptr<Source> open_bytes(std::string name, std::string_view bytes);
+
 }  // namespace clsweep

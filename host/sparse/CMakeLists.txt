@@ -1,3 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-only
-add_library(clsweep_sparse INTERFACE)
-target_link_libraries(clsweep_sparse INTERFACE clsweep_arrays)
+find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+
+add_library(clsweep_sparse STATIC
+  assemble.cpp fields.cpp limits.cpp market_entries.cpp market_header.cpp matrix_market.cpp
+  numpy_matrices.cpp opendwarfs.cpp plain_text.cpp read.cpp text_reader.cpp)
+target_include_directories(clsweep_sparse SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
+target_link_libraries(clsweep_sparse PUBLIC clsweep_arrays)

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: LGPL-2.1-only
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "arrays/source.hpp"
+
+namespace clsweep {
+
+/// Streams plain_text() by words, lines or runs of lines. A view is valid until the next call.
+class TextReader {
+ public:
+  explicit TextReader(Source& saved);
+
+  const std::string& name() const { return source_->name(); }
+
+  /// The number of the line that the last word or line came from.
+  std::int64_t line() const { return line_; }
+
+  /// The next word on any line, or nothing at the end.
+  std::string_view word();
+
+  /// What word() will return.
+  std::string_view peek_word();
+
+  /// Skips white space and returns the rest of that line with its LF, or nothing at the end.
+  std::string_view filled_line();
+
+  /// Replaces `lines` by some whole lines, each with its LF; false at the end. The caller counts
+  /// them, so that counting can run in parallel.
+  bool take_lines(std::string& lines);
+
+  /// Throws "FILE:LINE: found X, expected Y".
+  [[noreturn]] void fail(std::string_view found, std::string_view expected) const;
+  [[noreturn]] void fail_at(std::int64_t line, std::string_view found,
+                            std::string_view expected) const;
+
+ private:
+  std::string_view rest() const { return std::string_view(buffer_).substr(position_); }
+  bool skip_white_space();
+  bool refill();
+
+  std::unique_ptr<Source> source_;
+  std::string buffer_;
+  std::size_t position_ = 0;
+  std::size_t piece_bytes_ = 256;
+  std::int64_t line_ = 1;
+  std::int64_t line_at_position_ = 1;
+  bool ended_ = false;
+};
+
+}  // namespace clsweep
