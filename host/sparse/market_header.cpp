@@ -60,7 +60,7 @@ void parse_banner(std::string_view line, MarketHeader& header) {
                                          {"hermitian", Symmetry::symmetric},
                                          {"skew-symmetric", Symmetry::skew}},
                                         "the symmetry general, symmetric or skew-symmetric");
-  banner.finish_line("the symmetry");
+  // Any further words are a remark, as for the format's reference reader.
   if (header.dense && header.field == MarketField::pattern) {
     throw Mismatch{"the field pattern", "real or integer in the array format"};
   }

@@ -41,6 +41,9 @@ Matrices read_unpacked(Source& source, ElementType precision) {
     return only(dense_from_npy(StoredArray(source), precision));
   }
   TextReader text(source);
+  while (text.peek_word().starts_with('#')) {  // Scripts put such notes on top of any format.
+    text.filled_line();
+  }
   const std::string_view first_word = text.peek_word();
   if (first_word.empty()) {
     text.fail("an empty file", "a matrix");
