@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: BSD-3-Clause
+add_executable(read_speed read_speed.cpp)
+target_link_libraries(read_speed PRIVATE clsweep_sparse)
