@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <stdexcept>
@@ -26,10 +27,22 @@ template <typename... Args>
   throw Refusal(fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Prints one line of diagnostics on standard error.
+/// Calls `task`, and starts the message of any refusal with the name of the file at fault.
+template <typename Task>
+auto naming_file(std::string_view file, Task task) {
+  try {
+    return task();
+  } catch (const Refusal& refusal) {
+    refuse("{}: {}", file, refusal.what());
+  }
+}
+
+/// Prints one line of diagnostics on standard error, over the progress bar if there is one.
 template <typename... Args>
 void note(fmt::format_string<Args...> format, Args&&... args) {
-  std::fputs((fmt::format(format, std::forward<Args>(args)...) + '\n').c_str(), stderr);
+  const char* clear_line = ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";
+  std::fputs((clear_line + fmt::format(format, std::forward<Args>(args)...) + '\n').c_str(),
+             stderr);
 }
 
 }  // namespace clsweep

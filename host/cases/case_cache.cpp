@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cases/case_cache.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "store/cache_folder.hpp"
+#include "store/json.hpp"
+#include "support/hash.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr double default_cap_gb = 8;
+
+std::uint64_t configured_cap_bytes() {
+  double gigabytes = default_cap_gb;
+  if (const char* text = std::getenv("CLSWEEP_CACHE_GB"); text != nullptr && *text != 0) {
+    char* end = nullptr;
+    gigabytes = std::strtod(text, &end);
+    if (*end != 0 || !(gigabytes >= 0 && gigabytes < 1e9)) {
+      refuse("CLSWEEP_CACHE_GB: found '{}', expected a number of gigabytes", text);
+    }
+  }
+  return static_cast<std::uint64_t>(gigabytes * 1e9);
+}
+
+/// Tolerates files that another process removes meanwhile.
+std::uint64_t bytes_under(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  std::error_code gone;
+  for (fs::recursive_directory_iterator file(folder, gone), end; file != end;
+       file.increment(gone)) {
+    const std::uintmax_t size = file->file_size(gone);
+    bytes += gone ? 0 : size;
+  }
+  return bytes;
+}
+
+/// entry.json is written last, so an entry without it is one that was cut short.
+std::vector<StoredCase> load_entry(const fs::path& entry) {
+  const std::optional<Json> index = read_sealed(entry / "entry.json");
+  if (!index) {
+    return {};
+  }
+  std::vector<StoredCase> cases;
+  try {
+    for (const auto& hash : field<std::vector<std::string>>(*index, "cases")) {
+      const fs::path folder = entry / std::to_string(cases.size());
+      cases.push_back({folder, load_case(folder)});
+      if (cases.back().problem.hash != hash) {
+        refuse("{} has changed", folder.string());
+      }
+    }
+  } catch (const Refusal& damage) {
+    note("a cached case is damaged and will be redone: {}", damage.what());
+    return {};
+  }
+  return cases;
+}
+
+std::vector<StoredCase> save_entry(const fs::path& entry, const std::vector<Case>& made) {
+  fs::remove_all(entry);
+  std::vector<StoredCase> cases;
+  std::vector<std::string> hashes;
+  try {
+    for (const Case& problem : made) {
+      const fs::path folder = entry / std::to_string(cases.size());
+      save_case(folder, problem);
+      cases.push_back({folder, load_case(folder)});
+      hashes.push_back(cases.back().problem.hash);
+    }
+    write_sealed(entry / "entry.json", {{"cases", hashes}});
+  } catch (const std::system_error&) {
+    fs::remove_all(entry);  // Give a full disk its space back.
+    throw;
+  }
+  return cases;
+}
+
+}  // namespace
+
+CaseCache::CaseCache()
+    : folder_(fs::absolute(cache_folder() / "cases")), cap_bytes_(configured_cap_bytes()) {
+  fs::create_directories(folder_);
+}
+
+CacheEntry CaseCache::get(const std::string& key,
+                          const std::function<std::vector<Case>()>& make) const {
+  const fs::path entry = folder_ / key;
+  CacheEntry result;
+  result.in_use.emplace(lock_of(entry), LockMode::shared, "the case cache");
+  const FileLock preparing(lock_of(entry) += ".prepare", LockMode::exclusive,
+                           "another sweep to prepare the same case");
+  result.cases = load_entry(entry);
+  if (result.cases.empty()) {
+    result.cases = save_entry(entry, make());
+  }
+  std::error_code read_only;
+  fs::last_write_time(entry, fs::file_time_type::clock::now(), read_only);
+  shrink_to(cap_bytes_);
+  return result;
+}
+
+void CaseCache::shrink_to(std::uint64_t bytes) const {
+  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    std::error_code gone;
+    if (entry.is_directory(gone) && starts_with_hash(entry.path().filename().string())) {
+      entries.emplace_back(entry.last_write_time(gone), entry.path());
+    }
+  }
+  std::sort(entries.begin(), entries.end());
+  std::uint64_t total = size_bytes();
+  for (const auto& [last_use, entry] : entries) {
+    if (total <= bytes && bytes != 0) {
+      break;
+    }
+    if (const auto unused = FileLock::if_free(lock_of(entry), LockMode::exclusive)) {
+      total -= std::min(total, bytes_under(entry));
+      fs::remove(entry / "entry.json");
+      fs::remove_all(entry);
+    }
+  }
+}
+
+std::uint64_t CaseCache::size_bytes() const {
+  return bytes_under(folder_);
+}
+
+/// Lock files are empty and never removed, since removing one would race with taking it.
+fs::path CaseCache::lock_of(const fs::path& entry) const {
+  return folder_ / (entry.filename() += ".lock");
+}
+
+}  // namespace clsweep

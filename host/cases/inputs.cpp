@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cases/inputs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "sparse/read.hpp"
+#include "store/json.hpp"
+#include "support/hash.hpp"
+
+namespace clsweep {
+namespace {
+
+/// Raise it when a reader or an operation makes another case of the same input.
+constexpr int recipe_version = 1;
+
+/// Hidden files are left out: they are what file managers and editors leave behind.
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (!entry->is_directory()) {
+      files.push_back(entry->path());
+    }
+  }
+  if (files.empty()) {
+    refuse("{}: found an empty folder, expected matrix files in it", folder.string());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+std::string generated_name(const OperandOptions& options) {
+  std::string name = "generated";
+  for (const auto& [dimension, size] : options.sizes) {
+    name += fmt::format(" {}={}", dimension, size);
+  }
+  return options.seed == OperandOptions().seed ? name
+                                               : fmt::format("{} seed={}", name, options.seed);
+}
+
+std::string cache_key(const Input& input, const std::string& operation, ElementType precision,
+                      const OperandOptions& options) {
+  Json recipe =
+      Json::array({recipe_version, operation, name_of(precision), options.sizes, options.seed});
+  if (input.kind == Input::Kind::matrix) {
+    recipe.push_back(hash_of(MappedFile(input.path).bytes()));
+  }
+  for (const auto& [name, path] : options.files) {
+    recipe.push_back({name, hash_of(MappedFile(path).bytes())});
+  }
+  return hash_of(to_text(recipe));
+}
+
+CacheEntry open_ready_case(const fs::path& folder, const std::string& operation,
+                           ElementType precision) {
+  Case problem = load_case(folder);
+  if (problem.operation != operation || problem.precision != precision) {
+    refuse("{}: found a case of {} in {}, expected {} in {} like the designs", folder.string(),
+           problem.operation, name_of(problem.precision), operation, name_of(precision));
+  }
+  return {{{fs::absolute(folder), std::move(problem)}}, std::nullopt};
+}
+
+}  // namespace
+
+std::vector<Input> list_inputs(const ProblemOptions& options) {
+  std::vector<Input> inputs;
+  std::set<fs::path> seen;
+  std::map<std::string, int> uses_of_name;
+  const auto add = [&](Input::Kind kind, const fs::path& path) {
+    const fs::path whole = (fs::absolute(path) / "").lexically_normal().parent_path();
+    if (seen.insert(whole).second) {
+      inputs.push_back({kind, path, whole.filename()});
+      ++uses_of_name[inputs.back().name];
+    }
+  };
+  for (const fs::path& given : options.matrices) {
+    std::error_code refused_later;
+    const bool is_folder = fs::is_directory(given, refused_later);
+    for (const fs::path& file : is_folder ? files_in(given) : std::vector{given}) {
+      add(Input::Kind::matrix, file);
+    }
+  }
+  for (const fs::path& folder : options.cases) {
+    add(Input::Kind::ready_case, folder);
+  }
+  for (Input& input : inputs) {
+    if (uses_of_name[input.name] > 1) {
+      input.name = input.path;
+    }
+  }
+  if (inputs.empty()) {
+    inputs.push_back({Input::Kind::generated, {}, generated_name(options.operands)});
+  }
+  return inputs;
+}
+
+CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision,
+                         const OperandOptions& operands) {
+  if (input.kind == Input::Kind::ready_case) {
+    return open_ready_case(input.path, operation, precision);
+  }
+  const MakeCase make_case = operation_named(operation);
+  return CaseCache().get(cache_key(input, operation, precision, operands), [&] {
+    std::vector<Case> cases;
+    if (input.kind == Input::Kind::generated) {
+      cases.push_back(make_case({precision, std::nullopt, operands}));
+      return cases;
+    }
+    for (Csr& matrix : read_matrices(input.path, precision)) {
+      cases.push_back(naming_file(input.path.string(), [&] {
+        return make_case({precision, std::move(matrix), operands});
+      }));
+    }
+    return cases;
+  });
+}
+
+}  // namespace clsweep

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "design/design.hpp"
+
+#include "store/json.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace clsweep {
+namespace {
+
+Expression expression_from(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+std::vector<Expression> expressions_in(const Json& object, const std::string& name) {
+  std::vector<Expression> expressions;
+  for (const Json& value : field<std::vector<Json>>(object, name)) {
+    expressions.push_back(expression_from(value));
+  }
+  return expressions;
+}
+
+Step step_from(const Json& step) {
+  if (step.contains("fill")) {
+    return ZeroFill{field<std::string>(step, "fill")};
+  }
+  Launch launch{field<std::string>(step, "kernel"), expressions_in(step, "arguments"),
+                expressions_in(step, "work_items"), expressions_in(step, "group_size"),
+                field_or(step, "cut", false)};
+  const std::size_t dimensions = launch.work_items.size();
+  if (dimensions < 1 || dimensions > 3 || launch.group_size.size() != dimensions) {
+    refuse("kernel {}: found {} work_items and {} group_size, expected 1 to 3 of both",
+           launch.kernel, dimensions, launch.group_size.size());
+  }
+  return launch;
+}
+
+LayoutUse layout_from(const Json& layout) {
+  LayoutUse use{field<std::string>(layout, "name"), {}};
+  for (const auto& [name, value] : field_or(layout, "parameters", std::map<std::string, Json>())) {
+    use.parameters[name] = expression_from(value);
+  }
+  return use;
+}
+
+Integers knobs_from(const Json& description) {
+  auto knobs = field_or(description, "knobs", Integers());
+  for (const auto& [name, value] : knobs) {
+    const bool upper_case = std::none_of(name.begin(), name.end(), [](unsigned char character) {
+      return std::islower(character) != 0;
+    });
+    if (!is_name(name) || !upper_case || !description["knobs"][name].is_number_integer()) {
+      refuse("found the knob {} = {}, expected an UPPER_CASE name and an integer", name,
+             to_text(description["knobs"][name]));
+    }
+  }
+  return knobs;
+}
+
+void describe(Design& design, const Json& description) {
+  const std::vector<Json> none;
+  design.operation = field<std::string>(description, "operation");
+  design.variant = field_or<std::string>(description, "variant", "");
+  design.target = field_or<std::string>(description, "target", "cpu");
+  design.precision = element_type_named(field<std::string>(description, "precision"));
+  design.knobs = knobs_from(description);
+  design.build_options = field_or<std::string>(description, "build_options", "");
+  for (const Json& layout : field_or(description, "layouts", none)) {
+    design.layouts.push_back(layout_from(layout));
+  }
+  for (const Json& buffer : field_or(description, "scratch", none)) {
+    design.scratch.push_back({field<std::string>(buffer, "name"),
+                              element_type_named(field<std::string>(buffer, "type")),
+                              expression_from(field<Json>(buffer, "count"))});
+  }
+  for (const Json& step : field<std::vector<Json>>(description, "steps")) {
+    design.steps.push_back(step_from(step));
+  }
+  const Json specialized = field_or(description, "specialized_on", Json::object());
+  design.specialized_dimensions = field_or(specialized, "dimensions", Integers());
+  design.specialized_operands = field_or(specialized, "operands", design.specialized_operands);
+}
+
+void validate(const Design& design) {
+  if (design.precision != ElementType::f32 && design.precision != ElementType::f64) {
+    refuse("found the precision {}, expected f32 or f64", name_of(design.precision));
+  }
+  if (design.target.empty() || design.target.find_first_of("/.") != std::string::npos) {
+    refuse("found the target '{}', expected a name such as cpu or gpu", design.target);
+  }
+  if (design.steps.empty()) {
+    refuse("found no steps, expected at least one");
+  }
+}
+
+}  // namespace
+
+Design load_design(const fs::path& folder) {
+  Design design;
+  design.folder = fs::absolute(folder).lexically_normal();
+  if (!design.folder.has_filename()) {
+    design.folder = design.folder.parent_path();
+  }
+  design.name = design.folder.filename();
+
+  const std::string description = read_file(folder / "design.json");
+  naming_file((folder / "design.json").string(), [&] {
+    describe(design, parse_document(description));
+    validate(design);
+  });
+  design.source = read_file(folder / "kernel.cl");
+  design.source_hash = hash_of(design.source);
+  design.hash = hash_of(design.source_hash + description);
+  if (design.source.starts_with("\xEF\xBB\xBF")) {
+    design.source.erase(0, 3);  // Windows editors add a byte order mark, which compilers reject.
+  }
+  return design;
+}
+
+}  // namespace clsweep

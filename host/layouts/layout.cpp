@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "layouts/layout.hpp"
+
+#include "layouts/sparse_layouts.hpp"
+#include "support/arithmetic.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace clsweep {
+namespace {
+
+template <typename Map>
+const auto& required(const Map& map, std::string_view kind, std::string_view name) {
+  const auto found = map.find(name);
+  if (found == map.end()) {
+    refuse("found no {} named {}, only {}", kind, name, map.empty() ? "none" : list_keys(map));
+  }
+  return found->second;
+}
+
+std::int32_t in_range(std::string_view name, std::int64_t value, std::int64_t least,
+                      std::int64_t most) {
+  if (value < least || value > most) {
+    refuse("found {} = {}, expected {} to {}", name, value, least, most);
+  }
+  return static_cast<std::int32_t>(value);
+}
+
+}  // namespace
+
+std::int32_t LayoutInput::dimension(std::string_view name) const {
+  return in_range(name, required(problem_.dimensions, "dimension", name), 0, max_index);
+}
+
+std::span<const std::int32_t> LayoutInput::indices(std::string_view operand) const {
+  return required(problem_.real.operands, "operand", operand).as<std::int32_t>();
+}
+
+std::int32_t LayoutInput::parameter(std::string_view name, std::int32_t least,
+                                    std::int32_t most) const {
+  return in_range(name, required(parameters_, "layout parameter", name), least, most);
+}
+
+Layout make_layout(std::string_view name, const LayoutInput& input) {
+  static const std::map<std::string_view, Layout (*)(const LayoutInput&)> layouts = {
+      {"merge_tiles", make_merge_tiles},
+      {"row_tiles", make_row_tiles},
+      {"sell", make_sell},
+  };
+  return required(layouts, "layout", name)(input);
+}
+
+Array reorder(const Reordering& reordering, const Arrays& operands) {
+  const std::vector<std::int32_t>& positions = reordering.positions;
+  return visit_elements(required(operands, "operand", reordering.operand), [&](auto source) {
+    std::vector<typename decltype(source)::value_type> moved(positions.size());
+    parallel_ranges(moved.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t index = begin; index < end; ++index) {
+        moved[index] = positions[index] == Reordering::padding ? 0 : source[positions[index]];
+      }
+    });
+    return Array(std::move(moved));
+  });
+}
+
+}  // namespace clsweep

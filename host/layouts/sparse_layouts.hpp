@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "layouts/layout.hpp"
+
+// Layouts of a CSR matrix. kernels/spmv/README.md describes the arrays of each.
+
+namespace clsweep {
+
+/// SELL-C-sigma: slices of rows of like length, stored step by step and padded to the longest.
+Layout make_sell(const LayoutInput& input);
+
+/// Tiles of whole short rows; a row too long for one tile gets several.
+Layout make_row_tiles(const LayoutInput& input);
+
+/// Tiles that each hold the same number of entries plus row ends.
+Layout make_merge_tiles(const LayoutInput& input);
+
+}  // namespace clsweep

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "support/files.hpp"
+
+namespace clsweep {
+
+/// $CLSWEEP_CACHE_DIR, or else `clsweep` in the user's cache folder.
+fs::path cache_folder();
+
+/// Removes the cached ceilings and builds. The case cache clears itself, since it has locks.
+void remove_cached_files();
+
+/// Throws if the disk of `folder`, or one that OpenCL compilers write to, is nearly full. Drivers
+/// report a full disk as a failed build or a crash, which must not be held against a design.
+void require_disk_space(const fs::path& folder);
+
+}  // namespace clsweep
