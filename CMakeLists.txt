@@ -41,3 +41,7 @@ endif()
 if(CLSWEEP_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
+
+if(SKBUILD)
+  install(DIRECTORY kernels DESTINATION clsweep)
+endif()

@@ -2,3 +2,26 @@
 add_subdirectory(support)
 add_subdirectory(arrays)
 add_subdirectory(sparse)
+
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(OpenCL REQUIRED)
+
+# On its own, so that its fuzzer needs nothing else.
+add_library(clsweep_expression STATIC design/expression.cpp)
+target_link_libraries(clsweep_expression PUBLIC clsweep_support)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  cases/*.cpp design/design.cpp layouts/*.cpp measure/*.cpp opencl/*.cpp operations/*.cpp
+  run/*.cpp store/*.cpp verify/*.cpp worker/*.cpp)
+add_library(clsweep_host STATIC ${sources})
+target_link_libraries(clsweep_host PUBLIC
+  clsweep_expression clsweep_generators clsweep_sparse nlohmann_json::nlohmann_json OpenCL::OpenCL)
+
+add_executable(clsweep-host cli/commands.cpp cli/flags.cpp cli/main.cpp)
+target_link_libraries(clsweep-host PRIVATE clsweep_host CLI11::CLI11)
+
+if(SKBUILD)
+  install(TARGETS clsweep-host DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS clsweep-host DESTINATION bin)
+endif()

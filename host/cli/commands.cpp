@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cli/commands.hpp"
+
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include "run/builds.hpp"
+#include "run/csv.hpp"
+#include "store/cache_folder.hpp"
+#include "support/memory.hpp"
+
+namespace clsweep {
+namespace {
+
+/// Unbuffered, so that a reader gets each record as it is made and a full disk shows at once.
+void print(std::string_view text, int descriptor = STDOUT_FILENO) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) {
+      throw std::system_error(errno, std::generic_category(), "cannot print the results");
+    }
+    text.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+}
+
+bool looks_like_design(const fs::path& folder) {
+  return fs::exists(folder / "design.json") || fs::exists(folder / "kernel.cl");
+}
+
+std::vector<fs::path> design_folders_in(const fs::path& given) {
+  if (looks_like_design(given)) {
+    return {given};
+  }
+  const fs::path parent = fs::is_directory(given / "designs") ? given / "designs" : given;
+  std::vector<fs::path> folders;
+  if (fs::is_directory(parent)) {
+    std::copy_if(fs::directory_iterator(parent), {}, std::back_inserter(folders),
+                 [](const fs::directory_entry& entry) { return looks_like_design(entry); });
+  }
+  if (folders.empty()) {
+    refuse("{}: found {}, expected a design or a folder of designs, as `clsweep generate` makes",
+           given.string(), fs::exists(given) ? "no design.json" : "no such folder");
+  }
+  std::sort(folders.begin(), folders.end());
+  return folders;
+}
+
+struct LoadedDesigns {
+  std::vector<Design> designs;
+  Verdict verdict = Verdict::fine;
+};
+
+void require_one_study(const std::vector<Design>& designs) {
+  if (designs.empty()) {
+    refuse("found no design to run");
+  }
+  std::set<std::string> names;
+  for (const Design& design : designs) {
+    if (design.operation != designs.front().operation) {
+      refuse("found designs of both {} and {}, expected one operation", design.operation,
+             designs.front().operation);
+    }
+    if (!names.insert(design.name).second) {
+      refuse("found two designs named {}, whose rows could not be told apart", design.name);
+    }
+  }
+}
+
+/// A design that cannot be read is reported, and the others go on.
+LoadedDesigns load_designs(const DesignOptions& options) {
+  std::vector<fs::path> given = options.folders;
+  for (std::string path; options.more_on_stdin && std::getline(std::cin, path, '\0');) {
+    given.emplace_back(path);
+  }
+  LoadedDesigns loaded;
+  for (const fs::path& path : given) {
+    for (const fs::path& folder : design_folders_in(path)) {
+      try {
+        loaded.designs.push_back(load_design(folder));
+      } catch (const Refusal& refusal) {
+        note("error: {}", refusal.what());
+        loaded.verdict = Verdict::refused;
+      }
+    }
+  }
+  require_one_study(loaded.designs);
+  return loaded;
+}
+
+DeviceInfo device_for(const std::vector<Design>& designs, const Settings& settings) {
+  const std::string& target = designs.front().target;
+  DeviceInfo device = choose_device(discover_devices({}), settings.device,
+                                    target.ends_with("fpga") ? "accelerator" : target);
+  note("device {}: {}, driver {}", device.index, device.name, device.driver);
+  return device;
+}
+
+}  // namespace
+
+Verdict devices_command(const std::string& choice, const OutputOptions& output) {
+  std::vector<DeviceInfo> devices = discover_devices({});
+  if (!choice.empty() || devices.empty()) {
+    devices = {choose_device(devices, choice, "")};
+  }
+  for (const DeviceInfo& device : devices) {
+    print(output.format == "json"
+              ? to_text(device) + '\n'
+              : fmt::format("{}: {} ({}, {}, driver {})\n", device.index, device.name, device.type,
+                            device.platform, device.driver));
+  }
+  return Verdict::fine;
+}
+
+Verdict compile_command(const DesignOptions& designs, const Settings& settings) {
+  const LoadedDesigns loaded = load_designs(designs);
+  const std::vector<Build> builds =
+      build_designs(loaded.designs, device_for(loaded.designs, settings), settings);
+  const auto failed = std::count_if(builds.begin(), builds.end(), [](const Build& build) {
+    return is_failure(field<std::string>(build.outcome, "status"));
+  });
+  note("{} designs, of which {} failed to build", builds.size(), failed);
+  return std::max(loaded.verdict, failed > 0 ? Verdict::design_failed : Verdict::fine);
+}
+
+Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
+                    const OutputOptions& output) {
+  const LoadedDesigns loaded = load_designs(designs);
+  CsvColumns columns;
+  for (const Design& design : loaded.designs) {
+    columns.add_those_of(design.knobs);
+  }
+  bool first = true;
+  const auto print_record = [&](const Json& record) {
+    if (output.format == "json") {
+      print(to_text(record) + '\n');
+    } else if (output.format == "csv") {
+      if (std::exchange(first, false)) {
+        columns.add_those_of(record);
+        print(columns.header());
+      }
+      print(columns.row(record));
+    }
+    if (output.json_descriptor >= 0) {
+      print(to_text(record) + '\n', output.json_descriptor);
+    }
+  };
+  const DeviceInfo device = device_for(loaded.designs, options.settings);
+  return std::max(loaded.verdict, sweep(loaded.designs, device, options, print_record));
+}
+
+Verdict cache_command(bool clear) {
+  const CaseCache cases;
+  if (clear) {
+    cases.shrink_to(0);
+    remove_cached_files();
+  }
+  print(fmt::format("{}: {} of cases, capped at {}\n", cache_folder().string(),
+                    format_bytes(cases.size_bytes()), format_bytes(cases.cap_bytes())));
+  return Verdict::fine;
+}
+
+}  // namespace clsweep

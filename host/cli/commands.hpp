@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "run/sweep.hpp"
+
+namespace clsweep {
+
+struct DesignOptions {
+  std::vector<fs::path> folders;  ///< Designs, or folders that hold designs.
+  bool more_on_stdin = false;     ///< Separated by NUL, since a command line has a length limit.
+};
+
+struct OutputOptions {
+  std::string format = "csv";
+  int json_descriptor = -1;  ///< Also gets every record, for a program that drives the host.
+};
+
+Verdict devices_command(const std::string& choice, const OutputOptions& output);
+Verdict compile_command(const DesignOptions& designs, const Settings& settings);
+Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
+                    const OutputOptions& output);
+Verdict cache_command(bool clear);
+
+}  // namespace clsweep

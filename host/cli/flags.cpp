@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cli/flags.hpp"
+
+#include <charconv>
+
+namespace clsweep {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+constexpr int max_samples = 1'000'000;
+constexpr int max_jobs = 1024;
+
+std::pair<std::string, std::string> split_assignment(std::string_view flag, const std::string& text,
+                                                     std::string_view form) {
+  const std::size_t sign = text.find('=');
+  if (sign == std::string::npos || sign == 0 || sign + 1 == text.size()) {
+    refuse("{}: found '{}', expected {}", flag, text, form);
+  }
+  return {CLI::detail::trim_copy(text.substr(0, sign)), text.substr(sign + 1)};
+}
+
+template <typename Integer>
+Integer whole_number(std::string_view flag, const std::string& given) {
+  const std::string text = CLI::detail::trim_copy(given);
+  Integer value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    refuse("{}: found '{}', expected a whole number", flag, text);
+  }
+  return value;
+}
+
+void add_seconds(CLI::App& command, const std::string& flag, double& seconds,
+                 const std::string& help) {
+  const auto store = [&seconds, flag](double value) {
+    if (!(value > 0 && value <= 1e9)) {
+      refuse("{}: found {}, expected a positive number of seconds", flag, value);
+    }
+    seconds = value;
+  };
+  command.add_option_function<double>(flag, store, fmt::format("{} (default {:g})", help, seconds))
+      ->type_name("SECONDS");
+}
+
+/// A flag that may be repeated, with one value each time, so that it swallows no design folder.
+void add_repeatable(CLI::App& command, const std::string& flag, const std::string& value,
+                    const std::string& help, const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const Texts& texts) {
+    std::for_each(texts.begin(), texts.end(), take);
+  };
+  command.add_option_function<Texts>(flag, take_all, help)
+      ->type_name(value)
+      ->allow_extra_args(false);
+}
+
+}  // namespace
+
+void add_design_flags(CLI::App& command, DesignOptions& designs) {
+  command.add_option_function<Texts>(
+      "DESIGN_DIR", [&](const Texts& texts) { designs.folders.assign(texts.begin(), texts.end()); },
+      "Designs, or folders of designs");
+  command.add_flag("--designs-from-stdin", designs.more_on_stdin,
+                   "Read more designs from standard input, separated by NUL");
+}
+
+void add_build_flags(CLI::App& command, Settings& settings) {
+  command.add_option("--device", settings.device,
+                     "Index, type (cpu, gpu, accelerator) or part of the name; by default the "
+                     "first that suits the designs' target");
+  command.add_option("--jobs", settings.jobs, "Builds at once; by default one per processor")
+      ->check(CLI::Range(1, max_jobs));
+  add_seconds(command, "--build-timeout", settings.limits.build_s,
+              "Time limit for building a design");
+  command.add_flag_callback(
+      "--retry-failed", [&] { settings.redo = std::max(settings.redo, Redo::failures); },
+      "Redo what is on record as anything but ok");
+  command.add_flag_callback(
+      "--force", [&] { settings.redo = Redo::everything; }, "Redo everything");
+}
+
+void add_problem_flags(CLI::App& command, ProblemOptions& problem) {
+  add_repeatable(command, "--input", "MATRIX", "A matrix file or a folder of them; repeatable",
+                 [&](const std::string& path) { problem.matrices.emplace_back(path); });
+  add_repeatable(command, "--case", "DIR", "A ready case of your own; repeatable",
+                 [&](const std::string& path) { problem.cases.emplace_back(path); });
+  add_repeatable(command, "--operand", "NAME=FILE.npy", "An operand's values; repeatable",
+                 [&](const std::string& text) {
+                   const auto [name, file] = split_assignment("--operand", text, "NAME=FILE.npy");
+                   if (!problem.operands.files.try_emplace(name, file).second) {
+                     refuse("--operand: found {} twice", name);
+                   }
+                 });
+  add_repeatable(command, "--size", "m=M,k=K,...", "The size of a generated problem",
+                 [&](const std::string& text) {
+                   for (const std::string& item : CLI::detail::split(text, ',')) {
+                     const auto [name, size] = split_assignment("--size", item, "NAME=NUMBER");
+                     problem.operands.sizes[name] = whole_number<std::int64_t>("--size", size);
+                   }
+                 });
+  add_repeatable(command, "--seed", "N", "For the operands that are not given (default 1)",
+                 [&](const std::string& text) {
+                   problem.operands.seed = whole_number<std::uint64_t>("--seed", text);
+                 });
+}
+
+void add_measure_flags(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--samples", settings.stopping.samples,
+                  "Exactly this many samples; by default until the median's interval is tight")
+      ->check(CLI::Range(1, max_samples));
+  add_seconds(command, "--sample-time", settings.stopping.budget_s,
+              "Time after which sampling a design ends, tight or not");
+  command
+      .add_option("--cache", settings.cache, "cold flushes the device's cache before each sample")
+      ->check(CLI::IsMember({"warm", "cold"}));
+  add_seconds(command, "--timeout", settings.limits.run_s,
+              "Time limit for one application of a design");
+}
+
+}  // namespace clsweep

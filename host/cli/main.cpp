@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <sys/prctl.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/flags.hpp"
+#include "worker/serve.hpp"
+
+namespace clsweep {
+namespace {
+
+int run_host(int argc, char** argv) {
+  CLI::App app("Builds, verifies and times OpenCL designs. Results go to standard output.",
+               "clsweep-host");
+  app.set_version_flag("--version", "clsweep-host " CLSWEEP_VERSION);
+  app.footer(
+      "Exit status: 0 if no design failed, 1 if one did, 2 for bad usage, no device or a refused "
+      "input.");
+  app.require_subcommand(1);
+  app.add_flag_callback(
+      "--end-with-parent", [] { ::prctl(PR_SET_PDEATHSIG, SIGKILL); },
+      "End when the process that started this one ends");
+
+  DesignOptions designs;
+  SweepOptions options;
+  OutputOptions output;
+  bool clear = false;
+
+  CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices");
+  devices.add_option("--device", options.settings.device, "Only the one that this would choose");
+  devices.add_option("--format", output.format)->check(CLI::IsMember({"text", "json"}));
+
+  CLI::App& compile = *app.add_subcommand("compile", "Build designs for a device");
+  add_design_flags(compile, designs);
+  add_build_flags(compile, options.settings);
+
+  CLI::App& run = *app.add_subcommand("run", "Build, verify and time designs");
+  add_design_flags(run, designs);
+  add_problem_flags(run, options.problem);
+  add_build_flags(run, options.settings);
+  add_measure_flags(run, options.settings);
+  run.add_option("--save", options.save, "Write each output after one application to DIR/NAME.npy")
+      ->type_name("DIR");
+  run.add_option("--out", options.out, "Keep records and results.csv in DIR, and resume from them")
+      ->type_name("DIR");
+  run.add_option("--format", output.format, "Of standard output; json is a record per line")
+      ->check(CLI::IsMember({"csv", "json", "none"}));
+  run.add_option("--json-fd", output.json_descriptor, "Also write the records to this descriptor");
+
+  CLI::App& cache = *app.add_subcommand("cache", "Show the size of the cache");
+  cache.add_flag("--clear", clear, "Empty it first, except for the cases in use");
+
+  const CLI::App& worker = *app.add_subcommand("worker")->group("");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : static_cast<int>(Verdict::refused);
+  }
+  if (worker.parsed()) {
+    serve();
+  }
+  if (devices.parsed()) {
+    return static_cast<int>(devices_command(options.settings.device, output));
+  }
+  if (compile.parsed()) {
+    return static_cast<int>(compile_command(designs, options.settings));
+  }
+  return static_cast<int>(run.parsed() ? run_command(designs, options, output)
+                                       : cache_command(clear));
+}
+
+}  // namespace
+}  // namespace clsweep
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  try {
+    return clsweep::run_host(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("error: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+  }
+  return static_cast<int>(clsweep::Verdict::refused);
+}

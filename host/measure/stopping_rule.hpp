@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <vector>
+
+namespace clsweep {
+
+/// Decides when a design has been sampled enough.
+struct StoppingRule {
+  int samples = 0;        ///< Exactly this many; 0 lets the rule decide.
+  double budget_s = 0.3;  ///< Wall time after which a loose interval is accepted.
+  double best_ms = 0;     ///< The best median on this case so far; 0 if there is none.
+
+  bool is_done(const std::vector<double>& samples_ms, double elapsed_s) const;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "store/json.hpp"
+
+namespace clsweep {
+
+/// What a device says of itself, in a form that needs no OpenCL call.
+struct DeviceInfo {
+  int index = 0;     ///< Among all platforms' devices.
+  int ordinal = 0;   ///< Within its platform.
+  std::string type;  ///< cpu, gpu or accelerator.
+  std::string name;
+  std::string driver;
+  std::string platform;
+  std::string platform_version;
+  std::string environment;  ///< The variables that change how the driver compiles or schedules.
+  bool has_f64 = false;
+  std::uint64_t compute_units = 0;
+  std::uint64_t max_group_size = 0;
+  std::uint64_t local_bytes = 0;
+  std::uint64_t cache_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t memory_bytes = 0;
+
+  /// Changes whenever a binary or a measurement of this device no longer holds.
+  std::string fingerprint() const;
+
+  bool is_simulator() const { return platform == "Oclgrind"; }
+};
+
+void to_json(Json& json, const DeviceInfo& device);
+void from_json(const Json& json, DeviceInfo& device);
+
+/// By index, by type, or by part of its name or its platform's, in any letter case. Without a
+/// `choice`, the first device of the `preferred_type`, or else the first of all.
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& choice,
+                         std::string_view preferred_type);
+
+}  // namespace clsweep

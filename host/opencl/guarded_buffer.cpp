@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "opencl/guarded_buffer.hpp"
+
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "support/arithmetic.hpp"
+#include "support/memory.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t huge_page_bytes = 2 << 20;
+constexpr std::size_t least_guard_bytes = 4 * page_bytes;
+
+/// Eight bytes of it, to be repeated.
+std::uint64_t poison_for(ElementType type) {
+  if (type == ElementType::f32) {
+    return 0x7FA5A5A5'7FA5A5A5;
+  }
+  return type == ElementType::f64 ? 0x7FF5A5A5'A5A5A5A5 : 0xA5A5A5A5'A5A5A5A5;
+}
+
+class FencedMemory {
+ public:
+  explicit FencedMemory(std::size_t bytes)
+      : length_(bytes + 3 * huge_page_bytes),
+        mapping_(::mmap(nullptr, length_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    if (mapping_ == MAP_FAILED) {
+      throw std::bad_alloc();
+    }
+    const auto address = reinterpret_cast<std::uintptr_t>(mapping_);
+    start_ = static_cast<char*>(mapping_) + (round_up(address, huge_page_bytes) - address) +
+             huge_page_bytes;
+    if (::mprotect(start_, bytes, PROT_READ | PROT_WRITE) != 0) {
+      ::munmap(mapping_, length_);
+      throw std::bad_alloc();
+    }
+    ::madvise(start_, bytes, MADV_HUGEPAGE);
+  }
+  FencedMemory(const FencedMemory&) = delete;
+  FencedMemory& operator=(const FencedMemory&) = delete;
+  ~FencedMemory() { ::munmap(mapping_, length_); }
+
+  void* start() const { return start_; }
+
+ private:
+  std::size_t length_;
+  void* mapping_;
+  void* start_ = nullptr;
+};
+
+}  // namespace
+
+cl::Buffer allocate(const Session& session, std::size_t bytes) {
+  if (session.info().type != "cpu") {
+    return {session.context(), CL_MEM_READ_WRITE, bytes};
+  }
+  auto memory = std::make_unique<FencedMemory>(bytes);
+  cl::Buffer buffer(session.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
+                    memory->start());
+  // The driver may hold the buffer for a while after its last command.
+  buffer.setDestructorCallback(
+      [](cl_mem /*buffer*/, void* owned) { delete static_cast<FencedMemory*>(owned); },
+      memory.release());
+  return buffer;
+}
+
+GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, ElementType type,
+                             std::size_t count)
+    : queue_(session.queue()),
+      type_(type),
+      bytes_(count * size_of(type)),
+      // A simulator checks every access itself, and a guard zone would hide some from it.
+      guard_bytes_(session.info().is_simulator()
+                       ? 0
+                       : round_up(bytes_, page_bytes) - bytes_ + least_guard_bytes) {
+  if (count > max_index) {
+    throw Unsupported(fmt::format("{} has {} elements, beyond 32-bit indices", name, count));
+  }
+  if (bytes_ + guard_bytes_ > session.info().max_buffer_bytes) {
+    throw Unsupported(fmt::format("{} takes {}, and the device allocates at most {} at once", name,
+                                  format_bytes(bytes_ + guard_bytes_),
+                                  format_bytes(session.info().max_buffer_bytes)));
+  }
+  buffer_ = allocate(session, std::max<std::size_t>(bytes_ + guard_bytes_, 1));
+  poison(bytes_, guard_bytes_);
+}
+
+void GuardedBuffer::poison() const {
+  poison(0, bytes_);
+}
+
+void GuardedBuffer::poison(std::size_t offset, std::size_t bytes) const {
+  if (bytes > 0) {
+    const std::vector<std::uint64_t> words(ceil_div(bytes, 8), poison_for(type_));
+    queue_.enqueueWriteBuffer(buffer_, CL_TRUE, offset, bytes, words.data());
+  }
+}
+
+void GuardedBuffer::write(const Array& elements) const {
+  if (bytes_ > 0) {
+    queue_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, bytes_, elements.bytes().data());
+  }
+}
+
+Array GuardedBuffer::read() const {
+  const auto words = std::make_shared<std::vector<std::uint64_t>>(ceil_div(bytes_, 8));
+  if (bytes_ > 0) {
+    queue_.enqueueReadBuffer(buffer_, CL_TRUE, 0, bytes_, words->data());
+  }
+  const Shape shape{static_cast<std::int64_t>(bytes_ / size_of(type_))};
+  return {type_, shape, {reinterpret_cast<const char*>(words->data()), bytes_}, words};
+}
+
+bool GuardedBuffer::guard_is_intact() const {
+  if (guard_bytes_ == 0) {
+    return true;
+  }
+  const std::vector<std::uint64_t> intact(ceil_div(guard_bytes_, 8), poison_for(type_));
+  std::vector<std::uint64_t> found = intact;
+  queue_.enqueueReadBuffer(buffer_, CL_TRUE, bytes_, guard_bytes_, found.data());
+  return found == intact;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <memory>
+
+#include "arrays/array.hpp"
+#include "opencl/session.hpp"
+
+namespace clsweep {
+
+/// A device buffer followed by a guard zone of poison: a signalling NaN, or a huge index. A read of
+/// the zone spoils the result, and a write to it, even `+= 0`, changes its bits.
+class GuardedBuffer {
+ public:
+  /// Throws Unsupported beyond the device's largest allocation or 32-bit indices.
+  GuardedBuffer(const Session& session, std::string_view name, ElementType type, std::size_t count);
+
+  /// Overwrites the elements with poison, so that one left unwritten shows.
+  void poison() const;
+  void write(const Array& elements) const;
+  Array read() const;
+  bool guard_is_intact() const;
+
+  const cl::Buffer& buffer() const { return buffer_; }
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  void poison(std::size_t offset, std::size_t bytes) const;
+
+  cl::CommandQueue queue_;
+  ElementType type_;
+  std::size_t bytes_;
+  std::size_t guard_bytes_;
+  cl::Buffer buffer_;
+};
+
+/// On a CPU device the memory has huge pages, and unmapped fences that turn a far stray access
+/// into a crash instead of silent damage.
+cl::Buffer allocate(const Session& session, std::size_t bytes);
+
+}  // namespace clsweep

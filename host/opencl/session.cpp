@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "opencl/session.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+#include "support/parallel.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::array pocl_settings{"POCL_AFFINITY", "POCL_WORK_GROUP_SPECIALIZATION",
+                                   "POCL_WORK_GROUP_METHOD", "POCL_EXTRA_BUILD_FLAGS"};
+
+/// Some drivers pad their strings with spaces or count the terminator.
+std::string trimmed(std::string text) {
+  constexpr std::string_view padding(" \t\n\0", 4);
+  text.erase(text.find_last_not_of(padding) + 1);
+  return text.erase(0, text.find_first_not_of(padding));
+}
+
+std::string pocl_environment() {
+  std::string settings;
+  for (const char* name : pocl_settings) {
+    if (const char* value = std::getenv(name)) {
+      settings += fmt::format("{}={} ", name, value);
+    }
+  }
+  return trimmed(settings);
+}
+
+const char* type_name(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) {
+    return "gpu";
+  }
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : "accelerator";
+}
+
+DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
+  DeviceInfo info;
+  info.type = type_name(device.getInfo<CL_DEVICE_TYPE>());
+  info.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  info.driver = trimmed(device.getInfo<CL_DRIVER_VERSION>());
+  info.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+  info.platform_version = trimmed(platform.getInfo<CL_PLATFORM_VERSION>());
+  info.environment = info.platform == "Portable Computing Language" ? pocl_environment() : "";
+  info.has_f64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+  info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  info.local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  info.cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
+  info.max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  return info;
+}
+
+std::vector<std::pair<DeviceInfo, cl::Device>> find_devices() {
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error&) {
+    return {};  // The loader reports having no driver as an error.
+  }
+  std::vector<std::pair<DeviceInfo, cl::Device>> found;
+  for (const cl::Platform& platform : platforms) {
+    try {
+      std::vector<cl::Device> devices;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      int ordinal = 0;
+      for (const cl::Device& device : devices) {
+        DeviceInfo info = info_of(platform, device);
+        info.index = static_cast<int>(found.size());
+        info.ordinal = ordinal++;
+        found.emplace_back(info, device);
+      }
+    } catch (const cl::Error&) {
+      continue;  // A driver whose hardware is absent must not hide the others.
+    }
+  }
+  return found;
+}
+
+cl::Device device_matching(const DeviceInfo& wanted) {
+  for (const auto& [info, device] : find_devices()) {
+    if (info.fingerprint() == wanted.fingerprint()) {
+      return device;
+    }
+  }
+  throw std::system_error(ENODEV, std::generic_category(), wanted.name + " has gone");
+}
+
+}  // namespace
+
+void set_driver_defaults() {
+  // Otherwise PoCL compiles again at each kernel's first launch: serially, under the time limit
+  // for running, and outside build_ms.
+  ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  if (thread_count() == std::thread::hardware_concurrency()) {
+    ::setenv("POCL_AFFINITY", "1", 0);  // Pinned threads give steadier times.
+  } else {
+    // Pinning would escape `taskset` or a scheduler's allotment.
+    ::setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(thread_count()).c_str(), 0);
+  }
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> devices;
+  for (const auto& [info, device] : find_devices()) {
+    devices.push_back(info);
+  }
+  return devices;
+}
+
+Session::Session(DeviceInfo info)
+    : info_(std::move(info)),
+      device_(device_matching(info_)),
+      context_(device_),
+      queue_(context_, device_, CL_QUEUE_PROFILING_ENABLE) {}
+
+std::vector<cl::CommandQueue> Session::concurrent_queues(std::size_t parts) const {
+  if (parts == 1) {
+    return {queue_};
+  }
+  const cl_command_queue_properties out_of_order =
+      device_.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  std::vector<cl::CommandQueue> queues;
+  while (queues.size() < parts) {
+    queues.push_back(
+        out_of_order != 0 && !queues.empty()
+            ? queues.front()
+            : cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE | out_of_order));
+  }
+  return queues;
+}
+
+BuiltProgram Session::build(const std::string& source, const std::string& options) const {
+  BuiltProgram built{cl::Program(context_, source), "", std::nullopt};
+  try {
+    built.program.build({device_}, options.c_str());
+  } catch (const cl::Error& error) {
+    built.failure = describe(error);
+  }
+  built.log = trimmed(built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+  return built;
+}
+
+cl::Program Session::load(std::string_view binary, const std::string& options) const {
+  const cl::Program::Binaries binaries(1, std::vector<unsigned char>(binary.begin(), binary.end()));
+  cl::Program program(context_, {device_}, binaries);
+  program.build({device_}, options.c_str());
+  return program;
+}
+
+double span_ms(const std::vector<cl::Event>& events) {
+  if (events.empty()) {
+    return 0;
+  }
+  cl::WaitForEvents(events);
+  cl_ulong start = CL_ULONG_MAX;
+  cl_ulong end = 0;
+  for (const cl::Event& event : events) {
+    start = std::min(start, event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+    end = std::max(end, event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  }
+  if (end < start) {
+    throw std::runtime_error("the device's clock ran backwards");
+  }
+  return static_cast<double>(end - start) / 1e6;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "run/builds.hpp"
+
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <sstream>
+
+#include "run/progress.hpp"
+#include "run/turns.hpp"
+#include "store/cache_folder.hpp"
+#include "support/hash.hpp"
+#include "support/parallel.hpp"
+
+namespace clsweep {
+namespace {
+
+/// The first error in a compiler's log, without the name of the compiler's temporary file.
+std::optional<std::string> first_error(const std::string& log) {
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("error") == std::string::npos) {
+      continue;
+    }
+    if (const std::size_t suffix = line.find(".cl:"); suffix != std::string::npos) {
+      const std::size_t start = line.rfind(' ', suffix) + 1;  // 0 if there is no space.
+      line.replace(start, suffix - start, "kernel");
+    }
+    return line.substr(0, 300);
+  }
+  return std::nullopt;
+}
+
+/// The files of one design's build for one device.
+class BuildFiles {
+ public:
+  BuildFiles(const Design& design, const DeviceInfo& device)
+      : design_(design),
+        device_(device),
+        key_(hash_of(design.source_hash + design.build_options + device.fingerprint())),
+        stem_(::access(design.folder.c_str(), W_OK) == 0
+                  ? design.folder / "build" / design.target / device.fingerprint().substr(0, 8)
+                  : cache_folder() / "builds" / key_) {}
+
+  std::optional<Build> stored(const Settings& settings) const {
+    const std::optional<Json> outcome = read_sealed(file(".json"));
+    if (!outcome || outcome->at("key") != key_ || !settings.may_reuse(*outcome)) {
+      return std::nullopt;
+    }
+    if (outcome->at("status") == "ok" &&
+        (!fs::exists(file(".bin")) ||
+         outcome->at("binary_hash") != hash_of(read_file(file(".bin"))))) {
+      note("{} is damaged and will be redone", file(".bin").string());
+      return std::nullopt;
+    }
+    return build_from(*outcome);
+  }
+
+  Build make(Worker& worker, const Settings& settings) const {
+    if (design_.precision == ElementType::f64 && !device_.has_f64) {
+      return {{{"status", "unsupported"}, {"message", "the device has no double precision"}}, {}};
+    }
+    Json outcome = worker.ask({{"task", "build"},
+                               {"device", device_},
+                               {"source", design_.source},
+                               {"options", design_.build_options}});
+    const auto log = field_or<std::string>(outcome, "log", "");
+    write_file(file(".log"), log.empty() ? log : log + '\n');
+    if (outcome["status"] == "ok") {
+      const auto binary = field<std::string>(outcome, "binary");
+      write_file(file(".bin"), binary);
+      outcome["binary_hash"] = hash_of(binary);
+    } else {
+      require_disk_space(stem_.parent_path());
+      if (const auto error = first_error(log)) {
+        outcome["message"] = fmt::format("{} (see {})", *error, file(".log").string());
+      }
+    }
+    outcome.erase("log");
+    outcome.erase("binary");
+    outcome.update(settings.limit_fields());
+    outcome["key"] = key_;
+    write_sealed(file(".json"), outcome);
+    return build_from(outcome);
+  }
+
+ private:
+  fs::path file(const char* extension) const { return fs::absolute(stem_) += extension; }
+
+  Build build_from(const Json& outcome) const {
+    Build build{Json::object(), file(".bin")};
+    for (const char* name : {"status", "message", "build_ms"}) {
+      if (outcome.contains(name)) {
+        build.outcome[name] = outcome[name];
+      }
+    }
+    return build;
+  }
+
+  const Design& design_;
+  const DeviceInfo& device_;
+  std::string key_;
+  fs::path stem_;
+};
+
+std::string progress_line(const Design& design, const Json& outcome) {
+  return outcome["status"] == "ok"
+             ? fmt::format("{}: built in {:.0f} ms", design.name,
+                           field<double>(outcome, "build_ms"))
+             : fmt::format("{}: {}: {}", design.name, field<std::string>(outcome, "status"),
+                           field<std::string>(outcome, "message"));
+}
+
+}  // namespace
+
+std::vector<Build> build_designs(const std::vector<Design>& designs, const DeviceInfo& device,
+                                 const Settings& settings) {
+  std::vector<Build> builds(designs.size());
+  std::vector<std::size_t> missing;
+  for (std::size_t index = 0; index < designs.size(); ++index) {
+    if (auto stored = BuildFiles(designs[index], device).stored(settings)) {
+      builds[index] = std::move(*stored);
+    } else {
+      missing.push_back(index);
+    }
+  }
+  if (missing.empty()) {
+    return builds;
+  }
+
+  const FileLock turn = turn_to_load_the_cpu();
+  Progress progress("build", missing.size());
+  std::mutex progress_mutex;
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    Worker worker(settings.limits);
+    for (std::size_t place = next++; place < missing.size(); place = next++) {
+      const std::size_t index = missing[place];
+      builds[index] = BuildFiles(designs[index], device).make(worker, settings);
+      const Json& outcome = builds[index].outcome;
+      const std::lock_guard lock(progress_mutex);
+      progress.advance(progress_line(designs[index], outcome), outcome["status"] != "ok");
+    }
+  };
+  std::vector<std::future<void>> jobs;
+  while (jobs.size() <
+         std::min(settings.jobs > 0 ? settings.jobs : thread_count(), missing.size())) {
+    jobs.push_back(std::async(std::launch::async, work));
+  }
+  for (std::future<void>& job : jobs) {
+    job.get();
+  }
+  return builds;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "run/ceilings.hpp"
+
+#include "store/cache_folder.hpp"
+
+namespace clsweep {
+
+std::optional<Ceilings> ceilings_of(const DeviceInfo& device, ElementType precision,
+                                    Worker& worker) {
+  const fs::path file = cache_folder() / "ceilings" /
+                        fmt::format("{}-{}.json", device.fingerprint(), name_of(precision));
+  std::optional<Json> ceilings = read_sealed(file);
+  if (!ceilings) {
+    note("measuring the {} ceilings of {}", name_of(precision), device.name);
+    ceilings =
+        worker.ask({{"task", "ceilings"}, {"device", device}, {"precision", name_of(precision)}});
+    if (ceilings->at("status") != "ok" || !std::isfinite(field<double>(*ceilings, "peak_gbps") +
+                                                         field<double>(*ceilings, "peak_gflops"))) {
+      note("the speed of light stays unknown: {}",
+           field_or<std::string>(*ceilings, "message", "the device's clock does not run"));
+      return std::nullopt;
+    }
+    (*ceilings)["device"] = device.name;
+    write_sealed(file, *ceilings);
+  }
+  return Ceilings{field<double>(*ceilings, "peak_gflops"), field<double>(*ceilings, "peak_gbps")};
+}
+
+}  // namespace clsweep

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <optional>
+
+#include "arrays/array.hpp"
+#include "measure/speed_of_light.hpp"
+#include "worker/worker.hpp"
+
+namespace clsweep {
+
+/// From the cache, or else measured now and cached. Nothing, with a note, if the device cannot
+/// run the probes.
+std::optional<Ceilings> ceilings_of(const DeviceInfo& device, ElementType precision,
+                                    Worker& worker);
+
+}  // namespace clsweep

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "run/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace clsweep {
+namespace {
+
+constexpr std::array design_columns{"design", "operation", "variant", "precision"};
+constexpr std::array common_knobs{"BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH"};
+constexpr std::array input_columns{"input", "rows", "cols", "nnz"};
+constexpr std::array result_columns{
+    "device",      "driver",     "status",      "message",  "time_ms",   "min_ms",
+    "ci_low_ms",   "ci_high_ms", "samples",     "gflops",   "gbps",      "sol_ms",
+    "sol_percent", "bound",      "error_ratio", "build_ms", "layout_ms", "layout_bytes",
+    "logic",       "registers",  "ram_blocks",  "dsp",      "fmax_mhz",  "clock_mhz",
+    "logic_unit",  "area_scope", "area_stage",  "cache",    "wall_ms",   "sol_note"};
+
+std::string cell_of(const Json& value) {
+  if (value.is_string()) {
+    return csv_text(value.get_ref<const std::string&>());
+  }
+  return value.is_number_float() ? fmt::format("{:.7g}", value.get<double>()) : to_text(value);
+}
+
+}  // namespace
+
+void CsvColumns::add_knob(const std::string& knob) {
+  if (std::find(common_knobs.begin(), common_knobs.end(), knob) == common_knobs.end()) {
+    knobs_.insert(knob);
+  }
+}
+
+void CsvColumns::add_those_of(const Json& record) {
+  for (const auto& field : record.items()) {
+    if (field.key().starts_with("size_")) {
+      sizes_.insert(field.key());
+    } else if (field.key().find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
+      add_knob(field.key());
+    }
+  }
+}
+
+std::vector<std::string> CsvColumns::names() const {
+  std::vector<std::string> all;
+  const auto append = [&](const auto&... groups) {
+    (all.insert(all.end(), groups.begin(), groups.end()), ...);
+  };
+  append(design_columns, common_knobs, knobs_, input_columns, sizes_, result_columns);
+  return all;
+}
+
+std::string CsvColumns::header() const {
+  return fmt::format("{}\n", fmt::join(names(), ","));
+}
+
+std::string CsvColumns::row(const Json& record) const {
+  std::vector<std::string> cells = names();
+  for (std::string& cell : cells) {
+    const auto value = record.find(cell);
+    cell = value != record.end() ? cell_of(*value) : "";
+  }
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+std::string csv_text(std::string_view text) {
+  if (text.empty()) {
+    return "";
+  }
+  // Spreadsheets evaluate a formula even inside quotes, and some skip white space to find one.
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const bool formula =
+      first != text.npos && std::string_view("=+-@").find(text[first]) != text.npos;
+  std::string cell = formula || text.front() == '\t' || text.front() == '\r' ? "\"'" : "\"";
+  // A trip through JSON replaces the bytes that are not UTF-8.
+  for (const char character : Json::parse(to_text(text)).get<std::string>()) {
+    cell.append(character == '"' ? 2 : 1, character);
+  }
+  return cell + '"';
+}
+
+}  // namespace clsweep

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "store/json.hpp"
+
+namespace clsweep {
+
+/// The columns of results.csv: the fixed ones, and the knobs and sizes that were added.
+class CsvColumns {
+ public:
+  void add_knob(const std::string& knob);
+
+  /// Adds the record's knobs and sizes.
+  void add_those_of(const Json& record);
+
+  std::string header() const;
+  std::string row(const Json& record) const;
+
+ private:
+  std::vector<std::string> names() const;
+
+  std::set<std::string> knobs_;
+  std::set<std::string> sizes_;
+};
+
+/// Text as one cell that a spreadsheet shows and never evaluates.
+std::string csv_text(std::string_view text);
+
+}  // namespace clsweep

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "run/results_folder.hpp"
+
+#include <algorithm>
+
+#include "run/csv.hpp"
+
+namespace clsweep {
+namespace {
+
+FileLock lock_folder(const fs::path& folder) {
+  fs::create_directories(folder / "records");
+  return {folder / ".lock", LockMode::exclusive, "another sweep into " + folder.string()};
+}
+
+/// What a row of results.csv is about.
+std::string subject_of(const Json& record) {
+  return to_text(Json::array({record["design"], record["input"], record["device"],
+                              record["device_index"], record["cache"]}));
+}
+
+}  // namespace
+
+ResultsFolder::ResultsFolder(fs::path folder, const std::vector<Design>& designs)
+    : folder_(std::move(folder)), lock_(lock_folder(folder_)) {
+  for (const Design& design : designs) {
+    design_hashes_[design.name] = design.hash;
+  }
+  load_records();
+  write_csv();
+}
+
+void ResultsFolder::load_records() {
+  const std::vector<fs::path> files(fs::directory_iterator(folder_ / "records"), {});
+  std::vector<Json> records;
+  for (const fs::path& file : files) {
+    if (file.extension() != ".json") {
+      continue;
+    }
+    if (std::optional<Json> record = read_sealed(file)) {
+      records.push_back(std::move(*record));
+    } else {
+      fs::rename(file, fs::path(file) += ".damaged");
+    }
+  }
+  std::sort(records.begin(), records.end(), [](const Json& first, const Json& second) {
+    return first["measured_at"] < second["measured_at"];
+  });
+  for (Json& record : records) {
+    // Attempts, unlike clocks, never run backwards.
+    Json& latest = latest_by_key_[field<std::string>(record, "key")];
+    if (field_or(latest, "attempt", 0) < field<int>(record, "attempt")) {
+      latest = std::move(record);
+      if (design_is_unchanged(latest)) {
+        show(latest);
+      }
+    }
+  }
+}
+
+/// A design that has been deleted, or that lives elsewhere, keeps its rows.
+bool ResultsFolder::design_is_unchanged(const Json& record) {
+  const auto name = field<std::string>(record, "design");
+  const auto [known, is_new] = design_hashes_.try_emplace(name);
+  if (is_new) {
+    try {
+      known->second = load_design(folder_ / "designs" / name).hash;
+    } catch (const Refusal&) {
+      known->second = std::nullopt;
+    }
+  }
+  return !known->second || *known->second == record["design_hash"];
+}
+
+std::optional<Json> ResultsFolder::find(const std::string& key) const {
+  const auto found = latest_by_key_.find(key);
+  return found != latest_by_key_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void ResultsFolder::add(Json record) {
+  const auto key = field<std::string>(record, "key");
+  const int attempt = field_or(find(key).value_or(Json()), "attempt", 0) + 1;
+  record["attempt"] = attempt;
+  write_sealed(folder_ / "records" / fmt::format("{}.{}.json", key, attempt), record);
+  show(record);
+  latest_by_key_[key] = std::move(record);
+  write_csv();
+}
+
+void ResultsFolder::show(const Json& record) {
+  const auto [row, is_new] = row_numbers_.try_emplace(subject_of(record), rows_.size());
+  if (is_new) {
+    rows_.emplace_back();
+  }
+  rows_[row->second] = record;
+}
+
+void ResultsFolder::write_csv() const {
+  CsvColumns columns;
+  for (const Json& record : rows_) {
+    columns.add_those_of(record);
+  }
+  std::string text = columns.header();
+  for (const Json& record : rows_) {
+    text += columns.row(record);
+  }
+  write_file(folder_ / "results.csv", text);
+}
+
+}  // namespace clsweep

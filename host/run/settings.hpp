@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <string>
+
+#include "measure/stopping_rule.hpp"
+#include "store/json.hpp"
+#include "worker/worker.hpp"
+
+namespace clsweep {
+
+/// What to do with a stored outcome that still holds.
+enum class Redo { nothing, failures, everything };
+
+struct Settings {
+  std::string device;
+  TimeLimits limits;
+  Redo redo = Redo::nothing;
+  std::size_t jobs = 0;  ///< Builds at once; 0 for one per processor.
+  StoppingRule stopping;
+  std::string cache = "warm";
+
+  /// The limits as an outcome stores them.
+  Json limit_fields() const {
+    return {{"timeout_s", limits.run_s}, {"build_timeout_s", limits.build_s}};
+  }
+
+  /// A time-out says nothing about a longer limit.
+  bool may_reuse(const Json& outcome) const {
+    const auto status = field<std::string>(outcome, "status");
+    const bool limit_was_shorter = field<double>(outcome, "timeout_s") < limits.run_s ||
+                                   field<double>(outcome, "build_timeout_s") < limits.build_s;
+    if (redo == Redo::everything || (status == "timeout" && limit_was_shorter)) {
+      return false;
+    }
+    return redo == Redo::nothing || status == "ok";
+  }
+};
+
+}  // namespace clsweep

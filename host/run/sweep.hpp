@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "cases/inputs.hpp"
+#include "design/design.hpp"
+#include "run/settings.hpp"
+
+namespace clsweep {
+
+/// The worst of these that happened is the exit status.
+enum class Verdict { fine = 0, design_failed = 1, refused = 2 };
+
+struct SweepOptions {
+  ProblemOptions problem;
+  Settings settings;
+  fs::path out;   ///< Where records and results.csv are kept; empty for nowhere.
+  fs::path save;  ///< Where outputs are written; empty for nowhere.
+};
+
+/// Builds the designs and runs each on each input, passing on every record, new or reused. A
+/// design that fails and an input that is refused do not stop the others.
+Verdict sweep(const std::vector<Design>& designs, const DeviceInfo& device,
+              const SweepOptions& options, const std::function<void(const Json&)>& on_record);
+
+}  // namespace clsweep

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "run/turns.hpp"
+
+#include <cstdlib>
+
+#include "support/hash.hpp"
+
+namespace clsweep {
+namespace {
+
+/// Not $TMPDIR, which differs between users and jobs.
+fs::path lock_file(std::string_view name) {
+  const char* folder = std::getenv("CLSWEEP_LOCK_DIR");
+  return fs::path(folder != nullptr ? folder : "/tmp") / fmt::format("clsweep-{}.lock", name);
+}
+
+}  // namespace
+
+FileLock turn_to_load_the_cpu() {
+  return {lock_file("cpu"), LockMode::shared, "another sweep, which is timing the CPU"};
+}
+
+FileLock turn_to_time(const DeviceInfo& device) {
+  const std::string name =
+      device.type == "cpu" ? "cpu" : hash_of(fmt::format("{} {}", device.name, device.ordinal));
+  return {lock_file(name), LockMode::exclusive, "another sweep, which is using " + device.name};
+}
+
+}  // namespace clsweep

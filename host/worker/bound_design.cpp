@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "worker/bound_design.hpp"
+
+#include <set>
+
+#include "support/arithmetic.hpp"
+#include "support/memory.hpp"
+#include "support/text.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::int64_t max_parts = 1024;
+
+using Sizes = std::vector<std::size_t>;
+
+cl::NDRange range_of(const Sizes& sizes) {
+  if (sizes.size() == 1) {
+    return {sizes[0]};
+  }
+  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
+                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
+}
+
+std::int64_t evaluate_within(const Expression& expression, const Integers& names,
+                             std::int64_t least) {
+  const std::int64_t value = evaluate(expression, names);
+  if (value < least) {
+    refuse("found {} = {}, expected at least {}", expression, value, least);
+  }
+  if (value > max_index) {
+    throw Unsupported(fmt::format("{} = {} is beyond 32-bit indices", expression, value));
+  }
+  return value;
+}
+
+std::set<std::string> names_used_by(const Design& design) {
+  std::set<std::string> names;
+  for (const Step& step : design.steps) {
+    if (const auto* launch = std::get_if<Launch>(&step)) {
+      names.insert(launch->arguments.begin(), launch->arguments.end());
+    } else {
+      names.insert(std::get<ZeroFill>(step).buffer);
+    }
+  }
+  return names;
+}
+
+void require_within_limits(const Session& session, const cl::Kernel& kernel, const Sizes& group) {
+  const Sizes longest = session.device().getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  const std::size_t largest = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device());
+  std::size_t items = 1;
+  for (std::size_t axis = 0; axis < group.size(); ++axis) {
+    items *= group[axis];
+    if (group[axis] > longest.at(axis) || items > largest) {
+      throw Unsupported(fmt::format("a work-group of {} is beyond the device's limit of {}", items,
+                                    items > largest ? largest : longest[axis]));
+    }
+  }
+  const cl_ulong local = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(session.device());
+  if (local > session.info().local_bytes) {
+    throw Unsupported(
+        fmt::format("the kernel takes {} bytes of local memory, and the device has {}", local,
+                    session.info().local_bytes));
+  }
+}
+
+}  // namespace
+
+BoundDesign::BoundDesign(const Session& session, const Design& design, const cl::Program& program,
+                         const Case& problem, const Layout& layout)
+    : session_(session), names_(layout.dimensions), tables_(layout.tables) {
+  names_.insert(design.knobs.begin(), design.knobs.end());
+  names_.insert(problem.dimensions.begin(), problem.dimensions.end());
+  names_.emplace("COMP_U", 1);
+  if (names_["COMP_U"] < 1 || names_["COMP_U"] > max_parts) {
+    refuse("found COMP_U = {}, expected 1 to {}", names_["COMP_U"], max_parts);
+  }
+  queues_ = session.concurrent_queues(names_["COMP_U"]);
+  allocate_buffers(design, problem, layout);
+  for (const Step& step : design.steps) {
+    if (const auto* launch = std::get_if<Launch>(&step)) {
+      steps_.emplace_back(bind(*launch, program));
+    } else if (const std::string& name = std::get<ZeroFill>(step).buffer; buffers_.contains(name)) {
+      steps_.emplace_back(&buffers_.at(name));
+    } else {
+      refuse("fill: found '{}', expected one of {}", name, list_keys(buffers_));
+    }
+  }
+}
+
+void BoundDesign::allocate_buffers(const Design& design, const Case& problem,
+                                   const Layout& layout) {
+  std::map<std::string, std::pair<ElementType, std::size_t>> wanted;
+  for (const auto& [name, output] : problem.real.outputs) {
+    wanted[name] = {problem.precision, output.values.size()};
+  }
+  for (const Arrays* arrays : {&problem.real.operands, &layout.tables}) {
+    for (const auto& [name, array] : *arrays) {
+      wanted[name] = {array.type(), array.size()};
+    }
+  }
+  for (const auto& [name, reordering] : layout.reorderings) {
+    wanted[name] = {wanted.at(reordering.operand).first, reordering.positions.size()};
+  }
+  for (const Scratch& scratch : design.scratch) {
+    if (!wanted.try_emplace(scratch.name, scratch.type, evaluate_within(scratch.count, names_, 0))
+             .second) {
+      refuse("the scratch buffer {} has the name of another buffer", scratch.name);
+    }
+  }
+  const std::set<std::string> used = names_used_by(design);
+  std::erase_if(wanted, [&](const auto& entry) {
+    return !used.contains(entry.first) && !problem.real.outputs.contains(entry.first);
+  });
+
+  std::uint64_t bytes = 0;
+  for (const auto& [name, elements] : wanted) {
+    bytes += size_of(elements.first) * elements.second;
+  }
+  const DeviceInfo& device = session_.info();
+  const std::uint64_t available = device.type == "cpu"
+                                      ? std::min(device.memory_bytes, free_memory_bytes())
+                                      : device.memory_bytes;
+  if (bytes > available) {
+    throw Unsupported(fmt::format("the buffers take {}, and the device has {}", format_bytes(bytes),
+                                  format_bytes(available)));
+  }
+  for (const auto& [name, elements] : wanted) {
+    buffers_.try_emplace(name, session_, name, elements.first, elements.second);
+  }
+}
+
+BoundDesign::BoundLaunch BoundDesign::bind(const Launch& launch, const cl::Program& program) const {
+  Sizes group;
+  Sizes items;
+  for (std::size_t axis = 0; axis < launch.work_items.size(); ++axis) {
+    group.push_back(evaluate_within(launch.group_size[axis], names_, 1));
+    items.push_back(evaluate_within(
+        fmt::format("round_up({}, {})", launch.work_items[axis], group.back()), names_, 0));
+  }
+  const std::size_t groups = items[0] / group[0];
+  Integers names = names_;
+  names["group_count"] = static_cast<std::int64_t>(groups);
+  BoundLaunch bound{kernel_for(launch, program, names), range_of(group), {}};
+  require_within_limits(session_, bound.kernel, group);
+
+  const std::size_t parts = launch.may_cut ? queues_.size() : 1;
+  Sizes offset(items.size(), 0);
+  for (std::size_t part = 0; part < parts; ++part) {
+    offset[0] = groups * part / parts * group[0];
+    items[0] = groups * (part + 1) / parts * group[0] - offset[0];
+    if (std::count(items.begin(), items.end(), 0) == 0) {
+      bound.parts.push_back({range_of(offset), range_of(items)});
+    }
+  }
+  return bound;
+}
+
+cl::Kernel BoundDesign::kernel_for(const Launch& launch, const cl::Program& program,
+                                   const Integers& names) const {
+  try {
+    cl::Kernel kernel(program, launch.kernel.c_str());
+    if (const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+        count != launch.arguments.size()) {
+      refuse("kernel {} takes {} arguments, and design.json passes {}", launch.kernel, count,
+             launch.arguments.size());
+    }
+    cl_uint position = 0;
+    for (const Expression& argument : launch.arguments) {
+      if (buffers_.contains(argument)) {
+        kernel.setArg(position++, buffers_.at(argument).buffer());
+      } else {
+        kernel.setArg(position++,
+                      static_cast<cl_int>(evaluate_within(argument, names, -max_index)));
+      }
+    }
+    return kernel;
+  } catch (const cl::Error& error) {
+    refuse("kernel.cl and design.json disagree on kernel {}: {}", launch.kernel, describe(error));
+  }
+}
+
+void BoundDesign::load(const ValueSet& values, const Arrays& reordered) {
+  Arrays contents = reordered;
+  contents.insert(tables_.begin(), tables_.end());
+  contents.insert(values.operands.begin(), values.operands.end());
+  for (const auto& [name, buffer] : buffers_) {
+    if (!contents.contains(name)) {
+      buffer.poison();
+    } else if (values.outputs.contains(name) || !same_memory(contents[name], loaded_[name])) {
+      buffer.write(contents[name]);
+    }
+  }
+  loaded_ = std::move(contents);
+}
+
+void BoundDesign::restore_outputs(const ValueSet& values) const {
+  for (const auto& [name, output] : values.outputs) {
+    if (values.operands.contains(name)) {
+      buffers_.at(name).write(values.operands.at(name));
+    }
+  }
+}
+
+double BoundDesign::apply() const {
+  std::vector<cl::Event> all;
+  std::vector<cl::Event> previous;
+  for (const auto& step : steps_) {
+    std::vector<cl::Event> events =
+        std::visit([&](const auto& kind) { return enqueue(kind, previous); }, step);
+    if (!events.empty()) {
+      all.insert(all.end(), events.begin(), events.end());
+      previous = std::move(events);
+    }
+  }
+  for (const cl::CommandQueue& queue : queues_) {
+    queue.flush();
+  }
+  return span_ms(all);
+}
+
+std::vector<cl::Event> BoundDesign::enqueue(const BoundLaunch& launch,
+                                            const std::vector<cl::Event>& after) const {
+  std::vector<cl::Event> events(launch.parts.size());
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    const Part& part = launch.parts[index];
+    queues_[index].enqueueNDRangeKernel(launch.kernel, part.offset, part.work_items,
+                                        launch.group_size, &after, &events[index]);
+  }
+  return events;
+}
+
+std::vector<cl::Event> BoundDesign::enqueue(const GuardedBuffer* zeroed,
+                                            const std::vector<cl::Event>& after) const {
+  if (zeroed->bytes() == 0) {
+    return {};
+  }
+  std::vector<cl::Event> events(1);
+  queues_[0].enqueueFillBuffer(zeroed->buffer(), cl_uchar{0}, 0, zeroed->bytes(), &after,
+                               events.data());
+  return events;
+}
+
+std::optional<std::string> BoundDesign::overrun_buffer() const {
+  for (const auto& [name, buffer] : buffers_) {
+    if (!buffer.guard_is_intact()) {
+      return name;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace clsweep

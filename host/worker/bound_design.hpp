@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "design/design.hpp"
+#include "layouts/layout.hpp"
+#include "opencl/guarded_buffer.hpp"
+
+namespace clsweep {
+
+/// A design with its buffers allocated and its launches worked out for one case.
+class BoundDesign {
+ public:
+  /// Refuses a design that contradicts itself or the case, and throws Unsupported for one beyond
+  /// the device's limits.
+  BoundDesign(const Session& session, const Design& design, const cl::Program& program,
+              const Case& problem, const Layout& layout);
+
+  /// Puts the set's operands on the device, and poison in every other buffer.
+  void load(const ValueSet& values, const Arrays& reordered);
+
+  /// Puts back the outputs that are also operands, which an application has changed.
+  void restore_outputs(const ValueSet& values) const;
+
+  /// Runs every step once and returns the device's time.
+  double apply() const;
+
+  Array read(const std::string& name) const { return buffers_.at(name).read(); }
+
+  /// The name of a buffer that was written beyond its end, if any.
+  std::optional<std::string> overrun_buffer() const;
+
+ private:
+  struct Part {
+    cl::NDRange offset;
+    cl::NDRange work_items;
+  };
+  struct BoundLaunch {
+    cl::Kernel kernel;
+    cl::NDRange group_size;
+    std::vector<Part> parts;
+  };
+
+  void allocate_buffers(const Design& design, const Case& problem, const Layout& layout);
+  BoundLaunch bind(const Launch& launch, const cl::Program& program) const;
+  cl::Kernel kernel_for(const Launch& launch, const cl::Program& program,
+                        const Integers& names) const;
+  std::vector<cl::Event> enqueue(const BoundLaunch& launch,
+                                 const std::vector<cl::Event>& after) const;
+  std::vector<cl::Event> enqueue(const GuardedBuffer* zeroed,
+                                 const std::vector<cl::Event>& after) const;
+
+  const Session& session_;
+  Integers names_;
+  std::map<std::string, GuardedBuffer> buffers_;
+  Arrays tables_;
+  Arrays loaded_;
+  std::vector<cl::CommandQueue> queues_;
+  std::vector<std::variant<BoundLaunch, const GuardedBuffer*>> steps_;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "worker/laid_out_case.hpp"
+
+#include "store/json.hpp"
+#include "support/stopwatch.hpp"
+
+namespace clsweep {
+namespace {
+
+Integers parameters_of(const LayoutUse& use, const Design& design, const Case& problem) {
+  Integers names = design.knobs;
+  names.insert(problem.dimensions.begin(), problem.dimensions.end());
+  Integers parameters;
+  for (const auto& [name, expression] : use.parameters) {
+    parameters[name] = evaluate(expression, names);
+  }
+  return parameters;
+}
+
+Arrays reordered(const Layout& layout, const ValueSet& values) {
+  Arrays arrays;
+  for (const auto& [name, reordering] : layout.reorderings) {
+    arrays[name] = reorder(reordering, values.operands);
+  }
+  return arrays;
+}
+
+}  // namespace
+
+std::string layout_identity(const Design& design, const Case& problem) {
+  Json identity = Json::array({problem.hash});
+  for (const LayoutUse& use : design.layouts) {
+    identity.push_back({use.name, parameters_of(use, design, problem)});
+  }
+  return to_text(identity);
+}
+
+LaidOutCase lay_out(const Design& design, const Case& problem) {
+  LaidOutCase result;
+  result.identity = layout_identity(design, problem);
+  const Stopwatch stopwatch;
+  for (const LayoutUse& use : design.layouts) {
+    Layout layout = make_layout(use.name, {problem, parameters_of(use, design, problem)});
+    result.layout.dimensions.merge(layout.dimensions);
+    result.layout.tables.merge(layout.tables);
+    result.layout.reorderings.merge(layout.reorderings);
+  }
+  result.real = reordered(result.layout, problem.real);
+  result.time_ms = stopwatch.milliseconds();
+
+  if (!problem.exact.outputs.empty()) {
+    result.exact = reordered(result.layout, problem.exact);
+  }
+  for (const Arrays* arrays : {&result.layout.tables, &result.real}) {
+    for (const auto& [name, array] : *arrays) {
+      result.bytes += array.bytes().size();
+    }
+  }
+  return result;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <functional>
+
+#include "measure/probes.hpp"
+#include "measure/stopping_rule.hpp"
+#include "worker/bound_design.hpp"
+#include "worker/laid_out_case.hpp"
+
+namespace clsweep {
+
+struct TrialOptions {
+  StoppingRule stopping;
+  const CacheFlusher* flusher = nullptr;  ///< Set for a cold cache.
+  fs::path save_folder;                   ///< Empty if the outputs are not wanted.
+  /// Told before and after the device works, since only that counts against the time limit.
+  std::function<void(bool running)> on_device;
+};
+
+/// Verifies a design on both value sets, times it, and verifies it again. Returns the fields of
+/// its record: the status `ok` with samples, or `wrong` with a message.
+Json run_trial(BoundDesign& design, const Case& problem, const LaidOutCase& laid_out,
+               const TrialOptions& options);
+
+}  // namespace clsweep
