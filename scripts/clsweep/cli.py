@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The command `clsweep`."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from pathlib import Path
+
+from rich.console import Console
+
+from clsweep import flags, host
+from clsweep.errors import RefusalError
+from clsweep.generate import generate
+from clsweep.operation import KnobValues, load_operation
+from clsweep.space import SpaceRequest, points_of
+from clsweep.verdict import print_verdict
+
+_REFUSED = 2
+_INTERRUPTED = 130
+
+
+def _devices(_: argparse.Namespace) -> int:
+    for device in host.list_devices():
+        print(
+            f"{device.index}: {device.name}\n"
+            f"   {device.type} of {device.platform}, driver {device.driver}\n"
+            f"   {device.compute_units} compute units, {'f32 and f64' if device.has_f64 else 'f32'}, "
+            f"work-groups up to {device.max_group_size}, {device.local_bytes >> 10} KiB local\n"
+            f"   {device.memory_bytes >> 20} MiB, at most {device.max_buffer_bytes >> 20} in a buffer"
+        )
+    return 0
+
+
+def _device_for(arguments: argparse.Namespace) -> host.Device:
+    """The chosen device, or else the first of the target's type, or else the first of all."""
+    devices = host.list_devices(arguments.device[-1] if arguments.device else "")
+    preferred = arguments.target or "gpu"
+    return next((device for device in devices if device.type == preferred), devices[0])
+
+
+def _write_designs(arguments: argparse.Namespace, device: host.Device | None) -> list[Path]:
+    operation = load_operation(arguments.operation)
+    knobs: KnobValues = {}
+    for name, values in arguments.knob:
+        knobs[name] = knobs.get(name, ()) + values
+    request = SpaceRequest(
+        arguments.space,
+        arguments.target or ("cpu" if device is None or device.type == "cpu" else "gpu"),
+        tuple(dict.fromkeys(arguments.variant)),
+        tuple(dict.fromkeys(arguments.precision)),
+        knobs,
+        device,
+    )
+    out = Path(arguments.out)
+    designs = generate(operation, points_of(operation, request), out, arguments.overwrite)
+    print(f"{len(designs)} designs in {out / 'designs'}", file=sys.stderr)
+    return designs
+
+
+def _generate(arguments: argparse.Namespace) -> int:
+    device = None
+    # Designs are often generated on a machine without any device.
+    with contextlib.nullcontext() if arguments.device else contextlib.suppress(RefusalError):
+        device = _device_for(arguments)
+    _write_designs(arguments, device)
+    return 0
+
+
+def _compile(arguments: argparse.Namespace) -> int:
+    return host.call("compile", *flags.host_flags(arguments), str(Path(arguments.out).absolute()))
+
+
+def _measure(arguments: argparse.Namespace, designs: list[Path]) -> int:
+    if arguments.format is None and sys.stdout.isatty():
+        arguments.format = ["none"]
+    status, records = host.run(designs, [*flags.host_flags(arguments), "--out", arguments.out])
+    if records:
+        # Names and messages are text, never Rich's markup.
+        width = None if sys.stderr.isatty() else 120
+        console = Console(stderr=True, markup=False, emoji=False, highlight=False, width=width)
+        print_verdict(records, console)
+        print(f"\nResults: {Path(arguments.out) / 'results.csv'}", file=sys.stderr)
+    return status
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    return _measure(arguments, [Path(arguments.out)])
+
+
+def _sweep(arguments: argparse.Namespace) -> int:
+    device = _device_for(arguments)
+    designs = _write_designs(arguments, device)
+    arguments.device = [str(device.index)]
+    return _measure(arguments, designs)
+
+
+def _cache(arguments: argparse.Namespace) -> int:
+    return host.call("cache", *(["--clear"] if arguments.clear else []))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="clsweep",
+        description="Finds the best design of an OpenCL kernel for your data and your device.",
+        epilog="Exit status: 0 if no design failed, 1 if one did, 2 for bad usage, no device or a "
+        "refused input. Try: clsweep sweep spmv --space quick --out results",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "--version", action="version", version=f"clsweep {metadata.version('clsweep')}"
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(
+        name: str, action: Callable[[argparse.Namespace], int], text: str
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        added.set_defaults(action=action)
+        return added
+
+    command("devices", _devices, "list the OpenCL devices")
+    generating = command("generate", _generate, "render a space into DIR/designs")
+    compiling = command("compile", _compile, "build every design in DIR")
+    running = command("run", _run, "verify and time every design in DIR, into DIR/results.csv")
+    sweeping = command("sweep", _sweep, "generate, compile and run, and name the fastest design")
+    caching = command("cache", _cache, "show the size of the cache of cases and ceilings")
+
+    for each in (generating, sweeping):
+        flags.add_space_flags(each)
+    for each in (compiling, running):
+        each.add_argument("out", metavar="DIR", help="a folder that `clsweep generate` wrote")
+    for each in (running, sweeping):
+        flags.add_host_flags(each, "problem", flags.PROBLEM)
+        flags.add_host_flags(each, "measuring", flags.MEASURE)
+    for each in (compiling, running, sweeping):
+        flags.add_host_flags(each, "building", flags.BUILD)
+    flags.add_host_flags(generating, "limits", (flags.DEVICE,))
+    caching.add_argument("--clear", action="store_true", help="empty it, except for cases in use")
+    return parser
+
+
+def main() -> int:
+    arguments = _parser().parse_args()
+    try:
+        status: int = arguments.action(arguments)
+    except (RefusalError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return _REFUSED
+    except KeyboardInterrupt:
+        print("\ninterrupted; the same command resumes", file=sys.stderr)
+        return _INTERRUPTED
+    return status

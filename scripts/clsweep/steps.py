@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What a variant has the host do: layouts, scratch buffers and launches, as op.toml states them."""
+
+import re
+from dataclasses import dataclass
+
+from clsweep.toml_table import Table
+
+_BUFFER = re.compile(r"(?P<type>(const )?\w+) ?\* ?(?P<name>[A-Za-z_]\w*)")
+_SCALAR = re.compile(r"int (?P<name>[A-Za-z_]\w*)( ?= ?(?P<expression>.+))?")
+
+
+@dataclass(frozen=True)
+class Argument:
+    declaration: str  # For the kernel's signature.
+    source: str  # For the host: a buffer's name, or an integer expression.
+
+
+@dataclass(frozen=True)
+class Launch:
+    kernel: str
+    arguments: tuple[Argument, ...]
+    work_items: tuple[str, ...]
+    group_size: tuple[str, ...]
+    cut: bool
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "kernel": self.kernel,
+            "arguments": [argument.source for argument in self.arguments],
+            "work_items": self.work_items,
+            "group_size": self.group_size,
+            "cut": self.cut,
+        }
+
+
+@dataclass(frozen=True)
+class ZeroFill:
+    buffer: str
+
+    def describe(self) -> dict[str, object]:
+        return {"fill": self.buffer}
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    parameters: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Scratch:
+    name: str
+    type: str  # An element type of the host's, or "real" for the design's precision.
+    count: str
+
+
+def _argument_from(step: Table, text: str) -> Argument:
+    words = " ".join(text.split())
+    if buffer := _BUFFER.fullmatch(words):
+        return Argument(f"global {buffer['type']}* restrict {buffer['name']}", buffer["name"])
+    if scalar := _SCALAR.fullmatch(words):
+        return Argument(f"const int {scalar['name']}", scalar["expression"] or scalar["name"])
+    forms = '"const real* x", "real* y", "int rows" or "int half = rows / 2"'
+    raise step.refusal("arguments", f"found {text!r}, expected the form of {forms}")
+
+
+def step_from(step: Table) -> Launch | ZeroFill:
+    if "fill" in step.entries:
+        step.allow_only(["fill"])
+        return ZeroFill(step.value("fill", str))
+    step.allow_only(["kernel", "arguments", "work_items", "group_size", "cut"])
+    return Launch(
+        step.value("kernel", str),
+        tuple(_argument_from(step, text) for text in step.values("arguments", str)),
+        step.expressions("work_items"),
+        step.expressions("group_size"),
+        step.value("cut", bool, False),
+    )
+
+
+def layout_from(layout: Table) -> Layout:
+    layout.allow_only(["name", "parameters"])
+    parameters = layout.table("parameters")
+    return Layout(
+        layout.value("name", str),
+        {name: parameters.expression(name) for name in parameters.entries},
+    )
+
+
+def scratch_from(buffer: Table) -> Scratch:
+    buffer.allow_only(["name", "type", "count"])
+    return Scratch(buffer.value("name", str), buffer.value("type", str), buffer.expression("count"))

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-3-Clause
+# Installs what is missing, builds, and leaves clsweep, clsweep-host and csr_gen in .venv/bin.
+#   --dev     also the tests' and linters' tools, and the unit tests
+#   --peers   also MKL, SciPy and Kernel Tuner, for benchmarks/peers
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+packages=(
+  cmake g++ libarchive-dev libcli11-dev libfast-float-dev libfmt-dev libxxhash-dev ninja-build
+  nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers python3-venv zlib1g-dev
+)
+extras=()
+tests=OFF
+for option in "$@"; do
+  case $option in
+    --dev)
+      packages+=(clang clang-tidy libclang-rt-dev libgtest-dev oclgrind pocl-opencl-icd shellcheck)
+      extras+=(dev)
+      tests=ON
+      ;;
+    --peers)
+      packages+=(libgtest-dev)
+      extras+=(peers)
+      tests=ON
+      ;;
+    *)
+      echo "usage: $0 [--dev] [--peers]" >&2
+      exit 2
+      ;;
+  esac
+done
+# PoCL makes the CPU a device, for a machine that has no other.
+compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || packages+=(pocl-opencl-icd)
+
+install_system_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "Not Debian or Ubuntu. The build needs the likes of: ${packages[*]}" >&2
+    return
+  fi
+  local missing=() as_root=()
+  for package in "${packages[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing the missing system packages: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The package is installed as a link to the checkout; the binaries are built below.
+install_python_package() {
+  local list stamp
+  list=$(IFS=,; echo "${extras[*]}")
+  stamp=".venv/installed-$list-$(cksum <pyproject.toml | cut -d' ' -f1)"
+  [[ -e $stamp ]] && return
+  echo "Installing the Python package into .venv" >&2
+  [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+  SKBUILD_WHEEL_CMAKE=false .venv/bin/pip install --quiet --disable-pip-version-check \
+    --editable ".${list:+[$list]}"
+  touch "$stamp"
+}
+
+install_system_packages
+install_python_package
+echo "Building clsweep-host and csr_gen" >&2
+cmake -S . -B build -G Ninja -DCLSWEEP_TESTS="$tests" --log-level=WARNING >/dev/null
+cmake --build build --parallel "$(nproc)" >&2
+cmake --install build --prefix .venv >/dev/null
