@@ -13,6 +13,32 @@
 #include "support/error.hpp"
 
 namespace clsweep {
+namespace {
+
+fs::path hidden_name_beside(const fs::path& path) {
+  return path.parent_path() / fmt::format(".{:08x}.partial", std::random_device()());
+}
+
+/// A file that vanishes with the process. Not every file system has them, and naming one later
+/// takes /proc.
+Descriptor open_unnamed(const fs::path& folder) {
+  if (::access("/proc/self/fd", X_OK) != 0) {
+    return {};
+  }
+  return Descriptor(::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+}
+
+bool is_unnamed(const Descriptor& file) {
+  struct stat status {};
+  return ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0;
+}
+
+bool give_name(const Descriptor& file, const fs::path& name) {
+  const std::string link = fmt::format("/proc/self/fd/{}", file.get());
+  return ::linkat(AT_FDCWD, link.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+}  // namespace
 
 MappedFile::MappedFile(const fs::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -49,8 +75,11 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
     if (path_.has_parent_path()) {
       fs::create_directories(path_.parent_path());
     }
-    temporary_ = path_.parent_path() / fmt::format(".{:08x}.partial", std::random_device()());
-    file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    file_ = open_unnamed(path_.parent_path());
+    if (!file_) {
+      temporary_ = hidden_name_beside(path_);
+      file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    }
   }
   if (!file_) {
     fail();
@@ -76,8 +105,17 @@ void AtomicFile::write(std::string_view bytes) {
 
 void AtomicFile::commit() {
   // Network file systems report a full disk only when a descriptor is closed.
-  if (::close(::dup(file_.get())) != 0 ||
-      (!temporary_.empty() && ::rename(temporary_.c_str(), path_.c_str()) != 0)) {
+  if (::close(::dup(file_.get())) != 0) {
+    fail();
+  }
+  // A link cannot replace a file, so a replacement has a hidden name for an instant.
+  if (temporary_.empty() && is_unnamed(file_) && !give_name(file_, path_)) {
+    temporary_ = hidden_name_beside(path_);
+    if (!give_name(file_, temporary_)) {
+      fail();
+    }
+  }
+  if (!temporary_.empty() && ::rename(temporary_.c_str(), path_.c_str()) != 0) {
     fail();
   }
   temporary_.clear();
