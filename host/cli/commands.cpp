@@ -5,6 +5,7 @@
 #include <iostream>
 #include <set>
 
+#include "arrays/excerpt.hpp"
 #include "run/builds.hpp"
 #include "run/csv.hpp"
 #include "store/cache_folder.hpp"
@@ -139,7 +140,9 @@ Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
         columns.add_those_of(record);
         print(columns.header());
       }
-      print(columns.row(record));
+      std::string row = columns.row(record);
+      row.pop_back();
+      print((::isatty(STDOUT_FILENO) != 0 ? printable(row) : row) + '\n');
     }
     if (output.json_descriptor >= 0) {
       print(to_text(record) + '\n', output.json_descriptor);

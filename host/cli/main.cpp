@@ -81,7 +81,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::fputs("error: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
+    clsweep::print_note(std::string("error: ") + error.what());
   }
   return static_cast<int>(clsweep::Verdict::refused);
 }

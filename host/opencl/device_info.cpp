@@ -55,8 +55,8 @@ DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::stri
   }
   std::string known;
   for (const DeviceInfo& device : devices) {
-    known +=
-        fmt::format("\n  {}: {} ({}, {})", device.index, device.name, device.type, device.platform);
+    known += fmt::format("{} {}: {} ({}, {})", known.empty() ? "" : ";", device.index, device.name,
+                         device.type, device.platform);
   }
   refuse("--device: found '{}', expected the index, type or name of one of{}", choice, known);
 }

@@ -6,6 +6,8 @@
 
 #include <cstdio>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 #include <utility>
 
 namespace clsweep {
@@ -38,11 +40,11 @@ auto naming_file(std::string_view file, Task task) {
 }
 
 /// Prints one line of diagnostics on standard error, over the progress bar if there is one.
+void print_note(std::string_view line);
+
 template <typename... Args>
 void note(fmt::format_string<Args...> format, Args&&... args) {
-  const char* clear_line = ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";
-  std::fputs((clear_line + fmt::format(format, std::forward<Args>(args)...) + '\n').c_str(),
-             stderr);
+  print_note(fmt::format(format, std::forward<Args>(args)...));
 }
 
 }  // namespace clsweep

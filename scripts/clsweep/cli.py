@@ -11,7 +11,7 @@ from pathlib import Path
 from rich.console import Console
 
 from clsweep import flags, host
-from clsweep.errors import RefusalError
+from clsweep.errors import RefusalError, printable
 from clsweep.generate import generate
 from clsweep.operation import KnobValues, load_operation
 from clsweep.space import SpaceRequest, points_of
@@ -23,12 +23,14 @@ _INTERRUPTED = 130
 
 def _devices(_: argparse.Namespace) -> int:
     for device in host.list_devices():
+        precisions = "f32 and f64" if device.has_f64 else "f32"
         print(
-            f"{device.index}: {device.name}\n"
+            f"{device.index}: {printable(device.name)}\n"
             f"   {device.type} of {device.platform}, driver {device.driver}\n"
-            f"   {device.compute_units} compute units, {'f32 and f64' if device.has_f64 else 'f32'}, "
+            f"   {device.compute_units} compute units, {precisions}, "
             f"work-groups up to {device.max_group_size}, {device.local_bytes >> 10} KiB local\n"
-            f"   {device.memory_bytes >> 20} MiB, at most {device.max_buffer_bytes >> 20} in a buffer"
+            f"   {device.memory_bytes >> 20} MiB, "
+            f"at most {device.max_buffer_bytes >> 20} in a buffer"
         )
     return 0
 
@@ -146,7 +148,7 @@ def main() -> int:
     try:
         status: int = arguments.action(arguments)
     except (RefusalError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {printable(error)}", file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:
         print("\ninterrupted; the same command resumes", file=sys.stderr)

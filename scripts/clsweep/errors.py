@@ -2,11 +2,17 @@
 """The error that users are meant to see."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
 class RefusalError(Exception):
     """Bad usage or a bad input. The message names the cause, and the exit status is 2."""
+
+
+def printable(text: object) -> str:
+    """The text with its control characters spelled out, so that no name can steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: f"\\x{ord(found[0]):02x}", str(text))
 
 
 def unknown(what: str, found: str, known: Iterable[str]) -> RefusalError:

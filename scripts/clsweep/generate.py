@@ -25,7 +25,7 @@ _STAMP = ".generated"
 
 
 def generate(operation: Operation, points: list[Point], out: Path, overwrite: bool) -> list[Path]:
-    """Writes out/designs/NAME for each point. A design that was edited stays, unless `overwrite`."""
+    """Writes out/designs/NAME for each point. An edited design stays, unless `overwrite`."""
     templates = _templates_of(operation)
     designs = {
         out / "designs" / point.name: {

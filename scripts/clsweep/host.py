@@ -71,7 +71,7 @@ def run(designs: Sequence[Path], flags: Sequence[str]) -> tuple[int, list[Record
         os.close(write_end)
         assert host.stdin is not None
         try:
-            with open(read_end, "rb") as lines:
+            with os.fdopen(read_end, "rb") as lines:
                 with contextlib.suppress(BrokenPipeError), host.stdin:  # It refused a flag.
                     host.stdin.write(b"\0".join(map(os.fsencode, designs)))
                 # Parsing waits until the timing is over.

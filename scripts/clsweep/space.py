@@ -106,7 +106,8 @@ def points_of(operation: Operation, request: SpaceRequest) -> list[Point]:
 
 def _too_large(found: str) -> RefusalError:
     return RefusalError(
-        f"found {found}, expected at most {MAX_DESIGNS:,} designs; narrow it with --variant or --knob"
+        f"found {found}, expected at most {MAX_DESIGNS:,} designs; "
+        "narrow it with --variant or --knob"
     )
 
 

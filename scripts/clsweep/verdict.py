@@ -8,6 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from clsweep.errors import printable
 from clsweep.host import Record
 
 _LEADERS = 8
@@ -16,7 +17,7 @@ _LEADERS = 8
 def print_verdict(records: list[Record], console: Console) -> None:
     contests: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for record in records:
-        contests[record["input"], record["precision"]].append(record)
+        contests[printable(record["input"]), record["precision"]].append(record)
     for (name, precision), entries in contests.items():
         statuses = Counter(record["status"] for record in entries)
         tally = ", ".join(f"{count} {status}" for status, count in statuses.items())
@@ -25,7 +26,7 @@ def print_verdict(records: list[Record], console: Console) -> None:
         if ranked:
             console.print(_ranking(ranked))
             for line in filter(None, (_winner(ranked[0]), payback(ranked))):
-                console.print(line, soft_wrap=True)
+                console.print(printable(line), soft_wrap=True)
 
 
 def payback(ranked: list[Record]) -> str | None:
@@ -36,7 +37,7 @@ def payback(ranked: list[Record]) -> str | None:
     cost = f"Its layout takes {winner['layout_ms']:.3g} ms"
     plain = next((record for record in ranked if "layout_ms" not in record), None)
     if plain is None or plain["time_ms"] == winner["time_ms"]:
-        return f"{cost}; no design without a layout was slower to compare it with."
+        return f"{cost}."
     calls = math.ceil(winner["layout_ms"] / (plain["time_ms"] - winner["time_ms"]))
     return f"{cost} and has paid for itself after {calls:,} calls, against {plain['design']}."
 
@@ -62,7 +63,7 @@ def _ranking(ranked: list[Record]) -> Table:
         if rank <= _LEADERS or record["variant"] not in variants:
             table.add_row(
                 str(rank),
-                record["design"],
+                printable(record["design"]),
                 _cell(record, "{time_ms:.4g}"),
                 _cell(record, "{ci_low_ms:.3g}-{ci_high_ms:.3g}"),
                 _cell(record, "{gflops:.1f}"),
