@@ -2,8 +2,7 @@
 #include "run/results_folder.hpp"
 
 #include <algorithm>
-
-#include "run/csv.hpp"
+#include <utility>
 
 namespace clsweep {
 namespace {
@@ -88,21 +87,32 @@ void ResultsFolder::add(Json record) {
 }
 
 void ResultsFolder::show(const Json& record) {
-  const auto [row, is_new] = row_numbers_.try_emplace(subject_of(record), rows_.size());
+  // Rows of an earlier matrix under the same name would pass for rows of this one.
+  const std::string input = to_text(Json::array({record["input"], record["precision"]}));
+  const auto hash = field<std::string>(record, "case_hash");
+  if (std::exchange(case_hashes_[input], hash) != hash) {
+    for (Row& row : rows_) {
+      if (row.input == input) {
+        row = {};
+      }
+    }
+  }
+  const auto [number, is_new] = row_numbers_.try_emplace(subject_of(record), rows_.size());
   if (is_new) {
     rows_.emplace_back();
   }
-  rows_[row->second] = record;
+  rows_[number->second] = {input, record, ""};
+  columns_.add_those_of(record);
 }
 
-void ResultsFolder::write_csv() const {
-  CsvColumns columns;
-  for (const Json& record : rows_) {
-    columns.add_those_of(record);
-  }
-  std::string text = columns.header();
-  for (const Json& record : rows_) {
-    text += columns.row(record);
+void ResultsFolder::write_csv() {
+  std::string text = columns_.header();
+  const bool columns_changed = std::exchange(header_, text) != text;
+  for (Row& row : rows_) {
+    if (!row.record.is_null() && (columns_changed || row.line.empty())) {
+      row.line = columns_.row(row.record);
+    }
+    text += row.line;
   }
   write_file(folder_ / "results.csv", text);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "design/design.hpp"
+#include "run/csv.hpp"
 #include "store/json.hpp"
 #include "support/file_lock.hpp"
 
@@ -28,11 +29,17 @@ class ResultsFolder {
   /// Makes a stored record the one that results.csv shows for its design and input.
   void show(const Json& record);
 
-  void write_csv() const;
+  void write_csv();
 
   const fs::path& path() const { return folder_; }
 
  private:
+  struct Row {
+    std::string input;
+    Json record;       ///< Null once the row is withdrawn.
+    std::string line;  ///< Kept, since the whole file is written after every measurement.
+  };
+
   void load_records();
   bool design_is_unchanged(const Json& record);
 
@@ -41,7 +48,10 @@ class ResultsFolder {
   std::map<std::string, Json> latest_by_key_;
   std::map<std::string, std::optional<std::string>> design_hashes_;
   std::map<std::string, std::size_t> row_numbers_;
-  std::vector<Json> rows_;
+  std::map<std::string, std::string> case_hashes_;  ///< The latest, by input and precision.
+  CsvColumns columns_;
+  std::string header_;
+  std::vector<Row> rows_;
 };
 
 }  // namespace clsweep
