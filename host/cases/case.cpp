@@ -103,6 +103,14 @@ Case read_case(const fs::path& folder, const std::string& text) {
   problem.operation = field<std::string>(description, "operation");
   problem.precision = element_type_named(field<std::string>(description, "precision"));
   problem.dimensions = field<Integers>(description, "dimensions");
+  for (const auto& [name, size] : problem.dimensions) {
+    // The name becomes a column's.
+    if (!is_name(name) || !description["dimensions"][name].is_number_integer()) {
+      refuse(
+          "found the dimension '{}' = {}, expected letters, digits and underscores, and an integer",
+          name, to_text(description["dimensions"][name]));
+    }
+  }
   problem.flops = field<double>(description, "flops");
   problem.bytes = field<double>(description, "bytes");
   problem.summary = field_or<std::string>(description, "summary", "");

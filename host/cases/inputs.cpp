@@ -25,7 +25,7 @@ std::vector<fs::path> files_in(const fs::path& folder) {
     }
   }
   if (files.empty()) {
-    refuse("{}: found an empty folder, expected matrix files in it", folder.string());
+    return {folder};  // It is refused in its turn, so that the other inputs still run.
   }
   std::sort(files.begin(), files.end());
   return files;
@@ -101,6 +101,9 @@ CacheEntry prepare_cases(const Input& input, const std::string& operation, Eleme
                          const OperandOptions& operands) {
   if (input.kind == Input::Kind::ready_case) {
     return open_ready_case(input.path, operation, precision);
+  }
+  if (std::error_code refused_later; fs::is_directory(input.path, refused_later)) {
+    refuse("{}: found an empty folder, expected matrix files in it", input.path.string());
   }
   const MakeCase make_case = operation_named(operation);
   return CaseCache().get(cache_key(input, operation, precision, operands), [&] {

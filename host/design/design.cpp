@@ -1,12 +1,26 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "design/design.hpp"
 
+#include <fmt/ranges.h>
+
 #include "store/json.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
 namespace {
+
+/// A misspelt field would otherwise be ignored, and another design measured than was meant.
+void allow_only(const Json& object, std::initializer_list<std::string_view> known) {
+  if (!object.is_object()) {
+    refuse("found {:.60}, expected an object", to_text(object));
+  }
+  for (const auto& entry : object.items()) {
+    if (std::find(known.begin(), known.end(), entry.key()) == known.end()) {
+      refuse("found the field \"{}\", expected one of {}", entry.key(), fmt::join(known, ", "));
+    }
+  }
+}
 
 Expression expression_from(const Json& value) {
   return value.is_string() ? value.get<std::string>() : to_text(value);
@@ -22,8 +36,10 @@ std::vector<Expression> expressions_in(const Json& object, const std::string& na
 
 Step step_from(const Json& step) {
   if (step.contains("fill")) {
+    allow_only(step, {"fill"});
     return ZeroFill{field<std::string>(step, "fill")};
   }
+  allow_only(step, {"kernel", "arguments", "work_items", "group_size", "cut"});
   Launch launch{field<std::string>(step, "kernel"), expressions_in(step, "arguments"),
                 expressions_in(step, "work_items"), expressions_in(step, "group_size"),
                 field_or(step, "cut", false)};
@@ -36,6 +52,7 @@ Step step_from(const Json& step) {
 }
 
 LayoutUse layout_from(const Json& layout) {
+  allow_only(layout, {"name", "parameters"});
   LayoutUse use{field<std::string>(layout, "name"), {}};
   for (const auto& [name, value] : field_or(layout, "parameters", std::map<std::string, Json>())) {
     use.parameters[name] = expression_from(value);
@@ -58,6 +75,9 @@ Integers knobs_from(const Json& description) {
 }
 
 void describe(Design& design, const Json& description) {
+  allow_only(description,
+             {"schema", "operation", "variant", "target", "precision", "knobs", "build_options",
+              "layouts", "scratch", "steps", "specialized_on", "comment"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
@@ -69,6 +89,7 @@ void describe(Design& design, const Json& description) {
     design.layouts.push_back(layout_from(layout));
   }
   for (const Json& buffer : field_or(description, "scratch", none)) {
+    allow_only(buffer, {"name", "type", "count"});
     design.scratch.push_back({field<std::string>(buffer, "name"),
                               element_type_named(field<std::string>(buffer, "type")),
                               expression_from(field<Json>(buffer, "count"))});
@@ -77,6 +98,7 @@ void describe(Design& design, const Json& description) {
     design.steps.push_back(step_from(step));
   }
   const Json specialized = field_or(description, "specialized_on", Json::object());
+  allow_only(specialized, {"dimensions", "operands"});
   design.specialized_dimensions = field_or(specialized, "dimensions", Integers());
   design.specialized_operands = field_or(specialized, "operands", design.specialized_operands);
 }

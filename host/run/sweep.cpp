@@ -25,8 +25,10 @@ std::optional<std::string> specialization_mismatch(const Design& design, const C
   }
   for (const auto& [name, hash] : design.specialized_operands) {
     const Arrays& operands = problem.real.operands;
-    if (!operands.contains(name) || hash_of(operands.at(name).bytes()) != hash) {
-      return fmt::format("the design is specialized on another {}", name);
+    const std::string found = operands.contains(name) ? hash_of(operands.at(name).bytes()) : "none";
+    if (found != hash) {
+      return fmt::format("the design is specialized on another {}; this case's hash is {}", name,
+                         found);
     }
   }
   return std::nullopt;

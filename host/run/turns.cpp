@@ -11,7 +11,9 @@ namespace {
 /// Not $TMPDIR, which differs between users and jobs.
 fs::path lock_file(std::string_view name) {
   const char* folder = std::getenv("CLSWEEP_LOCK_DIR");
-  return fs::path(folder != nullptr ? folder : "/tmp") / fmt::format("clsweep-{}.lock", name);
+  const fs::path chosen = folder != nullptr && *folder != 0 ? folder : "/tmp";
+  fs::create_directories(chosen);
+  return chosen / fmt::format("clsweep-{}.lock", name);
 }
 
 }  // namespace

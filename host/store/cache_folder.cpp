@@ -2,6 +2,7 @@
 #include "store/cache_folder.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -48,6 +49,11 @@ void remove_cached_files() {
 }
 
 void require_disk_space(const fs::path& folder) {
+  if (rlimit size{};
+      ::getrlimit(RLIMIT_FSIZE, &size) == 0 && size.rlim_cur < compiler_working_bytes) {
+    throw std::system_error(EFBIG, std::generic_category(),
+                            "cannot write the compiler's files under this `ulimit -f`");
+  }
   for (const fs::path& used : {folder, user_cache_folder(), from_environment("POCL_CACHE_DIR")}) {
     std::error_code missing;
     const fs::space_info space = fs::space(used, missing);

@@ -11,8 +11,9 @@ fs::path cache_folder();
 /// Removes the cached ceilings and builds. The case cache clears itself, since it has locks.
 void remove_cached_files();
 
-/// Throws if the disk of `folder`, or one that OpenCL compilers write to, is nearly full. Drivers
-/// report a full disk as a failed build or a crash, which must not be held against a design.
+/// Throws if the disk of `folder`, or one that OpenCL compilers write to, is nearly full, or
+/// if files may only be small. Drivers report either as a failed build or a crash, which must not
+/// be held against a design.
 void require_disk_space(const fs::path& folder);
 
 }  // namespace clsweep
