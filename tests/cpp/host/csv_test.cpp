@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "run/csv.hpp"
+
+#include <gtest/gtest.h>
+
+namespace clsweep {
+namespace {
+
+TEST(Csv, QuotesText) {
+  EXPECT_EQ(csv_text(""), "");
+  EXPECT_EQ(csv_text("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
+  EXPECT_EQ(csv_text("a=1"), "\"a=1\"");
+  EXPECT_EQ(csv_text("\xFF"), "\"\xEF\xBF\xBD\"");
+}
+
+TEST(Csv, DisarmsFormulas) {
+  for (const std::string text : {"=1", "+1", "-1", "@a", "  =1", "\n=1", "\ta", "\ra"}) {
+    EXPECT_EQ(csv_text(text), "\"'" + text + '"');
+  }
+}
+
+TEST(Csv, PlacesKnobsAndSizesAndLeavesTheRestEmpty) {
+  const Json record = {{"design", "d"}, {"COMP_U", 2}, {"SIGMA", 8}, {"size_k", 0.123456789}};
+  CsvColumns columns;
+  columns.add_those_of(record);
+  EXPECT_TRUE(columns.header().starts_with(
+      "design,operation,variant,precision,BLOCKDIM,COMP_U,UNROLL_F,VECT_WIDTH,SIGMA,input,rows,"
+      "cols,nnz,size_k,device,"));
+  EXPECT_TRUE(columns.row(record).starts_with("\"d\",,,,,2,,,8,,,,,0.1234568,,"));
+}
+
+}  // namespace
+}  // namespace clsweep
