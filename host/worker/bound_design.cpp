@@ -22,6 +22,10 @@ cl::NDRange range_of(const Sizes& sizes) {
                            : cl::NDRange(sizes[0], sizes[1], sizes[2]);
 }
 
+bool is_pocl(const Session& session) {
+  return session.info().platform == "Portable Computing Language";
+}
+
 std::int64_t evaluate_within(const Expression& expression, const Integers& names,
                              std::int64_t least) {
   const std::int64_t value = evaluate(expression, names);
@@ -147,6 +151,17 @@ BoundDesign::BoundLaunch BoundDesign::bind(const Launch& launch, const cl::Progr
 
   const std::size_t parts = launch.may_cut ? queues_.size() : 1;
   Sizes offset(items.size(), 0);
+  // PoCL 3.1 loads one copy of a kernel for launches with an offset, one for those without, and
+  // another for a launch larger than any before; it aborts at random if two copies run at once.
+  // So all parts get an offset in the unused third dimension, and the first time they run in turn
+  // from the last, which is the largest. With no dimension to spare, they always run in turn.
+  if (parts > 1 && is_pocl(session_)) {
+    bound.in_turn = items.size() == 3;
+    offset = {0, 0, bound.in_turn ? 0U : 1U};
+    items.resize(3, 1);
+    group.resize(3, 1);
+    bound.group_size = range_of(group);
+  }
   for (std::size_t part = 0; part < parts; ++part) {
     offset[0] = groups * part / parts * group[0];
     items[0] = groups * (part + 1) / parts * group[0] - offset[0];
@@ -203,7 +218,7 @@ void BoundDesign::restore_outputs(const ValueSet& values) const {
   }
 }
 
-double BoundDesign::apply() const {
+double BoundDesign::apply() {
   std::vector<cl::Event> all;
   std::vector<cl::Event> previous;
   for (const auto& step : steps_) {
@@ -217,16 +232,21 @@ double BoundDesign::apply() const {
   for (const cl::CommandQueue& queue : queues_) {
     queue.flush();
   }
+  has_been_applied_ = true;
   return span_ms(all);
 }
 
 std::vector<cl::Event> BoundDesign::enqueue(const BoundLaunch& launch,
                                             const std::vector<cl::Event>& after) const {
   std::vector<cl::Event> events(launch.parts.size());
-  for (std::size_t index = 0; index < events.size(); ++index) {
+  std::vector<cl::Event> awaited = after;
+  for (std::size_t index = events.size(); index-- > 0;) {
     const Part& part = launch.parts[index];
     queues_[index].enqueueNDRangeKernel(launch.kernel, part.offset, part.work_items,
-                                        launch.group_size, &after, &events[index]);
+                                        launch.group_size, &awaited, &events[index]);
+    if (launch.in_turn || (is_pocl(session_) && !has_been_applied_)) {
+      awaited = {events[index]};
+    }
   }
   return events;
 }

@@ -25,7 +25,7 @@ class BoundDesign {
   void restore_outputs(const ValueSet& values) const;
 
   /// Runs every step once and returns the device's time.
-  double apply() const;
+  double apply();
 
   Array read(const std::string& name) const { return buffers_.at(name).read(); }
 
@@ -41,6 +41,7 @@ class BoundDesign {
     cl::Kernel kernel;
     cl::NDRange group_size;
     std::vector<Part> parts;
+    bool in_turn = false;  ///< Whether each part waits for another.
   };
 
   void allocate_buffers(const Design& design, const Case& problem, const Layout& layout);
@@ -59,6 +60,7 @@ class BoundDesign {
   Arrays loaded_;
   std::vector<cl::CommandQueue> queues_;
   std::vector<std::variant<BoundLaunch, const GuardedBuffer*>> steps_;
+  bool has_been_applied_ = false;
 };
 
 }  // namespace clsweep
