@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include <fcntl.h>
 #include <sys/prctl.h>
 
 #include <CLI/CLI.hpp>
@@ -9,6 +10,15 @@
 
 namespace clsweep {
 namespace {
+
+/// Otherwise the next file to be opened would take a closed stream's number, and its output.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) {
+      ::open("/dev/null", O_RDWR);
+    }
+  }
+}
 
 int run_host(int argc, char** argv) {
   CLI::App app("Builds, verifies and times OpenCL designs. Results go to standard output.",
@@ -76,6 +86,7 @@ int run_host(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  clsweep::fill_closed_streams();
   try {
     return clsweep::run_host(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -110,6 +110,12 @@ void validate(const Design& design) {
   if (design.target.empty() || design.target.find_first_of("/.") != std::string::npos) {
     refuse("found the target '{}', expected a name such as cpu or gpu", design.target);
   }
+  for (const Scratch& scratch : design.scratch) {
+    if (!is_name(scratch.name)) {
+      refuse("found the scratch buffer '{}', expected letters, digits and underscores",
+             scratch.name);
+    }
+  }
   if (design.steps.empty()) {
     refuse("found no steps, expected at least one");
   }

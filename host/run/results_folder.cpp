@@ -65,7 +65,9 @@ bool ResultsFolder::design_is_unchanged(const Json& record) {
     try {
       known->second = load_design(folder_ / "designs" / name).hash;
     } catch (const Refusal&) {
-      known->second = std::nullopt;
+      // No record has the hash of a design that was edited until it cannot be read.
+      const bool broken = fs::exists(folder_ / "designs" / name / "design.json");
+      known->second = broken ? std::optional<std::string>("") : std::nullopt;
     }
   }
   return !known->second || *known->second == record["design_hash"];

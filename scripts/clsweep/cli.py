@@ -3,6 +3,7 @@
 
 import argparse
 import contextlib
+import os
 import sys
 from collections.abc import Callable
 from importlib import metadata
@@ -75,7 +76,7 @@ def _compile(arguments: argparse.Namespace) -> int:
 
 
 def _measure(arguments: argparse.Namespace, designs: list[Path]) -> int:
-    if arguments.format is None and sys.stdout.isatty():
+    if arguments.format is None and os.isatty(1):
         arguments.format = ["none"]
     status, records = host.run(designs, [*flags.host_flags(arguments), "--out", arguments.out])
     if records:

@@ -14,7 +14,7 @@ from pathlib import Path
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
-from clsweep.errors import RefusalError
+from clsweep.errors import RefusalError, unknown
 from clsweep.files import read_text, write_atomically
 from clsweep.operation import KERNELS, SCHEMA, Operation
 from clsweep.space import Point
@@ -56,7 +56,15 @@ def _templates_of(operation: Operation) -> jinja2.Environment:
     )
 
 
+class _Launches(dict[str, Launch]):
+    """A variant's launches by kernel name, for its template."""
+
+    def __missing__(self, kernel: str) -> Launch:
+        raise ValueError(f"among the steps of op.toml, {unknown('kernel', kernel, self)}")
+
+
 def _render_kernel(templates: jinja2.Environment, point: Point) -> str:
+    launches = [step for step in point.variant.steps if isinstance(step, Launch)]
     try:
         return templates.get_template(point.variant.template).render(
             **point.knobs,
@@ -64,7 +72,7 @@ def _render_kernel(templates: jinja2.Environment, point: Point) -> str:
             precision=point.precision,
             real="float" if point.precision == "f32" else "double",
             target=point.target,
-            steps={step.kernel: step for step in point.variant.steps if isinstance(step, Launch)},
+            steps=_Launches({step.kernel: step for step in launches}),
         )
     except jinja2.TemplateNotFound as error:
         raise RefusalError(f"variant {point.variant.name}: found no template {error}") from error

@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sysconfig
 from collections.abc import Sequence
@@ -42,6 +43,8 @@ def _command(*arguments: str) -> list[str]:
 
 
 def _exit_status(returncode: int) -> int:
+    if returncode == -signal.SIGPIPE:
+        raise RefusalError("the reader of the results has gone; the same command resumes")
     if returncode < 0:
         raise RefusalError(f"clsweep-host died of signal {-returncode}; the same command resumes")
     return returncode

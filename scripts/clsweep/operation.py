@@ -67,6 +67,8 @@ def _operation_from(document: Table, folder: Path) -> Operation:
     if (schema := document.value("schema", int, SCHEMA)) != SCHEMA:
         raise document.refusal("schema", f"found {schema}, expected {SCHEMA}")
     document.allow_only(["schema", "name", "variants"])
+    if not document.value("name", str).strip():
+        raise document.refusal("name", "found an empty string, expected the operation's name")
     variants = document.table("variants")
     if not variants.entries:
         raise document.refusal("variants", "found none, expected at least one")

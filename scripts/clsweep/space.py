@@ -145,7 +145,8 @@ def _valid(variant: Variant, values: KnobValues, request: SpaceRequest) -> Itera
     broken: dict[str, None] = {}
     # The variant's own knobs vary slowest: they shape its layout, which neighbours then share.
     order = list(reversed(values))
-    for precision, *settings in itertools.product(request.precisions, *map(values.get, order)):  # type: ignore[call-overload]
+    combinations = itertools.product(*(values[knob] for knob in order))
+    for precision, settings in itertools.product(request.precisions, combinations):
         chosen = dict(zip(order, settings, strict=True))
         point = Point(variant, precision, request.target, {knob: chosen[knob] for knob in values})
         if constraint := next((text for text in constraints if not point.evaluate(text)), None):

@@ -56,6 +56,13 @@ def test_a_sweep_logs_plain_lines_and_names_the_fastest(tmp_path):
     assert printed == sorted(row["design"] for row in rows)
 
 
+def test_a_closed_standard_output_harms_no_file(tmp_path):
+    row_design(tmp_path, "sound")
+    call("clsweep", "run", tmp_path, "--size=m=40", "--samples=2", preexec_fn=lambda: os.close(1))
+    assert [row["status"] for row in results(tmp_path)] == ["ok"]
+    assert (tmp_path / ".lock").read_text() == ""
+
+
 def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
     row_design(tmp_path, "first")
     row_design(tmp_path, "second")

@@ -40,6 +40,15 @@ def test_an_edited_kernel_is_measured_anew(tmp_path):
     assert [row["status"] for row in results(tmp_path)] == ["wrong"]
 
 
+def test_a_design_that_was_broken_loses_its_row(tmp_path):
+    row_design(tmp_path, "kept")
+    broken = row_design(tmp_path, "broken")
+    run(tmp_path, *SMALL)
+    (broken / "design.json").write_text("{")
+    run(tmp_path, *SMALL, status=2)
+    assert statuses(results(tmp_path)) == {"kept": "ok"}
+
+
 def test_another_matrix_under_the_same_name_takes_none_of_the_old_rows(tmp_path):
     kept = row_design(tmp_path, "kept")
     row_design(tmp_path, "left_out")

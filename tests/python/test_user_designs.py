@@ -80,6 +80,18 @@ def test_steps_run_in_order_on_scratch_that_starts_undefined(tmp_path):
     assert "takes 4 arguments" in by_design(records)["argument_short"]["message"]
 
 
+def test_many_concurrent_parts_do_not_trip_the_driver(tmp_path):
+    # Unaided, PoCL 3.1 aborts on about one of these designs in three.
+    for size in range(1, 25):
+        step = launch("spmv", "rows Ap Aj Ax x y state", "rows", cut=True, group_size=[size])
+        if size % 4 == 0:
+            step |= {"work_items": ["rows", 1, 1], "group_size": [size, 1, 1]}
+        row_design(tmp_path, f"groups_of_{size}", steps=[step], knobs={"COMP_U": 13})
+    records = run(tmp_path, "--size=m=400", samples=50).records
+    # A crash that a second try mends leaves a message.
+    assert [(record["status"], record.get("message")) for record in records] == [("ok", None)] * 24
+
+
 def test_a_specialized_design_runs_on_its_own_structure_only(tmp_path):
     row_design(tmp_path, "special", specialized_on={"operands": {"Aj": "unknown"}})
     own_hash = run(tmp_path, *SMALL).records[0]["message"].split()[-1]
@@ -97,6 +109,7 @@ def test_a_specialized_design_runs_on_its_own_structure_only(tmp_path):
     [
         ({"specialised_on": {}}, 'found the field "specialised_on"'),
         ({"steps": [launch("spmv", "y", 1, cutt=True)]}, 'found the field "cutt"'),
+        ({"scratch": [{"name": "a b", "type": "i32", "count": 1}]}, "'a b'"),
         ({"steps": []}, "no steps"),
         ({"knobs": {"BLOCKDIM": 2.5}}, "BLOCKDIM = 2.5"),
         ({"schema": 2}, "schema 2"),
@@ -149,6 +162,7 @@ def test_an_operation_of_the_users_own_runs_on_the_users_case(tmp_path):
     ("old", "new", "message"),
     [
         ("cut =", "cutt =", "variants.plain.steps[0].cutt"),
+        ('name = "scale"', 'name = ""', "name: found an empty string"),
         ("[4]", "[4.5]", "found 4.5, expected an integer"),
         ("real* out", "real out", "'real out'"),
         ('"scale"  #', "scale  #", "line 2"),
@@ -159,3 +173,10 @@ def test_a_bad_op_toml_is_refused_by_key(tmp_path, old, new, message):
     error = call("clsweep", "generate", operation, "--out", tmp_path, status=2).stderr
     assert str(operation / "op.toml") in error
     assert message in error
+
+
+def test_a_template_that_names_another_kernel_is_told_the_steps(tmp_path):
+    toml = OPERATION.replace('kernel = "scale"', 'kernel = "triple"')
+    operation = write_operation(tmp_path / "scale", toml.encode())
+    error = call("clsweep", "generate", operation, "--out", tmp_path, status=2).stderr
+    assert "found the kernel 'scale', expected one of triple" in error
