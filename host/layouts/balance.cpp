@@ -10,17 +10,23 @@ namespace {
 /// Several for each core of a large server, yet few enough that each streams a long way.
 constexpr std::int64_t most_tasks = 1024;
 
+/// Spare tasks let the count of tasks follow the cost closely.
+constexpr std::int64_t tasks_per_piece = 4;
+
 }  // namespace
 
 std::vector<std::int32_t> balanced_tasks(const std::vector<std::int64_t>& costs) {
-  std::vector<std::int64_t> cost_before(costs.size() + 1);
-  std::inclusive_scan(costs.begin(), costs.end(), cost_before.begin() + 1);
-  const std::int64_t tasks = std::min<std::int64_t>(most_tasks, std::ssize(costs));
+  const std::int64_t tasks = std::min(most_tasks, tasks_per_piece * std::ssize(costs));
+  const std::int64_t total = std::reduce(costs.begin(), costs.end());
   std::vector<std::int32_t> firsts;
+  std::int32_t piece = 0;
+  std::int64_t cost_before = 0;
   for (std::int64_t task = 0; task < tasks; ++task) {
-    const auto first =
-        std::lower_bound(cost_before.begin(), cost_before.end(), cost_before.back() * task / tasks);
-    firsts.push_back(static_cast<std::int32_t>(first - cost_before.begin()));
+    // A piece goes to the task in which its middle falls.
+    while (piece < std::ssize(costs) && cost_before + costs[piece] / 2 < total * task / tasks) {
+      cost_before += costs[piece++];
+    }
+    firsts.push_back(piece);
   }
   firsts.push_back(static_cast<std::int32_t>(costs.size()));
   return firsts;

@@ -10,6 +10,9 @@ namespace clsweep {
 /// SELL-C-sigma: slices of rows of like length, stored step by step and padded to the longest.
 Layout make_sell(const LayoutInput& input);
 
+/// Blocks of rows whose entries are encoded, without padding, as their neighbourhood allows.
+Layout make_packed(const LayoutInput& input);
+
 /// Tiles of whole short rows; a row too long for one tile gets several.
 Layout make_row_tiles(const LayoutInput& input);
 
