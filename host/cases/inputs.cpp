@@ -20,6 +20,8 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
+    } else if (entry->is_symlink() && entry->is_directory()) {
+      note("{} is a link to a folder, and is not followed", entry->path().string());
     } else if (!entry->is_directory()) {
       files.push_back(entry->path());
     }

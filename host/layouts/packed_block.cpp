@@ -29,7 +29,8 @@ using Pattern = std::array<std::uint8_t, PackedShape::most_lanes>;
 
 struct PatternHash {
   std::size_t operator()(const Pattern& pattern) const {
-    return std::hash<std::string_view>()({reinterpret_cast<const char*>(pattern.data()), pattern.size()});
+    return std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(pattern.data()), pattern.size()});
   }
 };
 
@@ -75,24 +76,28 @@ class SliceWalk {
   std::int32_t column(std::int32_t lane) const { return columns_[lane]; }
 
   std::int32_t leftmost_column() const {
-    return std::accumulate(columns_.begin(), columns_.end(), finished,
-                           [](std::int32_t one, std::int32_t other) { return std::min(one, other); });
+    return std::accumulate(
+        columns_.begin(), columns_.end(), finished,
+        [](std::int32_t one, std::int32_t other) { return std::min(one, other); });
   }
 
   std::int32_t lanes_before(std::int32_t end_column) const {
-    return std::accumulate(columns_.begin(), columns_.end(), 0, [=](std::int32_t count, std::int32_t column) {
-      return count + (column < end_column ? 1 : 0);
-    });
+    return std::accumulate(columns_.begin(), columns_.end(), 0,
+                           [=](std::int32_t count, std::int32_t column) {
+                             return count + (column < end_column ? 1 : 0);
+                           });
   }
 
   std::int32_t lane_at(std::int32_t column) const {
-    return static_cast<std::int32_t>(std::find(columns_.begin(), columns_.end(), column) - columns_.begin());
+    return static_cast<std::int32_t>(std::find(columns_.begin(), columns_.end(), column) -
+                                     columns_.begin());
   }
 
   /// Returns the position of the lane's entry, and moves on to its next.
   std::int32_t take(std::int32_t lane) {
     const std::int32_t next = ++positions_[lane];
-    columns_[lane] = next < matrix_->starts[first_row_ + lane + 1] ? matrix_->columns[next] : finished;
+    columns_[lane] =
+        next < matrix_->starts[first_row_ + lane + 1] ? matrix_->columns[next] : finished;
     return next - 1;
   }
 
@@ -105,7 +110,8 @@ class SliceWalk {
 
 class BlockPacker {
  public:
-  BlockPacker(const CsrPattern& matrix, const PackedShape& shape, std::int32_t first_row, std::int32_t end_row)
+  BlockPacker(const CsrPattern& matrix, const PackedShape& shape, std::int32_t first_row,
+              std::int32_t end_row)
       : matrix_(matrix),
         shape_(shape),
         first_row_(first_row),
@@ -133,7 +139,8 @@ class BlockPacker {
     std::vector<SliceWalk> walks;
     std::int32_t row = first_row_;
     do {
-      for (; walks.size() < interleaved_slices && end_row_ - row >= shape_.lanes; row += shape_.lanes) {
+      for (; walks.size() < interleaved_slices && end_row_ - row >= shape_.lanes;
+           row += shape_.lanes) {
         walks.emplace_back(matrix_, row, shape_.lanes);
       }
       for (auto walk = walks.begin(); walk != walks.end();) {
@@ -169,13 +176,15 @@ class BlockPacker {
     }
     const auto [known, is_new] = pattern_numbers_.try_emplace(pattern, pattern_numbers_.size());
     if (is_new) {
-      block_.patterns.insert(block_.patterns.end(), pattern.begin(), pattern.begin() + shape_.lanes);
+      block_.patterns.insert(block_.patterns.end(), pattern.begin(),
+                             pattern.begin() + shape_.lanes);
     }
     block_.patches.push_back(first_column);
     block_.patches.push_back(known->second << 16 | (walk.first_row() - first_row_));
   }
 
-  void collect_rest(std::int32_t row, std::vector<Cell>& cells, std::vector<std::int32_t>& run_positions) {
+  void collect_rest(std::int32_t row, std::vector<Cell>& cells,
+                    std::vector<std::int32_t>& run_positions) {
     const std::size_t first = cells.size();
     for (std::int32_t entry = matrix_.starts[row]; entry < matrix_.starts[row + 1]; ++entry) {
       if (in_patch_[entry - matrix_.starts[first_row_]] == 0) {

@@ -25,8 +25,15 @@ kernel void read_interleaved(global const uint4* source, global uint* sink, int 
 kernel void read_streams(global const uint16* source, global uint* sink, int per_item) {
   source += get_global_id(0) * per_item;
   uint16 sum = 0;
-  for (int i = 0; i < per_item / STREAMS; ++i)
-    for (int stream = 0; stream < STREAMS; ++stream) sum += source[stream * (per_item / STREAMS) + i];
+  for (int i = 0; i < per_item / STREAMS; ++i) {
+    for (int stream = 0; stream < STREAMS; ++stream) {
+      global const uint16* line = source + stream * (per_item / STREAMS) + i;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+      __builtin_prefetch((const void*)((size_t)line + 2048));
+#endif
+      sum += *line;
+    }
+  }
   if (any(sum == 1)) sink[0] = 1;
 }
 )";
@@ -125,7 +132,7 @@ double peak_gbps(const Session& session) {
   const cl::Buffer source = zeros(session, bytes);
   const cl::Buffer sink = zeros(session, line_bytes);
   double peak = 0;
-  for (const int streams : session.info().type == "cpu" ? std::vector{1, 4} : std::vector{1}) {
+  for (const int streams : session.info().type == "cpu" ? std::vector{1, 2, 4} : std::vector{1}) {
     const cl::Kernel kernel = read_kernel(session, streams);
     const double time_ms =
         fastest_ms([&] { return read_ms(session, kernel, source, sink, bytes); });

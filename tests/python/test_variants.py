@@ -92,8 +92,14 @@ def test_cpu_variants_verify_and_build_without_warnings(tmp_path, matrices, prec
 @pytest.mark.parametrize(
     ("precision", "knobs"),
     [
-        ("f32", {"BLOCKDIM": "1,7,32,100", "COMP_U": 1, "UNROLL_F": 1, "VECT_WIDTH": 1, "TEAM": "1,4"}),
-        ("f64", {"BLOCKDIM": "3,48,256", "COMP_U": 3, "UNROLL_F": 3, "VECT_WIDTH": 4, "TEAM": "2,32"}),
+        (
+            "f32",
+            {"BLOCKDIM": "1,7,32,100", "COMP_U": 1, "UNROLL_F": 1, "VECT_WIDTH": 1, "TEAM": "1,4"},
+        ),
+        (
+            "f64",
+            {"BLOCKDIM": "3,48,256", "COMP_U": 3, "UNROLL_F": 3, "VECT_WIDTH": 4, "TEAM": "2,32"},
+        ),
     ],
 )
 def test_gpu_variants_verify_at_any_group_size(tmp_path, matrices, precision, knobs):
@@ -158,7 +164,9 @@ def test_no_layout_blows_up_on_one_huge_row(tmp_path):
 
 def test_the_default_gpu_space_follows_the_devices_limits():
     def points(max_group_size, local_bytes):
-        device = Device(0, "gpu", "", "", "", True, 8, max_group_size, local_bytes, 1 << 30, 1 << 30)
+        device = Device(
+            0, "gpu", "", "", "", True, 8, max_group_size, local_bytes, 1 << 30, 1 << 30
+        )
         return points_of(load_operation("spmv"), SpaceRequest(target="gpu", device=device))
 
     def largest_merge_tile(space):

@@ -20,8 +20,13 @@ using Entries = std::multiset<std::array<std::int64_t, 3>>;
 /// Scattered entries, bands, empty rows and a few dense ones, in a random shape.
 Csr random_matrix(std::uint64_t seed) {
   Random random(seed);
-  const auto below = [&](std::int32_t bound) { return static_cast<std::int32_t>(random.below(bound)); };
-  Csr matrix{.rows = below(150), .cols = 1 + below(seed % 4 == 0 ? 300'000 : 120), .columns = {}, .values = {}};
+  const auto below = [&](std::int32_t bound) {
+    return static_cast<std::int32_t>(random.below(bound));
+  };
+  Csr matrix{.rows = below(150),
+             .cols = 1 + below(seed % 4 == 0 ? 300'000 : 120),
+             .columns = {},
+             .values = {}};
   const std::int32_t band = below(12);
   for (std::int32_t row = 0; row < matrix.rows; ++row) {
     std::set<std::int32_t> columns;
@@ -103,7 +108,8 @@ DecodedPacked decode_packed(const Layout& layout, const Csr& matrix, std::int64_
       EXPECT_LE(first_row + lanes, next[row]);
       EXPECT_LE(patches[2 * each] + 2 * lanes, matrix.cols);
       for (std::int64_t lane = 0; lane < lanes; ++lane) {
-        const auto byte = patterns.at((block[pattern] + (patches[2 * each + 1] >> 16)) * lanes + lane);
+        const auto byte =
+            patterns.at((block[pattern] + (patches[2 * each + 1] >> 16)) * lanes + lane);
         if (byte >= 0x80) {
           add(first_row + lane, patches[2 * each] + byte % (2 * lanes));
         }
@@ -121,7 +127,8 @@ DecodedPacked decode_packed(const Layout& layout, const Csr& matrix, std::int64_
     each_stretch("tiles", tile, [&](std::int64_t base, std::int64_t cell) {
       add(block[row] + (cells.at(cell) & 0xffff), base + (cells[cell] >> 16));
     });
-    each_stretch("runs", run, [&](std::int64_t base, std::int64_t item) { add(base, run_columns.at(item)); });
+    each_stretch("runs", run,
+                 [&](std::int64_t base, std::int64_t item) { add(base, run_columns.at(item)); });
   }
   return decoded;
 }
@@ -157,9 +164,11 @@ class LayoutProperty : public testing::TestWithParam<int> {
 TEST_P(LayoutProperty, SellHoldsEveryEntryOnceAndNoRowInTwoTasks) {
   const std::int64_t height = choose({1, 4, 16, 32});
   const std::int64_t depth = choose({1, 2, 4});
-  const Layout layout = lay_out(
-      matrix, "sell",
-      {{"height", height}, {"depth", depth}, {"sigma", choose({1, 7, 64, 4096})}, {"longest", choose({1, 5, 1000})}});
+  const Layout layout = lay_out(matrix, "sell",
+                                {{"height", height},
+                                 {"depth", depth},
+                                 {"sigma", choose({1, 7, 64, 4096})},
+                                 {"longest", choose({1, 5, 1000})}});
   EXPECT_EQ(decode_sell(layout, height, depth), entries_of(matrix));
 
   const auto tasks = table(layout, "task_slices");
@@ -174,9 +183,10 @@ TEST_P(LayoutProperty, SellHoldsEveryEntryOnceAndNoRowInTwoTasks) {
 
 TEST_P(LayoutProperty, PackedHoldsEveryEntryOnce) {
   const std::int64_t lanes = choose({4, 8, 16});
-  const Layout layout =
-      lay_out(matrix, "packed",
-              {{"lanes", lanes}, {"least_lanes", choose({1, 3, 8})}, {"block_rows", choose({16, 50, 65536})}});
+  const Layout layout = lay_out(matrix, "packed",
+                                {{"lanes", lanes},
+                                 {"least_lanes", choose({1, 3, 8})},
+                                 {"block_rows", choose({16, 50, 65536})}});
   EXPECT_EQ(decode_packed(layout, matrix, lanes).entries, entries_of(matrix));
 }
 
@@ -201,7 +211,8 @@ INSTANTIATE_TEST_SUITE_P(Seeds, LayoutProperty, testing::Range(0, 60));
 
 TEST(Packed, PutsAStencilInPatches) {
   const Csr matrix = stencil_matrix(2, 64, Stencil::star, 1);
-  const Layout layout = lay_out(matrix, "packed", {{"lanes", 16}, {"least_lanes", 4}, {"block_rows", 4096}});
+  const Layout layout =
+      lay_out(matrix, "packed", {{"lanes", 16}, {"least_lanes", 4}, {"block_rows", 4096}});
   EXPECT_GT(decode_packed(layout, matrix, 16).in_patches, matrix.nnz() * 98 / 100);
 }
 

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-3-Clause
+# Runs the formatters' checks and the linters, after `scripts/setup.sh --dev`.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export PATH="$PWD/.venv/bin:$PATH"
+
+files() { git ls-files -z --cached --others --exclude-standard "$@"; }
+
+ruff format --check .
+ruff check .
+mypy
+files '*.sh' .ci/run | xargs -0 shellcheck
+files '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+  sed '/ warnings\? generated\.$/d'
