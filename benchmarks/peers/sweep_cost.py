@@ -2,8 +2,8 @@
 """Times a whole sweep beside Kernel Tuner's, on the same 24 kernels, matrix and sample count.
 
 Each sweep is a fresh process that reads the matrix, builds, verifies and times every kernel, into a
-new folder. Cold, PoCL's cache and clsweep's (cases and ceilings) are empty; warm, the cold sweep has
-filled them. The contenders alternate.
+new folder. Cold, PoCL's cache and clsweep's (cases and ceilings) are empty; warm, the cold sweep
+has filled them. The contenders alternate.
 """
 
 import argparse

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse
+
 from clsweep.host import Device
 from clsweep.operation import load_operation
 from clsweep.space import SpaceRequest, points_of
