@@ -58,7 +58,12 @@ class CaseReader {
       output.values = base.outputs.empty()
                           ? read(set_name, name, ".expected")
                           : read_like(base.outputs.at(name).values, set_name, name, ".expected");
-      output.bounds = read_like(output.values, set_name, name, ".bound");
+      output.bounds = read(set_name, name, ".bound");
+      if (output.bounds.type() != ElementType::f64 ||
+          (output.bounds.size() != 1 && output.bounds.size() != output.values.size())) {
+        refuse("{} must hold one float64, or one for each element of {}",
+               file_of(set_name, name, ".bound"), name);
+      }
       const auto start = set.operands.find(name);
       if (output.values.type() != ElementType::f64 ||
           (start != set.operands.end() && start->second.size() != output.values.size())) {

@@ -14,6 +14,7 @@ namespace clsweep {
 using Arrays = std::map<std::string, Array, std::less<>>;
 
 /// What an output must be after one application: within `bounds` of `values`, both f64.
+/// `bounds` may be a single number for all elements.
 struct Expectation {
   Array values;
   Array bounds;

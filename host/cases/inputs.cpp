@@ -34,7 +34,10 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 }
 
 std::string generated_name(const OperandOptions& options) {
-  std::string name = "generated";
+  std::string name = options.files.empty() ? "generated" : "operands";
+  for (const auto& [operand, file] : options.files) {
+    name += fmt::format(" {}={}", operand, file.filename().string());
+  }
   for (const auto& [dimension, size] : options.sizes) {
     name += fmt::format(" {}={}", dimension, size);
   }
@@ -99,6 +102,10 @@ std::vector<Input> list_inputs(const ProblemOptions& options) {
   return inputs;
 }
 
+std::string name_of_case(const Input& input, std::size_t index, std::size_t count) {
+  return count > 1 ? fmt::format("{}#{}", input.name, index + 1) : input.name;
+}
+
 CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision,
                          const OperandOptions& operands) {
   if (input.kind == Input::Kind::ready_case) {
@@ -107,16 +114,16 @@ CacheEntry prepare_cases(const Input& input, const std::string& operation, Eleme
   if (std::error_code refused_later; fs::is_directory(input.path, refused_later)) {
     refuse("{}: found an empty folder, expected matrix files in it", input.path.string());
   }
-  const MakeCase make_case = operation_named(operation);
+
   return CaseCache().get(cache_key(input, operation, precision, operands), [&] {
     std::vector<Case> cases;
     if (input.kind == Input::Kind::generated) {
-      cases.push_back(make_case({precision, std::nullopt, operands}));
+      cases.push_back(make_case(operation, {precision, std::nullopt, operands}));
       return cases;
     }
     for (Csr& matrix : read_matrices(input.path, precision)) {
       cases.push_back(naming_file(input.path.string(), [&] {
-        return make_case({precision, std::move(matrix), operands});
+        return make_case(operation, {precision, std::move(matrix), operands});
       }));
     }
     return cases;

@@ -28,6 +28,9 @@ struct Input {
 /// Expands folders in name order and drops repeats. Without any file there is one generated input.
 std::vector<Input> list_inputs(const ProblemOptions& options);
 
+/// NAME, or NAME#1 and so on for a file of several matrices.
+std::string name_of_case(const Input& input, std::size_t index, std::size_t count);
+
 /// The input's cases, from the cache if they were made before. A file may hold several matrices.
 CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision,
                          const OperandOptions& operands);

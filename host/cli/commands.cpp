@@ -14,17 +14,6 @@
 namespace clsweep {
 namespace {
 
-/// Unbuffered, so that a reader gets each record as it is made and a full disk shows at once.
-void print(std::string_view text, int descriptor = STDOUT_FILENO) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) {
-      throw std::system_error(errno, std::generic_category(), "cannot print the results");
-    }
-    text.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-}
-
 bool looks_like_design(const fs::path& folder) {
   return fs::exists(folder / "design.json") || fs::exists(folder / "kernel.cl");
 }
@@ -99,6 +88,16 @@ DeviceInfo device_for(const std::vector<Design>& designs, const Settings& settin
 
 }  // namespace
 
+void print(std::string_view text, int descriptor) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) {
+      throw std::system_error(errno, std::generic_category(), "cannot print the results");
+    }
+    text.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+}
+
 Verdict devices_command(const std::string& choice, const OutputOptions& output) {
   std::vector<DeviceInfo> devices = discover_devices({});
   if (!choice.empty() || devices.empty()) {
@@ -115,8 +114,9 @@ Verdict devices_command(const std::string& choice, const OutputOptions& output) 
 
 Verdict compile_command(const DesignOptions& designs, const Settings& settings) {
   const LoadedDesigns loaded = load_designs(designs);
+  Worker worker(settings.limits);
   const std::vector<Build> builds =
-      build_designs(loaded.designs, device_for(loaded.designs, settings), settings);
+      build_designs(loaded.designs, device_for(loaded.designs, settings), settings, worker);
   const auto failed = std::count_if(builds.begin(), builds.end(), [](const Build& build) {
     return is_failure(field<std::string>(build.outcome, "status"));
   });

@@ -18,10 +18,15 @@ struct OutputOptions {
   int json_descriptor = -1;  ///< Also gets every record, for a program that drives the host.
 };
 
+/// Unbuffered, so that a reader gets each record as it is made and a full disk shows at once.
+void print(std::string_view text, int descriptor = STDOUT_FILENO);
+
 Verdict devices_command(const std::string& choice, const OutputOptions& output);
 Verdict compile_command(const DesignOptions& designs, const Settings& settings);
 Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
                     const OutputOptions& output);
+Verdict sol_command(const std::string& operation, const std::string& precision,
+                    const SweepOptions& options);
 Verdict cache_command(bool clear);
 
 }  // namespace clsweep

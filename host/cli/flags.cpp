@@ -104,7 +104,14 @@ void add_problem_flags(CLI::App& command, ProblemOptions& problem) {
                  });
 }
 
+void add_profile_flag(CLI::App& command, Settings& settings) {
+  command.add_option_function<std::string>(
+      "--profile-json", [&](const std::string& json) { settings.profile = parse_profile(json); },
+      "A datasheet in place of the measured ceilings, as `clsweep --profile` passes it");
+}
+
 void add_measure_flags(CLI::App& command, Settings& settings) {
+  add_profile_flag(command, settings);
   command
       .add_option("--samples", settings.stopping.samples,
                   "Exactly this many samples; by default until the median's interval is tight")

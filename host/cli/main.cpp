@@ -58,6 +58,15 @@ int run_host(int argc, char** argv) {
       ->check(CLI::IsMember({"csv", "json", "none"}));
   run.add_option("--json-fd", output.json_descriptor, "Also write the records to this descriptor");
 
+  std::string operation;
+  std::string precision = "f32";
+  CLI::App& sol = *app.add_subcommand("sol", "Print a problem's speed of light, as JSON");
+  sol.add_option("OP", operation, "A built-in operation")->required();
+  add_problem_flags(sol, options.problem);
+  sol.add_option("--precision", precision)->check(CLI::IsMember({"f16", "f32", "f64"}));
+  sol.add_option("--device", options.settings.device, "Whose measured ceilings to use");
+  add_profile_flag(sol, options.settings);
+
   CLI::App& cache = *app.add_subcommand("cache", "Show the size of the cache");
   cache.add_flag("--clear", clear, "Empty it first, except for the cases in use");
 
@@ -73,6 +82,9 @@ int run_host(int argc, char** argv) {
   }
   if (devices.parsed()) {
     return static_cast<int>(devices_command(options.settings.device, output));
+  }
+  if (sol.parsed()) {
+    return static_cast<int>(sol_command(operation, precision, options));
   }
   if (compile.parsed()) {
     return static_cast<int>(compile_command(designs, options.settings));

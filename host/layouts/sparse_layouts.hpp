@@ -13,6 +13,9 @@ Layout make_sell(const LayoutInput& input);
 /// Blocks of rows whose entries are encoded, without padding, as their neighbourhood allows.
 Layout make_packed(const LayoutInput& input);
 
+/// Runs of whole rows of about equal cost.
+Layout make_row_tasks(const LayoutInput& input);
+
 /// Tiles of whole short rows; a row too long for one tile gets several.
 Layout make_row_tiles(const LayoutInput& input);
 

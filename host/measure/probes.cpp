@@ -21,13 +21,14 @@ kernel void read_interleaved(global const uint4* source, global uint* sink, int 
   if (sum.x + sum.y + sum.z + sum.w == 1) sink[0] = 1;
 }
 
-// A work-item reads STREAMS long runs of cache lines side by side, as a CPU's prefetchers need.
-kernel void read_streams(global const uint16* source, global uint* sink, int per_item) {
+// A work-item reads `streams` long runs of cache lines side by side, as a CPU's prefetchers need.
+kernel void read_streams(global const uint16* source, global uint* sink, int per_item, int streams) {
   source += get_global_id(0) * per_item;
+  const int length = per_item / streams;
   uint16 sum = 0;
-  for (int i = 0; i < per_item / STREAMS; ++i) {
-    for (int stream = 0; stream < STREAMS; ++stream) {
-      global const uint16* line = source + stream * (per_item / STREAMS) + i;
+  for (int i = 0; i < length; ++i) {
+    for (int stream = 0; stream < streams; ++stream) {
+      global const uint16* line = source + stream * length + i;
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
       __builtin_prefetch((const void*)((size_t)line + 2048));
 #endif
@@ -113,17 +114,20 @@ std::size_t uncacheable_bytes(const DeviceInfo& device, std::uint64_t times_cach
   return std::max<std::size_t>(bytes / read_unit_bytes, 1) * read_unit_bytes;
 }
 
-cl::Kernel read_kernel(const Session& session, int streams) {
-  return {program_from(session, read_source, fmt::format("-DSTREAMS={}", streams)),
+cl::Kernel read_kernel(const Session& session) {
+  return {program_from(session, read_source, ""),
           session.info().type == "cpu" ? "read_streams" : "read_interleaved"};
 }
 
 double read_ms(const Session& session, cl::Kernel kernel, const cl::Buffer& source,
-               const cl::Buffer& sink, std::size_t bytes) {
+               const cl::Buffer& sink, std::size_t bytes, int streams) {
   const std::size_t group_size = session.info().type == "cpu" ? 1 : gpu_group_size(session);
   kernel.setArg(0, source);
   kernel.setArg(1, sink);
   kernel.setArg(2, static_cast<cl_int>(read_unit_bytes / line_bytes / group_size));
+  if (session.info().type == "cpu") {
+    kernel.setArg(3, streams);
+  }
   return launch_ms(session, kernel, bytes / read_unit_bytes, group_size);
 }
 
@@ -131,11 +135,11 @@ double peak_gbps(const Session& session) {
   const std::size_t bytes = uncacheable_bytes(session.info(), 16);
   const cl::Buffer source = zeros(session, bytes);
   const cl::Buffer sink = zeros(session, line_bytes);
+  const cl::Kernel kernel = read_kernel(session);
   double peak = 0;
   for (const int streams : session.info().type == "cpu" ? std::vector{1, 2, 4} : std::vector{1}) {
-    const cl::Kernel kernel = read_kernel(session, streams);
     const double time_ms =
-        fastest_ms([&] { return read_ms(session, kernel, source, sink, bytes); });
+        fastest_ms([&] { return read_ms(session, kernel, source, sink, bytes, streams); });
     peak = std::max(peak, static_cast<double>(bytes) / time_ms / 1e6);
   }
   return peak;
@@ -170,7 +174,7 @@ double gflops_at_width(const Session& session, ElementType precision, int width)
 Ceilings measure_ceilings(const Session& session, ElementType precision) {
   // On a CPU, one vector register of 64 or 32 bytes for each chain.
   const int widest = static_cast<int>(line_bytes / size_of(precision));
-  Ceilings ceilings{0, peak_gbps(session)};
+  Ceilings ceilings{0, peak_gbps(session), ""};
   for (const int width :
        session.info().type == "cpu" ? std::vector{widest, widest / 2} : std::vector{2}) {
     ceilings.peak_gflops =
@@ -181,13 +185,13 @@ Ceilings measure_ceilings(const Session& session, ElementType precision) {
 
 CacheFlusher::CacheFlusher(const Session& session)
     : session_(session),
-      read_(read_kernel(session, 1)),
+      read_(read_kernel(session)),
       bytes_(uncacheable_bytes(session.info(), 8)),
       source_(zeros(session, bytes_)),
       sink_(zeros(session, line_bytes)) {}
 
 void CacheFlusher::flush() const {
-  read_ms(session_, read_, source_, sink_, bytes_);
+  read_ms(session_, read_, source_, sink_, bytes_, 1);
 }
 
 }  // namespace clsweep

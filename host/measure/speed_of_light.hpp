@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 
 namespace clsweep {
 
@@ -9,6 +10,9 @@ namespace clsweep {
 struct Ceilings {
   double peak_gflops = 0;
   double peak_gbps = 0;
+  std::string profile;  ///< The datasheet that they come from; empty if they were measured.
+
+  const char* origin() const { return profile.empty() ? "measured" : "datasheet"; }
 };
 
 struct SpeedOfLight {

@@ -9,8 +9,10 @@
 #include "arrays/npy.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
+#include "support/memory.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
+#include "verify/precision.hpp"
 
 namespace clsweep {
 namespace {
@@ -68,6 +70,61 @@ void require_known_names(const OperandOptions& options,
              max_index);
     }
   }
+}
+
+std::int64_t size_or(const OperandOptions& options, std::string_view name, std::int64_t fallback) {
+  const auto found = options.sizes.find(name);
+  return found != options.sizes.end() ? found->second : fallback;
+}
+
+std::int64_t positive_size_or(const OperandOptions& options, std::string_view name,
+                              std::int64_t fallback) {
+  const std::int64_t size = size_or(options, name, fallback);
+  if (size == 0) {
+    refuse("found {} = 0, expected at least 1", name);
+  }
+  return size;
+}
+
+std::pair<std::int64_t, std::int64_t> extents_or(const Problem& problem, std::string_view name,
+                                                 std::int64_t rows, std::int64_t cols) {
+  const auto file = problem.options.files.find(name);
+  if (file == problem.options.files.end()) {
+    return {rows, cols};
+  }
+  const Shape shape = read_npy(file->second, problem.precision).shape();
+  if (shape.empty() || shape.size() > 2) {
+    refuse("operand {} in {}: found {} dimensions, expected a matrix", name, file->second.string(),
+           shape.size());
+  }
+  return {shape[0], shape.size() == 2 ? shape[1] : 1};
+}
+
+void require_room(const Case& result, const Integers& outputs, Integers operands) {
+  operands.insert(outputs.begin(), outputs.end());
+  for (const auto& [name, elements] : operands) {
+    if (elements > max_index) {
+      refuse("{} would have {} elements, expected at most {}, the limit of 32-bit indices", name,
+             elements, max_index);
+    }
+  }
+  // Both sets have the operands, and an expected value and a bound for each element of an output.
+  auto bytes = static_cast<std::uint64_t>(result.bytes);
+  for (const auto& [name, elements] : outputs) {
+    bytes += 2 * sizeof(double) * elements;
+  }
+  require_memory(2 * bytes, "this problem");
+}
+
+std::uint32_t largest_exact_factor(ElementType precision, double terms) {
+  const double largest_product = precision_of(precision).largest_exact_integer / terms;
+  return static_cast<std::uint32_t>(std::clamp(std::sqrt(largest_product), 1.0, 255.0));
+}
+
+void add_dense_operand(Case& result, const Problem& problem, const std::string& name,
+                       const Shape& shape, std::uint32_t largest) {
+  result.real.operands[name] = real_operand(problem, name, shape);
+  result.exact.operands[name] = integer_operand(problem, name, shape, largest);
 }
 
 Array in_precision(std::span<const double> values, ElementType precision) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <array>
 #include <initializer_list>
 #include <span>
 #include <string_view>
@@ -13,6 +14,33 @@ namespace clsweep {
 void require_known_names(const OperandOptions& options,
                          std::initializer_list<std::string_view> operands,
                          std::initializer_list<std::string_view> sizes);
+
+std::int64_t size_or(const OperandOptions& options, std::string_view name, std::int64_t fallback);
+
+/// Refuses 0.
+std::int64_t positive_size_or(const OperandOptions& options, std::string_view name,
+                              std::int64_t fallback);
+
+/// The rows and columns of the user's file of that name, if there is one. A vector is one column.
+std::pair<std::int64_t, std::int64_t> extents_or(const Problem& problem, std::string_view name,
+                                                 std::int64_t rows, std::int64_t cols);
+
+/// The named dimensions, for formulas whose products may exceed any integer.
+template <typename... Names>
+std::array<double, sizeof...(Names)> as_reals(const Integers& dimensions, Names... names) {
+  return {static_cast<double>(dimensions.at(names))...};
+}
+
+/// Refuses a case with an array, given by its number of elements, beyond 32-bit indices, or whose
+/// value sets would not fit the free memory.
+void require_room(const Case& result, const Integers& outputs, Integers operands = {});
+
+/// The largest integer, from 1 to 255, of whose products a sum of `terms` stays exact.
+std::uint32_t largest_exact_factor(ElementType precision, double terms);
+
+/// Adds the operand to both value sets; see real_operand and integer_operand.
+void add_dense_operand(Case& result, const Problem& problem, const std::string& name,
+                       const Shape& shape, std::uint32_t largest);
 
 /// `values` rounded to `precision`.
 Array in_precision(std::span<const double> values, ElementType precision);

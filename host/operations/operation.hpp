@@ -23,12 +23,33 @@ struct Problem {
   OperandOptions options;
 };
 
-/// All that the host knows of a built-in operation: how to make its case.
-using MakeCase = Case (*)(Problem);
+/// A problem's size, and what it compels: each operand read once and each result written once.
+struct Work {
+  Integers dimensions;
+  double flops = 0;
+  double values = 0;
+  double indices = 0;
 
-/// Refuses an unknown name.
-MakeCase operation_named(std::string_view name);
+  double bytes(std::size_t value_bytes) const {
+    return static_cast<double>(value_bytes) * values + sizeof(std::int32_t) * indices;
+  }
+};
 
-Case make_spmv_case(Problem problem);
+/// All that the host knows of a built-in operation.
+struct Operation {
+  /// Refuses operands and sizes that the operation does not have, and generates nothing.
+  Work (*work_of)(const Problem&);
+  /// Gives the case, whose dimensions are set, its two value sets and its summary.
+  void (*add_values)(Case&, Problem);
+};
+
+/// These refuse an unknown operation.
+Work work_of(std::string_view operation, const Problem& problem);
+Case make_case(std::string_view operation, Problem problem);
+
+extern const Operation gemm;
+extern const Operation spmm;
+extern const Operation spmv;
+extern const Operation strassen;
 
 }  // namespace clsweep

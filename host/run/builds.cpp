@@ -114,7 +114,7 @@ std::string progress_line(const Design& design, const Json& outcome) {
 }  // namespace
 
 std::vector<Build> build_designs(const std::vector<Design>& designs, const DeviceInfo& device,
-                                 const Settings& settings) {
+                                 const Settings& settings, Worker& first_worker) {
   std::vector<Build> builds(designs.size());
   std::vector<std::size_t> missing;
   for (std::size_t index = 0; index < designs.size(); ++index) {
@@ -132,8 +132,7 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Devic
   Progress progress("build", missing.size());
   std::mutex progress_mutex;
   std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    Worker worker(settings.limits);
+  const auto work = [&](Worker& worker) {
     for (std::size_t place = next++; place < missing.size(); place = next++) {
       const std::size_t index = missing[place];
       builds[index] = BuildFiles(designs[index], device).make(worker, settings);
@@ -143,10 +142,14 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Devic
     }
   };
   std::vector<std::future<void>> jobs;
-  while (jobs.size() <
+  while (jobs.size() + 1 <
          std::min(settings.jobs > 0 ? settings.jobs : thread_count(), missing.size())) {
-    jobs.push_back(std::async(std::launch::async, work));
+    jobs.push_back(std::async(std::launch::async, [&] {
+      Worker worker(settings.limits);
+      work(worker);
+    }));
   }
+  work(first_worker);
   for (std::future<void>& job : jobs) {
     job.get();
   }

@@ -15,7 +15,8 @@ struct Build {
 
 /// Builds, in parallel, the designs that have no stored build for this device. A build is stored
 /// with its compiler's log in the design's build/TARGET/, or in the cache if that is read-only.
+/// The caller's worker takes part, so that what it builds later finds the compiler loaded.
 std::vector<Build> build_designs(const std::vector<Design>& designs, const DeviceInfo& device,
-                                 const Settings& settings);
+                                 const Settings& settings, Worker& first_worker);
 
 }  // namespace clsweep

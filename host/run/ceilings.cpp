@@ -23,7 +23,8 @@ std::optional<Ceilings> ceilings_of(const DeviceInfo& device, ElementType precis
     (*ceilings)["device"] = device.name;
     write_sealed(file, *ceilings);
   }
-  return Ceilings{field<double>(*ceilings, "peak_gflops"), field<double>(*ceilings, "peak_gbps")};
+  return Ceilings{field<double>(*ceilings, "peak_gflops"), field<double>(*ceilings, "peak_gbps"),
+                  ""};
 }
 
 }  // namespace clsweep

@@ -17,7 +17,8 @@ constexpr std::array result_columns{
     "ci_low_ms",   "ci_high_ms", "samples",     "gflops",   "gbps",      "sol_ms",
     "sol_percent", "bound",      "error_ratio", "build_ms", "layout_ms", "layout_bytes",
     "logic",       "registers",  "ram_blocks",  "dsp",      "fmax_mhz",  "clock_mhz",
-    "logic_unit",  "area_scope", "area_stage",  "cache",    "wall_ms",   "sol_note"};
+    "logic_unit",  "area_scope", "area_stage",  "cache",    "wall_ms",   "sol_note",
+    "ceiling",     "profile",    "max_error"};
 
 std::string cell_of(const Json& value) {
   if (value.is_string()) {

@@ -21,6 +21,10 @@ std::string now() {
 }
 
 std::string why_beyond_light(const Measurement& measurement, const Json& record) {
+  if (record["bound"] == "compute") {
+    return "the design needs fewer flops than the plain algorithm, or the device ran faster than "
+           "its ceiling";
+  }
   const auto cache = static_cast<double>(measurement.device.cache_bytes);
   if (measurement.settings.cache == "warm" && measurement.problem.bytes <= 2 * cache) {
     return fmt::format("the data ({}) stays largely in the device's cache ({})",
@@ -50,10 +54,7 @@ Json timing_fields(const std::vector<double>& samples_ms, const Case& problem) {
 void add_speed_of_light(Json& record, const Measurement& measurement, const Ceilings& ceilings) {
   const SpeedOfLight light =
       speed_of_light(measurement.problem.flops, measurement.problem.bytes, ceilings);
-  record.update({{"sol_ms", light.time_ms()},
-                 {"bound", light.bound()},
-                 {"peak_gflops", ceilings.peak_gflops},
-                 {"peak_gbps", ceilings.peak_gbps}});
+  record.update(light_fields(light, ceilings));
   if (const auto time_ms = field<double>(record, "time_ms"); time_ms > 0) {
     record["sol_percent"] = 100 * light.time_ms() / time_ms;
     if (time_ms < light.time_ms()) {
@@ -66,9 +67,14 @@ void add_speed_of_light(Json& record, const Measurement& measurement, const Ceil
 
 std::string Measurement::key() const {
   const StoppingRule& stopping = settings.stopping;
+  Json profile;
+  if (settings.profile) {
+    profile = Json::array(
+        {settings.profile->name, settings.profile->peak_gbps, settings.profile->peak_gflops});
+  }
   return hash_of(to_text(Json::array({design.name, design.hash, input, problem.hash,
                                       device.fingerprint(), settings.cache, stopping.samples,
-                                      stopping.samples > 0 ? 0 : stopping.budget_s})));
+                                      stopping.samples > 0 ? 0 : stopping.budget_s, profile})));
 }
 
 Json Measurement::record(const Json& outcome, const std::optional<Ceilings>& ceilings) const {
@@ -104,6 +110,18 @@ Json Measurement::record(const Json& outcome, const std::optional<Ceilings>& cei
                  {"key", key()},
                  {"measured_at", now()}});
   return record;
+}
+
+Json light_fields(const SpeedOfLight& light, const Ceilings& ceilings) {
+  Json fields = {{"sol_ms", light.time_ms()},
+                 {"bound", light.bound()},
+                 {"peak_gflops", ceilings.peak_gflops},
+                 {"peak_gbps", ceilings.peak_gbps},
+                 {"ceiling", ceilings.origin()}};
+  if (!ceilings.profile.empty()) {
+    fields["profile"] = ceilings.profile;
+  }
+  return fields;
 }
 
 std::string column_of(std::string_view dimension) {

@@ -27,6 +27,9 @@ struct Measurement {
   Json record(const Json& outcome, const std::optional<Ceilings>& ceilings) const;
 };
 
+/// The speed of light's fields, in a record and in the answer of `sol`.
+Json light_fields(const SpeedOfLight& light, const Ceilings& ceilings);
+
 /// The column of a case's dimension: rows, cols and nnz as they are, any other as size_NAME.
 std::string column_of(std::string_view dimension);
 

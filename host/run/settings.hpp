@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "measure/profile.hpp"
 #include "measure/stopping_rule.hpp"
 #include "store/json.hpp"
 #include "worker/worker.hpp"
@@ -19,6 +20,7 @@ struct Settings {
   std::size_t jobs = 0;  ///< Builds at once; 0 for one per processor.
   StoppingRule stopping;
   std::string cache = "warm";
+  std::optional<Profile> profile;  ///< In place of the measured ceilings.
 
   /// The limits as an outcome stores them.
   Json limit_fields() const {

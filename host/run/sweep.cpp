@@ -62,6 +62,10 @@ class Sweep {
     std::set<ElementType> precisions;
     for (const Design& design : designs_) {
       precisions.insert(design.precision);
+      if (settings_.profile) {
+        settings_.profile->ceilings(
+            name_of(design.precision));  // It refuses now, not after the builds.
+      }
     }
     for (const Input& input : inputs_) {
       for (const ElementType precision : precisions) {
@@ -100,12 +104,16 @@ class Sweep {
     }
     // Building waits for the first sound input, so that a refusal comes at once.
     if (builds_.empty()) {
-      builds_ = build_designs(designs_, device_, settings_);
+      builds_ = build_designs(designs_, device_, settings_, worker_);
     }
     const bool several = entry.cases.size() > 1;
     for (std::size_t index = 0; index < entry.cases.size(); ++index) {
-      Round round{entry.cases[index], input.name, options_.save, 0, {}, {}};
-      round.input += several ? fmt::format("#{}", index + 1) : "";
+      Round round{entry.cases[index],
+                  name_of_case(input, index, entry.cases.size()),
+                  options_.save,
+                  0,
+                  {},
+                  {}};
       if (several || inputs_.size() > 1) {
         std::string folder = round.input;
         std::replace(folder.begin(), folder.end(), '/', '_');
@@ -161,7 +169,9 @@ class Sweep {
     if (outcome["status"] == "ok") {
       if (!round.turn) {
         round.turn = turn_to_time(device_);
-        round.ceilings = ceilings_of(device_, measurement.problem.precision, worker_);
+        const ElementType precision = measurement.problem.precision;
+        round.ceilings = settings_.profile ? settings_.profile->ceilings(name_of(precision))
+                                           : ceilings_of(device_, precision, worker_);
       }
       outcome.update(worker_.ask(request_for(measurement.design, build, round)));
       if (outcome["status"] == "crash" || outcome["status"] == "build_error") {

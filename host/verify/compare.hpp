@@ -11,6 +11,7 @@ namespace clsweep {
 struct Comparison {
   /// The largest error as a share of its bound; infinite for a NaN or where no error is allowed.
   double error_ratio = 0;
+  double max_error = 0;
   /// Names the first element beyond its bound, if there is one.
   std::optional<std::string> fault;
 };

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "verify/precision.hpp"
+
 namespace clsweep {
 
 /// A start value plus products of `Real`s, in about twice the precision of a double (Ogita, Rump
@@ -12,8 +14,7 @@ namespace clsweep {
 template <typename Real>
 class ReferenceSum {
  public:
-  /// Every integer up to this is a Real.
-  static constexpr double largest_exact_integer = 2 / std::numeric_limits<Real>::epsilon();
+  static constexpr double largest_exact_integer = precision_of<Real>().largest_exact_integer;
 
   explicit ReferenceSum(double start) : sum_(start), magnitude_(std::abs(start)) {}
 
@@ -42,15 +43,14 @@ class ReferenceSum {
   /// zero. No term passes through more than terms + 1 roundings.
   double bound() const {
     const auto roundings = static_cast<double>(terms_ + 1);
-    const double growth = std::expm1(roundings * std::log1p(unit_roundoff));
+    const double growth = precision_of<Real>().growth(roundings);
     const double underflow = flushable_ + 2 * roundings * smallest_normal;
     const double own_rounding = std::numeric_limits<double>::epsilon() * std::abs(value());
     return growth * magnitude_ + (1 + growth) * underflow + own_rounding;
   }
 
  private:
-  static constexpr double unit_roundoff = std::numeric_limits<Real>::epsilon() / 2;
-  static constexpr double smallest_normal = std::numeric_limits<Real>::min();
+  static constexpr double smallest_normal = precision_of<Real>().smallest_normal;
 
   double sum_;
   double correction_ = 0;

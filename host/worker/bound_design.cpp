@@ -77,6 +77,7 @@ BoundDesign::BoundDesign(const Session& session, const Design& design, const cl:
   names_.insert(design.knobs.begin(), design.knobs.end());
   names_.insert(problem.dimensions.begin(), problem.dimensions.end());
   names_.emplace("COMP_U", 1);
+  names_.emplace("compute_units", session.info().compute_units);
   if (names_["COMP_U"] < 1 || names_["COMP_U"] > max_parts) {
     refuse("found COMP_U = {}, expected 1 to {}", names_["COMP_U"], max_parts);
   }

@@ -16,6 +16,7 @@ Comparison check(const BoundDesign& design, const ValueSet& values, std::string_
   for (const auto& [name, expectation] : values.outputs) {
     const Comparison comparison = compare(name, design.read(name), expectation);
     worst.error_ratio = std::max(worst.error_ratio, comparison.error_ratio);
+    worst.max_error = std::max(worst.max_error, comparison.max_error);
     worst.fault = worst.fault ? worst.fault : comparison.fault;
   }
   if (const auto buffer = design.overrun_buffer()) {
@@ -106,6 +107,7 @@ Json run_trial(BoundDesign& design, const Case& problem, const LaidOutCase& laid
     return wrong(last);
   }
   fields["error_ratio"] = std::max(real.error_ratio, last.error_ratio);
+  fields["max_error"] = std::max(real.max_error, last.max_error);
   return fields;
 }
 

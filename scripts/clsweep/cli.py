@@ -11,10 +11,12 @@ from pathlib import Path
 
 from rich.console import Console
 
-from clsweep import flags, host
+from clsweep import flags, host, strassen
 from clsweep.errors import RefusalError, printable
 from clsweep.generate import generate
 from clsweep.operation import KnobValues, load_operation
+from clsweep.profile import PRECISIONS
+from clsweep.sol import print_sol
 from clsweep.space import SpaceRequest, points_of
 from clsweep.verdict import print_verdict
 
@@ -99,6 +101,19 @@ def _sweep(arguments: argparse.Namespace) -> int:
     return _measure(arguments, designs)
 
 
+def _sol(arguments: argparse.Namespace) -> int:
+    words = ["--precision", arguments.precision, *flags.host_flags(arguments)]
+    status, answers = host.query("sol", arguments.operation, *words)
+    if answers:
+        print_sol(answers, arguments.form or ("text" if sys.stdout.isatty() else "csv"))
+    return status
+
+
+def _strassen(arguments: argparse.Namespace) -> int:
+    print(strassen.formula(arguments.size, *arguments.element))
+    return 0
+
+
 def _cache(arguments: argparse.Namespace) -> int:
     return host.call("cache", *(["--clear"] if arguments.clear else []))
 
@@ -128,6 +143,8 @@ def _parser() -> argparse.ArgumentParser:
     compiling = command("compile", _compile, "build every design in DIR")
     running = command("run", _run, "verify and time every design in DIR, into DIR/results.csv")
     sweeping = command("sweep", _sweep, "generate, compile and run, and name the fastest design")
+    light = command("sol", _sol, "compute a problem's speed of light")
+    formulas = command("strassen", _strassen, "print Strassen's closed formula for one element")
     caching = command("cache", _cache, "show the size of the cache of cases and ceilings")
 
     for each in (generating, sweeping):
@@ -140,6 +157,26 @@ def _parser() -> argparse.ArgumentParser:
     for each in (compiling, running, sweeping):
         flags.add_host_flags(each, "building", flags.BUILD)
     flags.add_host_flags(generating, "limits", (flags.DEVICE,))
+    light.add_argument("operation", metavar="OP", help="spmv, spmm, gemm or strassen")
+    light.add_argument("--precision", choices=PRECISIONS, default="f32")
+    light.add_argument(
+        "--format",
+        dest="form",
+        choices=("text", "csv", "json"),
+        help="default: text on a terminal, else csv",
+    )
+    flags.add_host_flags(light, "problem", flags.PROBLEM[:3])
+    flags.add_host_flags(light, "ceilings", (flags.PROFILE, flags.DEVICE))
+    formulas.add_argument(
+        "--size",
+        type=int,
+        required=True,
+        metavar="N",
+        help=f"a power of two up to {strassen.MAX_SIZE}",
+    )
+    formulas.add_argument(
+        "--element", type=flags.element, required=True, metavar="ROW,COL", help="from 0"
+    )
     caching.add_argument("--clear", action="store_true", help="empty it, except for cases in use")
     return parser
 

@@ -5,6 +5,7 @@ import argparse
 from dataclasses import dataclass
 
 from clsweep.operation import TARGETS
+from clsweep.profile import load_profile
 from clsweep.space import REAL_BYTES
 
 
@@ -32,7 +33,11 @@ PROBLEM = (
     HostFlag("seed", "N", "for the operands that are not given (default 1)"),
     HostFlag("case", "DIR", "a ready case of your own; repeatable"),
 )
+PROFILE = HostFlag(
+    "profile", "NAME|FILE", "a datasheet, such as v100, in place of measured ceilings"
+)
 MEASURE = (
+    PROFILE,
     HostFlag("samples", "N", "exactly N samples (default: until the median's interval is tight)"),
     HostFlag("sample-time", "SECONDS", "time after which sampling a design ends (default 0.3)"),
     HostFlag("cache", "warm|cold", "cold flushes the device's cache before each sample"),
@@ -61,13 +66,17 @@ def host_flags(arguments: argparse.Namespace) -> list[str]:
         given = getattr(arguments, flag.name.replace("-", "_"), None)
         if given is True:
             words.append(f"--{flag.name}")
+        elif given and flag is PROFILE:
+            words += ["--profile-json", load_profile(given[-1])]
         elif given:
             words += [word for value in given for word in (f"--{flag.name}", value)]
     return words
 
 
 def add_space_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("operation", metavar="OP", help="spmv, or a folder that holds an op.toml")
+    parser.add_argument(
+        "operation", metavar="OP", help="spmv, spmm, gemm, strassen, or a folder with an op.toml"
+    )
     parser.add_argument("--out", required=True, metavar="DIR", help="the sweep's folder")
     group = parser.add_argument_group("space")
     group.add_argument(
@@ -96,6 +105,14 @@ def add_space_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--overwrite", action="store_true", help="replace designs that were edited by hand"
     )
+
+
+def element(text: str) -> tuple[int, int]:
+    try:
+        row, col = map(int, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"found {text!r}, expected ROW,COL") from None
+    return row, col
 
 
 def _names(text: str) -> list[str]:

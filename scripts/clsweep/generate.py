@@ -14,14 +14,18 @@ from pathlib import Path
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
+from clsweep import strassen
 from clsweep.errors import RefusalError, unknown
 from clsweep.files import read_text, write_atomically
-from clsweep.operation import KERNELS, SCHEMA, Operation
+from clsweep.operation import SCHEMA, Operation
+from clsweep.resources import KERNELS
 from clsweep.space import Point
 from clsweep.steps import Launch
 
 # The hashes of the files as they were generated, by which a user's edits are recognized.
 _STAMP = ".generated"
+
+_STRASSEN = {"formula_terms": strassen.formula_terms, "shared_products": strassen.shared_products}
 
 
 def generate(operation: Operation, points: list[Point], out: Path, overwrite: bool) -> list[Path]:
@@ -72,6 +76,7 @@ def _render_kernel(templates: jinja2.Environment, point: Point) -> str:
             precision=point.precision,
             real="float" if point.precision == "f32" else "double",
             target=point.target,
+            strassen=_STRASSEN,
             steps=_Launches({step.kernel: step for step in launches}),
         )
     except jinja2.TemplateNotFound as error:

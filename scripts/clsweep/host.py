@@ -66,6 +66,12 @@ def call(*arguments: str) -> int:
     return _exit_status(subprocess.run(_command(*arguments), check=False).returncode)
 
 
+def query(*arguments: str) -> tuple[int, list[Record]]:
+    """Returns the status and the lines of JSON of a command."""
+    done = subprocess.run(_command(*arguments), stdout=subprocess.PIPE, check=False)
+    return _exit_status(done.returncode), [json.loads(line) for line in done.stdout.splitlines()]
+
+
 def run(designs: Sequence[Path], flags: Sequence[str]) -> tuple[int, list[Record]]:
     """Runs designs, with the host's output and progress as ours. Returns its status and records."""
     read_end, write_end = os.pipe()

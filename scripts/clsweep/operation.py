@@ -7,18 +7,13 @@ from pathlib import Path
 
 from clsweep.errors import RefusalError, unknown
 from clsweep.files import read_text
+from clsweep.resources import KERNELS
 from clsweep.steps import Launch, Layout, Scratch, ZeroFill, layout_from, scratch_from, step_from
 from clsweep.toml_table import Table
 
 SCHEMA = 1
 COMMON_KNOBS = ("BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH")
 TARGETS = ("cpu", "gpu")
-
-# A wheel has the kernels inside the package; a checkout has them at its root.
-_PACKAGE = Path(__file__).resolve().parent
-KERNELS = (
-    _PACKAGE / "kernels" if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parents[1] / "kernels"
-)
 
 KnobValues = dict[str, tuple[int, ...]]
 
@@ -34,6 +29,7 @@ class Variant:
     name: str
     template: str
     targets: tuple[str, ...]
+    baseline: bool  # Too slow for the default space, unless it is named.
     constraints: tuple[str, ...]
     local_bytes: str
     spaces: dict[str, Space]
@@ -86,7 +82,7 @@ def _variant_from(name: str, table: Table) -> Variant:
     keys = (
         "template targets constraints local_bytes knobs spaces build_options layouts scratch steps"
     )
-    table.allow_only(keys.split())
+    table.allow_only([*keys.split(), "baseline"])
     targets = table.values("targets", str, list(TARGETS))
     for target in targets:
         if target not in TARGETS:
@@ -97,6 +93,7 @@ def _variant_from(name: str, table: Table) -> Variant:
         name,
         table.value("template", str, f"{name}.cl.j2"),
         targets,
+        table.value("baseline", bool, False),
         table.values("constraints", str, []),
         table.value("local_bytes", str, "0"),
         _spaces_from(table),

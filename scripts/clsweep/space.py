@@ -116,7 +116,10 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
         if name not in operation.variants:
             raise unknown("variant", name, operation.variants)
     chosen = [operation.variants[name] for name in request.variants] or [
-        variant for variant in operation.variants.values() if request.target in variant.targets
+        variant
+        for variant in operation.variants.values()
+        if request.target in variant.targets
+        and not (variant.baseline and request.space == "default")
     ]
     if not chosen:
         raise RefusalError(f"{operation.name} has no variant for the target {request.target}")

@@ -53,6 +53,12 @@ class Table:
     def values(self, key: str, kind: type[T], default: list[T] | None = None) -> tuple[T, ...]:
         return tuple(self._checked(key, item, kind) for item in self.value(key, list, default))
 
+    def positive_number(self, key: str) -> float:
+        found = self.entries.get(key, "nothing")
+        if type(found) not in (int, float) or not 1e-9 <= found <= 1e12:
+            raise self.refusal(key, f"found {found!r}, expected a positive number")
+        return float(found)
+
     def expression(self, key: str) -> str:
         """An integer expression, which may also be written as a bare number."""
         found = self.entries.get(key)

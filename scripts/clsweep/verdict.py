@@ -45,9 +45,9 @@ def payback(ranked: list[Record]) -> str | None:
 def _winner(record: Record) -> str:
     line = f"Fastest: {record['design']}, {record['time_ms']:.4g} ms"
     if "sol_percent" in record:
-        line += (
-            f", {record['sol_percent']:.0f}% of the measured {record['bound']}-bound speed of light"
-        )
+        origin = f"by the {record['profile']} datasheet" if "profile" in record else "as measured"
+        share = f"{record['sol_percent']:.0f}% of the {record['bound']}-bound speed of light"
+        line += f", {share}, {origin}"
     return f"{line} ({record['sol_note']})." if "sol_note" in record else f"{line}."
 
 

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cli/commands.hpp"
+#include "run/ceilings.hpp"
+#include "run/record.hpp"
+#include "run/turns.hpp"
+#include "sparse/read.hpp"
+
+namespace clsweep {
+namespace {
+
+/// From the profile, or else measured. Nothing on a machine without any device.
+std::optional<Ceilings> ceilings_for(const std::string& precision, const Settings& settings,
+                                     Json& answer) {
+  if (settings.profile) {
+    return settings.profile->ceilings(precision);
+  }
+  if (precision == "f16") {
+    refuse("f16 is not measured; name a --profile that knows it");
+  }
+  const std::vector<DeviceInfo> devices = discover_devices({});
+  if (devices.empty() && settings.device.empty()) {
+    note("found no OpenCL device, so the times are left out; a --profile gives them");
+    return std::nullopt;
+  }
+  const DeviceInfo device = choose_device(devices, settings.device, "gpu");
+  answer["device"] = device.name;
+  const FileLock turn = turn_to_time(device);
+  Worker worker(settings.limits);
+  return ceilings_of(device, element_type_named(precision), worker);
+}
+
+void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
+                 const std::optional<Ceilings>& ceilings) {
+  for (const auto& [dimension, size] : work.dimensions) {
+    answer[column_of(dimension)] = size;
+  }
+  const double bytes = work.bytes(value_bytes);
+  answer.update({{"flops", work.flops}, {"bytes", bytes}, {"intensity", work.flops / bytes}});
+  if (ceilings) {
+    const SpeedOfLight light = speed_of_light(work.flops, bytes, *ceilings);
+    answer.update(light_fields(light, *ceilings));
+    answer.update({{"compute_ms", light.compute_ms},
+                   {"memory_ms", light.memory_ms},
+                   {"gflops", work.flops / light.time_ms() / 1e6},
+                   {"gbps", bytes / light.time_ms() / 1e6}});
+  }
+}
+
+/// The work of each matrix of the input, or of the generated problem.
+std::vector<Work> works_of(const std::string& operation, const Input& input,
+                           const OperandOptions& operands) {
+  if (input.kind == Input::Kind::ready_case) {
+    refuse("sol takes --input or --size; a sweep gives the speed of light of a --case");
+  }
+  if (input.kind == Input::Kind::generated) {
+    return {work_of(operation, {ElementType::f64, std::nullopt, operands})};
+  }
+  std::vector<Work> works;
+  for (Csr& matrix : read_matrices(input.path)) {
+    works.push_back(work_of(operation, {ElementType::f64, std::move(matrix), operands}));
+  }
+  return works;
+}
+
+}  // namespace
+
+Verdict sol_command(const std::string& operation, const std::string& precision,
+                    const SweepOptions& options) {
+  Verdict verdict = Verdict::fine;
+  std::vector<std::pair<std::string, Work>> problems;
+  for (const Input& input : list_inputs(options.problem)) {
+    try {
+      const std::vector<Work> works = works_of(operation, input, options.problem.operands);
+      for (std::size_t index = 0; index < works.size(); ++index) {
+        problems.emplace_back(name_of_case(input, index, works.size()), works[index]);
+      }
+    } catch (const Refusal& refusal) {
+      note("error: {}", refusal.what());
+      verdict = Verdict::refused;
+    }
+  }
+  if (problems.empty()) {
+    return verdict;
+  }
+  Json common = {{"operation", operation}, {"precision", precision}};
+  const std::optional<Ceilings> ceilings = ceilings_for(precision, options.settings, common);
+  for (const auto& [name, work] : problems) {
+    Json answer = common;
+    answer["input"] = name;
+    add_figures(answer, work, precision == "f16" ? 2 : size_of(element_type_named(precision)),
+                ceilings);
+    print(to_text(answer) + '\n');
+  }
+  return verdict;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// C = A B. Strassen's algorithm computes the same product, and differs only in the error allowed.
+#include <algorithm>
+#include <cmath>
+
+#include "operations/dense_product.hpp"
+#include "operations/operands.hpp"
+#include "support/error.hpp"
+#include "verify/precision.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::int64_t default_size = 1024;
+
+Work gemm_work(const Problem& problem) {
+  const OperandOptions& options = problem.options;
+  require_known_names(options, {"A", "B"}, {"m", "n", "k"});
+  if (problem.matrix) {
+    refuse("found a sparse --input, expected dense operands: --operand A=FILE.npy");
+  }
+  const auto [b_rows, b_cols] = extents_or(problem, "B", default_size, default_size);
+  const auto [a_rows, a_cols] = extents_or(problem, "A", default_size, b_rows);
+  Work work;
+  work.dimensions = {{"m", positive_size_or(options, "m", a_rows)},
+                     {"n", positive_size_or(options, "n", b_cols)},
+                     {"k", positive_size_or(options, "k", a_cols)}};
+  const auto [m, n, k] = as_reals(work.dimensions, "m", "n", "k");
+  work.flops = 2 * m * n * k;
+  work.values = m * k + k * n + m * n;
+  return work;
+}
+
+template <typename Map>
+std::vector<double> mapped(const Array& array, Map map) {
+  std::vector<double> result(array.size());
+  visit_elements(array, [&](auto elements) {
+    std::transform(elements.begin(), elements.end(), result.begin(), map);
+  });
+  return result;
+}
+
+/// A B, after mapping each element.
+template <typename Map = std::identity>
+std::vector<double> product_of(const Arrays& operands, Map map = {}) {
+  const Array& left = operands.at("A");
+  return dense_product(mapped(left, map), mapped(operands.at("B"), map), left.shape()[1]);
+}
+
+double largest_magnitude(const Array& array) {
+  return visit_elements(array, [](auto elements) {
+    const auto [least, most] = std::minmax_element(elements.begin(), elements.end());
+    return std::max(std::abs(static_cast<double>(*least)), std::abs(static_cast<double>(*most)));
+  });
+}
+
+void require_no_overflow(double magnitude, ElementType type) {
+  if (!(magnitude <= precision_of(type).largest)) {
+    refuse("the terms of C may add up to {:g} in absolute value, which overflows {}", magnitude,
+           name_of(type));
+  }
+}
+
+/// Adds A, B and the expected C to both sets. A kernel's sums may reach `exact_terms` products.
+void add_product(Case& result, const Problem& problem, double exact_terms) {
+  const std::int64_t m = result.dimensions.at("m");
+  const std::int64_t n = result.dimensions.at("n");
+  const std::int64_t k = result.dimensions.at("k");
+  require_room(result, {{"C", m * n}}, {{"A", m * k}, {"B", k * n}});
+  if (exact_terms > precision_of(problem.precision).largest_exact_integer) {
+    refuse(
+        "k = {} is too long for exact sums in {}, without which a dropped term would pass; use f64",
+        k, name_of(problem.precision));
+  }
+  const std::uint32_t largest = largest_exact_factor(problem.precision, exact_terms);
+  add_dense_operand(result, problem, "A", {m, k}, largest);
+  add_dense_operand(result, problem, "B", {k, n}, largest);
+  for (ValueSet* set : {&result.real, &result.exact}) {
+    set->outputs["C"] = {Array(product_of(set->operands)).reshaped({m, n}),
+                         Array(std::vector{0.0})};
+  }
+  result.summary = fmt::format("{} x {} times {} x {}", m, k, k, n);
+}
+
+/// For each element, the bound of k products summed in any order, here and in the reference.
+void add_gemm_values(Case& result, Problem problem) {
+  const auto k = static_cast<double>(result.dimensions.at("k"));
+  add_product(result, problem, k);
+  const Precision precision = precision_of(problem.precision);
+  const double reference_growth = precision_of(ElementType::f64).growth(k);
+  const double growth = (precision.growth(k) + reference_growth) * (1 + 2 * reference_growth);
+  // A subnormal operand may be flushed to zero, which loses its whole product.
+  const double tiny = precision.smallest_normal;
+  std::vector<double> bounds = product_of(result.real.operands, [&](double value) {
+    return value != 0 && std::abs(value) < tiny ? std::abs(value) / growth : std::abs(value);
+  });
+  for (double& bound : bounds) {
+    require_no_overflow(bound, problem.precision);
+    bound = growth * bound + (1 + growth) * 2 * k * tiny;
+  }
+  result.real.outputs["C"].bounds = Array(std::move(bounds));
+}
+
+/// One bound for all elements, since Strassen's sums mix rows and columns. Each level turns 2
+/// products into 12. It admits two levels over blocks, or three within tiles of 8.
+void add_strassen_values(Case& result, Problem problem) {
+  const double k = std::ceil(static_cast<double>(result.dimensions.at("k")) / 8) * 8;
+  const double block_terms = 6 * 6 * k;
+  const double tile_terms = 6 * 6 * 6 * 8;
+  add_product(result, problem, std::max(block_terms, tile_terms));
+
+  const Precision precision = precision_of(problem.precision);
+  // Besides the sum along k, a term passes through two operand sums, a product and a result sum.
+  const double over_blocks = block_terms * precision.growth(k / 4 + 3 + 3 + 1 + 16);
+  const double over_tiles =
+      k / 8 * tile_terms * precision.growth(3 + 3 + 1 + 64) + 2 * k * precision.growth(k / 8);
+  const double left = largest_magnitude(result.real.operands.at("A"));
+  const double right = largest_magnitude(result.real.operands.at("B"));
+  require_no_overflow(
+      std::max({8 * left, 8 * right, std::max(block_terms, tile_terms) * left * right}),
+      problem.precision);
+  const double rounding =
+      std::max(over_blocks, over_tiles) + k * precision_of(ElementType::f64).growth(k);
+  const double underflow = k / 8 * tile_terms * 2 * (1 + left + right) * precision.smallest_normal;
+  result.real.outputs["C"].bounds = Array(std::vector{rounding * left * right + underflow});
+}
+
+}  // namespace
+
+const Operation gemm{gemm_work, add_gemm_values};
+const Operation strassen{gemm_work, add_strassen_values};
+
+}  // namespace clsweep

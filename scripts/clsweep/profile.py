@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A device's datasheet, read from a TOML file for the host."""
+
+import json
+from pathlib import Path
+
+from clsweep.errors import RefusalError, unknown
+from clsweep.files import read_text
+from clsweep.resources import PROFILES
+from clsweep.toml_table import Table
+
+PRECISIONS = ("f16", "f32", "f64")
+
+
+def load_profile(name_or_file: str) -> str:
+    """A built-in profile by its name, or the one in a file, as the host's --profile-json."""
+    built_in = {file.stem: file for file in sorted(PROFILES.glob("*.toml"))}
+    file = built_in.get(name_or_file, Path(name_or_file))
+    if not file.exists():
+        raise unknown("profile", name_or_file, [*built_in, "a TOML file"])
+    text = read_text(file)
+    try:
+        return json.dumps({"schema": 1, "name": file.stem} | _figures_in(Table.parse(text)))
+    except RefusalError as error:
+        raise RefusalError(f"{file}: {error}") from error
+
+
+def _figures_in(document: Table) -> dict[str, object]:
+    document.allow_only(["source", "compute", "memory"])
+    compute, memory = document.table("compute"), document.table("memory")
+    flops = compute.table("flops_per_cycle")
+    if not flops.entries:
+        raise compute.refusal("flops_per_cycle", "found nothing, expected the likes of { f32 = 2 }")
+    flops.allow_only(PRECISIONS)
+    return {
+        "compute": _numbers(compute, ["units", "cores_per_unit", "clock_ghz"], "flops_per_cycle")
+        | {"flops_per_cycle": _numbers(flops, list(flops.entries))},
+        "memory": _numbers(memory, ["clock_ghz", "pump_rate", "bus_bits"]),
+    }
+
+
+def _numbers(table: Table, keys: list[str], *other_keys: str) -> dict[str, float]:
+    table.allow_only([*keys, *other_keys])
+    return {key: table.positive_number(key) for key in keys}
