@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The matrices on which SpMV is compared, made by csr_gen as .npz files."""
+"""The sparse matrices of the comparisons, made by csr_gen as .npz files."""
 
 from pathlib import Path
 
