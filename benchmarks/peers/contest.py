@@ -34,6 +34,14 @@ def samples_for(time_ms: float) -> int:
     return min(max(round(ROUND_MS / time_ms), FEWEST_SAMPLES), 1000)
 
 
+def openblas_kernel() -> dict[str, str]:
+    """OpenBLAS takes a processor that it does not know for one without AVX-512."""
+    features = Path("/proc/cpuinfo").read_text().split()
+    if "avx512vl" not in features:
+        return {}
+    return {"OPENBLAS_CORETYPE": "Cooperlake" if "avx512_bf16" in features else "SkylakeX"}
+
+
 @contextlib.contextmanager
 def cold_folder() -> Iterator[Path]:
     """With empty caches, so that a sweep measures the ceilings as they are at that moment."""
@@ -106,7 +114,7 @@ class Contest:
             "OMP_PROC_BIND": "true",
             "POCL_AFFINITY": "1",
             "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-        }
+        } | openblas_kernel()
         with subprocess.Popen(
             [sys.executable, Path(__file__).with_name("libraries.py"), name, self.precision, *task],
             stdin=subprocess.PIPE,

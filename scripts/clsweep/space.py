@@ -4,6 +4,7 @@
 import functools
 import itertools
 import math
+import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -142,9 +143,16 @@ def _values_for(variant: Variant, request: SpaceRequest) -> KnobValues:
 
 def _valid(variant: Variant, values: KnobValues, request: SpaceRequest) -> Iterator[Point]:
     """Says what the user asked for by --knob and does not get."""
-    constraints = (*_COMMON_CONSTRAINTS, *variant.constraints, *variant.spaces[request.space].where)
+    is_selection = request.space in ("quick", "default")
+    # A selection's preferences give way to --knob; what is valid does not.
+    where = [
+        text
+        for text in variant.spaces[request.space].where
+        if not (is_selection and request.knobs.keys() & re.findall(r"\w+", text))
+    ]
+    constraints = (*_COMMON_CONSTRAINTS, *variant.constraints, *where)
     # What was asked for by name stays, and becomes an `unsupported` row with the reason.
-    device = request.device if request.space in ("quick", "default") and not request.knobs else None
+    device = request.device if is_selection and not request.knobs else None
     broken: dict[str, None] = {}
     # The variant's own knobs vary slowest: they shape its layout, which neighbours then share.
     order = list(reversed(values))
@@ -153,7 +161,8 @@ def _valid(variant: Variant, values: KnobValues, request: SpaceRequest) -> Itera
         chosen = dict(zip(order, settings, strict=True))
         point = Point(variant, precision, request.target, {knob: chosen[knob] for knob in values})
         if constraint := next((text for text in constraints if not point.evaluate(text)), None):
-            broken[constraint] = None
+            if constraint not in where or not is_selection:
+                broken[constraint] = None
         elif device is None or point.fits(device):
             yield point
     for constraint in broken if request.knobs else ():
