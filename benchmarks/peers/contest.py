@@ -61,6 +61,8 @@ class Contest:
         device = product.records("clsweep-host", "devices", "--device", arguments.device)[0]
         if device["type"] != "cpu" and "NVIDIA" not in device["platform"]:
             sys.exit(f"There is no peer library for {device['name']}")
+        if device["ordinal"] != 0:
+            sys.exit("The peers use their platform's first device; hide the others from the driver")
         print(f"{device['name']}, driver {device['driver']}, {arguments.precision}; times in ms\n")
         return Contest(device, arguments.precision, arguments.rounds)
 
@@ -112,7 +114,8 @@ class Contest:
             "MKL_DYNAMIC": "false",
             "OPENBLAS_NUM_THREADS": threads,
             "OMP_PROC_BIND": "true",
-            "POCL_AFFINITY": "1",
+            "POCL_MAX_PTHREAD_COUNT": threads,
+            "POCL_AFFINITY": "1" if threads == str(os.cpu_count()) else "0",
             "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
         } | openblas_kernel()
         with subprocess.Popen(

@@ -38,6 +38,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     contest = Contest.announce(arguments)
+    if arguments.clblast and contest.device["index"] != 0:
+        parser.error("CLBlast runs on device 0 only")
     operations = ["gemm", "strassen"] if arguments.strassen else ["gemm"]
     libraries = ["openblas", "mkl"] if contest.on_cpu else ["cublas"]
     libraries += ["clblast"] if arguments.clblast else []

@@ -5,6 +5,7 @@ import ctypes
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +23,18 @@ EXPECTED_CALLS = 1_000_000
 
 
 class OnCpu:
-    def __init__(self, operands: Operands, multiply_into: Callable[[Any], object]) -> None:
-        self._operands, self._multiply_into = operands, multiply_into
+    """`bind` is given the result's array, so that the timed call has nothing left to look up."""
+
+    def __init__(self, operands: Operands, bind: Callable[[Any], Callable[[], object]]) -> None:
+        self._operands = operands
         self._result = aligned(operands.start)
+        self._multiply = bind(self._result)
 
     def sample_ms(self) -> float:
         if self._operands.accumulates:
             np.copyto(self._result, self._operands.start)
         start = time.perf_counter()
-        self._multiply_into(self._result)
+        self._multiply()
         return 1e3 * (time.perf_counter() - start)
 
     def result(self) -> Any:
@@ -45,8 +49,13 @@ def aligned(array: Any) -> Any:
     return copy
 
 
+def address(array: Any) -> Any:
+    """A pointer that keeps the array alive."""
+    return array.ctypes.data_as(ctypes.c_void_p)
+
+
 def with_scipy(operands: Operands) -> Library:
-    return OnCpu(operands, lambda y: np.add(y, operands.left @ operands.right, out=y))
+    return OnCpu(operands, lambda y: lambda: np.add(y, operands.left @ operands.right, out=y))
 
 
 def with_openblas(operands: Operands) -> Library:
@@ -54,7 +63,7 @@ def with_openblas(operands: Operands) -> Library:
     if "openblas" not in str(np.show_config("dicts")).lower():
         sys.exit("this NumPy does not use OpenBLAS")
     left, right = aligned(operands.left), aligned(operands.right)
-    return OnCpu(operands, lambda out: np.matmul(left, right, out=out))
+    return OnCpu(operands, lambda out: partial(np.matmul, left, right, out=out))
 
 
 class _MatrixDescription(ctypes.Structure):
@@ -67,12 +76,14 @@ def with_mkl(operands: Operands, optimize: bool = False) -> Library:
     letter = "s" if single else "d"
     zero, one = (ctypes.c_float(value) if single else ctypes.c_double(value) for value in (0, 1))
     (m, k), n = operands.left.shape, operands.right.shape[-1]
-    right = aligned(operands.right).ctypes
+    right = address(aligned(operands.right))
 
     if operands.operation == "gemm":
-        gemm, left = getattr(mkl, f"cblas_{letter}gemm"), aligned(operands.left).ctypes
+        gemm, left = getattr(mkl, f"cblas_{letter}gemm"), address(aligned(operands.left))
         form = (ROW_MAJOR, CBLAS_NOT_TRANSPOSED, CBLAS_NOT_TRANSPOSED, m, n, k)
-        return OnCpu(operands, lambda c: gemm(*form, one, left, k, right, n, zero, c.ctypes, n))
+        return OnCpu(
+            operands, lambda c: partial(gemm, *form, one, left, k, right, n, zero, address(c), n)
+        )
 
     def call(name: str, *arguments: object) -> None:
         if status := getattr(mkl, f"mkl_sparse_{name}")(*arguments):
@@ -80,9 +91,7 @@ def with_mkl(operands: Operands, optimize: bool = False) -> Library:
 
     matrix, handle, general = operands.left, ctypes.c_void_p(), _MatrixDescription(*GENERAL_MATRIX)
     arrays = (matrix.indptr[:-1], matrix.indptr[1:], matrix.indices, matrix.data)
-    call(
-        f"{letter}_create_csr", ctypes.byref(handle), ZERO_BASED, m, k, *(a.ctypes for a in arrays)
-    )
+    call(f"{letter}_create_csr", ctypes.byref(handle), ZERO_BASED, m, k, *map(address, arrays))
     vector = operands.operation == "spmv"
     if optimize:
         hint, shape = ("set_mv_hint", ()) if vector else ("set_mm_hint", (ROW_MAJOR, n))
@@ -90,7 +99,9 @@ def with_mkl(operands: Operands, optimize: bool = False) -> Library:
         call("optimize", handle)
     head = (SPARSE_NOT_TRANSPOSED, one, handle, general)
     if vector:
-        return OnCpu(operands, lambda y: call(f"{letter}_mv", *head, right, one, y.ctypes))
+        mv = getattr(mkl, f"mkl_sparse_{letter}_mv")
+        return OnCpu(operands, lambda y: partial(mv, *head, right, one, address(y)))
+    mm = getattr(mkl, f"mkl_sparse_{letter}_mm")
     return OnCpu(
-        operands, lambda c: call(f"{letter}_mm", *head, ROW_MAJOR, right, n, n, zero, c.ctypes, n)
+        operands, lambda c: partial(mm, *head, ROW_MAJOR, right, n, n, zero, address(c), n)
     )

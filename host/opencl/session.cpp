@@ -98,6 +98,9 @@ void set_driver_defaults() {
   // Otherwise PoCL compiles again at each kernel's first launch: serially, under the time limit
   // for running, and outside build_ms.
   ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  if (std::getenv("POCL_MAX_PTHREAD_COUNT") != nullptr) {
+    return;  // PoCL aborts when it pins more threads than there are processors.
+  }
   if (thread_count() == std::thread::hardware_concurrency()) {
     ::setenv("POCL_AFFINITY", "1", 0);  // Pinned threads give steadier times.
   } else {

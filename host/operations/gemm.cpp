@@ -83,7 +83,7 @@ void add_product(Case& result, const Problem& problem, double exact_terms) {
 }
 
 /// For each element, the bound of k products summed in any order, here and in the reference.
-void add_gemm_values(Case& result, Problem problem) {
+void add_gemm_values(Case& result, Problem& problem) {
   const auto k = static_cast<double>(result.dimensions.at("k"));
   add_product(result, problem, k);
   const Precision precision = precision_of(problem.precision);
@@ -103,7 +103,7 @@ void add_gemm_values(Case& result, Problem problem) {
 
 /// One bound for all elements, since Strassen's sums mix rows and columns. Each level turns 2
 /// products into 12. It admits two levels over blocks, or three within tiles of 8.
-void add_strassen_values(Case& result, Problem problem) {
+void add_strassen_values(Case& result, Problem& problem) {
   const double k = std::ceil(static_cast<double>(result.dimensions.at("k")) / 8) * 8;
   const double block_terms = 6 * 6 * k;
   const double tile_terms = 6 * 6 * 6 * 8;

@@ -39,8 +39,8 @@ struct Work {
 struct Operation {
   /// Refuses operands and sizes that the operation does not have, and generates nothing.
   Work (*work_of)(const Problem&);
-  /// Gives the case, whose dimensions are set, its two value sets and its summary.
-  void (*add_values)(Case&, Problem);
+  /// Gives the case, whose dimensions are set, its value sets and summary. It may take the matrix.
+  void (*add_values)(Case&, Problem&);
 };
 
 /// These refuse an unknown operation.

@@ -36,7 +36,7 @@ Case make_case(std::string_view operation, Problem problem) {
   result.dimensions = work.dimensions;
   result.flops = work.flops;
   result.bytes = work.bytes(size_of(problem.precision));
-  operation_named(operation).add_values(result, std::move(problem));
+  operation_named(operation).add_values(result, problem);
   return result;
 }
 

@@ -25,7 +25,7 @@ Work spmm_work(const Problem& problem) {
   return work;
 }
 
-void add_spmm_values(Case& result, Problem problem) {
+void add_spmm_values(Case& result, Problem& problem) {
   const std::int64_t rows = result.dimensions.at("rows");
   const std::int64_t cols = result.dimensions.at("cols");
   const std::int64_t n = result.dimensions.at("n");

@@ -33,7 +33,7 @@ Work spmv_work(const Problem& problem) {
   return work;
 }
 
-void add_spmv_values(Case& result, Problem problem) {
+void add_spmv_values(Case& result, Problem& problem) {
   const std::int64_t rows = result.dimensions.at("rows");
   const std::int64_t cols = result.dimensions.at("cols");
   require_room(result, {{"y", rows}});

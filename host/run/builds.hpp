@@ -8,6 +8,7 @@
 
 namespace clsweep {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the check misreads Json's move.
 struct Build {
   Json outcome;     ///< The fields that it gives a record: status, message and build_ms.
   fs::path binary;  ///< Exists if the status is `ok`.

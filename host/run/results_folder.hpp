@@ -34,6 +34,7 @@ class ResultsFolder {
   const fs::path& path() const { return folder_; }
 
  private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): the check misreads Json's move.
   struct Row {
     std::string input;
     Json record;       ///< Null once the row is withdrawn.

@@ -10,6 +10,7 @@ from clsweep.resources import PROFILES
 from clsweep.toml_table import Table
 
 PRECISIONS = ("f16", "f32", "f64")
+MAX_CLOCK_GHZ = 50
 
 
 def load_profile(name_or_file: str) -> str:
@@ -20,7 +21,7 @@ def load_profile(name_or_file: str) -> str:
         raise unknown("profile", name_or_file, [*built_in, "a TOML file"])
     text = read_text(file)
     try:
-        return json.dumps({"schema": 1, "name": file.stem} | _figures_in(Table.parse(text)))
+        return json.dumps({"schema": 1, "name": name_or_file} | _figures_in(Table.parse(text)))
     except RefusalError as error:
         raise RefusalError(f"{file}: {error}") from error
 
@@ -28,6 +29,9 @@ def load_profile(name_or_file: str) -> str:
 def _figures_in(document: Table) -> dict[str, object]:
     document.allow_only(["source", "compute", "memory"])
     compute, memory = document.table("compute"), document.table("memory")
+    for part in (compute, memory):
+        if part.positive_number("clock_ghz") > MAX_CLOCK_GHZ:
+            raise part.refusal("clock_ghz", f"expected at most {MAX_CLOCK_GHZ}; is it in MHz?")
     flops = compute.table("flops_per_cycle")
     if not flops.entries:
         raise compute.refusal("flops_per_cycle", "found nothing, expected the likes of { f32 = 2 }")

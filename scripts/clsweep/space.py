@@ -89,6 +89,9 @@ def points_of(operation: Operation, request: SpaceRequest) -> list[Point]:
     known_knobs = {knob: None for knobs in values.values() for knob in knobs}
     for knob in request.knobs:
         if knob not in known_knobs:
+            for other in operation.variants.values():
+                if knob in other.spaces["full"].knobs:
+                    raise RefusalError(f"the knob {knob} needs --variant {other.name}")
             raise unknown("knob", knob, known_knobs)
     combinations = sum(math.prod(map(len, knobs.values())) for knobs in values.values())
     if combinations * len(request.precisions) > MAX_COMBINATIONS:

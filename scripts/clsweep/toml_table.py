@@ -34,7 +34,8 @@ class Table:
         try:
             return Table(tomllib.loads(text))
         except tomllib.TOMLDecodeError as error:
-            raise RefusalError(str(error)) from error
+            hint = "; the file has no-break spaces" if "\N{NO-BREAK SPACE}" in text else ""
+            raise RefusalError(f"{error}{hint}") from error
 
     def refusal(self, key: str, message: object) -> RefusalError:
         return RefusalError(f"{self.path}{key}: {message}")

@@ -83,7 +83,7 @@ def test_matrices_without_entries_run_on_the_built_in_variants(tmp_path):
         (["--size=m=2000000000"], "32-bit|2147483647|memory"),
         (["--size=q=3"], "found 'q'"),
         (["--input=claims.mtx"], "claims.mtx"),
-        (["--input=a.mtx", "--size=m=3"], "--size beside --input"),
+        (["--input=a.mtx", "--size=m=3"], "--size m beside --input"),
         (["--input=a.mtx", "--operand=x=short.npy"], r"operand x .*\(3\), expected \(29\)"),
         (["--input=a.mtx", "--operand=x=huge.npy"], "huge.npy.*f32"),
         (["--operand=z=short.npy"], "found 'z'"),

@@ -91,6 +91,14 @@ def test_the_quick_space_is_sound(tmp_path, operation, target):
     assert_no_warnings(tmp_path)
 
 
+@pytest.mark.parametrize(("operation", "variant"), [("gemm", "panels"), ("strassen", "shared")])
+def test_many_cores_share_the_result_without_gaps(tmp_path, monkeypatch, operation, variant):
+    monkeypatch.setenv("POCL_MAX_PTHREAD_COUNT", "12")
+    generate(tmp_path, operation, variant, f"{VARIANTS[operation][variant]} {COMMON_KNOBS['f32']}")
+    for size in SIZES:
+        assert_sound(run(tmp_path, "--size", size), [variant])
+
+
 @pytest.mark.slow
 def test_the_formulas_of_eight_verify(tmp_path):
     generate(tmp_path, "strassen", "formula", f"BLOCKDIM=4 TILE=8 {COMMON_KNOBS['f64']}")

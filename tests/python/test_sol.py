@@ -66,7 +66,7 @@ def test_a_sweep_agrees_with_the_calculator(tmp_path):
         answer = sol("spmm", *problem, *flags)
         assert (row["ceiling"], answer["ceiling"]) == (ceiling, ceiling)
         assert float(row["sol_ms"]) == pytest.approx(answer["sol_ms"])
-    assert (row["profile"], answer["peak_gbps"]) == ("mine", pytest.approx(0.877 * 2 * 8))
+    assert (row["profile"], answer["peak_gbps"]) == (str(profile), pytest.approx(0.877 * 2 * 8))
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,7 @@ def test_a_sweep_agrees_with_the_calculator(tmp_path):
         ("units = 80", "units = 0", "compute.units: found 0"),
         ("units = 80", "units = nan", "compute.units: found nan"),
         ("units = 80", 'units = "80"', "compute.units: found '80'"),
+        ("1.53", "1530", "compute.clock_ghz: expected at most 50"),
         ("bus_bits", "bus_bit", "did you mean bus_bits"),
         ("pump_rate = 2", "", "memory.pump_rate"),
         ("f32 = 2, ", "", "knows f16, f64, but not f32"),

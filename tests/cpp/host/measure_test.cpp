@@ -64,6 +64,9 @@ TEST(StoppingRule, EndsWithTheBudgetOnceThereIsAnInterval) {
 TEST(StoppingRule, SparesADesignThatCannotWin) {
   EXPECT_TRUE(StoppingRule{.best_ms = 0.49}.is_done(countdown(6), 0));
   EXPECT_FALSE(StoppingRule{.best_ms = 0.51}.is_done(countdown(6), 0));
+  EXPECT_TRUE(StoppingRule{.best_ms = 0.49}.is_done(countdown(1), 3.1));
+  EXPECT_FALSE(StoppingRule{.best_ms = 0.49}.is_done(countdown(1), 2.9));
+  EXPECT_FALSE(StoppingRule{.best_ms = 0.51}.is_done(countdown(1), 3.1));
 }
 
 }  // namespace
