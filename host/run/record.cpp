@@ -27,7 +27,7 @@ std::string why_beyond_light(const Measurement& measurement, const Json& record)
   }
   const auto cache = static_cast<double>(measurement.device.cache_bytes);
   if (measurement.settings.cache == "warm" && measurement.problem.bytes <= 2 * cache) {
-    return fmt::format("the data ({}) stays largely in the device's cache ({})",
+    return fmt::format("much of the data ({}) stays in the device's cache ({})",
                        format_bytes(static_cast<std::uint64_t>(measurement.problem.bytes)),
                        format_bytes(measurement.device.cache_bytes));
   }
