@@ -118,6 +118,10 @@ def results(out):
     return parse_csv((out / "results.csv").read_bytes().decode())
 
 
+def assert_no_warnings(out):
+    assert {log.read_text() for log in out.glob("designs/*/build/*/*.log")} == {""}
+
+
 def wait_for(condition):
     deadline = time.monotonic() + PATIENCE_S
     while not condition():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.io
 
-from sweeping import call, write_matrix
+from sweeping import assert_no_warnings, call, write_matrix
 
 REGISTER_TILE = "BLOCKDIM=1 TILE_ROWS=3 TILE_VECTORS=2 DEPTH=24 STRIP=2"
 LOCAL_TILE = "BLOCKDIM=6 ACROSS=3 TILE_ROWS=2 TILE_VECTORS=2 DEPTH=6"
@@ -56,10 +56,6 @@ def run(out, *flags, through=(), status=0):
 def assert_sound(records, variants):
     assert {record["variant"] for record in records} == set(variants)
     assert [(r["design"], r["input"], r["message"]) for r in records if "message" in r] == []
-
-
-def assert_no_warnings(out):
-    assert {log.read_text() for log in out.glob("designs/*/build/*/*.log")} == {""}
 
 
 @pytest.mark.parametrize("operation", VARIANTS)

@@ -12,7 +12,7 @@ import scipy.sparse
 from clsweep.host import Device
 from clsweep.operation import load_operation
 from clsweep.space import SpaceRequest, points_of
-from sweeping import call
+from sweeping import assert_no_warnings, call
 
 GPU_VARIANTS = "vector,adaptive,merge,sell_warp"
 CPU_VARIANTS = "csr,sell,packed"
@@ -70,11 +70,6 @@ def assert_all_ok(records, variants):
     assert {record["variant"] for record in records} == set(variants.split(","))
     faults = [r for r in records if r["status"] != "ok" or "message" in r]
     assert [(r["design"], r["input"], r["message"]) for r in faults] == []
-
-
-def assert_no_warnings(out):
-    logs = [log.read_text() for log in out.glob("designs/*/build/*/*.log")]
-    assert set(logs) == {""}
 
 
 @pytest.mark.parametrize(
