@@ -30,6 +30,7 @@ struct DeviceInfo {
   /// Changes whenever a binary or a measurement of this device no longer holds.
   std::string fingerprint() const;
 
+  bool is_pocl() const { return platform == "Portable Computing Language"; }
   bool is_simulator() const { return platform == "Oclgrind"; }
 };
 

@@ -46,7 +46,7 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   info.driver = trimmed(device.getInfo<CL_DRIVER_VERSION>());
   info.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
   info.platform_version = trimmed(platform.getInfo<CL_PLATFORM_VERSION>());
-  info.environment = info.platform == "Portable Computing Language" ? pocl_environment() : "";
+  info.environment = info.is_pocl() ? pocl_environment() : "";
   info.has_f64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
   info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();

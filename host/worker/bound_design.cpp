@@ -22,10 +22,6 @@ cl::NDRange range_of(const Sizes& sizes) {
                            : cl::NDRange(sizes[0], sizes[1], sizes[2]);
 }
 
-bool is_pocl(const Session& session) {
-  return session.info().platform == "Portable Computing Language";
-}
-
 std::int64_t evaluate_within(const Expression& expression, const Integers& names,
                              std::int64_t least) {
   const std::int64_t value = evaluate(expression, names);
@@ -156,7 +152,7 @@ BoundDesign::BoundLaunch BoundDesign::bind(const Launch& launch, const cl::Progr
   // another for a launch larger than any before; it aborts at random if two copies run at once.
   // So all parts get an offset in the unused third dimension, and the first time they run in turn
   // from the last, which is the largest. With no dimension to spare, they always run in turn.
-  if (parts > 1 && is_pocl(session_)) {
+  if (parts > 1 && session_.info().is_pocl()) {
     bound.in_turn = items.size() == 3;
     offset = {0, 0, bound.in_turn ? 0U : 1U};
     items.resize(3, 1);
@@ -245,7 +241,7 @@ std::vector<cl::Event> BoundDesign::enqueue(const BoundLaunch& launch,
     const Part& part = launch.parts[index];
     queues_[index].enqueueNDRangeKernel(launch.kernel, part.offset, part.work_items,
                                         launch.group_size, &awaited, &events[index]);
-    if (launch.in_turn || (is_pocl(session_) && !has_been_applied_)) {
+    if (launch.in_turn || (session_.info().is_pocl() && !has_been_applied_)) {
       awaited = {events[index]};
     }
   }

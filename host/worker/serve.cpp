@@ -7,7 +7,6 @@
 #include <csignal>
 #include <thread>
 
-#include "support/hash.hpp"
 #include "support/stopwatch.hpp"
 #include "worker/channel.hpp"
 #include "worker/trial.hpp"
