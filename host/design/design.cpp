@@ -81,10 +81,24 @@ Integers knobs_from(const Json& description) {
   return knobs;
 }
 
+void describe_requirements(Design& design, const Json& description) {
+  for (const std::string& name : field_or(description, "requires", std::vector<std::string>())) {
+    if (name != "warps" && name != "matrix_units") {
+      refuse("found the requirement '{}', expected warps or matrix_units", name);
+    }
+    (name == "warps" ? design.requires_warps : design.requires_matrix_units) = true;
+  }
+  const Json limit = field_or(description, "max_registers", Json(0));
+  if (!limit.is_number_integer() || limit < 0 || limit > 255) {
+    refuse("found max_registers = {:.60}, expected 0 to 255", to_text(limit));
+  }
+  design.max_registers = limit.get<int>();
+}
+
 void describe(Design& design, const Json& description) {
   allow_only(description,
              {"schema", "operation", "variant", "target", "precision", "knobs", "build_options",
-              "layouts", "scratch", "steps", "specialized_on", "comment"});
+              "requires", "max_registers", "layouts", "scratch", "steps", "specialized_on", "comment"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
@@ -92,6 +106,7 @@ void describe(Design& design, const Json& description) {
   design.precision = element_type_named(field<std::string>(description, "precision"));
   design.knobs = knobs_from(description);
   design.build_options = field_or<std::string>(description, "build_options", "");
+  describe_requirements(design, description);
   for (const Json& layout : field_or(description, "layouts", none)) {
     design.layouts.push_back(layout_from(layout));
   }

@@ -53,6 +53,9 @@ struct Design {
   ElementType precision = ElementType::f32;
   Integers knobs;
   std::string build_options;
+  bool requires_warps = false;
+  bool requires_matrix_units = false;
+  int max_registers = 0;  ///< For a work-item, where the compiler takes a limit. 0 for none.
   std::vector<LayoutUse> layouts;
   std::vector<Scratch> scratch;
   std::vector<Step> steps;

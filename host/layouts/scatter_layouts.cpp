@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "layouts/balance.hpp"
+#include "layouts/csr_pattern.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
@@ -71,11 +72,7 @@ Layout with_sorted_operands(const LayoutInput& input, const Indices& order) {
   return layout;
 }
 
-}  // namespace
-
-Layout make_edge_pieces(const LayoutInput& input) {
-  auto [starts, order] = sort_by_output(input);
-  const std::int32_t longest = input.parameter("longest", 1, max_index);
+Layout cut_into_pieces(std::span<const std::int32_t> starts, std::int32_t longest) {
   const auto outputs = static_cast<std::int32_t>(starts.size() - 1);
 
   Indices piece_starts;
@@ -100,18 +97,31 @@ Layout make_edge_pieces(const LayoutInput& input) {
   piece_starts.push_back(starts.back());
   Indices task_pieces = balanced_tasks(costs);
 
-  Layout layout = with_sorted_operands(input, order);
+  Layout layout;
   layout.dimensions = {{"pieces", piece_slots.size()},
                        {"spares", spares},
                        {"longs", long_outputs.size()},
                        {"tasks", task_pieces.size() - 1}};
-  layout.tables = {{"edges", Array(std::move(order))},
-                   {"piece_starts", Array(std::move(piece_starts))},
+  layout.tables = {{"piece_starts", Array(std::move(piece_starts))},
                    {"piece_slots", Array(std::move(piece_slots))},
                    {"long_outputs", Array(std::move(long_outputs))},
                    {"spare_starts", Array(std::move(spare_starts))},
                    {"task_pieces", Array(std::move(task_pieces))}};
   return layout;
+}
+
+}  // namespace
+
+Layout make_edge_pieces(const LayoutInput& input) {
+  auto [starts, order] = sort_by_output(input);
+  Layout layout = cut_into_pieces(starts, input.parameter("longest", 1, max_index));
+  layout.reorderings = with_sorted_operands(input, order).reorderings;
+  layout.tables["edges"] = Array(std::move(order));
+  return layout;
+}
+
+Layout make_row_pieces(const LayoutInput& input) {
+  return cut_into_pieces(CsrPattern(input).starts, input.parameter("longest", 1, max_index));
 }
 
 Layout make_term_groups(const LayoutInput& input) {

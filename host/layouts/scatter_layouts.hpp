@@ -12,6 +12,9 @@ namespace clsweep {
 /// Edges, in pieces of at most `longest`.
 Layout make_edge_pieces(const LayoutInput& input);
 
+/// The same pieces of a CSR matrix, whose entries are sorted by row already.
+Layout make_row_pieces(const LayoutInput& input);
+
 /// The terms of a table, in a group for each output.
 Layout make_term_groups(const LayoutInput& input);
 

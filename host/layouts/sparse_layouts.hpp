@@ -13,6 +13,12 @@ Layout make_sell(const LayoutInput& input);
 /// Blocks of rows whose entries are encoded, without padding, as their neighbourhood allows.
 Layout make_packed(const LayoutInput& input);
 
+/// Tiles of entries in CSR order, one for each warp, with short columns that flag the rows' ends.
+Layout make_flagged(const LayoutInput& input);
+
+/// Slices of rows, each by diagonals, offsets or columns, and the long rows in pieces.
+Layout make_sliced(const LayoutInput& input);
+
 /// Runs of whole rows of about equal cost.
 Layout make_row_tasks(const LayoutInput& input);
 

@@ -21,6 +21,18 @@ kernel void read_interleaved(global const uint4* source, global uint* sink, int 
   if (sum.x + sum.y + sum.z + sum.w == 1) sink[0] = 1;
 }
 
+// Reads the first `blocks` blocks of four vectors for each work-item, over and over. A work-group
+// never stays with its own, or the first level of cache would serve it.
+kernel void read_again(global const uint4* source, global uint* sink, uint blocks, int turns) {
+  uint4 sum = 0;
+  for (int turn = 0; turn < turns; ++turn) {
+    const uint block = (turn * (uint)get_num_groups(0) + (uint)get_group_id(0)) % blocks;
+    global const uint4* own = source + block * 4 * get_local_size(0) + get_local_id(0);
+    for (int i = 0; i < 4; ++i) sum += own[i * get_local_size(0)];
+  }
+  if (sum.x + sum.y + sum.z + sum.w == 1) sink[0] = 1;
+}
+
 // A work-item reads `streams` long runs of cache lines side by side, as a CPU's prefetchers need.
 kernel void read_streams(global const uint16* source, global uint* sink, int per_item, int streams) {
   source += get_global_id(0) * per_item;
@@ -60,19 +72,40 @@ kernel void multiply_add(global REAL* sink, int rounds) {
 }
 )";
 
+// Each instruction is a warp's product of 16 x DEPTH by DEPTH x 8, as in kernels/common.
+constexpr const char* matrix_source = R"(
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#if DEPTH == 8
+#define MULTIPLY(c, a) __asm__("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, {%0,%1,%2,%3};" \
+    : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3]) : "r"(as_uint(a)))
+#elif CAPABILITY >= 90
+#define MULTIPLY(c, a) __asm__("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};" \
+    : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a))
+#else
+#define HALF(c0, c1, a) __asm__("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%2}, {%0,%1};" \
+    : "+d"(c0), "+d"(c1) : "d"(a))
+#define MULTIPLY(c, a) HALF(c[0], c[1], a); HALF(c[2], c[3], a)
+#endif
+kernel void multiply_add(global REAL* sink, int rounds) {
+  const REAL seed = (REAL)(get_global_id(0) & 7) / 16 + sink[1];
+  REAL chains[CHAINS][4];
+  #pragma unroll
+  for (int at = 0; at < 4 * CHAINS; ++at) chains[at / 4][at % 4] = seed + at;
+  for (int round = 0; round < rounds; ++round) {
+    #pragma unroll
+    for (int chain = 0; chain < CHAINS; ++chain) { MULTIPLY(chains[chain], seed); }
+  }
+  REAL sum = 0;
+  #pragma unroll
+  for (int at = 0; at < 4 * CHAINS; ++at) sum += chains[at / 4][at % 4];
+  if (isnan(sum)) sink[0] = 1;
+}
+)";
+
 constexpr int chains = 12;
 constexpr std::size_t line_bytes = 64;
 constexpr std::size_t read_unit_bytes = 1 << 18;  // What one work-group reads.
 constexpr double long_enough_ms = 10;
-
-cl::Program program_from(const Session& session, const char* source, const std::string& options) {
-  const BuiltProgram built = session.build(source, options);
-  if (built.failure) {
-    throw std::runtime_error(
-        fmt::format("a probe did not build: {} {}", *built.failure, built.log));
-  }
-  return built.program;
-}
 
 double launch_ms(const Session& session, const cl::Kernel& kernel, std::size_t groups,
                  std::size_t group_size) {
@@ -115,7 +148,7 @@ std::size_t uncacheable_bytes(const DeviceInfo& device, std::uint64_t times_cach
 }
 
 cl::Kernel read_kernel(const Session& session) {
-  return {program_from(session, read_source, ""),
+  return {session.build_own(read_source),
           session.info().type == "cpu" ? "read_streams" : "read_interleaved"};
 }
 
@@ -145,12 +178,38 @@ double peak_gbps(const Session& session) {
   return peak;
 }
 
-double gflops_at_width(const Session& session, ElementType precision, int width) {
-  const char* real = precision == ElementType::f32 ? "float" : "double";
-  cl::Kernel kernel(
-      program_from(session, multiply_source,
-                   fmt::format("-DREAL={0} -DVECTOR={0}{1} -DCHAINS={2}", real, width, chains)),
-      "multiply_add");
+/// The largest size, in steps of a fourth root of two, that is read well faster than memory.
+std::uint64_t measure_cache_bytes(const Session& session, double memory_gbps) {
+  constexpr double well_faster = 1.15;
+  constexpr int turns = 256;
+  const std::size_t most = uncacheable_bytes(session.info(), 8);
+  const std::size_t group_size = gpu_group_size(session);
+  const std::size_t block_bytes = line_bytes * group_size;
+  const std::size_t groups = 4 * session.info().compute_units;
+  const cl::Buffer source = zeros(session, most);
+  const cl::Buffer sink = zeros(session, line_bytes);
+  cl::Kernel kernel(session.build_own(read_source), "read_again");
+  kernel.setArg(0, source);
+  kernel.setArg(1, sink);
+  kernel.setArg(3, turns);
+  for (std::size_t blocks = most / block_bytes; blocks > 16; blocks = blocks * 37 / 44) {
+    kernel.setArg(2, static_cast<cl_uint>(blocks | 1));
+    const auto run = [&] { return launch_ms(session, kernel, groups, group_size); };
+    const double time_ms = std::min({run(), run(), run()});
+    if (static_cast<double>(turns * groups * block_bytes) / time_ms / 1e6 > well_faster * memory_gbps) {
+      return blocks * block_bytes;
+    }
+  }
+  return 0;
+}
+
+const char* real_type(ElementType precision) {
+  return precision == ElementType::f32 ? "float" : "double";
+}
+
+/// Of a kernel `multiply_add` that does `flops` for each work-item, chain and round.
+double gflops_of(const Session& session, const char* source, const std::string& options, double flops) {
+  cl::Kernel kernel(session.build_own(source, fmt::format("{} -DCHAINS={}", options, chains)), "multiply_add");
   const cl::Buffer sink = zeros(session, line_bytes);
   const std::size_t group_size = session.info().type == "cpu" ? 1 : gpu_group_size(session);
   const std::size_t groups =
@@ -165,8 +224,21 @@ double gflops_at_width(const Session& session, ElementType precision, int width)
   while (rounds < (1 << 28) && run() < long_enough_ms) {
     rounds *= 4;
   }
-  const double flops = 2.0 * chains * width * rounds * static_cast<double>(groups * group_size);
-  return flops / fastest_ms(run) / 1e6;
+  return flops * chains * rounds * static_cast<double>(groups * group_size) / fastest_ms(run) / 1e6;
+}
+
+double gflops_at_width(const Session& session, ElementType precision, int width) {
+  return gflops_of(session, multiply_source,
+                   fmt::format("-DREAL={0} -DVECTOR={0}{1}", real_type(precision), width), 2.0 * width);
+}
+
+/// A product in f32 takes three in TF32, and counts once.
+double matrix_gflops(const Session& session, ElementType precision) {
+  const bool single = precision == ElementType::f32;
+  const int depth = single ? 8 : 4;
+  const double flops = 2.0 * 16 * 8 * depth / 32 / (single ? 3 : 1);
+  return gflops_of(session, matrix_source,
+                   fmt::format("-DREAL={} -DDEPTH={} -DCAPABILITY={}", real_type(precision), depth, session.info().compute_capability), flops);
 }
 
 }  // namespace
@@ -179,6 +251,12 @@ Ceilings measure_ceilings(const Session& session, ElementType precision) {
        session.info().type == "cpu" ? std::vector{widest, widest / 2} : std::vector{2}) {
     ceilings.peak_gflops =
         std::max(ceilings.peak_gflops, gflops_at_width(session, precision, width));
+  }
+  if (session.info().has_matrix_units()) {
+    ceilings.matrix_gflops = matrix_gflops(session, precision);
+  }
+  if (session.info().is_gpu()) {
+    ceilings.cache_bytes = measure_cache_bytes(session, ceilings.peak_gbps);
   }
   return ceilings;
 }

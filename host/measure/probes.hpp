@@ -8,6 +8,7 @@
 namespace clsweep {
 
 /// The best of several kernels that only read memory, and of several that only multiply and add.
+/// On a GPU also the rate of its matrix units, and the size of its cache, which drivers misreport.
 Ceilings measure_ceilings(const Session& session, ElementType precision);
 
 /// Empties a device's caches by reading a buffer several times their size. Reading leaves no dirty

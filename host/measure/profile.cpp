@@ -22,7 +22,8 @@ Ceilings Profile::ceilings(std::string_view precision) const {
   if (found == peak_gflops.end()) {
     refuse("the profile {} knows {}, but not {}", name, list_keys(peak_gflops), precision);
   }
-  return {found->second, peak_gbps, name};
+  const auto matrix = matrix_gflops.find(precision);
+  return {found->second, peak_gbps, name, matrix != matrix_gflops.end() ? matrix->second : 0};
 }
 
 Profile parse_profile(std::string_view json) {
@@ -37,6 +38,10 @@ Profile parse_profile(std::string_view json) {
   const auto flops = field<Json>(compute, "flops_per_cycle");
   for (const auto& entry : flops.items()) {
     profile.peak_gflops[entry.key()] = core_gigahertz * positive(flops, entry.key());
+  }
+  const Json matrix_flops = field_or(compute, "matrix_flops_per_cycle", Json::object());
+  for (const auto& entry : matrix_flops.items()) {
+    profile.matrix_gflops[entry.key()] = core_gigahertz * positive(matrix_flops, entry.key());
   }
   return profile;
 }

@@ -14,6 +14,7 @@ struct Profile {
   std::string name;
   double peak_gbps = 0;
   std::map<std::string, double, std::less<>> peak_gflops;  ///< By precision.
+  std::map<std::string, double, std::less<>> matrix_gflops{};
 
   /// Refuses a precision that the profile does not know.
   Ceilings ceilings(std::string_view precision) const;

@@ -39,7 +39,16 @@ std::size_t leader_of(const Turns& turns) {
 
 }  // namespace
 
-std::vector<Placing> place(const Turns& turns) {
+double tie_margin_from(const std::vector<double>& control_ms) {
+  if (control_ms.size() < 2) {
+    return widest_tie_margin;
+  }
+  // Two designs are compared, and each may be off by the whole spread.
+  const auto [fastest, slowest] = std::ranges::minmax(control_ms);
+  return std::clamp(2 * (slowest - fastest) / std::max(fastest, shortest_ms), narrowest_tie_margin, widest_tie_margin);
+}
+
+std::vector<Placing> place(const Turns& turns, double tie_margin) {
   const std::vector<double>& leader = turns[leader_of(turns)];
   std::vector<Placing> placings;
   for (const std::vector<double>& times : turns) {

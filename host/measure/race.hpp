@@ -7,9 +7,14 @@
 
 namespace clsweep {
 
-/// A design counts as tied with the winner unless it is shown to be slower by more than this.
-/// Where its buffers happen to lie moves one design by some percent from process to process.
-inline constexpr double tie_margin = 0.05;
+/// A design counts as tied with the winner unless it is shown to be slower by more than a margin.
+/// On a CPU it is always the widest: where its buffers happen to lie moves one design by some
+/// percent from process to process, which no measurement within one process shows.
+inline constexpr double widest_tie_margin = 0.05;
+inline constexpr double narrowest_tie_margin = 0.01;
+
+/// The margin on a GPU, from the times of one design in several sets of buffers.
+double tie_margin_from(const std::vector<double>& control_ms);
 
 /// For each design, its time in each round. One that has dropped out has fewer rounds.
 using Turns = std::vector<std::vector<double>>;
@@ -23,6 +28,6 @@ struct Placing {
 };
 
 /// Needs a round of every design. The winner is the one that ran all rounds with the least ratio.
-std::vector<Placing> place(const Turns& turns);
+std::vector<Placing> place(const Turns& turns, double tie_margin = widest_tie_margin);
 
 }  // namespace clsweep

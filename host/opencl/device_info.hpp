@@ -27,12 +27,20 @@ struct DeviceInfo {
   std::uint64_t cache_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
   std::uint64_t memory_bytes = 0;
+  int compute_capability = 0;  ///< 90 for NVIDIA's 9.0, and 0 for other vendors.
+  bool has_sub_groups_of_32 = false;
 
   /// Changes whenever a binary or a measurement of this device no longer holds.
   std::string fingerprint() const;
 
   bool is_pocl() const { return platform == "Portable Computing Language"; }
   bool is_simulator() const { return platform == "Oclgrind"; }
+  bool is_nvidia() const { return compute_capability > 0; }
+  bool has_ptx_warps() const { return compute_capability >= 30; }
+  bool has_matrix_units() const { return compute_capability >= 80; }
+
+  /// Real hardware, with a queue and a memory system of its own.
+  bool is_gpu() const { return type == "gpu" && !emulated; }
 
   /// The target whose designs suit it.
   std::string target() const;

@@ -90,6 +90,7 @@ GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, Elem
                              std::size_t count)
     : queue_(session.queue()),
       needs_alignment_(session.info().is_fpga()),
+      fills_itself_(session.info().is_gpu()),
       type_(type),
       bytes_(count * size_of(type)),
       // A simulator checks every access itself, and a guard zone would hide some from it.
@@ -113,7 +114,18 @@ void GuardedBuffer::poison() const {
 
 void GuardedBuffer::poison_from(std::size_t offset) const {
   const std::size_t bytes = bytes_ + guard_bytes_ - offset;
-  write(offset, {poison_of(type_, bytes).get(), bytes});
+  if (fills_itself_) {
+    queue_.enqueueFillBuffer(buffer_, poison_for(type_), offset, bytes);
+    queue_.finish();
+  } else {
+    write(offset, {poison_of(type_, bytes).get(), bytes});
+  }
+}
+
+void GuardedBuffer::copy(const cl::Buffer& elements) const {
+  poison_from(guard_start());
+  queue_.enqueueCopyBuffer(elements, buffer_, 0, 0, bytes_);
+  queue_.finish();
 }
 
 void GuardedBuffer::write(const Array& elements) const {

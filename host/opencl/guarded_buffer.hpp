@@ -20,6 +20,9 @@ class GuardedBuffer {
   void poison() const;
   void write(const Array& elements) const;
 
+  /// The same from a buffer of the elements alone.
+  void copy(const cl::Buffer& elements) const;
+
   /// The elements alone.
   void rewrite(const Array& elements) const { write(0, elements.bytes()); }
 
@@ -39,6 +42,7 @@ class GuardedBuffer {
 
   cl::CommandQueue queue_;
   bool needs_alignment_;
+  bool fills_itself_;
   ElementType type_;
   std::size_t bytes_;
   std::size_t guard_bytes_;

@@ -60,6 +60,40 @@ void correct_for_board(DeviceInfo& info) {
   }
 }
 
+bool has_extension(const cl::Device& device, const std::string& name) {
+  return (' ' + trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()) + ' ').find(' ' + name + ' ') !=
+         std::string::npos;
+}
+
+template <typename T>
+T vendor_info(const cl::Device& device, cl_device_info name) {
+  T value{};
+  device.getInfo(name, &value);
+  return value;
+}
+
+void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
+  // PoCL's CUDA driver answers NVIDIA's queries too, but has neither its compiler nor its options.
+  if (has_extension(device, "cl_nv_compiler_options") &&
+      has_extension(device, "cl_nv_device_attribute_query")) {
+    info.compute_capability =
+        static_cast<int>(10 * vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                         vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+  }
+  if (has_extension(device, "cl_intel_required_subgroup_size") &&
+      has_extension(device, "cl_intel_subgroups")) {
+    const auto sizes = vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    info.has_sub_groups_of_32 = std::ranges::count(sizes, 32) > 0;
+  }
+  // ROCm names a GPU by its instruction set, which different cards share. As the largest
+  // work-group it gives the one that it prefers, and the true limit as that of each dimension.
+  if (info.type == "gpu" && has_extension(device, "cl_amd_device_attribute_query")) {
+    const std::string board = trimmed(vendor_info<std::string>(device, CL_DEVICE_BOARD_NAME_AMD));
+    info.name = board.empty() ? info.name : fmt::format("{} ({})", board, info.name);
+    info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0);
+  }
+}
+
 DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   DeviceInfo info;
   info.type = type_name(device.getInfo<CL_DEVICE_TYPE>());
@@ -68,7 +102,7 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   info.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
   info.platform_version = trimmed(platform.getInfo<CL_PLATFORM_VERSION>());
   info.environment = info.is_pocl() ? environment_of(pocl_settings) : "";
-  info.has_f64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+  info.has_f64 = has_extension(device, "cl_khr_fp64");
   info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   info.local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
@@ -78,6 +112,8 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   info.emulated = info.is_simulator() || info.is_fpga();
   if (!info.has_compiler()) {
     correct_for_board(info);
+  } else if (!info.emulated) {
+    add_vendor_facts(info, device);
   }
   return info;
 }
@@ -181,6 +217,15 @@ BuiltProgram Session::build(const std::string& source, const std::string& option
   }
   built.log = trimmed(built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
   return built;
+}
+
+cl::Program Session::build_own(const std::string& source, const std::string& options) const {
+  const BuiltProgram built = build(source, options);
+  if (built.failure) {
+    throw std::runtime_error(
+        fmt::format("a probe did not build: {} {}", *built.failure, built.log));
+  }
+  return built.program;
 }
 
 cl::Program Session::load(std::string_view binary, const std::string& options) const {

@@ -39,6 +39,10 @@ class Session {
   std::vector<cl::CommandQueue> concurrent_queues(std::size_t parts) const;
 
   BuiltProgram build(const std::string& source, const std::string& options) const;
+
+  /// For clsweep's own kernels. Throws with the log if the build fails.
+  cl::Program build_own(const std::string& source, const std::string& options = "") const;
+
   cl::Program load(std::string_view binary, const std::string& options) const;
 
  private:

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <sstream>
 
+#include "design/form.hpp"
 #include "design/synthesis.hpp"
 #include "run/progress.hpp"
 #include "run/turns.hpp"
@@ -32,13 +33,19 @@ std::optional<std::string> first_error(const std::string& log) {
   return std::nullopt;
 }
 
+/// NVIDIA's compiler refuses such a kernel, which others build and then cannot launch.
+bool exceeds_local_memory(const std::string& log) {
+  return log.find("uses too much shared data") != std::string::npos;
+}
+
 /// The files of one design's build for one device.
 class BuildFiles {
  public:
   BuildFiles(const Design& design, const DeviceInfo& device)
       : design_(design),
         device_(device),
-        key_(hash_of(design.source_hash + design.build_options + device.fingerprint())),
+        options_(build_options_for(design, device)),
+        key_(hash_of(design.source_hash + options_ + device.fingerprint())),
         stem_(::access(design.folder.c_str(), W_OK) == 0
                   ? design.folder / "build" / design.target / device.fingerprint().substr(0, 8)
                   : cache_folder() / "builds" / key_) {}
@@ -58,13 +65,13 @@ class BuildFiles {
   }
 
   Build make(Worker& worker, const Settings& settings) const {
-    if (design_.precision == ElementType::f64 && !device_.has_f64) {
-      return {{{"status", "unsupported"}, {"message", "the device has no double precision"}}, {}};
+    if (const auto reason = unmet_requirement(design_, device_)) {
+      return {{{"status", "unsupported"}, {"message", *reason}}, {}};
     }
     Json outcome = worker.ask({{"task", "build"},
                                {"device", device_},
                                {"source", design_.source},
-                               {"options", design_.build_options}});
+                               {"options", options_}});
     const auto log = field_or<std::string>(outcome, "log", "");
     write_file(file(".log"), log.empty() ? log : log + '\n');
     if (outcome["status"] == "ok") {
@@ -75,6 +82,9 @@ class BuildFiles {
       require_disk_space(stem_.parent_path());
       if (const auto error = first_error(log)) {
         outcome["message"] = fmt::format("{} (see {})", *error, file(".log").string());
+      }
+      if (exceeds_local_memory(log)) {
+        outcome["status"] = "unsupported";
       }
     }
     outcome.erase("log");
@@ -100,6 +110,7 @@ class BuildFiles {
 
   const Design& design_;
   const DeviceInfo& device_;
+  std::string options_;
   std::string key_;
   fs::path stem_;
 };

@@ -13,7 +13,8 @@ std::optional<Ceilings> ceilings_of(const DeviceInfo& device, ElementType precis
   const fs::path file = cache_folder() / "ceilings" /
                         fmt::format("{}-{}.json", device.fingerprint(), name_of(precision));
   std::optional<Json> ceilings = read_sealed(file);
-  if (!ceilings) {
+  // Earlier releases measured neither the cache nor the matrix units of a GPU.
+  if (!ceilings || (device.is_gpu() && !ceilings->contains("cache_bytes"))) {
     note("measuring the {} ceilings of {}", name_of(precision), device.name);
     ceilings =
         worker.ask({{"task", "ceilings"}, {"device", device}, {"precision", name_of(precision)}});
@@ -27,7 +28,7 @@ std::optional<Ceilings> ceilings_of(const DeviceInfo& device, ElementType precis
     write_sealed(file, *ceilings);
   }
   return Ceilings{field<double>(*ceilings, "peak_gflops"), field<double>(*ceilings, "peak_gbps"),
-                  ""};
+"", field_or(*ceilings, "matrix_gflops", 0.0), field_or<std::uint64_t>(*ceilings, "cache_bytes", 0)};
 }
 
 }  // namespace clsweep

@@ -19,7 +19,7 @@ constexpr std::array result_columns{
 constexpr std::array further_columns{
     "cache",       "wall_ms",   "sol_note",     "ceiling",       "profile",      "max_error",
     "peak_gflops", "peak_gbps", "emulated",     "machine",       "device_index", "rank",
-    "tied",        "final_ms",  "final_low_ms", "final_high_ms", "drift_percent"};
+    "tied",        "final_ms",  "final_low_ms", "final_high_ms", "drift_percent", "form"};
 
 std::string cell_of(const Json& value) {
   if (value.is_string()) {

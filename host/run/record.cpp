@@ -4,6 +4,7 @@
 #include <fmt/chrono.h>
 #include <sys/utsname.h>
 
+#include "design/form.hpp"
 #include "measure/statistics.hpp"
 #include "support/hash.hpp"
 #include "support/memory.hpp"
@@ -21,16 +22,16 @@ std::string now() {
                      micros.count() % 1'000'000);
 }
 
-std::string why_beyond_light(const Measurement& measurement, const Json& record) {
+std::string why_beyond_light(const Measurement& measurement, const Ceilings& ceilings, const Json& record) {
   if (record["bound"] == "compute") {
     return "the design needs fewer flops than the plain algorithm, or the device ran faster than "
            "its ceiling";
   }
-  const auto cache = static_cast<double>(measurement.device.cache_bytes);
-  if (measurement.settings.cache == "warm" && measurement.problem.bytes <= 2 * cache) {
+  const std::uint64_t cache = std::max(measurement.device.cache_bytes, ceilings.cache_bytes);
+  if (measurement.settings.cache == "warm" && measurement.problem.bytes <= 2 * static_cast<double>(cache)) {
     return fmt::format("much of the data ({}) stays in the device's cache ({})",
                        format_bytes(static_cast<std::uint64_t>(measurement.problem.bytes)),
-                       format_bytes(measurement.device.cache_bytes));
+                       format_bytes(cache));
   }
   if (field_or(record, "layout_bytes", measurement.problem.bytes) < measurement.problem.bytes) {
     return "the layout moves fewer bytes than the plain format";
@@ -52,14 +53,21 @@ Json timing_fields(const std::vector<double>& samples_ms, const Case& problem) {
   return fields;
 }
 
-void add_speed_of_light(Json& record, const Measurement& measurement, const Ceilings& ceilings) {
+void add_speed_of_light(Json& record, const Measurement& measurement, Ceilings ceilings) {
+  if (uses_matrix_units(measurement.design, measurement.device)) {
+    if (ceilings.matrix_gflops == 0) {
+      record["sol_note"] = "the profile has no matrix_flops_per_cycle for this precision";
+      return;
+    }
+    ceilings.peak_gflops = ceilings.matrix_gflops;
+  }
   const SpeedOfLight light =
       speed_of_light(measurement.problem.flops, measurement.problem.bytes, ceilings);
   record.update(light_fields(light, ceilings));
   if (const auto time_ms = field<double>(record, "time_ms"); time_ms > 0) {
     record["sol_percent"] = 100 * light.time_ms() / time_ms;
     if (time_ms < light.time_ms()) {
-      record["sol_note"] = why_beyond_light(measurement, record);
+      record["sol_note"] = why_beyond_light(measurement, ceilings, record);
     }
   }
 }
@@ -77,6 +85,9 @@ std::string Measurement::key() const {
   if (settings.profile) {
     profile = Json::array(
         {settings.profile->name, settings.profile->peak_gbps, settings.profile->peak_gflops});
+    if (!settings.profile->matrix_gflops.empty()) {
+      profile.push_back(settings.profile->matrix_gflops);
+    }
   }
   Json parts = Json::array({design.name, design.hash, input, problem.hash, device.fingerprint(),
                             settings.cache, stopping.samples,
@@ -108,6 +119,9 @@ Json Measurement::record(const Json& outcome, const std::optional<Ceilings>& cei
     record["emulated"] = true;
   }
   record.update(outcome);
+  if (const auto form = form_of(design, device); form && !unmet_requirement(design, device)) {
+    record["form"] = name_of(*form);
+  }
   if (outcome["status"] == "ok") {
     record.update(timing_fields(field<std::vector<double>>(outcome, "samples_ms"), problem));
     if (ceilings) {
@@ -121,7 +135,7 @@ Json Measurement::record(const Json& outcome, const std::optional<Ceilings>& cei
                  {"platform_version", device.platform_version},
                  {"device_index", device.index},
                  {"environment", device.environment},
-                 {"build_options", design.build_options},
+                 {"build_options", build_options_for(design, device)},
                  {"version", CLSWEEP_VERSION},
                  {"kernel_hash", design.source_hash},
                  {"design_hash", design.hash},

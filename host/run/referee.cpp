@@ -17,6 +17,7 @@ constexpr double reach_of_leaders = 3;
 constexpr double budgets_per_final = 15;  // In units of --sample-time.
 constexpr double least_control_gap_s = 2;
 constexpr double control_gap_per_cost = 10;
+constexpr int placements = 4;
 constexpr double jitter_ms = 0.005;  // Of a launch, on a machine that is perfectly steady.
 constexpr double alarming_drift_percent = 10;
 
@@ -32,9 +33,9 @@ Referee::Referee(Json request, std::string input, const Settings& settings, Work
       settings_(settings),
       worker_(worker) {}
 
-Json Referee::race(const Json& entries, double budget_s) {
+Json Referee::race(const Json& entries, double budget_s, double tie_margin) {
   Json request = request_;
-  request.update({{"task", "race"}, {"entries", entries}, {"budget_s", budget_s}});
+  request.update({{"task", "race"}, {"entries", entries}, {"budget_s", budget_s}, {"tie_margin", tie_margin}});
   return worker_.ask(request);
 }
 
@@ -50,12 +51,25 @@ void Referee::observe(const Design& design, const Build& build) {
 
 void Referee::time_control() {
   const Stopwatch cost;
-  const Json reply = race(Json::array({control_}), settings_.stopping.budget_s / 3);
+  const Json reply = race(Json::array({control_}), settings_.stopping.budget_s / 3, widest_tie_margin);
   if (reply["status"] == "ok") {
     control_ms_.push_back(summarize(field<Turns>(reply, "turns_ms").front()).median);
   }
   control_cost_s_ = cost.seconds();
   since_control_ = {};
+}
+
+/// A design races against itself, each entry with buffers of its own.
+double Referee::measure_tie_margin(const Json& entry) {
+  if (!field<DeviceInfo>(request_, "device").is_gpu()) {
+    return widest_tie_margin;
+  }
+  const Json reply = race(std::vector<Json>(placements, entry), settings_.stopping.budget_s, widest_tie_margin);
+  std::vector<double> medians;
+  for (const std::vector<double>& times : field_or(reply, "turns_ms", Turns())) {
+    medians.push_back(summarize(times).median);
+  }
+  return tie_margin_from(medians);
 }
 
 double Referee::drift() const {
@@ -92,14 +106,15 @@ std::optional<Json> Referee::hold_final(const std::vector<Design>& designs,
     entries.push_back(entry_for(designs[index], builds[index]));
   }
   note("{}: timing {} finalist{} again", input_, designs.size(), designs.size() > 1 ? "s" : "");
-  const Json reply = race(entries, budgets_per_final * settings_.stopping.budget_s);
+  const double tie_margin = entries.size() > 1 ? measure_tie_margin(entries.front()) : widest_tie_margin;
+  const Json reply = race(entries, budgets_per_final * settings_.stopping.budget_s, tie_margin);
   if (reply["status"] != "ok") {
     note("{}: the final failed, so the sweep's own times decide: {}", input_,
          field<std::string>(reply, "message"));
     return std::nullopt;
   }
 
-  Json final = {{"designs", Json::array()}, {"turns_ms", reply["turns_ms"]}};
+  Json final = {{"designs", Json::array()}, {"turns_ms", reply["turns_ms"]}, {"tie_margin", tie_margin}};
   for (std::size_t index = 0; index < reply["turns_ms"].size(); ++index) {
     final["designs"].push_back(designs[index].name);
   }

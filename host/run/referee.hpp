@@ -29,8 +29,9 @@ class Referee {
                                  const std::vector<Build>& builds);
 
  private:
-  Json race(const Json& entries, double budget_s);
+  Json race(const Json& entries, double budget_s, double tie_margin);
   void time_control();
+  double measure_tie_margin(const Json& entry);
   double drift() const;  ///< The control's spread, as a share of its least time.
 
   Json request_;

@@ -46,18 +46,24 @@ std::set<std::string> names_used_by(const Design& design) {
   return names;
 }
 
-void require_within_limits(const Session& session, const cl::Kernel& kernel, const Sizes& group) {
+std::string too_large(std::size_t items, std::size_t limit) {
+  return fmt::format("a work-group of {} is beyond the device's limit of {}", items, limit);
+}
+
+/// NVIDIA's driver gives 256 as every kernel's largest group, and launches larger ones. So beyond
+/// that figure only a launch can tell, and the result is what to say if it fails.
+std::optional<std::string> require_within_limits(const Session& session, const cl::Kernel& kernel, const Sizes& group) {
   if (!session.info().has_compiler()) {
-    return;  // A board's binary was built for this launch, whatever the runtime reports.
+    return std::nullopt;  // A board's binary was built for this launch, whatever the runtime reports.
   }
   const Sizes longest = session.device().getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
-  const std::size_t largest = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device());
+  const std::size_t vouched = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device());
+  const std::size_t largest = session.info().is_gpu() ? session.info().max_group_size : vouched;
   std::size_t items = 1;
   for (std::size_t axis = 0; axis < group.size(); ++axis) {
     items *= group[axis];
     if (group[axis] > longest.at(axis) || items > largest) {
-      throw Unsupported(fmt::format("a work-group of {} is beyond the device's limit of {}", items,
-                                    items > largest ? largest : longest[axis]));
+      throw Unsupported(too_large(items, items > largest ? largest : longest[axis]));
     }
   }
   const cl_ulong local = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(session.device());
@@ -66,6 +72,7 @@ void require_within_limits(const Session& session, const cl::Kernel& kernel, con
         fmt::format("the kernel takes {} bytes of local memory, and the device has {}", local,
                     session.info().local_bytes));
   }
+  return items > vouched ? std::optional(too_large(items, vouched)) : std::nullopt;
 }
 
 }  // namespace
@@ -149,8 +156,8 @@ BoundDesign::BoundLaunch BoundDesign::bind(const Launch& launch, const Design& d
   description_["steps"].push_back(
       {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", items}, {"local", group}});
   const cl::Kernel kernel = kernel_for(launch.kernel, program, arguments);
-  require_within_limits(session_, kernel, group);
   BoundLaunch bound{range_of(group), {}};
+  bound.doubt = require_within_limits(session_, kernel, group);
 
   // An FPGA deals the work-groups of one launch to its replicas.
   const std::size_t parts = launch.may_cut && !design.is_for_fpga() ? queues_.size() : 1;
@@ -230,7 +237,7 @@ cl::Kernel BoundDesign::kernel_for(const std::string& name, const cl::Program& p
   }
 }
 
-void BoundDesign::load(const ValueSet& values, const Arrays& reordered) {
+void BoundDesign::load(const ValueSet& values, const Arrays& reordered, DeviceCopies* copies) {
   Arrays contents = reordered;
   contents.insert(tables_.begin(), tables_.end());
   contents.insert(values.operands.begin(), values.operands.end());
@@ -239,7 +246,11 @@ void BoundDesign::load(const ValueSet& values, const Arrays& reordered) {
       buffer.poison();
     } else if (values.outputs.contains(name) || !loaded_.contains(name) ||
                !same_memory(contents[name], loaded_[name])) {
-      buffer.write(contents[name]);
+      if (copies != nullptr && buffer.bytes() > 0) {
+        buffer.copy(copies->of(contents[name]));
+      } else {
+        buffer.write(contents[name]);
+      }
     }
   }
   loaded_ = std::move(contents);
@@ -253,10 +264,13 @@ void BoundDesign::restore_outputs(const ValueSet& values) const {
   }
 }
 
-double BoundDesign::apply() {
+std::vector<cl::Event> BoundDesign::submit(const std::vector<cl::Event>& after) {
   std::vector<cl::Event> all;
-  std::vector<cl::Event> previous;
+  std::vector<cl::Event> previous = after;
   for (const auto& step : steps_) {
+    if (queues_.size() == 1) {
+      previous.clear();  // The session's queue keeps the order itself.
+    }
     std::vector<cl::Event> events =
         std::visit([&](const auto& kind) { return enqueue(kind, previous); }, step);
     if (!events.empty()) {
@@ -268,7 +282,7 @@ double BoundDesign::apply() {
     queue.flush();
   }
   has_been_applied_ = true;
-  return span_ms(all);
+  return all;
 }
 
 std::vector<cl::Event> BoundDesign::enqueue(const BoundLaunch& launch,
@@ -277,8 +291,16 @@ std::vector<cl::Event> BoundDesign::enqueue(const BoundLaunch& launch,
   std::vector<cl::Event> awaited = after;
   for (std::size_t index = events.size(); index-- > 0;) {
     const Part& part = launch.parts[index];
-    queues_[index].enqueueNDRangeKernel(part.kernel, part.offset, part.work_items,
-                                        launch.group_size, &awaited, &events[index]);
+    try {
+      queues_[index].enqueueNDRangeKernel(part.kernel, part.offset, part.work_items,
+                                          launch.group_size, &awaited, &events[index]);
+    } catch (const cl::Error& error) {
+      const bool refused = error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_OUT_OF_RESOURCES;
+      if (refused && launch.doubt && !has_been_applied_) {
+        throw Unsupported(fmt::format("{} for this kernel ({})", *launch.doubt, describe(error)));
+      }
+      throw;
+    }
     if (launch.in_turn || (session_.info().is_pocl() && !has_been_applied_)) {
       awaited = {events[index]};
     }

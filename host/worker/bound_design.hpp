@@ -6,6 +6,7 @@
 
 #include "design/design.hpp"
 #include "layouts/layout.hpp"
+#include "opencl/device_copies.hpp"
 #include "opencl/guarded_buffer.hpp"
 
 namespace clsweep {
@@ -18,14 +19,18 @@ class BoundDesign {
   BoundDesign(const Session& session, const Design& design, const cl::Program& program,
               const Case& problem, const Layout& layout);
 
-  /// Puts the set's operands on the device, and poison in every other buffer.
-  void load(const ValueSet& values, const Arrays& reordered);
+  /// Puts the set's operands on the device, and poison in every other buffer. With `copies`, only
+  /// what is not among them crosses the bus.
+  void load(const ValueSet& values, const Arrays& reordered, DeviceCopies* copies = nullptr);
 
   /// Puts back the outputs that are also operands, which an application has changed.
   void restore_outputs(const ValueSet& values) const;
 
+  /// Submits every step once, to run after the given events, and returns the steps' events.
+  std::vector<cl::Event> submit(const std::vector<cl::Event>& after);
+
   /// Runs every step once and returns the device's time.
-  double apply();
+  double apply() { return span_ms(submit({})); }
 
   Array read(const std::string& name) const { return buffers_.at(name).read(); }
 
@@ -48,6 +53,8 @@ class BoundDesign {
     cl::NDRange group_size;
     std::vector<Part> parts;
     bool in_turn = false;  ///< Whether each part waits for another.
+    /// Why the device may refuse it: its groups are larger than the driver vouches for.
+    std::optional<std::string> doubt{};
   };
 
   void allocate_buffers(const Design& design, const Case& problem, const Layout& layout);

@@ -34,7 +34,7 @@ double take_turn(BoundDesign& design, const ValueSet& values, const TrialOptions
 
 }  // namespace
 
-Turns race(std::deque<BoundDesign>& designs, const ValueSet& values, const TrialOptions& options) {
+Turns race(std::deque<BoundDesign>& designs, const ValueSet& values, const TrialOptions& options, double tie_margin) {
   for (BoundDesign& design : designs) {
     take_sample(design, values, options);
   }
@@ -51,7 +51,7 @@ Turns race(std::deque<BoundDesign>& designs, const ValueSet& values, const Trial
     if (rounds % rounds_per_look != 0) {
       continue;
     }
-    const std::vector<Placing> placings = place(turns);
+    const std::vector<Placing> placings = place(turns, tie_margin);
     if (rounds > rounds_per_look) {
       std::erase_if(running, [&](auto at) { return placings[at].settled && !placings[at].tied; });
     }

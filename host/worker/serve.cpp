@@ -7,6 +7,7 @@
 #include <csignal>
 #include <thread>
 
+#include "design/form.hpp"
 #include "support/stopwatch.hpp"
 #include "worker/channel.hpp"
 #include "worker/racing.hpp"
@@ -62,6 +63,7 @@ class Server {
     }
     if (!session_) {
       session_.emplace(field<DeviceInfo>(request, "device"));
+      copies_.emplace(*session_);
     }
     if (task == "build") {
       return build(request);
@@ -90,8 +92,8 @@ class Server {
   Json ceilings(const Json& request) const {
     const Ceilings measured =
         measure_ceilings(*session_, element_type_named(field<std::string>(request, "precision")));
-    return {
-        {"status", "ok"}, {"peak_gflops", measured.peak_gflops}, {"peak_gbps", measured.peak_gbps}};
+    return {{"status", "ok"}, {"peak_gflops", measured.peak_gflops}, {"peak_gbps", measured.peak_gbps},
+            {"matrix_gflops", measured.matrix_gflops}, {"cache_bytes", measured.cache_bytes}};
   }
 
   Json measure(const Json& request) {
@@ -99,6 +101,7 @@ class Server {
     lay_out_for(design);
     BoundDesign bound(*session_, design, program_of(design, request), case_, laid_out_.layout);
     TrialOptions options = trial_options(request);
+    options.copies = copies_beside(bound);
     options.stopping.samples = field<int>(request, "samples");
     options.stopping.best_ms = field<double>(request, "best_ms");
     options.save_folder = field<std::string>(request, "save");
@@ -118,17 +121,28 @@ class Server {
       const Design design = design_in(entry);
       lay_out_for(design);
       designs.emplace_back(*session_, design, program_of(design, entry), case_, laid_out_.layout);
-      designs.back().load(case_.real, laid_out_.real);
+      designs.back().load(case_.real, laid_out_.real, copies_beside(designs.back()));
       bytes += designs.back().bytes();
       if (bytes + designs.back().bytes() > session_->available_bytes() / 2) {
         break;
       }
     }
-    return {{"status", "ok"}, {"turns_ms", race(designs, case_.real, trial_options(request))}};
+    const Turns turns = race(designs, case_.real, trial_options(request), field<double>(request, "tie_margin"));
+    return {{"status", "ok"}, {"turns_ms", turns}};
+  }
+
+  /// They hold both value sets, and may take a quarter of the memory.
+  DeviceCopies* copies_beside(const BoundDesign& design) {
+    if (session_->info().is_gpu() && copies_->bytes() + 2 * design.bytes() <= session_->available_bytes() / 4) {
+      return &*copies_;
+    }
+    copies_->clear();
+    return nullptr;
   }
 
   void open_case(const fs::path& folder) {
     if (folder != case_folder_) {
+      copies_->clear();
       case_ = load_case(folder);
       case_folder_ = folder;
     }
@@ -136,6 +150,11 @@ class Server {
 
   void lay_out_for(const Design& design) {
     if (laid_out_.identity != layout_identity(design, case_)) {
+      for (const Arrays* arrays : {&laid_out_.layout.tables, &laid_out_.real, &laid_out_.exact}) {
+        for (const auto& [name, array] : *arrays) {
+          copies_->forget(array);
+        }
+      }
       laid_out_ = {};
       laid_out_ = lay_out(design, case_);
     }
@@ -147,9 +166,10 @@ class Server {
     if (std::exchange(program_file_, "") != file) {
       program_ = cl::Program();  // XRT refuses a program while another exists.
       const std::string binary = read_file(file);
+      const std::string options = build_options_for(design, session_->info());
       program_ = binary.empty()  // Some drivers give none out.
-                     ? session_->build(design.source, design.build_options).program
-                     : session_->load(binary, design.build_options);
+                     ? session_->build(design.source, options).program
+                     : session_->load(binary, options);
     }
     program_file_ = file;
     return program_;
@@ -161,11 +181,15 @@ class Server {
     if (cold && !flusher_) {
       flusher_.emplace(*session_);
     }
+    if (session_->info().is_gpu() && !gate_) {
+      gate_.emplace(*session_);
+    }
     running_ = false;
     return {{0, field<double>(request, "budget_s"), 0},
             cold ? &*flusher_ : nullptr,
             {},
-            [this](bool running) { report(running); }};
+            [this](bool running) { report(running); },
+ gate_ ? &*gate_ : nullptr};
   }
 
   void report(bool running) {
@@ -179,6 +203,8 @@ class Server {
   const Channel& channel_;
   std::optional<Session> session_;
   std::optional<CacheFlusher> flusher_;
+  std::optional<Gate> gate_;
+  std::optional<DeviceCopies> copies_;
   fs::path case_folder_;
   Case case_;
   LaidOutCase laid_out_;

@@ -5,11 +5,14 @@
 
 #include "arrays/npy.hpp"
 #include "measure/statistics.hpp"
+#include "support/arithmetic.hpp"
 #include "support/stopwatch.hpp"
 #include "verify/compare.hpp"
 
 namespace clsweep {
 namespace {
+
+constexpr std::size_t most_wall_samples = 9;
 
 Comparison check(const BoundDesign& design, const ValueSet& values, std::string_view occasion) {
   Comparison worst;
@@ -41,7 +44,7 @@ class Trial {
   Trial(BoundDesign& design, const TrialOptions& options) : design_(design), options_(options) {}
 
   Comparison verify(const ValueSet& values, const Arrays& reordered, std::string_view occasion) {
-    design_.load(values, reordered);
+    design_.load(values, reordered, options_.copies);
     options_.on_device(true);
     design_.apply();
     options_.on_device(false);
@@ -63,13 +66,27 @@ class Trial {
     while (!options_.stopping.is_done(device_ms, budget.seconds())) {
       const auto [on_device, on_host] = take_sample(design_, values, options_);
       device_ms.push_back(on_device);
-      wall_ms.push_back(on_host);
+      if (on_host) {
+        wall_ms.push_back(*on_host);
+      }
+    }
+    if (wall_ms.empty()) {
+      wall_ms = wall_times(values, std::min(ceil_div(device_ms.size(), 3), most_wall_samples));
     }
     options_.on_device(false);
     return {{"status", "ok"}, {"samples_ms", device_ms}, {"wall_ms", summarize(wall_ms).median}};
   }
 
  private:
+  /// The host's clock needs samples of its own, since a gate would be part of them.
+  std::vector<double> wall_times(const ValueSet& values, std::size_t count) const {
+    TrialOptions ungated = options_;
+    ungated.gate = nullptr;
+    std::vector<double> times(count);
+    std::ranges::generate(times, [&] { return take_sample(design_, values, ungated).wall_ms.value_or(0); });
+    return times;
+  }
+
   BoundDesign& design_;
   const TrialOptions& options_;
 };
@@ -77,14 +94,21 @@ class Trial {
 }  // namespace
 
 Sample take_sample(BoundDesign& design, const ValueSet& values, const TrialOptions& options) {
-  options.on_device(true);
-  design.restore_outputs(values);
-  if (options.flusher != nullptr) {
-    options.flusher->flush();
+  while (true) {
+    options.on_device(true);
+    design.restore_outputs(values);
+    if (options.flusher != nullptr) {
+      options.flusher->flush();
+    }
+    if (options.gate == nullptr) {
+      const Stopwatch wall;
+      const double device_ms = design.apply();
+      return {device_ms, wall.milliseconds()};
+    }
+    if (const auto device_ms = options.gate->time_ms(std::bind_front(&BoundDesign::submit, &design))) {
+      return {*device_ms, std::nullopt};
+    }
   }
-  const Stopwatch wall;
-  const double device_ms = design.apply();
-  return {device_ms, wall.milliseconds()};
 }
 
 Json run_trial(BoundDesign& design, const Case& problem, const LaidOutCase& laid_out,

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "measure/gate.hpp"
 #include "measure/probes.hpp"
 #include "measure/stopping_rule.hpp"
 #include "worker/bound_design.hpp"
@@ -16,11 +17,13 @@ struct TrialOptions {
   fs::path save_folder;                   ///< Empty if the outputs are not wanted.
   /// Told before and after the device works, since only that counts against the time limit.
   std::function<void(bool running)> on_device;
+  Gate* gate = nullptr;            ///< Set on a GPU.
+  DeviceCopies* copies = nullptr;  ///< Set on a GPU that has room for them.
 };
 
 struct Sample {
   double device_ms = 0;
-  double wall_ms = 0;
+  std::optional<double> wall_ms;  ///< Unknown behind a gate.
 };
 
 /// One timed application, after restoring the outputs and flushing the cache if that is asked.

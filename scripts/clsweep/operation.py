@@ -15,11 +15,12 @@ from clsweep.toml_table import Table
 SCHEMA = 1
 COMMON_KNOBS = ("BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH")
 FPGA_TARGETS = ("intel-fpga", "amd-fpga")
+REQUIREMENTS = ("warps", "matrix_units")
 TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
 
 _VARIANT_KEYS = (
     *("like", "template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
-    *("specialize", "build_options", "layouts", "scratch", "steps"),
+    *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
 )
 
 KnobValues = dict[str, tuple[int, ...]]
@@ -46,6 +47,8 @@ class Variant:
     scratch: tuple[Scratch, ...]
     steps: tuple[Launch | ZeroFill, ...]
     origin: Table
+    requires: tuple[str, ...] = ()
+    max_registers: str = "0"
 
     def space(self, name: str, target: str) -> KnobSpace:
         own = f"{name}_fpga"
@@ -106,21 +109,24 @@ def _variant_from(variants: Table, name: str) -> Variant:
     for target in targets:
         if target not in TARGETS:
             raise table.refusal("targets", unknown("target", target, TARGETS))
+    requires = table.values("requires", str, [])
+    for requirement in requires:
+        if requirement not in REQUIREMENTS:
+            raise table.refusal("requires", unknown("requirement", requirement, REQUIREMENTS))
     if not table.tables("steps"):
         raise table.refusal("steps", "found none, expected at least one")
 
     spaces = _spaces_from(table)
     names = [*spaces["full"].knobs, "real_bytes"]
-    constraints, local_bytes = table.values("constraints", str, []), _local_bytes_from(table)
+    constraints = table.values("constraints", str, [])
     check_names(table, "constraints", constraints, names)
-    check_names(table, "local_bytes", [local_bytes], names)
     return Variant(
         name,
         table.value("template", str, f"{name}.cl.j2"),
         targets,
         table.value("baseline", bool, False),
         constraints,
-        local_bytes,
+        _amount_from(table, "local_bytes", names),
         spaces,
         _rule_from(variants, table),
         table.value("build_options", str, ""),
@@ -128,11 +134,15 @@ def _variant_from(variants: Table, name: str) -> Variant:
         tuple(map(scratch_from, table.tables("scratch"))),
         tuple(map(step_from, table.tables("steps"))),
         table,
+        requires,
+        _amount_from(table, "max_registers", names),
     )
 
 
-def _local_bytes_from(variant: Table) -> str:
-    return variant.expression("local_bytes") if "local_bytes" in variant.entries else "0"
+def _amount_from(variant: Table, key: str, names: list[str]) -> str:
+    expression = variant.expression(key) if key in variant.entries else "0"
+    check_names(variant, key, [expression], names)
+    return expression
 
 
 def _with_inherited_keys(variants: Table, name: str) -> Table:

@@ -27,13 +27,14 @@ def _figures_in(document: Table) -> dict[str, object]:
     for part in (compute, memory):
         if part.positive_number("clock_ghz") > MAX_CLOCK_GHZ:
             raise part.refusal("clock_ghz", f"expected at most {MAX_CLOCK_GHZ}; is it in MHz?")
-    flops = compute.table("flops_per_cycle")
-    if not flops.entries:
+    rates = {key: compute.table(key) for key in ("flops_per_cycle", "matrix_flops_per_cycle")}
+    if not rates["flops_per_cycle"].entries:
         raise compute.refusal("flops_per_cycle", "found nothing, expected the likes of { f32 = 2 }")
-    flops.allow_only(PRECISIONS)
+    for rate in rates.values():
+        rate.allow_only(PRECISIONS)
     return {
-        "compute": _numbers(compute, ["units", "cores_per_unit", "clock_ghz"], "flops_per_cycle")
-        | {"flops_per_cycle": _numbers(flops, list(flops.entries))},
+        "compute": _numbers(compute, ["units", "cores_per_unit", "clock_ghz"], *rates)
+        | {key: _numbers(rate, list(rate.entries)) for key, rate in rates.items()},
         "memory": _numbers(memory, ["clock_ghz", "pump_rate", "bus_bits"]),
     }
 

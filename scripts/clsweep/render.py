@@ -32,6 +32,7 @@ class Renderer:
             keep_trailing_newline=True,
         )
         self._templates.filters["grouped_by"] = _grouped_by
+        self._templates.filters["places_when_sorted"] = _places_when_sorted
 
     def kernel(self, point: Point) -> str:
         fixed = point.specialization
@@ -40,6 +41,8 @@ class Renderer:
             "precision": point.precision,
             "real": "float" if point.precision == "f32" else "double",
             "target": point.target,
+            "requires": point.variant.requires,
+            "max_registers": point.evaluate(point.variant.max_registers),
             "dimensions": fixed.dimensions if fixed else {},
             "tables": fixed.tables if fixed else {},
             "strassen": _STRASSEN,
@@ -75,6 +78,10 @@ class Renderer:
             ],
             "steps": [step.describe() for step in point.steps],
         }
+        if variant.requires:
+            description["requires"] = variant.requires
+        if registers := point.evaluate(variant.max_registers):
+            description["max_registers"] = registers
         if point.specialization:
             description["specialized_on"] = point.specialization.describe()
         return json.dumps(description, indent=2) + "\n"
@@ -121,3 +128,9 @@ def _grouped_by(positions: Iterable[int], table: Sequence[int]) -> dict[int, lis
     for position in positions:
         groups.setdefault(table[position], []).append(position)
     return groups
+
+
+def _places_when_sorted(table: Sequence[int]) -> dict[int, int]:
+    """Where each position goes when the table is sorted stably."""
+    order = sorted(range(len(table)), key=table.__getitem__)
+    return {position: place for place, position in enumerate(order)}

@@ -73,7 +73,7 @@ def _export(winner: Record, design: Path, folder: Path) -> None:
         "time_ms": standings.quoted_time(winner)[0],
         "knobs": {name: value for name, value in winner.items() if is_knob(name)},
         "dimensions": dimensions_of(winner),
-        "build_options": description.get("build_options", ""),
+        "build_options": winner.get("build_options", description.get("build_options", "")),
         "layouts": description.get("layouts", []),
         **winner.get("launch", {}),
     }
