@@ -19,8 +19,8 @@ for option in "$@"; do
   case $option in
     --dev)
       packages+=(
-        ccache chromium chromium-driver clang clang-tidy fonts-dejavu-core git libclang-rt-dev
-        libgtest-dev oclgrind pocl-opencl-icd shellcheck
+        ccache chromium chromium-driver clang clang-14 clang-tidy fonts-dejavu-core git libclang-rt-dev
+        libclc-14 libgtest-dev oclgrind pocl-opencl-icd shellcheck
       )
       extras+=(dev)
       tests=ON

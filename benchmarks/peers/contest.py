@@ -60,16 +60,12 @@ class Contest:
     @staticmethod
     def announce(arguments: argparse.Namespace) -> "Contest":
         device = product.records("clsweep-host", "devices", "--device", arguments.device)[0]
-        if device["type"] != "cpu" and "NVIDIA" not in device["platform"]:
-            sys.exit(f"There is no peer library for {device['name']}")
+        if device["type"] != "cpu":
+            sys.exit(f"{device['name']} is no CPU; gpu_speed.py has the peers for NVIDIA's GPUs")
         if device["ordinal"] != 0:
             sys.exit("The peers use their platform's first device; hide the others from the driver")
         print(f"{device['name']}, driver {device['driver']}, {arguments.precision}; times in ms\n")
         return Contest(device, arguments.precision, arguments.rounds)
-
-    @property
-    def on_cpu(self) -> bool:
-        return bool(self.device["type"] == "cpu")
 
     def sweep(self, operation: str, problem: Words, out: Path) -> list[product.Record]:
         """The default sweep's sound designs, fastest first."""
@@ -102,11 +98,10 @@ class Contest:
         return medians[: len(designs)], dict(zip(libraries, medians[len(designs) :], strict=True))
 
     def _design_round(self, design: product.Record, problem: Words) -> Round:
-        """On a CPU the libraries are timed by the host's clock, so ours is too, launch included."""
+        """The libraries are timed by the host's clock, so ours is too, launch included."""
         flags = [f"--device={self.device['index']}", f"--samples={samples_for(design['time_ms'])}"]
         command: Words = ["run", design["folder"], *problem, *flags]
-        clock = "wall_ms" if self.on_cpu else "time_ms"
-        costs = [clock, "layout_ms"] if design.get("with_layout") else [clock]
+        costs = ["wall_ms", "layout_ms"] if design.get("with_layout") else ["wall_ms"]
 
         def take() -> float:
             (record,) = product.records("clsweep-host", *command)

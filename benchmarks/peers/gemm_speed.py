@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Times the default sweeps' best GEMM and Strassen beside OpenBLAS and MKL, or beside cuBLAS."""
+"""Times the default sweeps' best GEMM and Strassen beside OpenBLAS and MKL."""
 
 import argparse
 import tempfile
@@ -41,7 +41,7 @@ def main() -> None:
     if arguments.clblast and contest.device["index"] != 0:
         parser.error("CLBlast runs on device 0 only")
     operations = ["gemm", "strassen"] if arguments.strassen else ["gemm"]
-    libraries = ["openblas", "mkl"] if contest.on_cpu else ["cublas"]
+    libraries = ["openblas", "mkl"]
     libraries += ["clblast"] if arguments.clblast else []
     figures = (f"{name} {figure}" for figure in ("speed-up", "error") for name in operations)
     product.print_header("Size", *libraries, *operations, *figures, "Best designs")

@@ -27,8 +27,6 @@ LIBRARIES: dict[str, Callable[[Operands], Library]] = {
     "mkl-optimized": lambda operands: on_cpu.with_mkl(operands, optimize=True),
     "openblas": on_cpu.with_openblas,
     "clblast": on_device.Clblast,
-    "cublas": on_device.Cuda,
-    "cusparse": on_device.Cuda,
 }
 CHECKED_ROWS = 256
 

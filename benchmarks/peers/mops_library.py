@@ -43,17 +43,18 @@ class Timed:
         return self._output
 
 
-def tensor(array: Any) -> ctypes.Structure:
+def tensor(address: int, shape: tuple[int, ...]) -> ctypes.Structure:
     class Tensor(ctypes.Structure):
-        _fields_ = (("data", ctypes.c_void_p), ("shape", ctypes.c_int64 * array.ndim))
+        _fields_ = (("data", ctypes.c_void_p), ("shape", ctypes.c_int64 * len(shape)))
 
-    return Tensor(array.ctypes.data, array.shape)
+    return Tensor(address, shape)
 
 
 def with_mops(path: str, operation: str, precision: str, arrays: Arrays) -> Callable[[], None]:
     name, arguments = FUNCTIONS[operation]
     function = getattr(ctypes.CDLL(path), f"mops_{name}_{precision}")
-    tensors = [tensor(arrays[operand]) for operand in ["O", *arguments.split()]]
+    operands = [arrays[operand] for operand in ["O", *arguments.split()]]
+    tensors = [tensor(array.ctypes.data, array.shape) for array in operands]
 
     def compute() -> None:
         if function(*tensors) != 0:

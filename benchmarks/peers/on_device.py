@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""CLBlast on the first OpenCL device, and cuBLAS and cuSPARSE through CuPy."""
+"""CLBlast on the first OpenCL device."""
 
 import ctypes
 import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -49,46 +48,3 @@ class Clblast:
 
     def result(self) -> Any:
         return self._arrays[2].get()
-
-
-class Cuda:
-    """Timed by the device's events, as clsweep's kernels are."""
-
-    def __init__(self, operands: Operands) -> None:
-        import cupy
-        import cupyx.cusparse
-        import cupyx.scipy.sparse
-
-        self._cuda = cupy.cuda
-        self._multiply: Callable[[], object]
-        self._start = cupy.asarray(operands.start)
-        if operands.operation == "gemm":
-            left, right, out = map(cupy.asarray, (operands.left, operands.right, operands.start))
-            self._multiply = lambda: cupy.matmul(left, right, out=out)
-        else:
-            # CuPy's SpMM takes column-major operands only.
-            left = cupyx.scipy.sparse.csr_matrix(operands.left)
-            right, out = (
-                cupy.array(array, order="F") for array in (operands.right, operands.start)
-            )
-            product = cupyx.cusparse.spmv if operands.accumulates else cupyx.cusparse.spmm
-            self._multiply = lambda: product(left, right, out, beta=int(operands.accumulates))
-        self._result = out
-        self._busy = cupy.zeros(1 << 12)
-        self._spin = cupy.ElementwiseKernel(
-            "", "float64 out", "for (int i = 0; i < 200000; ++i) out = out * 0.5 + 1", "spin"
-        )
-
-    def sample_ms(self) -> float:
-        self._result[...] = self._start
-        start, end = self._cuda.Event(), self._cuda.Event()
-        # The device is kept busy while Python enqueues, or it would be timed waiting for Python.
-        self._spin(self._busy)
-        start.record()
-        self._multiply()
-        end.record()
-        end.synchronize()
-        return float(self._cuda.get_elapsed_time(start, end))
-
-    def result(self) -> Any:
-        return self._result.get()

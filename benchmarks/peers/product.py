@@ -5,9 +5,10 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 from typing import Any
+
+from clsweep import host
 
 Record = dict[str, Any]
 
@@ -15,7 +16,7 @@ Record = dict[str, Any]
 def run(program: str, *arguments: str | Path, **environment: str | Path) -> str:
     """The standard output. Any failure, also of a single design, ends the benchmark."""
     done = subprocess.run(
-        [Path(sysconfig.get_path("scripts"), program), *arguments],
+        [host.program(program), *arguments],
         env=os.environ | {name: str(value) for name, value in environment.items()},
         capture_output=True,
         text=True,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Times the default sweep's best SpMM beside MKL, or beside cuSPARSE on an NVIDIA GPU.
+"""Times the default sweep's best SpMM beside MKL.
 
 `default` names the operation's default problem. Of the real matrices, only those count that take
 the peer over a millisecond.
@@ -20,7 +20,7 @@ COUNTED_MS = 1
 
 def compare(contest: Contest, rivals: list[str], matrix: Path, n: int, out: Path) -> float | None:
     task: Words = ["spmm", matrix, str(n)]
-    if contest.on_cpu and matrix.stem != "default":
+    if matrix.stem != "default":
         _, first_look = Contest(contest.device, contest.precision, 1).time([], [], rivals, task)
         if min(first_look.values()) <= COUNTED_MS:
             return None
@@ -43,7 +43,7 @@ def main() -> None:
     names = arguments.names or ["default", *sorted(file.name.split(".")[0] for file in files)]
 
     contest = Contest.announce(arguments)
-    rivals = ["mkl", "mkl-optimized"] if contest.on_cpu else ["cusparse"]
+    rivals = ["mkl", "mkl-optimized"]
     product.print_header("Matrix", "n", *rivals, "best", "Speed-up", "Best design")
     speedups = []
     with tempfile.TemporaryDirectory() as temporary:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Times the default sweep's best SpMV beside MKL and SciPy, or beside cuSPARSE on an NVIDIA GPU."""
+"""Times the default sweep's best SpMV beside MKL and SciPy."""
 
 import argparse
 import time
@@ -9,14 +9,8 @@ import product
 from contest import Contest, Words, add_contest_flags, cold_folder, print_summary
 from matrices import GENERATED, REAL, make_matrix
 
-
-def rivals(contest: Contest) -> list[str]:
-    """The faster of these sets the speed-up."""
-    return ["mkl", "mkl-optimized"] if contest.on_cpu else ["cusparse"]
-
-
-def libraries(contest: Contest) -> list[str]:
-    return rivals(contest) + (["scipy"] if contest.on_cpu else [])
+RIVALS = ("mkl", "mkl-optimized")  # The faster of these sets the speed-up.
+LIBRARIES = (*RIVALS, "scipy")
 
 
 def compare(contest: Contest, matrix: Path, also: list[str]) -> list[float]:
@@ -27,8 +21,8 @@ def compare(contest: Contest, matrix: Path, also: list[str]) -> list[float]:
     sweep_seconds = time.perf_counter() - start
     winner = ranked[0]
     chosen = [winner, *(next(r for r in ranked if r["variant"] == name) for name in also)]
-    ours, theirs = contest.time(chosen, problem, libraries(contest), ["spmv", matrix])
-    speedups = [min(theirs[name] for name in rivals(contest)) / time_ms for time_ms in ours]
+    ours, theirs = contest.time(chosen, problem, LIBRARIES, ["spmv", matrix])
+    speedups = [min(theirs[name] for name in RIVALS) / time_ms for time_ms in ours]
     product.print_row(
         matrix.stem,
         *(f"{time_ms:.3g}" for time_ms in (*theirs.values(), *ours)),
@@ -55,7 +49,7 @@ def main() -> None:
     ratios = (f"{name} speed-up" for name in ours)
     product.print_header(
         "Matrix",
-        *libraries(contest),
+        *LIBRARIES,
         *ours,
         *ratios,
         "Of light",

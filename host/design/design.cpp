@@ -96,9 +96,9 @@ void describe_requirements(Design& design, const Json& description) {
 }
 
 void describe(Design& design, const Json& description) {
-  allow_only(description,
-             {"schema", "operation", "variant", "target", "precision", "knobs", "build_options",
-              "requires", "max_registers", "layouts", "scratch", "steps", "specialized_on", "comment"});
+  allow_only(description, {"schema", "operation", "variant", "target", "precision", "knobs",
+                           "build_options", "requires", "max_registers", "layouts", "scratch",
+                           "steps", "specialized_on", "comment"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");

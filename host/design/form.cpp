@@ -34,7 +34,8 @@ std::optional<std::string> unmet_requirement(const Design& design, const DeviceI
   // The imitation is there to verify the logic around the products. No GPU would gain by it.
   const bool may_imitate = device.type == "cpu" || device.emulated;
   if (design.requires_matrix_units && !device.has_matrix_units() && !may_imitate) {
-    return "the design requires the matrix units of an NVIDIA GPU of compute capability 8.0 or more";
+    return "the design requires the matrix units of an NVIDIA GPU of compute capability 8.0 or "
+           "more";
   }
   return std::nullopt;
 }

@@ -35,7 +35,8 @@ std::vector<std::int32_t> slots_of_rows(const CsrPattern& matrix) {
 
 class FlaggedBuilder {
  public:
-  FlaggedBuilder(const CsrPattern& matrix, std::int32_t width, std::int32_t steps, std::int32_t warps)
+  FlaggedBuilder(const CsrPattern& matrix, std::int32_t width, std::int32_t steps,
+                 std::int32_t warps)
       : matrix_(matrix),
         tile_size_(warp_size * width * steps),
         tiles_(slots_of_rows(matrix), tile_size_, warps) {
@@ -101,14 +102,16 @@ class FlaggedBuilder {
       }
     }
     const bool is_narrow = most - least < low_mask;
-    headers_[tile] = {first_row, is_narrow ? std::min(least, most) : 0, is_narrow ? narrow : 0, tiles_.joins(tile)};
+    headers_[tile] = {first_row, is_narrow ? std::min(least, most) : 0, is_narrow ? narrow : 0,
+                      tiles_.joins(tile)};
   }
 
   void encode_columns(std::int64_t tile) {
     const Header& header = headers_[tile];
     for (std::int64_t place = 0; place < tile_size_; ++place) {
       const std::int32_t entry = positions_[tile * tile_size_ + place];
-      const std::int32_t offset = entry == Reordering::padding ? no_column : matrix_.columns[entry] - header.first_column;
+      const std::int32_t offset =
+          entry == Reordering::padding ? no_column : matrix_.columns[entry] - header.first_column;
       low_[tile * tile_size_ + place] |= offset & low_mask;
       if (header.wide_index != narrow) {
         high_[std::int64_t{header.wide_index} * tile_size_ + place] = offset >> low_bits;

@@ -53,7 +53,8 @@ Layout make_layout(std::string_view name, const LayoutInput& input) {
       {"monomials", make_monomials},     {"merge_tiles", make_merge_tiles},
       {"packed", make_packed},           {"row_tasks", make_row_tasks},
       {"row_tiles", make_row_tiles},     {"sell", make_sell},
-{"flagged", make_flagged}, {"sliced", make_sliced}, {"row_pieces", make_row_pieces},
+      {"flagged", make_flagged},         {"sliced", make_sliced},
+      {"row_pieces", make_row_pieces},
   };
   return required(layouts, "layout", name)(input);
 }

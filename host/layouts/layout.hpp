@@ -37,7 +37,9 @@ class LayoutInput {
   /// Those that the design names, for a layout that serves several operations.
   const std::vector<std::string>& operands() const { return operands_; }
 
-  std::int32_t value_bytes() const { return static_cast<std::int32_t>(size_of(problem_.precision)); }
+  std::int32_t value_bytes() const {
+    return static_cast<std::int32_t>(size_of(problem_.precision));
+  }
 
   /// These refuse what is missing or out of range.
   std::int32_t dimension(std::string_view name) const;

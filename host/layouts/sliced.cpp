@@ -49,9 +49,12 @@ void add_long_rows(const CsrPattern& matrix, const SliceShape& shape, Layout& la
     }
   }
   // The warps of a work-group wait for each other, so they get rows of like length.
-  std::ranges::stable_sort(rows, std::greater(), [&](std::int32_t row) { return matrix.length(row); });
+  std::ranges::stable_sort(rows, std::greater(),
+                           [&](std::int32_t row) { return matrix.length(row); });
   Indices counts(rows.size());
-  std::ranges::transform(rows, counts.begin(), [&](std::int32_t row) { return ceil_div(matrix.length(row), piece_entries); });
+  std::ranges::transform(rows, counts.begin(), [&](std::int32_t row) {
+    return ceil_div(matrix.length(row), piece_entries);
+  });
   const WarpTiles tiles(counts, 1, shape.warps);
 
   Indices pieces;
@@ -62,15 +65,19 @@ void add_long_rows(const CsrPattern& matrix, const SliceShape& shape, Layout& la
     std::int32_t finished_row = none;
     if (index < std::ssize(rows) && tiles.start_of(index) <= tile) {
       const std::int32_t row = rows[index];
-      const std::int64_t begin = matrix.starts[row] + (tile - tiles.start_of(index)) * piece_entries;
-      const std::int64_t end = std::min<std::int64_t>(begin + piece_entries, matrix.starts[row + 1]);
+      const std::int64_t begin =
+          matrix.starts[row] + (tile - tiles.start_of(index)) * piece_entries;
+      const std::int64_t end =
+          std::min<std::int64_t>(begin + piece_entries, matrix.starts[row + 1]);
       for (std::int64_t entry = begin; entry < end; ++entry) {
         positions.push_back(static_cast<std::int32_t>(entry));
       }
       positions.resize(round_up(positions.size(), shape.width), Reordering::padding);
       finished_row = end == matrix.starts[row + 1] ? row : none;
     }
-    pieces.insert(pieces.end(), {first_vector, static_cast<std::int32_t>(positions.size() / shape.width), finished_row, tiles.joins(tile)});
+    pieces.insert(pieces.end(),
+                  {first_vector, static_cast<std::int32_t>(positions.size() / shape.width),
+                   finished_row, tiles.joins(tile)});
   }
   Indices columns(positions.size());
   std::ranges::transform(positions, columns.begin(), [&](std::int32_t entry) {
@@ -90,7 +97,8 @@ class SliceBuilder {
         window_(std::max(shape.sigma, shape.height())),
         slices_(ceil_div(matrix.rows, shape.height())),
         rows_(slices_.size() * shape.height(), none) {
-    parallel_ranges(matrix.rows, window_, [&](std::size_t begin, std::size_t end) { order_window(begin, end); });
+    parallel_ranges(matrix.rows, window_,
+                    [&](std::size_t begin, std::size_t end) { order_window(begin, end); });
     for_each_slice(&SliceBuilder::choose_encoding);
     allocate();
     for_each_slice(&SliceBuilder::fill);
@@ -100,8 +108,9 @@ class SliceBuilder {
   void move_into(Layout& layout, bool lists_rows) {
     Indices headers;
     for (const Slice& slice : slices_) {
-      headers.insert(headers.end(), {static_cast<std::int32_t>(slice.first_step), slice.steps,
-                                     static_cast<std::int32_t>(slice.first_index), slice.first_column});
+      headers.insert(headers.end(),
+                     {static_cast<std::int32_t>(slice.first_step), slice.steps,
+                      static_cast<std::int32_t>(slice.first_index), slice.first_column});
     }
     std::vector<std::uint16_t> window_rows(lists_rows ? rows_.size() : 0);
     for (std::size_t lane = 0; lane < window_rows.size(); ++lane) {
@@ -127,7 +136,8 @@ class SliceBuilder {
   }
 
   std::span<const std::int32_t> columns_of(std::int32_t row) const {
-    return row == none ? matrix_.columns.first(0) : matrix_.columns.subspan(matrix_.starts[row], matrix_.length(row));
+    return row == none ? matrix_.columns.first(0)
+                       : matrix_.columns.subspan(matrix_.starts[row], matrix_.length(row));
   }
 
   std::span<const std::int32_t> rows_of(std::size_t slice) const {
@@ -152,7 +162,8 @@ class SliceBuilder {
     for (const std::int32_t row : rows) {
       own.clear();
       merged.clear();
-      std::ranges::transform(columns_of(row), std::back_inserter(own), [&](std::int32_t column) { return column - row; });
+      std::ranges::transform(columns_of(row), std::back_inserter(own),
+                             [&](std::int32_t column) { return column - row; });
       std::ranges::set_union(all, own, std::back_inserter(merged));
       if (merged.size() > most) {
         return {};
@@ -174,8 +185,11 @@ class SliceBuilder {
       }
     }
     slice.first_column = most - least < no_offset ? std::min(least, most) : by_columns;
-    const std::size_t step_bytes = std::int64_t{shape_.height()} * (shape_.value_bytes + (slice.first_column == by_columns ? 4 : 2));
-    const std::size_t diagonal_bytes = shape_.height() * shape_.value_bytes + 4 * (1 + shape_.width);
+    const std::size_t step_bytes =
+        std::int64_t{shape_.height()} *
+        (shape_.value_bytes + (slice.first_column == by_columns ? 4 : 2));
+    const std::size_t diagonal_bytes =
+        shape_.height() * shape_.value_bytes + 4 * (1 + shape_.width);
     slice.diagonals = diagonals_of(rows_of(index), slice.steps * step_bytes / diagonal_bytes);
     if (!slice.diagonals.empty()) {
       slice.steps = static_cast<std::int32_t>(slice.diagonals.size());
@@ -208,7 +222,9 @@ class SliceBuilder {
       // A lane's rows are a warp apart, so that neighbouring lanes have neighbouring rows.
       const std::int32_t lane = place % warp_size;
       const std::int32_t part = place / warp_size;
-      const auto slot = [&](std::int64_t step) { return (step * warp_size + lane) * shape_.width + part; };
+      const auto slot = [&](std::int64_t step) {
+        return (step * warp_size + lane) * shape_.width + part;
+      };
       const std::int32_t row = rows_of(index)[place];
       std::int64_t step = 0;
       for (const std::int32_t& column : columns_of(row)) {
@@ -222,7 +238,8 @@ class SliceBuilder {
         } else {
           offsets_[slot(slice.first_index + step)] = column - slice.first_column;
         }
-        positions_[slot(slice.first_step + step++)] = static_cast<std::int32_t>(&column - matrix_.columns.data());
+        positions_[slot(slice.first_step + step++)] =
+            static_cast<std::int32_t>(&column - matrix_.columns.data());
       }
     }
   }
@@ -244,14 +261,15 @@ class SliceBuilder {
 Layout make_sliced(const LayoutInput& input) {
   const CsrPattern matrix(input);
   const SliceShape shape{input.parameter("width", 1, 16), input.parameter("sigma", 1, 1 << 15),
-                    input.parameter("longest", 1, max_index), input.parameter("warps", 1, 32),
-                    input.value_bytes()};
+                         input.parameter("longest", 1, max_index), input.parameter("warps", 1, 32),
+                         input.value_bytes()};
   if (shape.sigma > 1 && shape.sigma % shape.height() != 0) {
     refuse("found sigma = {}, expected 1 or a multiple of {}", shape.sigma, shape.height());
   }
   Layout layout;
   add_long_rows(matrix, shape, layout);
-  SliceBuilder(matrix, shape).move_into(layout, shape.sigma > shape.height() || layout.dimensions.at("tiles") > 0);
+  SliceBuilder(matrix, shape)
+      .move_into(layout, shape.sigma > shape.height() || layout.dimensions.at("tiles") > 0);
   return layout;
 }
 

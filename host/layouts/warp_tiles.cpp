@@ -30,7 +30,8 @@ WarpTiles::WarpTiles(const std::vector<std::int32_t>& lengths, std::int32_t tile
 }
 
 std::int32_t WarpTiles::first_row(std::int64_t tile) const {
-  return static_cast<std::int32_t>(std::ranges::upper_bound(ends_, tile * tile_size_) - ends_.begin());
+  return static_cast<std::int32_t>(std::ranges::upper_bound(ends_, tile * tile_size_) -
+                                   ends_.begin());
 }
 
 std::int32_t WarpTiles::joins(std::int64_t tile) const {

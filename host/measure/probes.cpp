@@ -196,7 +196,8 @@ std::uint64_t measure_cache_bytes(const Session& session, double memory_gbps) {
     kernel.setArg(2, static_cast<cl_uint>(blocks | 1));
     const auto run = [&] { return launch_ms(session, kernel, groups, group_size); };
     const double time_ms = std::min({run(), run(), run()});
-    if (static_cast<double>(turns * groups * block_bytes) / time_ms / 1e6 > well_faster * memory_gbps) {
+    if (static_cast<double>(turns * groups * block_bytes) / time_ms / 1e6 >
+        well_faster * memory_gbps) {
       return blocks * block_bytes;
     }
   }
@@ -208,8 +209,10 @@ const char* real_type(ElementType precision) {
 }
 
 /// Of a kernel `multiply_add` that does `flops` for each work-item, chain and round.
-double gflops_of(const Session& session, const char* source, const std::string& options, double flops) {
-  cl::Kernel kernel(session.build_own(source, fmt::format("{} -DCHAINS={}", options, chains)), "multiply_add");
+double gflops_of(const Session& session, const char* source, const std::string& options,
+                 double flops) {
+  cl::Kernel kernel(session.build_own(source, fmt::format("{} -DCHAINS={}", options, chains)),
+                    "multiply_add");
   const cl::Buffer sink = zeros(session, line_bytes);
   const std::size_t group_size = session.info().type == "cpu" ? 1 : gpu_group_size(session);
   const std::size_t groups =
@@ -229,7 +232,8 @@ double gflops_of(const Session& session, const char* source, const std::string& 
 
 double gflops_at_width(const Session& session, ElementType precision, int width) {
   return gflops_of(session, multiply_source,
-                   fmt::format("-DREAL={0} -DVECTOR={0}{1}", real_type(precision), width), 2.0 * width);
+                   fmt::format("-DREAL={0} -DVECTOR={0}{1}", real_type(precision), width),
+                   2.0 * width);
 }
 
 /// A product in f32 takes three in TF32, and counts once.
@@ -238,7 +242,9 @@ double matrix_gflops(const Session& session, ElementType precision) {
   const int depth = single ? 8 : 4;
   const double flops = 2.0 * 16 * 8 * depth / 32 / (single ? 3 : 1);
   return gflops_of(session, matrix_source,
-                   fmt::format("-DREAL={} -DDEPTH={} -DCAPABILITY={}", real_type(precision), depth, session.info().compute_capability), flops);
+                   fmt::format("-DREAL={} -DDEPTH={} -DCAPABILITY={}", real_type(precision), depth,
+                               session.info().compute_capability),
+                   flops);
 }
 
 }  // namespace

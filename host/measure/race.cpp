@@ -45,7 +45,8 @@ double tie_margin_from(const std::vector<double>& control_ms) {
   }
   // Two designs are compared, and each may be off by the whole spread.
   const auto [fastest, slowest] = std::ranges::minmax(control_ms);
-  return std::clamp(2 * (slowest - fastest) / std::max(fastest, shortest_ms), narrowest_tie_margin, widest_tie_margin);
+  return std::clamp(2 * (slowest - fastest) / std::max(fastest, shortest_ms), narrowest_tie_margin,
+                    widest_tie_margin);
 }
 
 std::vector<Placing> place(const Turns& turns, double tie_margin) {

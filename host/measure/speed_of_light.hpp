@@ -11,8 +11,8 @@ namespace clsweep {
 struct Ceilings {
   double peak_gflops = 0;
   double peak_gbps = 0;
-  std::string profile;  ///< The datasheet that they come from; empty if they were measured.
-  double matrix_gflops = 0;       ///< Of the matrix units; 0 if unknown, or if there are none.
+  std::string profile;       ///< The datasheet that they come from; empty if they were measured.
+  double matrix_gflops = 0;  ///< Of the matrix units; 0 if unknown, or if there are none.
   std::uint64_t cache_bytes = 0;  ///< As measured; 0 where the driver's figure is taken.
 
   const char* origin() const { return profile.empty() ? "measured" : "datasheet"; }

@@ -10,7 +10,8 @@ namespace clsweep {
 namespace {
 
 bool matches(const DeviceInfo& device, const std::string& choice) {
-  if (choice.find_first_not_of("0123456789") == std::string::npos) {
+  // A longer number is part of a name, as in 7900 or 4090.
+  if (choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string::npos) {
     return choice == std::to_string(device.index);
   }
   if (choice == "cpu" || choice == "gpu" || choice == "accelerator") {
@@ -23,8 +24,8 @@ bool matches(const DeviceInfo& device, const std::string& choice) {
 
 #define DEVICE_FIELDS                                                                             \
   index, ordinal, type, name, driver, platform, platform_version, environment, has_f64, emulated, \
-      compute_units, max_group_size, local_bytes, cache_bytes, max_buffer_bytes, memory_bytes, \
- compute_capability, has_sub_groups_of_32
+      compute_units, max_group_size, local_bytes, cache_bytes, max_buffer_bytes, memory_bytes,    \
+      compute_capability, has_sub_groups_of_32
 
 // The library's one-line macro serves only its unordered JSON type, so its parts are used.
 void to_json(Json& nlohmann_json_j, const DeviceInfo& nlohmann_json_t) {

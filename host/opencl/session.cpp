@@ -82,7 +82,8 @@ void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
   }
   if (has_extension(device, "cl_intel_required_subgroup_size") &&
       has_extension(device, "cl_intel_subgroups")) {
-    const auto sizes = vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    const auto sizes =
+        vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
     info.has_sub_groups_of_32 = std::ranges::count(sizes, 32) > 0;
   }
   // ROCm names a GPU by its instruction set, which different cards share. As the largest

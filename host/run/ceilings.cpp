@@ -28,7 +28,8 @@ std::optional<Ceilings> ceilings_of(const DeviceInfo& device, ElementType precis
     write_sealed(file, *ceilings);
   }
   return Ceilings{field<double>(*ceilings, "peak_gflops"), field<double>(*ceilings, "peak_gbps"),
-"", field_or(*ceilings, "matrix_gflops", 0.0), field_or<std::uint64_t>(*ceilings, "cache_bytes", 0)};
+                  "", field_or(*ceilings, "matrix_gflops", 0.0),
+                  field_or<std::uint64_t>(*ceilings, "cache_bytes", 0)};
 }
 
 }  // namespace clsweep

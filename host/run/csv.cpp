@@ -17,8 +17,8 @@ constexpr std::array result_columns{
     "ci_low_ms",   "ci_high_ms", "samples",     "gflops",   "gbps",      "sol_ms",
     "sol_percent", "bound",      "error_ratio", "build_ms", "layout_ms", "layout_bytes"};
 constexpr std::array further_columns{
-    "cache",       "wall_ms",   "sol_note",     "ceiling",       "profile",      "max_error",
-    "peak_gflops", "peak_gbps", "emulated",     "machine",       "device_index", "rank",
+    "cache",       "wall_ms",   "sol_note",     "ceiling",       "profile",       "max_error",
+    "peak_gflops", "peak_gbps", "emulated",     "machine",       "device_index",  "rank",
     "tied",        "final_ms",  "final_low_ms", "final_high_ms", "drift_percent", "form"};
 
 std::string cell_of(const Json& value) {

@@ -22,13 +22,15 @@ std::string now() {
                      micros.count() % 1'000'000);
 }
 
-std::string why_beyond_light(const Measurement& measurement, const Ceilings& ceilings, const Json& record) {
+std::string why_beyond_light(const Measurement& measurement, const Ceilings& ceilings,
+                             const Json& record) {
   if (record["bound"] == "compute") {
     return "the design needs fewer flops than the plain algorithm, or the device ran faster than "
            "its ceiling";
   }
   const std::uint64_t cache = std::max(measurement.device.cache_bytes, ceilings.cache_bytes);
-  if (measurement.settings.cache == "warm" && measurement.problem.bytes <= 2 * static_cast<double>(cache)) {
+  if (measurement.settings.cache == "warm" &&
+      measurement.problem.bytes <= 2 * static_cast<double>(cache)) {
     return fmt::format("much of the data ({}) stays in the device's cache ({})",
                        format_bytes(static_cast<std::uint64_t>(measurement.problem.bytes)),
                        format_bytes(cache));

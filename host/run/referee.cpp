@@ -35,7 +35,8 @@ Referee::Referee(Json request, std::string input, const Settings& settings, Work
 
 Json Referee::race(const Json& entries, double budget_s, double tie_margin) {
   Json request = request_;
-  request.update({{"task", "race"}, {"entries", entries}, {"budget_s", budget_s}, {"tie_margin", tie_margin}});
+  request.update(
+      {{"task", "race"}, {"entries", entries}, {"budget_s", budget_s}, {"tie_margin", tie_margin}});
   return worker_.ask(request);
 }
 
@@ -51,7 +52,8 @@ void Referee::observe(const Design& design, const Build& build) {
 
 void Referee::time_control() {
   const Stopwatch cost;
-  const Json reply = race(Json::array({control_}), settings_.stopping.budget_s / 3, widest_tie_margin);
+  const Json reply =
+      race(Json::array({control_}), settings_.stopping.budget_s / 3, widest_tie_margin);
   if (reply["status"] == "ok") {
     control_ms_.push_back(summarize(field<Turns>(reply, "turns_ms").front()).median);
   }
@@ -64,7 +66,8 @@ double Referee::measure_tie_margin(const Json& entry) {
   if (!field<DeviceInfo>(request_, "device").is_gpu()) {
     return widest_tie_margin;
   }
-  const Json reply = race(std::vector<Json>(placements, entry), settings_.stopping.budget_s, widest_tie_margin);
+  const Json reply =
+      race(std::vector<Json>(placements, entry), settings_.stopping.budget_s, widest_tie_margin);
   std::vector<double> medians;
   for (const std::vector<double>& times : field_or(reply, "turns_ms", Turns())) {
     medians.push_back(summarize(times).median);
@@ -106,7 +109,8 @@ std::optional<Json> Referee::hold_final(const std::vector<Design>& designs,
     entries.push_back(entry_for(designs[index], builds[index]));
   }
   note("{}: timing {} finalist{} again", input_, designs.size(), designs.size() > 1 ? "s" : "");
-  const double tie_margin = entries.size() > 1 ? measure_tie_margin(entries.front()) : widest_tie_margin;
+  const double tie_margin =
+      entries.size() > 1 ? measure_tie_margin(entries.front()) : widest_tie_margin;
   const Json reply = race(entries, budgets_per_final * settings_.stopping.budget_s, tie_margin);
   if (reply["status"] != "ok") {
     note("{}: the final failed, so the sweep's own times decide: {}", input_,
@@ -114,7 +118,8 @@ std::optional<Json> Referee::hold_final(const std::vector<Design>& designs,
     return std::nullopt;
   }
 
-  Json final = {{"designs", Json::array()}, {"turns_ms", reply["turns_ms"]}, {"tie_margin", tie_margin}};
+  Json final = {
+      {"designs", Json::array()}, {"turns_ms", reply["turns_ms"]}, {"tie_margin", tie_margin}};
   for (std::size_t index = 0; index < reply["turns_ms"].size(); ++index) {
     final["designs"].push_back(designs[index].name);
   }

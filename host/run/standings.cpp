@@ -26,7 +26,8 @@ void add_final(const Json& final, const std::vector<const Json*>& contest,
                std::vector<Json>& standings, std::vector<Order>& orders) {
   const auto finalists = field<std::vector<std::string>>(final, "designs");
   const auto turns = field<Turns>(final, "turns_ms");
-  const std::vector<Placing> placings = place(turns, field_or(final, "tie_margin", widest_tie_margin));
+  const std::vector<Placing> placings =
+      place(turns, field_or(final, "tie_margin", widest_tie_margin));
   const auto first =
       std::ranges::min_element(placings, {}, [](auto& at) { return at.ratio.median; });
   const std::vector<double>& winner = turns.at(first - placings.begin());

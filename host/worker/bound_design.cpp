@@ -52,9 +52,11 @@ std::string too_large(std::size_t items, std::size_t limit) {
 
 /// NVIDIA's driver gives 256 as every kernel's largest group, and launches larger ones. So beyond
 /// that figure only a launch can tell, and the result is what to say if it fails.
-std::optional<std::string> require_within_limits(const Session& session, const cl::Kernel& kernel, const Sizes& group) {
+std::optional<std::string> require_within_limits(const Session& session, const cl::Kernel& kernel,
+                                                 const Sizes& group) {
   if (!session.info().has_compiler()) {
-    return std::nullopt;  // A board's binary was built for this launch, whatever the runtime reports.
+    return std::nullopt;  // A board's binary was built for this launch, whatever the runtime
+                          // reports.
   }
   const Sizes longest = session.device().getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   const std::size_t vouched = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device());
@@ -295,7 +297,8 @@ std::vector<cl::Event> BoundDesign::enqueue(const BoundLaunch& launch,
       queues_[index].enqueueNDRangeKernel(part.kernel, part.offset, part.work_items,
                                           launch.group_size, &awaited, &events[index]);
     } catch (const cl::Error& error) {
-      const bool refused = error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_OUT_OF_RESOURCES;
+      const bool refused =
+          error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_OUT_OF_RESOURCES;
       if (refused && launch.doubt && !has_been_applied_) {
         throw Unsupported(fmt::format("{} for this kernel ({})", *launch.doubt, describe(error)));
       }

@@ -34,7 +34,8 @@ double take_turn(BoundDesign& design, const ValueSet& values, const TrialOptions
 
 }  // namespace
 
-Turns race(std::deque<BoundDesign>& designs, const ValueSet& values, const TrialOptions& options, double tie_margin) {
+Turns race(std::deque<BoundDesign>& designs, const ValueSet& values, const TrialOptions& options,
+           double tie_margin) {
   for (BoundDesign& design : designs) {
     take_sample(design, values, options);
   }

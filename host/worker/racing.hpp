@@ -10,6 +10,7 @@ namespace clsweep {
 
 /// Times designs in rounds, each in a new random order, until every placing is settled or the
 /// time is up. One that has clearly lost drops out. They must have the real values loaded.
-Turns race(std::deque<BoundDesign>& designs, const ValueSet& values, const TrialOptions& options, double tie_margin);
+Turns race(std::deque<BoundDesign>& designs, const ValueSet& values, const TrialOptions& options,
+           double tie_margin);
 
 }  // namespace clsweep

@@ -92,8 +92,11 @@ class Server {
   Json ceilings(const Json& request) const {
     const Ceilings measured =
         measure_ceilings(*session_, element_type_named(field<std::string>(request, "precision")));
-    return {{"status", "ok"}, {"peak_gflops", measured.peak_gflops}, {"peak_gbps", measured.peak_gbps},
-            {"matrix_gflops", measured.matrix_gflops}, {"cache_bytes", measured.cache_bytes}};
+    return {{"status", "ok"},
+            {"peak_gflops", measured.peak_gflops},
+            {"peak_gbps", measured.peak_gbps},
+            {"matrix_gflops", measured.matrix_gflops},
+            {"cache_bytes", measured.cache_bytes}};
   }
 
   Json measure(const Json& request) {
@@ -127,13 +130,15 @@ class Server {
         break;
       }
     }
-    const Turns turns = race(designs, case_.real, trial_options(request), field<double>(request, "tie_margin"));
+    const Turns turns =
+        race(designs, case_.real, trial_options(request), field<double>(request, "tie_margin"));
     return {{"status", "ok"}, {"turns_ms", turns}};
   }
 
   /// They hold both value sets, and may take a quarter of the memory.
   DeviceCopies* copies_beside(const BoundDesign& design) {
-    if (session_->info().is_gpu() && copies_->bytes() + 2 * design.bytes() <= session_->available_bytes() / 4) {
+    if (session_->info().is_gpu() &&
+        copies_->bytes() + 2 * design.bytes() <= session_->available_bytes() / 4) {
       return &*copies_;
     }
     copies_->clear();
@@ -189,7 +194,7 @@ class Server {
             cold ? &*flusher_ : nullptr,
             {},
             [this](bool running) { report(running); },
- gate_ ? &*gate_ : nullptr};
+            gate_ ? &*gate_ : nullptr};
   }
 
   void report(bool running) {

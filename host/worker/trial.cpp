@@ -83,7 +83,8 @@ class Trial {
     TrialOptions ungated = options_;
     ungated.gate = nullptr;
     std::vector<double> times(count);
-    std::ranges::generate(times, [&] { return take_sample(design_, values, ungated).wall_ms.value_or(0); });
+    std::ranges::generate(
+        times, [&] { return take_sample(design_, values, ungated).wall_ms.value_or(0); });
     return times;
   }
 
@@ -105,7 +106,8 @@ Sample take_sample(BoundDesign& design, const ValueSet& values, const TrialOptio
       const double device_ms = design.apply();
       return {device_ms, wall.milliseconds()};
     }
-    if (const auto device_ms = options.gate->time_ms(std::bind_front(&BoundDesign::submit, &design))) {
+    if (const auto device_ms =
+            options.gate->time_ms(std::bind_front(&BoundDesign::submit, &design))) {
       return {*device_ms, std::nullopt};
     }
   }

@@ -1,48 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // Preloaded, it makes PoCL's device answer as XRT does for a board: no compiler, no extensions and
-// absurd limits. It notes each programming and each unaligned transfer in CLSWEEP_BOARD_LOG.
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-#include <dlfcn.h>
-
-#include <cstdint>
-#include <cstdlib>
-#include <cstring>
-#include <fstream>
-#include <string_view>
-
-#define REAL(function) reinterpret_cast<decltype(&(function))>(::dlsym(RTLD_NEXT, #function))
+// absurd limits. It notes each programming and each unaligned transfer in CLSWEEP_DRIVER_LOG.
+#include "preloaded.hpp"
 
 namespace {
-
-void note(std::string_view event) {
-  if (const char* file = std::getenv("CLSWEEP_BOARD_LOG")) {
-    std::ofstream(file, std::ios::app) << event << '\n';
-  }
-}
 
 void check_alignment(const void* address) {
   if (reinterpret_cast<std::uintptr_t>(address) % 4096 != 0) {
     note("unaligned");
   }
 }
-
-struct Query {
-  size_t room;
-  void* value;
-  size_t* size;
-
-  template <typename Value>
-  cl_int answer(const Value& given) const {
-    if (size != nullptr) {
-      *size = sizeof(given);
-    }
-    if (value != nullptr && room >= sizeof(given)) {
-      std::memcpy(value, &given, sizeof(given));
-    }
-    return CL_SUCCESS;
-  }
-};
 
 }  // namespace
 

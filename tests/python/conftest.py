@@ -36,6 +36,16 @@ def emulator(monkeypatch):
 
 
 @pytest.fixture
+def intel_cpu_runtime(emulator, monkeypatch, tmp_path_factory):
+    """Makes it the only device. It comes with the emulator, and has sub-groups."""
+    folder = tmp_path_factory.mktemp("icd")
+    entry = Path(os.environ["OCL_ICD_VENDORS"], "intel-fpga-emulator.icd").read_text()
+    (folder / "intel.icd").write_text(entry.replace("libintelocl_emu", "libintelocl"))
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(folder))
+    monkeypatch.delenv("CL_CONFIG_USE_VECTORIZER")  # Its sub-groups are the vectorizer's lanes.
+
+
+@pytest.fixture
 def vendor_tools(monkeypatch):
     """Puts the stand-ins for aoc and v++ on the path, with PoCL to make their binaries."""
     monkeypatch.setenv("PATH", f"{DOUBLES}{os.pathsep}{os.environ['PATH']}")

@@ -11,14 +11,15 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+LOCAL_BYTES = 48 * 1024
 LIBCLC = Path("/usr/lib/clc")
-CLANG = "clang -x cl -cl-std=CL1.2 -O3 -S -o - -Xclang -finclude-default-header".split()
+CLANG = ["clang-14", "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-o", "-", "-Xclang", "-finclude-default-header"]
 PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path="/usr/local/cuda/bin")
 
 
 @dataclass
 class Code:
-    """The worst of a design's kernels, and the widest load from global memory."""
+    """The worst of a design's kernels, and the widest load of values from global memory."""
 
     stack_bytes: int
     local_bytes: int
@@ -61,7 +62,7 @@ def assemble(design, ptx, capability=90, cubin="/dev/null"):
 
 def for_nvidia(design, capability=90):
     ptx = ptx_of(design, capability)
-    loads = re.findall(r"\bld\.global(?:\.[\w:]+)*?(?:\.v(\d))?\.[bfsu](\d+)\s", ptx)
+    loads = re.findall(r"\bld\.global(?:\.[\w:]+)*?(?:\.v(\d))?\.[bf](\d+)\s", ptx)  # Not indices.
     kernels = ptx.split(".entry")
     shared = r"\.shared \.align \d+ \.b8 \S+\[(\d+)\]"
     code = Code(
@@ -69,7 +70,7 @@ def for_nvidia(design, capability=90):
         local_bytes=max(sum(map(int, re.findall(shared, kernel))) for kernel in kernels),
         widest_load=max(int(lanes or 1) * int(bits) // 8 for lanes, bits in loads),
     )
-    if PTXAS:
+    if PTXAS and code.local_bytes <= LOCAL_BYTES:  # It refuses more.
         report = assemble(design, ptx, capability)
         code.stack_bytes = max(code.stack_bytes, _largest(r"(\d+) bytes stack frame", report))
         code.local_bytes = _largest(r"(\d+) bytes smem", report)

@@ -23,7 +23,7 @@ def board_library(tmp_path_factory):
 
 @pytest.fixture
 def board(board_library, tmp_path):
-    return {"LD_PRELOAD": str(board_library), "CLSWEEP_BOARD_LOG": str(tmp_path / "board.log")}
+    return {"LD_PRELOAD": str(board_library), "CLSWEEP_DRIVER_LOG": str(tmp_path / "board.log")}
 
 
 @pytest.fixture

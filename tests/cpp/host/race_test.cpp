@@ -39,6 +39,17 @@ TEST(Race, ADesignThatDroppedOutCannotWinOnTheQuietRounds) {
   EXPECT_EQ(placings[1].ratio.median, 1);
 }
 
+TEST(Race, TheMarginFollowsTheNoise) {
+  EXPECT_EQ(tie_margin_from({100, 100.1, 100.2}), narrowest_tie_margin);
+  EXPECT_NEAR(tie_margin_from({100, 101.5, 101}), 0.03, 1e-12);
+  EXPECT_EQ(tie_margin_from({100, 130}), widest_tie_margin);
+  EXPECT_EQ(tie_margin_from({100}), widest_tie_margin);
+
+  const Turns three_percent_apart{std::vector(18, 1.0), std::vector(18, 1.03)};
+  EXPECT_TRUE(place(three_percent_apart)[1].tied);
+  EXPECT_FALSE(place(three_percent_apart, narrowest_tie_margin)[1].tied);
+}
+
 TEST(Race, TooFewRoundsDecideNothing) {
   const std::vector<Placing> placings = place({{1, 1, 1}, {5, 5, 5}});
   EXPECT_TRUE(placings[1].tied);
