@@ -13,7 +13,18 @@ from pathlib import Path
 
 LOCAL_BYTES = 48 * 1024
 LIBCLC = Path("/usr/lib/clc")
-CLANG = ["clang-14", "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-o", "-", "-Xclang", "-finclude-default-header"]
+CLANG = [
+    "clang-14",
+    "-x",
+    "cl",
+    "-cl-std=CL1.2",
+    "-O3",
+    "-S",
+    "-o",
+    "-",
+    "-Xclang",
+    "-finclude-default-header",
+]
 PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path="/usr/local/cuda/bin")
 
 

@@ -7,7 +7,6 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-import pyopencl
 import pytest
 import scipy.sparse
 
@@ -162,6 +161,8 @@ def test_padding_reads_no_element_of_x_and_the_bits_repeat(tmp_path, matrices):
 
 
 def launch(design, description, arrays):
+    import pyopencl  # The tests for a real GPU do without it.
+
     (platform,) = (each for each in pyopencl.get_platforms() if each.name.startswith("Portable"))
     context = pyopencl.Context(platform.get_devices()[:1])
     queue = pyopencl.CommandQueue(context)

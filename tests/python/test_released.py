@@ -3,6 +3,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,72 @@ def test_generating_again_changes_no_design(stored):
     before = {file: file.read_bytes() for file in stored.glob("designs/*/*")}
     assert "edited" not in call("clsweep", "generate", *SPACE, *KNOBS, "--out", stored).stderr
     assert {file: file.read_bytes() for file in stored.glob("designs/*/*")} == before
+
+
+SWEEPS = ("sweep", "own-sweep", "simulated", "cluster", "intel-fpga", "amd-fpga")
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    """A folder of every kind that the release wrote, with the files that they were made from."""
+    monkeypatch.chdir(shutil.copytree(RELEASED / "commit-4737c8a", tmp_path / "study"))
+
+
+@pytest.mark.parametrize("name", SWEEPS)
+def test_every_row_time_and_rank_is_intact(study, name):
+    before = results(Path(name))
+    call("clsweep-host", "merge", "--out", name)
+    for old, new in zip(before, results(Path(name)), strict=True):
+        assert old.items() <= new.items()
+    assert len(clsweep.load(name).records) == len(before) >= 2
+    call("clsweep", "status", name)
+
+
+def test_its_records_are_reused(study):
+    """They are Oclgrind's, which is the same device on every machine."""
+    before = results(Path("simulated"))
+    command = [
+        "clsweep-host",
+        "run",
+        "simulated",
+        "--input=a.mtx",
+        "--samples=2",
+        "--out=simulated",
+    ]
+    assert "2 results were already on record" in call("oclgrind", *command).stderr
+    assert [row["time_ms"] for row in results(Path("simulated"))] == [
+        row["time_ms"] for row in before
+    ]
+
+
+def test_its_jobs_count_as_done(study):
+    (work,) = json.loads(call("clsweep", "status", "cluster", "--format=json").stdout)["cluster"]
+    assert (work["done"], work["missing"]) == (2, 0)
+
+
+def test_its_replay_goes_on(study):
+    before = results(Path("replay"))
+    call(
+        "clsweep",
+        "tune",
+        "--replay=space.csv",
+        "--budget=10",
+        "--minimize=time,logic",
+        "--out=replay",
+    )
+    after = results(Path("replay"))
+    assert (after[:8], len(after)) == (before, 10)
+
+
+def test_a_users_operation_gives_the_same_designs_and_case(study):
+    before = {r["design"]: r for r in clsweep.load("own-sweep").records}
+    flags = ["--space=quick", "--knob=BLOCKDIM=1", "--size=n=20", "--samples=1", "--format=json"]
+    lines = call("clsweep", "sweep", "own", *flags, "--out=anew").stdout.splitlines()
+    assert len(lines) == len(before)
+    for record in map(json.loads, lines):
+        for key in ("status", "design_hash", "input"):
+            assert record[key] == before[record["design"]][key]
+
+
+def test_a_program_on_its_python_api_runs(study, vendor_tools):
+    call(sys.executable, "api.py")

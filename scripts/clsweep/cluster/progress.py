@@ -39,9 +39,15 @@ def live_jobs(folder: Path) -> dict[str, str]:
 
 def states_in(folder: Path) -> dict[Path, str]:
     """For every design that was submitted, one of STATES."""
-    live = live_jobs(folder)  # First, so that a job that ends meanwhile has left its receipts.
+    jobs = jobs_in(folder)
+    # Finished work needs no scheduler, so its folder can be read away from the cluster.
+    finished = all(
+        receipt_of(folder, (folder / p).resolve()) for each in jobs.values() for p in each
+    )
+    # The queue comes before the receipts, so that a job that ends meanwhile has left its own.
+    live = {} if finished else live_jobs(folder)
     states: dict[Path, str] = {}
-    for job, paths in jobs_in(folder).items():
+    for job, paths in jobs.items():
         state = live.get(job, "missing")
         for design in ((folder / path).resolve() for path in paths):
             if receipt := receipt_of(folder, design):
