@@ -12,7 +12,7 @@ target_link_libraries(clsweep_expression PUBLIC clsweep_support)
 
 file(GLOB sources CONFIGURE_DEPENDS
   cases/*.cpp design/design.cpp design/form.cpp design/synthesis.cpp layouts/*.cpp measure/*.cpp
-  opencl/*.cpp operations/*.cpp run/*.cpp store/*.cpp verify/*.cpp worker/*.cpp)
+  opencl/*.cpp operations/*.cpp results/*.cpp run/*.cpp store/*.cpp verify/*.cpp worker/*.cpp)
 add_library(clsweep_host STATIC ${sources})
 target_link_libraries(clsweep_host PUBLIC
   clsweep_expression clsweep_generators clsweep_sparse nlohmann_json::nlohmann_json OpenCL::OpenCL)

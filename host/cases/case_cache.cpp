@@ -93,12 +93,19 @@ CacheEntry CaseCache::get(const std::string& key,
   const FileLock preparing(lock_of(entry) += ".prepare", LockMode::exclusive,
                            "another sweep to prepare the same case");
   result.cases = load_entry(entry);
+  // Adding up the cache takes a walk over all its files, so a process does so once and then counts
+  // what it adds. It frees a tenth more than it must, for the same reason.
+  static std::uint64_t known_bytes = size_bytes();
   if (result.cases.empty()) {
     result.cases = save_entry(entry, make());
+    known_bytes += bytes_under(entry);
   }
   std::error_code read_only;
   fs::last_write_time(entry, fs::file_time_type::clock::now(), read_only);
-  shrink_to(cap_bytes_);
+  if (known_bytes > cap_bytes_) {
+    shrink_to(cap_bytes_ - cap_bytes_ / 10);
+    known_bytes = size_bytes();
+  }
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "arrays/excerpt.hpp"
 #include "sparse/read.hpp"
 #include "store/json.hpp"
 #include "support/hash.hpp"
@@ -13,6 +14,39 @@ namespace {
 
 /// Raise it when a reader or an operation makes another case of the same input.
 constexpr int recipe_version = 1;
+
+constexpr std::size_t most_sizes = 1000;
+
+/// JSON would turn all bytes that are not UTF-8 into one character, and so two names into one.
+std::string as_text(const fs::path& path) {
+  return Json::parse(to_text(path.string())) == path.string() ? path.string()
+                                                              : printable(path.string());
+}
+
+/// The same by whichever path the file is named. A missing file is refused in its turn.
+fs::path true_path(const fs::path& path) {
+  std::error_code missing;
+  const fs::path resolved = fs::canonical(path, missing);
+  return missing ? fs::absolute(path) : resolved;
+}
+
+std::vector<Integers> combinations_of(const std::vector<SizeAxis>& axes) {
+  std::vector<Integers> all(1);
+  for (const SizeAxis& axis : axes) {
+    if (all.size() * axis.values.size() > most_sizes) {
+      refuse("--size: found over {} combinations of sizes, expected at most that", most_sizes);
+    }
+    for (Integers& sizes : std::exchange(all, {})) {
+      for (const std::int64_t value : axis.values) {
+        for (const std::string& name : axis.names) {
+          sizes[name] = value;
+        }
+        all.push_back(sizes);
+      }
+    }
+  }
+  return all;
+}
 
 /// Hidden files are left out: they are what file managers and editors leave behind.
 std::vector<fs::path> files_in(const fs::path& folder) {
@@ -36,13 +70,38 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 std::string generated_name(const OperandOptions& options) {
   std::string name = options.files.empty() ? "generated" : "operands";
   for (const auto& [operand, file] : options.files) {
-    name += fmt::format(" {}={}", operand, file.filename().string());
+    name += fmt::format(" {}={}", operand, as_text(file.filename()));
   }
   for (const auto& [dimension, size] : options.sizes) {
     name += fmt::format(" {}={}", dimension, size);
   }
   return options.seed == OperandOptions().seed ? name
                                                : fmt::format("{} seed={}", name, options.seed);
+}
+
+std::vector<Input> at_every_size(const std::vector<Input>& files, const ProblemOptions& options) {
+  const std::vector<Integers> combinations = combinations_of(options.sizes);
+  std::set<std::string> axes;
+  for (const SizeAxis& axis : options.sizes) {
+    axes.insert(axis.names.begin(), axis.values.size() > 1 ? axis.names.end() : axis.names.begin());
+  }
+  std::vector<Input> inputs;
+  for (const Input& file : files) {
+    if (file.kind == Input::Kind::ready_case) {
+      inputs.push_back(file);  // It has its operands and sizes already.
+      continue;
+    }
+    for (const Integers& sizes : combinations) {
+      Input& input = inputs.emplace_back(file);
+      input.operands = {options.operands.files, sizes, options.operands.seed};
+      if (input.kind == Input::Kind::generated) {
+        input.name = generated_name(input.operands);
+      } else {
+        input.axes = axes;
+      }
+    }
+  }
+  return inputs;
 }
 
 std::string cache_key(const Input& input, const std::string& operation, ElementType precision,
@@ -73,14 +132,29 @@ CacheEntry open_ready_case(fs::path folder, const std::string& operation, Elemen
 
 }  // namespace
 
+Json Input::recipe() const {
+  Json files = Json::object();
+  for (const auto& [operand, file] : operands.files) {
+    files[operand] = as_text(true_path(file));
+  }
+  const char* source = kind == Kind::matrix ? "matrix" : "case";
+  return {{"kind", kind == Kind::generated ? "generated" : source},
+          {"name", name},
+          {"file", kind == Kind::generated ? name : as_text(true_path(path))},
+          {"operands", files},
+          {"sizes", operands.sizes},
+          {"seed", operands.seed},
+          {"axes", axes}};
+}
+
 std::vector<Input> list_inputs(const ProblemOptions& options) {
   std::vector<Input> inputs;
   std::set<fs::path> seen;
   std::map<std::string, int> uses_of_name;
   const auto add = [&](Input::Kind kind, const fs::path& path) {
     const fs::path whole = (fs::absolute(path) / "").lexically_normal().parent_path();
-    if (seen.insert(whole).second) {
-      inputs.push_back({kind, path, whole.filename()});
+    if (seen.insert(true_path(whole)).second) {
+      inputs.push_back({kind, path, as_text(whole.filename()), {}, {}});
       ++uses_of_name[inputs.back().name];
     }
   };
@@ -96,21 +170,29 @@ std::vector<Input> list_inputs(const ProblemOptions& options) {
   }
   for (Input& input : inputs) {
     if (uses_of_name[input.name] > 1) {
-      input.name = input.path;
+      input.name = as_text(input.path);
     }
   }
   if (inputs.empty()) {
-    inputs.push_back({Input::Kind::generated, {}, generated_name(options.operands)});
+    inputs.push_back({});
   }
-  return inputs;
+  return at_every_size(inputs, options);
+}
+
+std::string label_of(const Input& input, const std::string& name) {
+  std::string label = name;
+  for (const std::string& axis : input.axes) {
+    label += fmt::format(" {}={}", axis, input.operands.sizes.at(axis));
+  }
+  return label;
 }
 
 std::string name_of_case(const Input& input, std::size_t index, std::size_t count) {
   return count > 1 ? fmt::format("{}#{}", input.name, index + 1) : input.name;
 }
 
-CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision,
-                         const OperandOptions& operands) {
+CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision) {
+  const OperandOptions& operands = input.operands;
   if (input.kind == Input::Kind::ready_case) {
     return open_ready_case(input.path, operation, precision);
   }

@@ -2,19 +2,28 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "cases/case_cache.hpp"
 #include "operations/operation.hpp"
+#include "store/json.hpp"
 
 namespace clsweep {
+
+/// Sizes that take each of the values in turn, together.
+struct SizeAxis {
+  std::vector<std::string> names;
+  std::vector<std::int64_t> values;
+};
 
 /// What the command line says of the problem.
 struct ProblemOptions {
   std::vector<fs::path> matrices;  ///< Files, or folders of them.
   std::vector<fs::path> cases;     ///< Folders that hold a ready case.
-  OperandOptions operands;
+  OperandOptions operands;         ///< Without the sizes.
+  std::vector<SizeAxis> sizes;
 };
 
 struct Input {
@@ -23,16 +32,25 @@ struct Input {
   Kind kind = Kind::generated;
   fs::path path;
   std::string name;  ///< For the `input` column: the file's name, or its path if names collide.
+  OperandOptions operands;
+  std::set<std::string> axes;  ///< The sizes that vary within the command.
+
+  /// What a record keeps of it; docs/results.md lists the fields.
+  Json recipe() const;
 };
 
-/// Expands folders in name order and drops repeats. Without any file there is one generated input.
+/// An input for each file and each combination of sizes. It expands folders in name order, and
+/// drops a file that was named before, by whichever path. Without any file the inputs are
+/// generated.
 std::vector<Input> list_inputs(const ProblemOptions& options);
+
+/// With the sizes that vary, where no folder of results gives it a label.
+std::string label_of(const Input& input, const std::string& name);
 
 /// NAME, or NAME#1 and so on for a file of several matrices.
 std::string name_of_case(const Input& input, std::size_t index, std::size_t count);
 
 /// The input's cases, from the cache if they were made before. A file may hold several matrices.
-CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision,
-                         const OperandOptions& operands);
+CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision);
 
 }  // namespace clsweep

@@ -7,8 +7,8 @@
 
 #include "arrays/excerpt.hpp"
 #include "arrays/npy.hpp"
+#include "results/results_folder.hpp"
 #include "run/builds.hpp"
-#include "run/results_folder.hpp"
 #include "store/cache_folder.hpp"
 #include "support/memory.hpp"
 #include "worker/laid_out_case.hpp"
@@ -174,16 +174,20 @@ Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
       print(to_text(record) + '\n', output.json_descriptor);
     }
   };
+  const auto print_refusal = [&](const std::string& input) {
+    if (output.json_descriptor >= 0) {
+      print(to_text({{"refused", input}}) + '\n', output.json_descriptor);
+    }
+  };
   const DeviceInfo device = device_for(loaded.designs, options.settings);
   return std::max(loaded.verdict,
-                  sweep(loaded.designs, device, options, {print_record, print_row}));
+                  sweep(loaded.designs, device, options, {print_record, print_row, print_refusal}));
 }
 
 Verdict layout_command(const fs::path& folder, const SweepOptions& options) {
   const Design design = load_design(folder);
   const std::vector<Input> inputs = list_inputs(options.problem);
-  const CacheEntry entry =
-      prepare_cases(inputs.front(), design.operation, design.precision, options.problem.operands);
+  const CacheEntry entry = prepare_cases(inputs.front(), design.operation, design.precision);
   if (inputs.size() > 1 || entry.cases.size() > 1) {
     refuse("found several inputs, expected one");
   }
@@ -201,18 +205,31 @@ Verdict layout_command(const fs::path& folder, const SweepOptions& options) {
 }
 
 Verdict merge_command(const std::vector<std::string>& sources, const fs::path& out) {
-  ResultsFolder results(out, {});
-  Verdict verdict = Verdict::fine;
+  std::vector<fs::path> sound;
   for (const std::string& source : sources) {
     try {
-      note("{}: {} new records", source, results.merge(source));
+      require_records(source);
+      sound.emplace_back(source);
     } catch (const Refusal& refusal) {
       note("error: {}", refusal.what());
-      verdict = Verdict::refused;
     }
   }
-  results.publish();
-  return verdict;
+  if (sources.empty() && !fs::exists(out / "records") && !fs::exists(out / "designs")) {
+    require_records(out);
+  }
+  if (sources.empty() || !sound.empty()) {
+    ResultsFolder results(out, Access::write);
+    results.merge(sound);
+    results.write_csv();
+  }
+  return sound.size() == sources.size() ? Verdict::fine : Verdict::refused;
+}
+
+Verdict rows_command(const fs::path& folder) {
+  const ResultsFolder results(folder, Access::read);
+  print(to_text({{"columns", results.columns().names()}}) + '\n');
+  results.each_row([](const Json& row) { print(to_text(row) + '\n'); });
+  return Verdict::fine;
 }
 
 Verdict cache_command(bool clear) {

@@ -38,6 +38,7 @@ Verdict structure_command(const std::string& operation, const std::string& preci
 Verdict layout_command(const fs::path& folder, const SweepOptions& options);
 /// Without sources, it brings results.csv up to date with what was synthesized.
 Verdict merge_command(const std::vector<std::string>& sources, const fs::path& out);
+Verdict rows_command(const fs::path& folder);
 Verdict cache_command(bool clear);
 
 }  // namespace clsweep

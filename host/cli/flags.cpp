@@ -32,6 +32,35 @@ Integer whole_number(std::string_view flag, const std::string& given) {
   return value;
 }
 
+/// `m=n=256,512,k=8`: an item with `=` starts an axis, and a bare number adds a value to it.
+void add_sizes(const std::string& text, std::vector<SizeAxis>& axes) {
+  std::vector<SizeAxis> given;
+  for (std::string item : CLI::detail::split(text, ',')) {
+    if (given.empty() || item.find('=') != std::string::npos) {
+      given.emplace_back();
+      do {
+        const auto [name, rest] = split_assignment("--size", item, "NAME=NUMBER");
+        given.back().names.push_back(name);
+        item = rest;
+      } while (item.find('=') != std::string::npos);
+    }
+    const auto value = whole_number<std::int64_t>("--size", item);
+    if (std::ranges::count(given.back().values, value) == 0) {
+      given.back().values.push_back(value);
+    }
+  }
+  // The last word on a size counts.
+  for (const SizeAxis& axis : given) {
+    for (SizeAxis& earlier : axes) {
+      std::erase_if(earlier.names, [&](const std::string& name) {
+        return std::ranges::count(axis.names, name) > 0;
+      });
+    }
+    std::erase_if(axes, [](const SizeAxis& earlier) { return earlier.names.empty(); });
+    axes.push_back(axis);
+  }
+}
+
 void add_seconds(CLI::App& command, const std::string& flag, double& seconds,
                  const std::string& help) {
   const auto store = [&seconds, flag](double value) {
@@ -105,13 +134,9 @@ void add_problem_flags(CLI::App& command, ProblemOptions& problem) {
                      refuse("--operand: found {} twice", name);
                    }
                  });
-  add_repeatable(command, "--size", "m=M,k=K,...", "The size of a generated problem",
-                 [&](const std::string& text) {
-                   for (const std::string& item : CLI::detail::split(text, ',')) {
-                     const auto [name, size] = split_assignment("--size", item, "NAME=NUMBER");
-                     problem.operands.sizes[name] = whole_number<std::int64_t>("--size", size);
-                   }
-                 });
+  add_repeatable(command, "--size", "m=M,n=N1,N2,...",
+                 "The problem's sizes; several values are an axis",
+                 [&](const std::string& text) { add_sizes(text, problem.sizes); });
   add_repeatable(command, "--seed", "N", "For the operands that are not given (default 1)",
                  [&](const std::string& text) {
                    problem.operands.seed = whole_number<std::uint64_t>("--seed", text);

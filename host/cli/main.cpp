@@ -87,6 +87,12 @@ int run_host(int argc, char** argv) {
   merge.add_option("FOLDER", sources, "Folders that sweeps have written");
   merge.add_option("--out", options.out, "The folder to gather them in")->required();
 
+  CLI::App& rows =
+      *app.add_subcommand("rows", "Print a sweep's columns and then its rows, as JSON");
+  rows.add_option("DIR", options.out, "A sweep's folder")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+
   CLI::App& cache = *app.add_subcommand("cache", "Show the size of the cache");
   cache.add_flag("--clear", clear, "Empty it first, except for the cases in use");
 
@@ -114,6 +120,9 @@ int run_host(int argc, char** argv) {
   }
   if (merge.parsed()) {
     return static_cast<int>(merge_command(sources, options.out));
+  }
+  if (rows.parsed()) {
+    return static_cast<int>(rows_command(options.out));
   }
   if (compile.parsed()) {
     return static_cast<int>(compile_command(designs, options.settings));

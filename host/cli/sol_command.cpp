@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cli/commands.hpp"
+#include "results/identity.hpp"
+#include "results/light.hpp"
 #include "run/ceilings.hpp"
-#include "run/record.hpp"
 #include "run/turns.hpp"
 #include "sparse/read.hpp"
 
@@ -48,10 +49,11 @@ void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
 
 /// The work of each matrix of the input, or of the generated problem.
 std::vector<Work> works_of(const std::string& operation, const std::string& precision,
-                           const Input& input, const OperandOptions& operands) {
+                           const Input& input) {
+  const OperandOptions& operands = input.operands;
   if (input.kind == Input::Kind::ready_case) {
     const ElementType type = element_type_named(precision);
-    const Case problem = prepare_cases(input, operation, type, operands).cases.front().problem;
+    const Case problem = prepare_cases(input, operation, type).cases.front().problem;
     Work work;
     work.dimensions = problem.dimensions;
     work.flops = problem.flops;
@@ -76,10 +78,10 @@ Verdict sol_command(const std::string& operation, const std::string& precision,
   std::vector<std::pair<std::string, Work>> problems;
   for (const Input& input : list_inputs(options.problem)) {
     try {
-      const std::vector<Work> works =
-          works_of(operation, precision, input, options.problem.operands);
+      const std::vector<Work> works = works_of(operation, precision, input);
       for (std::size_t index = 0; index < works.size(); ++index) {
-        problems.emplace_back(name_of_case(input, index, works.size()), works[index]);
+        problems.emplace_back(label_of(input, name_of_case(input, index, works.size())),
+                              works[index]);
       }
     } catch (const Refusal& refusal) {
       note("error: {}", refusal.what());

@@ -29,12 +29,12 @@ Verdict structure_command(const std::string& operation, const std::string& preci
   const FileLock turn = turn_to_load_the_cpu();
   for (const Input& input : list_inputs(problem)) {
     try {
-      const CacheEntry entry =
-          prepare_cases(input, operation, element_type_named(precision), problem.operands);
+      const CacheEntry entry = prepare_cases(input, operation, element_type_named(precision));
       for (std::size_t index = 0; index < entry.cases.size(); ++index) {
         Json structure = structure_of(entry.cases[index].problem);
-        structure.update({{"input", name_of_case(input, index, entry.cases.size())},
-                          {"folder", entry.cases[index].folder}});
+        structure.update(
+            {{"input", label_of(input, name_of_case(input, index, entry.cases.size()))},
+             {"folder", entry.cases[index].folder}});
         print(to_text(structure) + '\n');
       }
     } catch (const Refusal& refusal) {

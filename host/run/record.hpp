@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "cases/case.hpp"
 #include "design/design.hpp"
-#include "measure/speed_of_light.hpp"
 #include "run/settings.hpp"
 
 namespace clsweep {
@@ -17,26 +15,25 @@ struct Measurement {
   const Design& design;
   const Case& problem;
   const std::string& input;
+  const Json& recipe;
   const DeviceInfo& device;
   const Settings& settings;
   const std::string& synthesis;  ///< See Build.
 
   /// The hash of all that decides the outcome.
-  std::string key() const;
+  std::string key() const { return key_with(nullptr); }
+
+  /// Earlier releases counted the profile among that.
+  std::string earlier_key() const;
+
+  /// What was asked for, and on which device.
+  Json provenance() const { return {{"recipe", recipe}, {"fingerprint", device.fingerprint()}}; }
 
   /// `outcome` holds the fields from the build and from the worker.
-  Json record(const Json& outcome, const std::optional<Ceilings>& ceilings) const;
+  Json record(const Json& outcome) const;
+
+ private:
+  std::string key_with(const Json& profile) const;
 };
-
-std::string machine_name();
-
-/// The columns that name a design.
-Json design_fields(const Design& design);
-
-/// The speed of light's fields, in a record and in the answer of `sol`.
-Json light_fields(const SpeedOfLight& light, const Ceilings& ceilings);
-
-/// The column of a case's dimension: rows, cols and nnz as they are, any other as size_NAME.
-std::string column_of(std::string_view dimension);
 
 }  // namespace clsweep

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "results/results_folder.hpp"
 #include "run/builds.hpp"
-#include "run/results_folder.hpp"
 #include "support/stopwatch.hpp"
 
 namespace clsweep {

@@ -5,12 +5,13 @@
 #include <deque>
 #include <set>
 
+#include "results/identity.hpp"
+#include "results/standings.hpp"
 #include "run/builds.hpp"
 #include "run/ceilings.hpp"
 #include "run/progress.hpp"
 #include "run/record.hpp"
 #include "run/referee.hpp"
-#include "run/standings.hpp"
 #include "run/turns.hpp"
 #include "store/cache_folder.hpp"
 #include "support/hash.hpp"
@@ -36,10 +37,9 @@ std::optional<std::string> specialization_mismatch(const Design& design, const C
   return std::nullopt;
 }
 
-std::string progress_line(const Json& record) {
+std::string progress_line(const Json& record, const std::string& input) {
   const auto status = field<std::string>(record, "status");
-  return fmt::format("{} on {}: {}", field<std::string>(record, "design"),
-                     field<std::string>(record, "input"),
+  return fmt::format("{} on {}: {}", field<std::string>(record, "design"), input,
                      status == "ok" ? fmt::format("{:.4g} ms", field<double>(record, "time_ms")) +
                                           (record.contains("emulated") ? ", emulated" : "")
                                     : status + ": " + field<std::string>(record, "message"));
@@ -57,7 +57,13 @@ class Sweep {
         inputs_(list_inputs(options.problem)),
         worker_(settings_.limits) {
     if (!options.out.empty()) {
-      results_.emplace(options.out, designs);
+      results_.emplace(options.out, Access::write, designs);
+      results_->write_csv();
+      for (Input& input : inputs_) {
+        const auto file = field<std::string>(input.recipe(), "file");
+        input.name =
+            results_->rows().name_of_file(designs.front().operation, file).value_or(input.name);
+      }
     }
   }
 
@@ -80,6 +86,9 @@ class Sweep {
       }
     }
     run_rounds();
+    if (results_) {
+      results_->write_csv();
+    }
     if (reused_ > 0) {
       note("{} results were already on record; --retry-failed or --force measures again", reused_);
     }
@@ -90,29 +99,34 @@ class Sweep {
   /// One case of one input, and what has been learnt on it so far.
   struct Round {
     const StoredCase& stored;
-    std::string input;
+    std::string name;
+    std::string input;  ///< The name, with the sizes that vary.
+    Json recipe;
     fs::path save_folder;
     std::optional<Referee> referee{};
-    std::optional<std::string> contest{};
+    SharedRecord ranked{};  ///< Any one of its records that is in a contest.
     double best_ms = 0;
   };
 
   void open_rounds(const Input& input, ElementType precision) {
     try {
       const FileLock turn = turn_to_load_the_cpu();
-      entries_.push_back(
-          prepare_cases(input, designs_.front().operation, precision, options_.problem.operands));
+      entries_.push_back(prepare_cases(input, designs_.front().operation, precision));
     } catch (const Refusal& refusal) {
       if (refusals_.insert(refusal.what()).second) {
         note("error: {}", refusal.what());
+      }
+      if (const std::string label = label_of(input, input.name); refused_.insert(label).second) {
+        listeners_.on_refusal(label);
       }
       verdict_ = Verdict::refused;
       return;
     }
     const std::vector<StoredCase>& cases = entries_.back().cases;
     for (std::size_t index = 0; index < cases.size(); ++index) {
+      const std::string name = name_of_case(input, index, cases.size());
       Round& round = rounds_.emplace_back(
-          Round{cases[index], name_of_case(input, index, cases.size()), options_.save});
+          Round{cases[index], name, label_of(input, name), input.recipe(), options_.save});
       if (cases.size() > 1 || inputs_.size() > 1) {
         std::string folder = round.input;
         std::replace(folder.begin(), folder.end(), '/', '_');
@@ -162,32 +176,35 @@ class Sweep {
     }
     turn_.reset();
     if (results_) {
-      results_->publish();
-      for (const Json& record : std::exchange(unranked_, {})) {
-        listeners_.on_row(results_->row_of(record));
-      }
+      results_->decide_contests();
+      std::vector<const Json*> records;
+      std::ranges::transform(unranked_, std::back_inserter(records), &SharedRecord::get);
+      results_->each_row(records, listeners_.on_row);
+      unranked_.clear();
+      results_->refresh_csv();
     }
   }
 
   void run_design(const Design& design, const Build& build, Round& round, Progress& progress) {
-    const Measurement measurement{design,    round.stored.problem, round.input, device_,
-                                  settings_, build.synthesis};
-    std::optional<Json> record = reuse(measurement);
+    const Measurement measurement{
+        design,    round.stored.problem, round.name, round.recipe, device_,
+        settings_, build.synthesis};
+    SharedRecord record = reuse(measurement);
     if (record) {
       progress.skip();
     } else {
       record = measure(measurement, build, round);
-      progress.advance(progress_line(*record), record->at("status") != "ok");
+      progress.advance(progress_line(*record, round.input), record->at("status") != "ok");
     }
-    take_account_of(*record, round);
+    take_account_of(record, round);
   }
 
   /// The designs of earlier commands into the same folder take part too.
   void hold_final(Round& round) {
-    if (!results_ || !round.referee || !round.contest) {
+    if (!results_ || !round.referee || !round.ranked) {
       return;
     }
-    const std::vector<const Json*> contest = results_->contest(*round.contest);
+    const Contest contest = results_->rows().contest_of(*round.ranked);
     if (contest.size() < 2 || results_->has_final(contest)) {
       return;
     }
@@ -211,47 +228,70 @@ class Sweep {
     }
   }
 
-  std::optional<Json> reuse(const Measurement& measurement) {
-    std::optional<Json> record = results_ ? results_->find(measurement.key()) : std::nullopt;
-    if (!record || !settings_.may_reuse(*record) || !options_.save.empty()) {
-      return std::nullopt;
+  SharedRecord reuse(const Measurement& measurement) {
+    if (!results_ || !options_.save.empty()) {
+      return nullptr;
     }
-    results_->show(*record);
+    SharedRecord record = results_->find(measurement.key());
+    record = record ? record : results_->find(measurement.earlier_key());
+    if (!record || !settings_.may_reuse(*record)) {
+      return nullptr;
+    }
     ++reused_;
+    record = results_->reuse(record, measurement.provenance());
+    if (is_ranked(*record) && origin_of(*record).empty()) {
+      find_ceilings(measurement.problem.precision);
+    }
     return record;
   }
 
-  Json measure(const Measurement& measurement, const Build& build, Round& round) {
+  SharedRecord measure(const Measurement& measurement, const Build& build, Round& round) {
     const ElementType precision = measurement.problem.precision;
     Json outcome = build.outcome;
     if (const auto mismatch = specialization_mismatch(measurement.design, measurement.problem)) {
       outcome.update({{"status", "unsupported"}, {"message", *mismatch}});
     }
     if (outcome["status"] == "ok") {
-      if (!turn_) {
-        turn_ = turn_to_time(device_);
-      }
+      take_turn();
       find_ceilings(precision);
       outcome.update(worker_.ask(request_for(measurement.design, build, round)));
       if (outcome["status"] == "crash" || outcome["status"] == "build_error") {
         require_disk_space(options_.out);
       }
     }
-    Json record = measurement.record(
-        outcome, ceilings_.contains(precision) ? ceilings_[precision] : std::nullopt);
-    if (results_) {
-      results_->add(record);
+    Json record = measurement.record(outcome);
+    if (const std::optional<Ceilings> ceilings =
+            ceilings_.contains(precision) ? ceilings_[precision] : std::nullopt) {
+      judge(record, *ceilings);
     }
+    SharedRecord stored = results_ ? results_->add(std::move(record))
+                                   : std::make_shared<const Json>(std::move(record));
     if (round.referee && outcome["status"] == "ok" && designs_.size() > 1) {
       round.referee->observe(measurement.design, build);
     }
-    return record;
+    return stored;
   }
 
+  void take_turn() {
+    if (!turn_) {
+      turn_ = turn_to_time(device_);
+    }
+  }
+
+  /// They then judge all of the folder's rows on this device, those of earlier sweeps too.
   void find_ceilings(ElementType precision) {
-    if (!ceilings_.contains(precision) && !device_.emulated) {
-      ceilings_[precision] = settings_.profile ? settings_.profile->ceilings(name_of(precision))
-                                               : ceilings_of(device_, precision, worker_);
+    if (ceilings_.contains(precision) || device_.emulated) {
+      return;
+    }
+    take_turn();
+    std::optional<Ceilings>& ceilings = ceilings_[precision];
+    ceilings = settings_.profile ? settings_.profile->ceilings(name_of(precision))
+                                 : ceilings_of(device_, precision, worker_);
+    if (ceilings) {
+      ceilings->cache_bytes = std::max(ceilings->cache_bytes, device_.cache_bytes);
+    }
+    if (ceilings && results_) {
+      results_->ceilings().set(device_, precision, *ceilings);
     }
   }
 
@@ -271,7 +311,8 @@ class Sweep {
     return request;
   }
 
-  void take_account_of(const Json& record, Round& round) {
+  void take_account_of(const SharedRecord& stored, Round& round) {
+    const Json& record = *stored;
     if (is_failure(field<std::string>(record, "status"))) {
       verdict_ = std::max(verdict_, Verdict::design_failed);
     }
@@ -279,14 +320,17 @@ class Sweep {
     if (time_ms > 0 && (round.best_ms == 0 || time_ms < round.best_ms)) {
       round.best_ms = time_ms;
     }
-    if (!round.contest) {
-      round.contest = contest_of(record);
+    if (is_ranked(record)) {
+      round.ranked = stored;
     }
-    listeners_.on_record(record);
     if (results_) {
-      unranked_.push_back(record);
+      listeners_.on_record(results_->unranked_row(record));
+      unranked_.push_back(stored);
     } else {
-      listeners_.on_row(record);
+      Json row = record;
+      row["input"] = round.input;
+      listeners_.on_record(row);
+      listeners_.on_row(row);
     }
   }
 
@@ -301,10 +345,11 @@ class Sweep {
   std::vector<Build> builds_;
   std::deque<CacheEntry> entries_;
   std::vector<Round> rounds_;
-  std::vector<Json> unranked_;
+  std::vector<SharedRecord> unranked_;
   std::optional<FileLock> turn_;
   std::map<ElementType, std::optional<Ceilings>> ceilings_;
   std::set<std::string> refusals_;
+  std::set<std::string> refused_;
   std::size_t reused_ = 0;
   Verdict verdict_ = Verdict::fine;
 };

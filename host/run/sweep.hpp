@@ -23,6 +23,7 @@ struct SweepOptions {
 struct Listeners {
   std::function<void(const Json&)> on_record;  ///< Each record, new or reused, at once.
   std::function<void(const Json&)> on_row;     ///< The same with its rank, once that is known.
+  std::function<void(const std::string& input)> on_refusal;
 };
 
 /// Builds the designs and runs each on each input. A design that fails and an input that is

@@ -42,6 +42,7 @@ class Given:
         self.operands: dict[str, Array] = {}
         self.asked_for_input = False
         self._problem, self._file, self._integers_up_to = problem, file, integers_up_to
+        self._given_sizes = problem.at_each_size()[0]
 
     @property
     def largest_exact_integer(self) -> int:
@@ -54,7 +55,7 @@ class Given:
 
     def size(self, name: str, default: int) -> int:
         """A dimension, from `--size`. Steps can use it by name."""
-        extent = self.sizes[name] = int(self._problem.size.get(name, default))
+        extent = self.sizes[name] = int(self._given_sizes.get(name, default))
         if not 0 <= extent <= MAX_ELEMENTS:
             raise RefusalError(f"--size: found {name} = {extent}, expected 0 to {MAX_ELEMENTS:,}")
         return extent

@@ -2,6 +2,7 @@
 """The command `clsweep`."""
 
 import argparse
+import os
 import sys
 from importlib import metadata
 
@@ -54,9 +55,16 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> int:
+    if sys.getfilesystemencoding() != "utf-8":  # The host and every stored file speak UTF-8.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
     arguments = _parser().parse_args()
     try:
         exit_status: int = arguments.action(arguments)
+        print(end="", flush=True)
+    except BrokenPipeError:
+        # Its reader has seen enough, as `head` does. Python would complain again as it ends.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _REFUSED
     except (RefusalError, OSError) as error:
         print(f"error: {printable(error)}", file=sys.stderr)
         return _REFUSED

@@ -18,7 +18,7 @@ _ENVIRONMENT.globals.update(min=min, max=max)
 def evaluate(expression: str, names: Mapping[str, int]) -> int:
     try:
         return int(_compiled(expression)(**names))
-    except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
+    except (jinja2.TemplateError, ArithmeticError, RecursionError, TypeError, ValueError) as error:
         raise RefusalError(f"expression {expression!r}: {error}") from error
 
 
@@ -30,7 +30,7 @@ def check_names(table: Table, key: str, expressions: Iterable[str], known: list[
             used = jinja2.meta.find_undeclared_variables(
                 _ENVIRONMENT.parse("{{ " + expression + " }}")
             )
-        except jinja2.TemplateError as error:
+        except (jinja2.TemplateError, RecursionError) as error:
             raise table.refusal(key, f"expression {expression!r}: {error}") from error
         for name in sorted(used - set(known)):
             raise table.refusal(key, unknown("name", name, known))

@@ -12,11 +12,18 @@ from typing import Any
 
 from clsweep.errors import RefusalError
 
+_LONGEST_STREAM = 1 << 28
+
 
 def read_text(path: Path) -> str:
     """The file's text with plain newlines, from UTF-8, UTF-16 or Windows' Western code page."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(-1 if path.is_file() else _LONGEST_STREAM + 1)
+        if len(data) > _LONGEST_STREAM and not path.is_file():
+            raise RefusalError(
+                f"{path}: found over {_LONGEST_STREAM >> 20} MiB from a pipe or device"
+            )
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             text = data.decode("utf-16")
         else:
@@ -34,7 +41,7 @@ def read_text(path: Path) -> str:
 def read_json(path: Path) -> dict[str, Any]:
     try:
         found = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         raise RefusalError(f"{path}: expected JSON: {error}") from error
     if not isinstance(found, dict):
         raise RefusalError(f"{path}: found {str(found)[:40]}, expected a JSON object")

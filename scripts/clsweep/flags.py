@@ -75,7 +75,11 @@ def add_problem_flags(parser: argparse.ArgumentParser, seed: bool = True) -> Non
     for name, value, text in (
         ("input", "MATRIX", "a matrix file or a folder of them; repeatable"),
         ("operand", "NAME=FILE.npy", "an operand's values; repeatable"),
-        ("size", "m=M,k=K,...", "the size of a generated problem"),
+        (
+            "size",
+            "m=M,n=N1,N2,...",
+            "the sizes; several values are an axis, and m=n=k=N sets all three",
+        ),
         ("case", "DIR", "a ready case of your own; repeatable"),
     ):
         group.add_argument(f"--{name}", action="append", default=[], metavar=value, help=text)
@@ -95,13 +99,19 @@ def problem_from(arguments: argparse.Namespace) -> Problem:
         if name in operands:
             raise RefusalError(f"--operand: found {name} twice")
         operands[name] = file
-    size: dict[str, int] = {}
-    for item in (item for text in arguments.size for item in text.removesuffix(",").split(",")):
-        name, extent = _assignment("--size", item, "NAME=NUMBER")
-        try:
-            size[name] = int(extent)
-        except ValueError:
-            raise RefusalError(f"--size: found {extent!r}, expected a whole number") from None
+    size: dict[str, list[int]] = {}
+    for text in arguments.size:
+        extents = None
+        for item in text.removesuffix(",").split(","):
+            if extents is None or "=" in item:
+                _assignment("--size", item, "NAME=NUMBER")
+                *sizes, item = map(str.strip, item.split("="))
+                size.pop("=".join(sizes), None)  # The last word on a size counts.
+                extents = size["=".join(sizes)] = []
+            try:
+                extents.append(int(item))
+            except ValueError:
+                raise RefusalError(f"--size: found {item!r}, expected a whole number") from None
     return Problem(arguments.input, operands, size, arguments.operand_seed, arguments.case)
 
 

@@ -67,10 +67,7 @@ def remember(out: Path, **facts: Problem | str | None) -> None:
 
 def or_remembered(problem: Problem, out: Path, fact: str) -> Problem:
     """The problem, unless it is empty."""
-    try:
-        return problem if problem.flags() else Problem(**_recall(out).get(fact) or {})
-    except TypeError as error:
-        raise RefusalError(f"{out / MEMORY}: found a damaged problem; delete the file") from error
+    return problem if problem.flags() else Problem(**_recall(out).get(fact) or {})
 
 
 def problem_for(out: Path, problem: Problem) -> Problem:
@@ -120,4 +117,14 @@ def adopt_designs(source: Path, out: Path) -> None:
 
 
 def _recall(out: Path) -> dict[str, Any]:
-    return read_json(out / MEMORY) if (out / MEMORY).exists() else {}
+    try:
+        memory = read_json(out / MEMORY) if (out / MEMORY).exists() else {}
+        Path(memory.get("operation") or "")
+        for fact in ("problem", "generated_for"):
+            Problem(**memory.get(fact) or {}).anchored()
+    except (RefusalError, TypeError, ValueError, AttributeError) as error:
+        raise RefusalError(
+            f"{out / MEMORY} is damaged. It holds no results: delete it, and run `clsweep sweep` "
+            f"again with the operation and the problem. ({error})"
+        ) from error
+    return memory

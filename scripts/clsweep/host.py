@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sysconfig
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,18 @@ class Device:
     target: str = "gpu"  # The one whose designs suit it.
     emulated: bool = False
     has_compiler: bool = True  # An FPGA board takes only binaries.
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one call of the host did."""
+
+    status: int = 0
+    records: list[Record] = field(default_factory=list)  # New and reused ones alike.
+    refused: tuple[str, ...] = ()  # Inputs.
+
+    def at_least(self, status: int) -> "Run":
+        return Run(max(self.status, status), self.records, self.refused)
 
 
 def program(name: str = "clsweep-host") -> str:
@@ -70,7 +82,7 @@ def list_devices(*flags: str) -> list[Device]:
     if _exit_status(done.returncode) != 0:
         raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
     return [
-        Device(**{field.name: device[field.name] for field in fields(Device)})
+        Device(**{each.name: device[each.name] for each in fields(Device)})
         for device in map(json.loads, done.stdout.splitlines())
     ]
 
@@ -106,14 +118,22 @@ def merge(sources: Sequence[Path], out: Path) -> int:
     return call("merge", f"--out={out.absolute()}", *(str(each.absolute()) for each in sources))
 
 
+def rows(folder: Path) -> tuple[list[str], list[Record]]:
+    """The columns of results.csv, and its rows with all that their records hold."""
+    status, lines = query("rows", str(folder.absolute()))
+    if status != 0:
+        raise RefusalError(f"{folder}: its results could not be read")
+    return lines[0]["columns"], lines[1:]
+
+
 def build(designs: Sequence[Path], flags: Sequence[str]) -> int:
     command = _command("compile", "--designs-from-stdin", *flags)
     names = b"\0".join(map(os.fsencode, designs))
     return _exit_status(subprocess.run(command, input=names, check=False).returncode)
 
 
-def run(designs: Sequence[Path], flags: Sequence[str]) -> tuple[int, list[Record]]:
-    """Runs designs, with the host's output and progress as ours. Returns its status and records."""
+def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
+    """Runs designs, with the host's output and progress as ours."""
     read_end, write_end = os.pipe()
     command = _command("run", "--designs-from-stdin", f"--json-fd={write_end}", *flags)
     with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[write_end]) as host:
@@ -128,4 +148,7 @@ def run(designs: Sequence[Path], flags: Sequence[str]) -> tuple[int, list[Record
         except KeyboardInterrupt:
             host.kill()
             raise
-    return _exit_status(host.returncode), [json.loads(line) for line in output.splitlines()]
+    status = _exit_status(host.returncode)
+    found = [json.loads(line) for line in output.splitlines()]
+    refused = tuple(each["refused"] for each in found if "refused" in each)
+    return Run(status, [each for each in found if "refused" not in each], refused)

@@ -1,17 +1,22 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What a sweep is asked to do, in the three groups that the command line's flags form."""
 
+import contextlib
+import itertools
+import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from clsweep.errors import unknown
+from clsweep.errors import RefusalError, unknown
 from clsweep.fpga.settings import ToolSettings
 from clsweep.profile import load_profile
 
 StrPath = str | os.PathLike[str]
+MAX_SIZES = 1000
+
 Redo = Literal["nothing", "failures", "everything"]
 
 
@@ -33,7 +38,8 @@ class Problem:
 
     inputs: Sequence[StrPath] = ()
     operands: Mapping[str, StrPath] = field(default_factory=dict)
-    size: Mapping[str, int] = field(default_factory=dict)
+    # Several values are an axis, with a problem for each. A key such as "m=n=k" sets several sizes.
+    size: Mapping[str, int | Sequence[int]] = field(default_factory=dict)
     seed: int | None = None
     cases: Sequence[StrPath] = ()
 
@@ -42,17 +48,39 @@ class Problem:
         return Problem(
             [_absolute(path) for path in listed(self.inputs)],
             {name: _absolute(file) for name, file in self.operands.items()},
-            {name: int(extent) for name, extent in self.size.items()},
+            {name: each if each[1:] else each[0] for name, each in self._axes().items()},
             None if self.seed is None else int(self.seed),
             [_absolute(path) for path in listed(self.cases)],
         )
+
+    def at_each_size(self) -> list[dict[str, int]]:
+        """For an operation whose script makes the cases."""
+        axes = self._axes()
+        if math.prod(map(len, axes.values())) > MAX_SIZES:
+            raise RefusalError(
+                f"--size: found over {MAX_SIZES} combinations of sizes, expected at most that"
+            )
+        return [
+            {
+                name: value
+                for names, value in zip(axes, values, strict=True)
+                for name in names.split("=")
+            }
+            for values in itertools.product(*axes.values())
+        ]
+
+    def _axes(self) -> dict[str, list[int]]:
+        return {name: _extents(name, given) for name, given in self.size.items()}
 
     def flags(self) -> list[str]:
         return _words(
             *(("input", path) for path in listed(self.inputs)),
             *(("case", path) for path in listed(self.cases)),
             *(("operand", f"{name}={os.fspath(file)}") for name, file in self.operands.items()),
-            *(("size", f"{name}={extent}") for name, extent in self.size.items()),
+            *(
+                ("size", f"{name}={','.join(map(str, each))}")
+                for name, each in self._axes().items()
+            ),
             ("seed", self.seed),
         )
 
@@ -126,6 +154,20 @@ def listed(items: Sequence[StrPath] | StrPath) -> list[str]:
     """A lone string is a sequence too, but nobody means its letters."""
     several = [items] if isinstance(items, str | os.PathLike) else items
     return list(dict.fromkeys(os.fspath(item) for item in several))
+
+
+def _extents(name: str, given: int | Sequence[int]) -> list[int]:
+    values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    with contextlib.suppress(TypeError, ValueError):
+        if extents := list(dict.fromkeys(_whole(value) for value in values)):
+            return extents
+    raise RefusalError(f"--size: found {name} = {given!r}, expected whole numbers")
+
+
+def _whole(value: int | str) -> int:
+    if int(value) != float(value):
+        raise ValueError
+    return int(value)
 
 
 def _absolute(path: StrPath) -> str:

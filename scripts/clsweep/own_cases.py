@@ -2,7 +2,9 @@
 """Runs the script of a user's operation, and stores its cases where the host finds them."""
 
 import contextlib
+import dataclasses
 import hashlib
+import itertools
 import os
 import re
 import sys
@@ -12,11 +14,12 @@ from pathlib import Path
 
 from clsweep.case_script import Case, Given
 from clsweep.errors import RefusalError, unknown
-from clsweep.files import locked, read_text
+from clsweep.files import locked, read_text, write_atomically
 from clsweep.operation import Operation
 from clsweep.options import Problem, StrPath, listed
 from clsweep.steps import Launch
 
+_SOURCES = ".sources"
 _LONGEST_NAME = 255  # Of a folder, in bytes.
 _HOST_NAMES = ("compute_units", "group_count", "part", "min", "max", "ceil_div", "round_up")
 
@@ -31,12 +34,12 @@ def with_own_cases(
     from clsweep.case_files import CaseFiles
 
     files: list[Path | None] = [*files_among(problem.inputs)] or [None]
-    names = [name_of_input(problem, file) for file in files]
-    if len(set(names)) < len(names):
-        raise RefusalError("--input: found two files of one name, whose rows would look alike")
+    problems = [dataclasses.replace(problem, size=size) for size in problem.at_each_size()]
+    folders = []
     with _running(script):
         make_case = _function_in(script)
-    for file, name in zip(files, names, strict=True):
+    for file, problem in itertools.product(files, problems):
+        folders.append(_folder_for(problem, file, out))
         for precision in precisions:
             with _running(script):
                 given = Given(problem, precision, file)
@@ -48,8 +51,8 @@ def with_own_cases(
                     stored.add_exact(integers, _checked(make_case(integers)))
             _check_steps(operation, list(given.sizes), stored.buffers)
             with locked(out):
-                stored.write(out / "cases" / name / precision)
-    return Problem(cases=[out / "cases" / name for name in names])
+                stored.write(folders[-1] / precision)
+    return Problem(cases=list(dict.fromkeys(folders)))
 
 
 def files_among(inputs: Sequence[StrPath]) -> Iterator[Path]:
@@ -62,8 +65,34 @@ def files_among(inputs: Sequence[StrPath]) -> Iterator[Path]:
         yield from shown or [path]
 
 
-def name_of_input(problem: Problem, file: Path | None) -> str:
-    """As the host names the inputs of built-in operations."""
+def _folder_for(problem: Problem, file: Path | None, out: Path) -> Path:
+    """Its name becomes the input's. Other files of the same names get a folder of their own."""
+    paths = [
+        *([file] if file else []),
+        *(Path(path) for _, path in sorted(problem.operands.items())),
+    ]
+    sources = b"\0".join(
+        os.fsencode(os.path.relpath(path.resolve(), out.resolve())) for path in paths
+    )
+    name = _name_of_input(problem, file)
+    if not paths:
+        return out / "cases" / name
+    with locked(out):
+        note = out / "cases" / name / _SOURCES
+        if note.exists() and note.read_bytes() != sources:
+            mark = hashlib.sha256(sources).hexdigest()[:8]
+            note = (
+                out
+                / "cases"
+                / f"{name[:50]} ({paths[0].resolve().parent.name[:20]} {mark})"
+                / _SOURCES
+            )
+        note.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(note, sources)
+    return note.parent
+
+
+def _name_of_input(problem: Problem, file: Path | None) -> str:
     words = [file.name if file else "operands" if problem.operands else "generated"]
     words += [f"{name}={Path(path).name}" for name, path in sorted(problem.operands.items())]
     words += [f"{name}={extent}" for name, extent in sorted(problem.size.items())]

@@ -55,6 +55,9 @@ class Renderer:
             if error.name == point.variant.template:
                 raise point.variant.origin.refusal("template", problem) from error
             raise RefusalError(f"{self._place_of(error, point)}: {problem}") from error
+        except RecursionError as error:
+            place = self._place_of(error, point)
+            raise RefusalError(f"{place}: a template or macro calls itself without end") from None
         except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
             undefined = re.fullmatch(r"'(\w+)' is undefined", str(error))
             hint = suggestion(undefined[1], names) if undefined else ""

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clsweep import standings
+from clsweep import host, standings
 from clsweep.errors import RefusalError, unknown
 from clsweep.host import Record
 from clsweep.options import StrPath, listed
 from clsweep.pareto import by_area_basis, pareto_front
-from clsweep.records import read_records, subject_of
 from clsweep.sheet import read_sheet
 
 NO_LAYOUT: Record = {"layout_ms": 0, "layout_bytes": 0}  # As objectives.
@@ -24,6 +23,7 @@ class Results:
     records: list[Record] = field(default_factory=list, repr=False)
     columns: tuple[str, ...] = field(default=(), repr=False)
     status: int = 0  # The command's exit status.
+    refused: tuple[str, ...] = ()  # The inputs that could not be run.
 
     def winners(self) -> list[Record]:
         """One for each operation, input, precision, device and cache mode."""
@@ -32,11 +32,16 @@ class Results:
 
     def best(self, **where: object) -> Record:
         """The only winner, or the only one with these values, such as `input="a.mtx"`."""
-        found = [row for row in self.winners() if all(row.get(k) == v for k, v in where.items())]
+        # An input also answers to its name, after its label has grown to tell it from another.
+        by_name = {"input_name" if k == "input" else k: value for k, value in where.items()}
+        found = self._winners_with(where) or self._winners_with(by_name)
         if len(found) != 1:
             advice = "; name its input, precision or device" if found else ""
             raise RefusalError(f"found {len(found)} winners in {self.folder}, expected one{advice}")
         return found[0]
+
+    def _winners_with(self, values: dict[str, object]) -> list[Record]:
+        return [row for row in self.winners() if all(row.get(k) == v for k, v in values.items())]
 
     def front(self, objectives: Sequence[str] = ("time_ms", "logic")) -> list[Record]:
         """The Pareto front of each contest, for each way of counting area."""
@@ -64,20 +69,25 @@ class Results:
 
 
 def load(folder: StrPath) -> Results:
-    """All that is in a folder's results.csv."""
+    """All rows of a folder. One without records, as of a replay, has only its results.csv."""
     path = Path(folder)
-    return Results(path, read_records(path), read_sheet(path / "results.csv").columns)
+    if (path / "records").is_dir():
+        columns, rows = host.rows(path)
+        return Results(path, rows, tuple(columns))
+    sheet = read_sheet(path / "results.csv")
+    return Results(path, sheet.rows, sheet.columns)
 
 
-def results_of(folder: Path, status: int, records: Sequence[Record]) -> Results:
-    """The contests that the records took part in, with their earlier contestants."""
+def results_of(folder: Path, run: host.Run) -> Results:
+    """The contests that the run took part in, with their earlier contestants."""
     if not (folder / "results.csv").exists():
-        return Results(folder, status=status)
+        return Results(folder, status=run.status, refused=run.refused)
     everything = load(folder)
-    contests = {subject_of(record, standings.CONTEST) for record in records}
+    keys = {record["key"] for record in run.records}
     kept = [
         row
-        for row in everything.records
-        if subject_of(row, standings.CONTEST) in contests or (not records and "input" not in row)
+        for contest in standings.contests(everything.records)
+        if any(row.get("key") in keys if keys else "input" not in row for row in contest)
+        for row in contest
     ]
-    return Results(folder, kept, everything.columns, status)
+    return Results(folder, kept, everything.columns, run.status, run.refused)

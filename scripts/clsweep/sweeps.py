@@ -30,7 +30,7 @@ def sweep(
     designs = plan.write_all()
     if synthesis and synthesis.dry_run:
         return Results(plan.out, status=compile_designs(designs, measure, synthesis))
-    return results_of(plan.out, *evaluate(plan, designs, measure, synthesis))
+    return results_of(plan.out, evaluate(plan, designs, measure, synthesis))
 
 
 def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measure()) -> Results:
@@ -39,27 +39,27 @@ def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measur
     problem = or_remembered(problem, folder, "generated_for")
     # Without shards, the host finds the designs, and reports on those that are incomplete.
     designs = designs_in(folder) if measure.shard else [folder]
-    status, records = run_designs(designs, folder, problem_for(folder, problem), measure)
-    if records:
+    ran = run_designs(designs, folder, problem_for(folder, problem), measure)
+    if ran.records:
         remember(folder, problem=problem)
-    return results_of(folder, status, records)
+    return results_of(folder, ran)
 
 
 def evaluate(
     plan: Plan, designs: Sequence[Path], measure: Measure, synthesis: Synthesis | None
-) -> tuple[int, list[host.Record]]:
+) -> host.Run:
     """Synthesizes the designs if asked, and runs them unless that left nothing for the device."""
     device, status = plan.device_after(synthesis), 0
     if synthesis:
         status = compile_designs(designs, measure, synthesis)
         host.merge([], plan.out)
     if device is None:
-        return status, []
+        return host.Run(status)
     on_device = dataclasses.replace(measure, device=device.index)
-    ran, records = run_designs(designs, plan.out, plan.problem, on_device)
-    for line in template_errors(plan.operation, plan.out / "designs", records):
+    ran = run_designs(designs, plan.out, plan.problem, on_device)
+    for line in template_errors(plan.operation, plan.out / "designs", ran.records):
         print(printable(line), file=sys.stderr)
-    return max(status, ran), records
+    return ran.at_least(status)
 
 
 def compile_all(out: Path, measure: Measure, synthesis: Synthesis | None) -> int:
@@ -90,16 +90,14 @@ def compile_designs(designs: Sequence[Path], measure: Measure, synthesis: Synthe
     )
 
 
-def run_designs(
-    designs: Sequence[Path], out: Path, problem: Problem, measure: Measure
-) -> tuple[int, list[host.Record]]:
+def run_designs(designs: Sequence[Path], out: Path, problem: Problem, measure: Measure) -> host.Run:
     if measure.shard is None:
         return host.run(designs, [*problem.flags(), *measure.flags(), "--out", str(out)])
     if not (chosen := shard_of(designs, measure.shard)):
-        return 0, []
+        return host.Run()
     # A folder is open to one host at a time, so each shard has its own. No shard holds a final,
     # since it has only some of the contestants.
     own = out / "shards" / measure.shard.strip().replace("/", "-of-")
     alone = dataclasses.replace(measure, shard=None, finalists=0)
-    status, records = run_designs(chosen, own, problem, alone)
-    return max(status, host.merge([own], out) if records else 0), records
+    ran = run_designs(chosen, own, problem, alone)
+    return ran.at_least(host.merge([own], out) if ran.records else 0)

@@ -46,6 +46,8 @@ class Table:
         except tomllib.TOMLDecodeError as error:
             hint = "; the file has no-break spaces" if "\N{NO-BREAK SPACE}" in text else ""
             raise RefusalError(f"{f'{file}: ' if file else ''}{error}{hint}") from error
+        except RecursionError:
+            raise RefusalError(f"{file or 'TOML'}: found values nested hundreds deep") from None
 
     @staticmethod
     def read(file: Path) -> "Table":

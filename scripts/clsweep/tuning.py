@@ -62,12 +62,14 @@ def tune(
     while batch := search.propose(min(batch_size, budget - len(visited))):
         print(f"[tune {len(visited)}/{budget}] of {len(points):,} designs", file=sys.stderr)
         designs = plan.write([points[index] for index in batch])
-        batch_status, records = evaluate(plan, designs, quietly, synthesis)
-        if batch_status == 2 and not records:
-            return Results(plan.out, status=batch_status)
+        run = evaluate(plan, designs, quietly, synthesis)
+        records = run.records
+        if run.status == 2 and not records:
+            return Results(plan.out, status=run.status, refused=run.refused)
         visited += designs
-        status, ran = max(status, batch_status), ran or bool(records)
-        rows = results_of(plan.out, batch_status, records).records
+        status, ran = max(status, run.status), ran or bool(records)
+        # Only the folder's rows have the areas, and the designs that were built and not run.
+        rows = results_of(plan.out, run).records if synthesis else records
         for index, design in zip(batch, designs, strict=True):
             search.tell(index, judge.outcome([row for row in rows if row["design"] == design.name]))
         if records and all(_age_s(record) > time.time() - started for record in records):
@@ -75,11 +77,12 @@ def tune(
         elif tuning.time_budget and time.time() - started >= tuning.time_budget:
             break
     if not ran or plan.device is None:
-        return results_of(plan.out, status, [])
+        return results_of(plan.out, host.Run(status))
     # Everything is on record now, so this only holds the final and prints the rows.
     final = dataclasses.replace(measure, device=plan.device.index, redo="nothing", save=None)
-    final_status, records = run_designs(visited, plan.out, plan.problem, final)
-    return results_of(plan.out, max(status, final_status), records)
+    return results_of(
+        plan.out, run_designs(visited, plan.out, plan.problem, final).at_least(status)
+    )
 
 
 def objectives_of(tuning: Tuning) -> list[str]:

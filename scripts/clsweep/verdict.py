@@ -21,15 +21,26 @@ _LEADERS = 8
 
 
 def print_verdict(results: Results) -> None:
-    if not results.records:
-        return
+    if results.records:
+        _print_rankings(results)
+    if results.refused:
+        more = (
+            f" and {len(results.refused) - _LEADERS:,} more" if results.refused[_LEADERS:] else ""
+        )
+        names = ", ".join(results.refused[:_LEADERS])
+        print(printable(f"Refused, for the reasons above: {names}{more}"), file=sys.stderr)
+
+
+def _print_rankings(results: Results) -> None:
     # Names and messages are text, never Rich's markup.
     width = None if sys.stderr.isatty() else 120
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, width=width)
-    settings = standings.settings(results.records)
-    for setting in settings:
+    varying = [
+        c for c in ("operation", "device") if len({r[c] for r in results.records if c in r}) > 1
+    ]
+    for setting in standings.settings(results.records):
         for contest in standings.contests(setting):
-            _print_contest(contest, _title(contest[0], results.records), console)
+            _print_contest(contest, _title(contest[0], varying), console)
         if line := _overall(setting):
             console.print(f"\n{printable(line)}", soft_wrap=True)
     print(f"\nResults: {printable(results.folder / 'results.csv')}", file=sys.stderr)
@@ -49,10 +60,10 @@ def payback(ranked: list[Record]) -> str | None:
     return f"{cost} and has paid for itself after {calls:,} calls, against {plain['design']}."
 
 
-def _title(row: Record, everything: list[Record]) -> str:
+def _title(row: Record, varying: list[str]) -> str:
     title = f"{row.get('input', 'Not run')} in {row['precision']}"
     for column, form in (("operation", "{1} on {0}"), ("device", "{0} on {1}")):
-        if column in row and len({each[column] for each in everything if column in each}) > 1:
+        if column in row and column in varying:
             title = form.format(title, row[column])
     return title
 
@@ -72,8 +83,8 @@ def _print_contest(contest: list[Record], title: str, console: Console) -> None:
 
 
 def _winner(record: Record) -> str:
-    time_ms = standings.quoted_time(record)[0]
-    line = f"Fastest: {record['design']}, {time_ms:.4g} ms"
+    line = f"Fastest: {record['design']}, {record['time_ms']:.4g} ms"
+    line += f" ({record['final_ms']:.4g} in the final)" if "final_ms" in record else ""
     if share := _share_of_light(record):
         origin = f"by the {record['profile']} datasheet" if "profile" in record else "as measured"
         line += f", {share} of the {record['bound']}-bound speed of light, {origin}"
@@ -108,32 +119,30 @@ def _fronts(ranked: list[Record]) -> Iterator[str]:
 
 
 def _ranking(ranked: list[Record]) -> Table:
-    """The leaders, and the best design of every other variant. Finalists show the final's time."""
+    """The leaders, and the best design of every other variant. Each figure is the CSV's."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     table.add_column("#", justify="right")
     table.add_column("design", overflow="fold")
-    for title in ("ms", "95% interval", "GFLOP/s", "of light"):
+    for title in ("ms", "GFLOP/s", "of light", "final ms", "95% interval"):
         table.add_column(title, justify="right", no_wrap=True)
     names = Counter(record["design"] for record in ranked)
     twins = max(names.values()) > 1 and all("machine" in record for record in ranked)
     variants: set[str | None] = set()
     for rank, record in enumerate(ranked, start=1):
         if rank <= _LEADERS or record.get("variant") not in variants:
-            time_ms, interval = standings.quoted_time(record)
+            _, interval = standings.quoted_time(record)
             table.add_row(
                 f"{'=' if rank > 1 and record.get('tied') else ''}{rank}",
                 printable(record["design"] + (f" on {record['machine']}" if twins else "")),
-                f"{time_ms:.4g}",
-                "{:.3g}-{:.3g}".format(*interval) if interval else "",
-                f"{record['gflops'] * record['time_ms'] / time_ms:.1f}"
-                if "gflops" in record
-                else "",
+                f"{record['time_ms']:.4g}",
+                f"{record['gflops']:.1f}" if "gflops" in record else "",
                 _share_of_light(record),
+                f"{record['final_ms']:.4g}" if "final_ms" in record else "",
+                "{:.3g}-{:.3g}".format(*interval) if interval else "",
             )
         variants.add(record.get("variant"))
     return table
 
 
 def _share_of_light(record: Record) -> str:
-    time_ms = standings.quoted_time(record)[0]
-    return f"{record['sol_ms'] / time_ms:.0%}" if "sol_ms" in record and time_ms else ""
+    return f"{record['sol_percent']:.0f}%" if "sol_percent" in record else ""

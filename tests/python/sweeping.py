@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import scipy.io
 import scipy.sparse
+import xxhash
 
 PATIENCE_S = 240  # Only a fault takes this long; no test asserts a speed.
 
@@ -69,6 +70,15 @@ def write_matrix(path, rows=37, cols=29, seed=1):
     with path.open("wb") as file:
         scipy.io.mmwrite(file, scipy.sparse.coo_array(dense))
     return path
+
+
+def write_record(path, fields):
+    """With the checksum that docs/results.md describes."""
+
+    def text(document):
+        return json.dumps(document, separators=(",", ":"), ensure_ascii=False)
+
+    path.write_text(text(fields | {"checksum": xxhash.xxh3_128_hexdigest(text(fields).encode())}))
 
 
 def _words(command):

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""`clsweep compare`, and the reader of records under it."""
+"""`clsweep compare`."""
 
-import json
 import statistics
 
 import numpy as np
@@ -9,14 +8,7 @@ import pytest
 
 from clsweep.compare import Difference, compare
 from clsweep.errors import RefusalError
-from clsweep.records import read_records
-from clsweep.sheet import format_sheet
-from sweeping import call, parse_csv, row_design, run, write_matrix
-
-COLUMNS = (
-    *("design", "operation", "precision", "input", "device", "cache", "machine"),
-    *("status", "message", "time_ms", "emulated", "rank", "logic"),
-)
+from sweeping import call, parse_csv, row_design, run, write_matrix, write_record
 
 
 def record(design, time_ms=1.0, noise=0.005, samples=30, seed=0, **more):
@@ -28,16 +20,19 @@ def record(design, time_ms=1.0, noise=0.005, samples=30, seed=0, **more):
     return fields
 
 
-def store(folder, name, fields):
-    path = folder / "records" / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(fields))
-
-
 def sweep(folder, *records):
-    for key, fields in enumerate(records):
-        store(folder, f"{key}.1.json", fields)
-    (folder / "results.csv").write_text(format_sheet(COLUMNS, records))
+    (folder / "records").mkdir(parents=True)
+    for index, fields in enumerate(records):
+        key = f"{index:032x}"
+        stored = {
+            "schema": 1,
+            "device_index": 0,
+            "case_hash": "c",
+            "key": key,
+            "attempt": 1,
+        } | fields
+        write_record(folder / "records" / f"{key}.1.json", stored | {"measured_at": key})
+    call("clsweep-host", "merge", "--out", folder)
     return folder
 
 
@@ -146,23 +141,6 @@ def test_refusals(folders, tmp_path):
     assert "found 'nan'" in call("clsweep", "compare", *both, "--margin=nan", status=2).stderr
     with pytest.raises(RefusalError, match=r"nowhere: found no results\.csv"):
         compare(tmp_path / "nowhere", both[1])
-    (both[0] / "records/0.1.json").write_text('{"design": "x", "sam')
-    with pytest.raises(RefusalError, match=r"0\.1\.json: found a damaged record"):
-        compare(*both)
-
-
-def test_records_are_those_behind_the_rows(tmp_path):
-    shown, merged = record("x", 2, measured_at="2"), record("y", 3)
-    store(tmp_path, "k.1.json", record("x", 1, measured_at="1"))
-    store(tmp_path, "k.2.json", shown)
-    store(tmp_path, "other-settings.1.json", record("x", 4, measured_at="3"))
-    store(tmp_path, "hidden.1.json", record("edited-since"))
-    store(tmp_path, "node1/k.1.json", merged | {"driver": "of node1"})
-    store(tmp_path, "node2/k.1.json", merged | {"driver": "of node2"})
-    built = {"design": "z", "status": "built", "logic": 7}
-    rows = [merged | {"machine": "node2"}, shown | {"rank": 1, "logic": 5}, built]
-    (tmp_path / "results.csv").write_text(format_sheet(COLUMNS, rows))
-    assert read_records(tmp_path) == [rows[0] | {"driver": "of node2"}, rows[1], built]
 
 
 def test_two_real_sweeps(tmp_path):

@@ -56,7 +56,7 @@ def test_hostile_names_stay_text(tmp_path, out):
     rows = results(out)
     assert parse_csv(done.stdout) == rows
     shown = [row["input"] for row in rows if row["design"] == "sound"]
-    assert shown == [*(f"'{name}" for name in formulas), *others, "\ufffd"]
+    assert shown == [*(f"'{name}" for name in formulas), *others, "\\xff"]
     assert not (tmp_path / "made").exists()
     assert not re.search("[\x1b\x9b]", done.stderr)
     assert "[bold]x[ in f32" in done.stderr

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """`clsweep report`: what it says, what it draws, and the page in a real browser."""
 
+import html
 import itertools
 import json
 import re
@@ -78,8 +79,8 @@ def data(section, name):
 
 
 def words_of(page):
-    html = re.sub(r"<(script|style).*?</\1>", "", page.read_text(), flags=re.DOTALL)
-    return " ".join(re.sub(r"<[^>]*>", "", html).split())
+    markup = re.sub(r"<(script|style).*?</\1>", "", page.read_text(), flags=re.DOTALL)
+    return " ".join(re.sub(r"<[^>]*>", "", markup).split())
 
 
 def test_it_opens_with_the_final_and_its_ties(tmp_path):
@@ -89,9 +90,12 @@ def test_it_opens_with_the_final_and_its_ties(tmp_path):
         row("steady", 1, rank=1, tied=True, BLOCKDIM=64, drift_percent=-25, **final),
         row("slow", 3, rank=3, tied=False),
     ]
-    words = words_of(write_report(write(tmp_path, rows)))
+    words = html.unescape(words_of(write_report(write(tmp_path, rows))))
     assert "Fastest on a.mtx steady BLOCKDIM 64 2 ms 95% interval 1.9 to 2.1, re-timed" in words
-    assert "25% 1 GFLOP/s of the memory-bound speed of light" in words
+    assert (
+        "50% 2 GFLOP/s of the memory-bound speed of light, as measured, at the sweep's 1 ms"
+        in words
+    )
     assert "Statistically tied with lucky Roofline" in words
     assert "time moved by up to 25%" in words
 

@@ -100,8 +100,8 @@ def _process(work: Work, design: Path, own: Path) -> tuple[int, set[str]]:
         return status, set()
     if measure.save:
         measure = dataclasses.replace(measure, save=Path(measure.save, design.name))
-    ran, records = sweeps.run_designs([design], own, work.problem, measure)
-    return max(status, ran), {record["status"] for record in records}
+    ran = sweeps.run_designs([design], own, work.problem, measure)
+    return max(status, ran.status), {record["status"] for record in ran.records}
 
 
 def _state_of(design: Path) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from clsweep import flags, host
 from clsweep.bundle import write_bundle
 from clsweep.commands import AddCommand
-from clsweep.errors import printable
+from clsweep.errors import RefusalError, printable
 from clsweep.files import locked
 from clsweep.folder import adopt_designs
 from clsweep.results import load
@@ -38,10 +38,13 @@ def _merge(arguments: argparse.Namespace) -> int:
     out: Path = arguments.out or arguments.folders[0]
     # The folder that takes the others in is a source only for what its shards and jobs have left.
     sources = [f for f in arguments.folders if f != out or any(f.glob("*/*/**/records/*.json"))]
-    if not arguments.out and not out.is_dir():
-        raise NotADirectoryError(f"{out}: found no such folder")
-    with locked(out):
-        for source in sources:
+    if not arguments.out and not any((out / part).exists() for part in ("records", "designs")):
+        found = "no records or designs" if out.is_dir() else "no such folder"
+        raise RefusalError(
+            f"{out}: found {found}, expected a sweep's folder; --out names a new one"
+        )
+    for source in (source for source in sources if (source / "designs").is_dir()):
+        with locked(out):
             adopt_designs(source, out)
     status = host.merge(sources, out)
     if (out / "results.csv").exists():

@@ -12,7 +12,7 @@ from clsweep.commands import AddCommand
 from clsweep.errors import printable
 from clsweep.files import read_json
 from clsweep.folder import designs_in
-from clsweep.sheet import read_sheet
+from clsweep.results import load
 
 
 def register(add: AddCommand) -> None:
@@ -24,7 +24,7 @@ def register(add: AddCommand) -> None:
 def _status(arguments: argparse.Namespace) -> int:
     out: Path = arguments.out
     has_results = (out / "results.csv").exists()
-    rows = read_sheet(out / "results.csv").rows if has_results else []
+    rows = load(out).records if has_results else []
     designs = designs_in(out) if (out / "designs").exists() or not has_results else []
     statuses = Counter(row.get("status", "ok") for row in rows)
     untouched = len({design.name for design in designs} - {row.get("design") for row in rows})

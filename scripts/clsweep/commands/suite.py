@@ -30,7 +30,7 @@ def _suite(arguments: argparse.Namespace) -> int:
     out = arguments.out or Path(f"{suite.file.stem}-results")
     measure, synthesis = flags.measure_from(arguments), flags.synthesis_from(arguments)
     results = run_suite(suite, out, arguments.devices, measure, synthesis)
+    print_verdict(results)
     if results.records:
-        print_verdict(results)
         print(f"Report: {printable(write_report(out))}", file=sys.stderr)
     return results.status

@@ -9,7 +9,7 @@ from clsweep.compare.differences import Difference, differences_of
 from clsweep.compare.pairing import pair_up
 from clsweep.errors import RefusalError
 from clsweep.host import Record
-from clsweep.records import read_records
+from clsweep.results import load
 from clsweep.standings import name_of
 
 __all__ = ["Change", "Comparison", "Difference", "compare"]
@@ -57,7 +57,7 @@ def compare(a: Path, b: Path, margin_percent: float = MARGIN_PERCENT) -> Compari
 def _records_in(folder: Path) -> list[Record]:
     if not (folder / "results.csv").is_file():
         raise RefusalError(f"{folder}: found no results.csv, expected the folder of a sweep")
-    return [record | {"design": name_of(record)} for record in read_records(folder)]
+    return [record | {"design": name_of(record)} for record in load(folder).records]
 
 
 def _contents(records: list[Record]) -> str:

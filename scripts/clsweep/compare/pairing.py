@@ -31,12 +31,13 @@ def pair_up(a: list[Record], b: list[Record]) -> list[Pair]:
     for bench_a, bench_b in _paired_benches(a, b):
         partners[bench_a].append(bench_b)
     in_b: dict[tuple[object, ...], list[Record]] = defaultdict(list)
+    shared = {r.get("problem") for r in a} & {r.get("problem") for r in b} - {None}
     for record in b:
-        in_b[_subject(record), _bench(record)].append(record)
+        in_b[_subject(record, shared), _bench(record)].append(record)
 
     pairs: list[Pair] = []
     for record in a:
-        groups = (in_b[_subject(record), bench] for bench in partners[_bench(record)])
+        groups = (in_b[_subject(record, shared), bench] for bench in partners[_bench(record)])
         found = [_nearest(record, group) for group in groups if group]
         pairs += [(record, other) for other in found] or [(record, None)]
     paired = {id(other) for _, other in pairs}
@@ -66,8 +67,10 @@ def _nearest(record: Record, candidates: list[Record]) -> Record:
     return max(candidates, key=lambda other: [other.get(x) == record.get(x) for x in places])
 
 
-def _subject(record: Record) -> tuple[object, ...]:
-    return tuple(record.get(name) for name in ("operation", "precision", "design", "input"))
+def _subject(record: Record, shared: set[str | None]) -> tuple[object, ...]:
+    """A problem that both sweeps have pairs with itself, whatever label each has given it."""
+    problem = "problem" if record.get("problem") in shared else "input"
+    return tuple(record.get(name) for name in ("operation", "precision", "design", problem))
 
 
 def _bench(record: Record) -> _Bench:

@@ -54,7 +54,7 @@ def load_design(folder: Path) -> Design:
 def _parse(text: str) -> Table:
     try:
         entries = json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise RefusalError(f"expected JSON: {error}") from error
     if not isinstance(entries, dict):
         raise RefusalError(f"found {text[:40]!r}, expected a JSON object")

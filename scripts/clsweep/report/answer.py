@@ -46,7 +46,7 @@ def answer_of(study: Study) -> Answer:
     return Answer(
         tally=": ".join(filter(None, (designs + inputs, outcomes))),
         winners=[_winner(study, name, ranking) for name, ranking in study.rankings.items()],
-        overall=standings.best_overall(study.rows) if len(study.rankings) > 1 else None,
+        overall=study.overall if len(study.rankings) > 1 else None,
         notices=_notices(study),
     )
 
@@ -54,8 +54,6 @@ def answer_of(study: Study) -> Answer:
 def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
     row = ranking[0]
     time, interval = standings.quoted_time(row)
-    # The row's rates belong to the sweep's time, and the one quoted may be the final's.
-    speedup = standings.sweep_time(row) / time if time else 1
     gflops, share = positive(row, "gflops"), positive(row, "sol_percent")
     ties, tied = _ties(ranking)
     knobs = {knob: row[knob] for knob in study.knobs if knob in row}
@@ -69,8 +67,8 @@ def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
         unit=study.unit,
         interval=" to ".join(map(wording.number, interval or ())),
         retimed="final_ms" in row,
-        gflops=wording.number(gflops * speedup, 3) if gflops else "",
-        share=share * speedup if share else None,
+        gflops=wording.number(gflops, 3) if gflops else "",
+        share=share,
         light=_light(row),
         ties=ties,
         tied=[other["design"] for other in tied],
@@ -80,6 +78,8 @@ def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
 def _light(row: Row) -> str:
     bound = f"{row['bound']}-bound " if "bound" in row else ""
     origin = f"by the {row['profile']} datasheet" if "profile" in row else "as measured"
+    # The share is the row's own, as in the CSV, while the time beside it may be the final's.
+    origin += f", at the sweep's {wording.sweep_time(row)}" if "final_ms" in row else ""
     note = f": {row['sol_note']}" if "sol_note" in row else ""
     return f"of the {bound}speed of light, {origin}{note}"
 

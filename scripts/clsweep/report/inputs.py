@@ -39,7 +39,7 @@ def designs_against_inputs(study: Study) -> Figure | None:
 def _grid(study: Study, inputs: list[str]) -> Point:
     chosen = {design.name for design in study.designs[:_LEADERS]}
     chosen |= {study.rankings[name][0]["design"] for name in inputs}
-    if overall := standings.best_overall(study.rows):
+    if overall := study.overall:
         chosen.add(overall.design)
     designs = [design.name for design in study.designs if design.name in chosen]
     cells = [

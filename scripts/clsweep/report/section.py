@@ -10,10 +10,19 @@ from clsweep.report.figure import Figure
 from clsweep.report.inputs import designs_against_inputs
 from clsweep.report.knobs import heat_maps, knob_effects
 from clsweep.report.roofline import roofline
+from clsweep.report.sizes import over_sizes
 from clsweep.report.study import Study
 
 # Each gives None for a study that lacks its data.
-_FIGURES = (roofline, knob_effects, heat_maps, designs_against_inputs, fronts, untimed_areas)
+_FIGURES = (
+    over_sizes,
+    roofline,
+    knob_effects,
+    heat_maps,
+    designs_against_inputs,
+    fronts,
+    untimed_areas,
+)
 
 
 @dataclass(frozen=True)

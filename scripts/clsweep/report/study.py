@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The rows of a report, divided so that no chart compares what cannot be compared."""
 
-import contextlib
 import math
 import statistics
 from collections import defaultdict
@@ -12,7 +11,7 @@ from pathlib import Path
 from clsweep import standings
 from clsweep.errors import RefusalError
 from clsweep.pareto import is_number
-from clsweep.records import read_records
+from clsweep.results import load
 from clsweep.sheet import Row, Sheet, read_sheet
 
 AREAS = ("logic", "ram_blocks", "dsp", "registers")
@@ -79,6 +78,10 @@ class Study:
         return sorted(designs, key=lambda design: -design.speed)
 
     @cached_property
+    def overall(self) -> standings.Overall | None:
+        return standings.best_overall(self.rows)
+
+    @cached_property
     def variants(self) -> list[str]:
         """Those that some chart can show."""
         drawn = (row for row in self.rows if standings.is_timed(row) or row.keys() & AREAS)
@@ -86,17 +89,21 @@ class Study:
 
 
 def load_results(path: Path) -> Sheet:
-    """Every row gets a `design`, and the device's peaks where they can be found."""
-    sheet = read_sheet(path)
+    """Of a sweep's folder or a CSV file. Every row gets a `design`."""
+    if path.is_dir():
+        results = load(path)
+        columns = results.columns
+        sheet = Sheet(
+            columns,
+            [{c: row[c] for c in columns if row.get(c, "") != ""} for row in results.records],
+        )
+    else:
+        sheet = read_sheet(path)
     if sheet.rows and not {"time_ms", "time", "status", *AREAS} & set(sheet.columns):
         raise RefusalError(
             f"{path}: found the columns {', '.join(sheet.columns)}, "
             "expected time_ms, time, status or logic among them"
         )
-    if path.name == "results.csv" and "sol_ms" in sheet.columns and PEAKS[0] not in sheet.columns:
-        with contextlib.suppress(RefusalError):  # The roofline can do without.
-            for row, record in zip(sheet.rows, read_records(path.parent), strict=False):
-                row.update({name: record[name] for name in PEAKS if name in record})
     for row in sheet.rows:
         row["design"] = standings.name_of(row)
     return sheet

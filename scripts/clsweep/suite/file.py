@@ -72,6 +72,10 @@ def _generator_flags(matrices: Table, name: str) -> list[str]:
         raise matrices.refusal(name, error) from error
 
 
+def _extents(size: Table, name: str) -> int | tuple[int, ...]:
+    return size.values(name, int) if type(size.entries[name]) is list else size.value(name, int)
+
+
 def _study_from(study: Table, top: Table, folder: Path, matrices: dict[str, list[str]]) -> Study:
     study.allow_only([*_OWN, *_SHARED])
 
@@ -106,7 +110,7 @@ def _study_from(study: Table, top: Table, folder: Path, matrices: dict[str, list
     }
     seed = study.value("seed", int) if "seed" in study.entries else None
     sizes = [
-        {name: size.value(name, int) for name in size.entries} for size in study.tables("sizes")
+        {name: _extents(size, name) for name in size.entries} for size in study.tables("sizes")
     ]
 
     measure: dict[str, Any] = {"cache": word("cache", ("warm", "cold"))}

@@ -8,14 +8,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 from clsweep import host, sweeps
 from clsweep.errors import RefusalError, printable
 from clsweep.operation import FPGA_TARGETS, load_operation
 from clsweep.options import Measure, Problem, Synthesis
-from clsweep.own_cases import files_among, name_of_input
 from clsweep.plan import Plan
 from clsweep.results import Results, load
 from clsweep.sheet import print_rows
@@ -42,7 +40,7 @@ def run_suite(
         raise RefusalError("found --save, which a suite does not take")
     devices = _devices(choices or suite.devices)
     matrices = _generate_matrices(suite, out / "matrices")
-    _require_distinct(suite.studies, matrices)
+    _require_distinct(suite.studies)
     # All is rendered first, so that a mistake in the last study does not show hours later.
     parts = {
         device: [p for each in suite.studies for p in _parts(each, matrices, out, device, measure)]
@@ -50,6 +48,7 @@ def run_suite(
     }
     every_part = [part for queue in parts.values() for part in queue]
     statuses = [0]
+    runs: list[host.Run] = []
     if synthesis:
         designs = [design for part in every_part if part.is_for_fpga for design in part.designs]
         statuses.append(sweeps.compile_designs(designs, measure, synthesis))
@@ -59,11 +58,14 @@ def run_suite(
         together = [queue for device, queue in parts.items() if device.type != "cpu"]
         alone = [[queue] for device, queue in parts.items() if device.type == "cpu"]
         for queues in filter(None, [together, *alone]):
-            statuses += _run_side_by_side(queues)
+            runs += _run_side_by_side(queues)
     finally:
         sources = {part.out: None for part in every_part if any(part.out.glob("records/*.json"))}
-        statuses.append(host.merge(list(sources), out))
-    results = dataclasses.replace(load(out), status=max(statuses))
+        statuses.append(host.merge(list(sources), out) if sources else 0)
+    status = max(statuses + [run.status for run in runs])
+    refused = tuple(dict.fromkeys(name for run in runs for name in run.refused))
+    results = load(out) if (out / "results.csv").exists() else Results(out)
+    results = dataclasses.replace(results, status=status, refused=refused)
     print_rows(results.columns, results.records, measure.format)
     return results
 
@@ -99,26 +101,19 @@ def _generate_matrices(suite: Suite, folder: Path) -> dict[str, Path]:
     return files
 
 
-def _require_distinct(studies: Sequence[Study], matrices: dict[str, Path]) -> None:
-    """Rows go by the names of their operation and input, so a twin would replace them."""
-    meanings: dict[tuple[str, ...], object] = {}
+def _require_distinct(studies: Sequence[Study]) -> None:
+    """An operation's designs go into a folder of its name."""
+    folders: dict[str, Path] = {}
     for study in studies:
         operation = load_operation(study.operation)
-        files: list[Path | None] = [*files_among([matrices.get(i, i) for i in study.inputs])]
-        claims: list[tuple[str, tuple[str, ...], object]] = [
-            ("operation", (operation.name,), (operation.folder.resolve(),))
-        ]
-        for problem, file, precision in product(
-            study.problems, files or [None], study.space.precisions
+        if (
+            folders.setdefault(operation.name, operation.folder.resolve())
+            != operation.folder.resolve()
         ):
-            name = file.name if file and not operation.case_script else name_of_input(problem, file)
-            claims.append(("inputs", (operation.name, precision, name), (file, problem)))
-        for key, names, meaning in claims:
-            if meanings.setdefault(names, meaning) != meaning:
-                clash = (
-                    f"found the name {names[-1]!r} for two different things; rename a copy of one"
-                )
-                raise study.origin.refusal(key, clash)
+            clash = (
+                f"found the name {operation.name!r} for two different things; rename a copy of one"
+            )
+            raise study.origin.refusal("operation", clash)
 
 
 def _parts(
@@ -149,21 +144,20 @@ def _parts(
         )
 
 
-def _run_side_by_side(queues: list[list[_Part]]) -> list[int]:
+def _run_side_by_side(queues: list[list[_Part]]) -> list[host.Run]:
     stop = threading.Event()
 
-    def run_in_turn(queue: list[_Part]) -> int:
-        status = 0
+    def run_in_turn(queue: list[_Part]) -> list[host.Run]:
+        runs = []
         for number, part in enumerate(queue, start=1):
             if stop.is_set():
                 break
             sys.stderr.write(f"[suite {number}/{len(queue)}] {printable(part.title)}\n")
-            ran, _ = sweeps.run_designs(part.designs, part.out, part.problem, part.measure)
-            status = max(status, ran)
-        return status
+            runs.append(sweeps.run_designs(part.designs, part.out, part.problem, part.measure))
+        return runs
 
     with ThreadPoolExecutor(len(queues)) as pool:
         try:
-            return list(pool.map(run_in_turn, queues))
+            return [run for runs in pool.map(run_in_turn, queues) for run in runs]
         finally:
             stop.set()

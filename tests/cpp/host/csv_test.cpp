@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "run/csv.hpp"
+#include "results/csv.hpp"
 
 #include <gtest/gtest.h>
 

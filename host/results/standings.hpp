@@ -7,12 +7,10 @@
 
 #include "store/json.hpp"
 
-// A contest is the sound rows of one operation, input, precision, model of device and cache mode.
-
 namespace clsweep {
 
-/// Nothing for a row that failed or was emulated.
-std::optional<std::string> contest_of(const Json& record);
+/// A row that failed or was emulated is not.
+bool is_ranked(const Json& record);
 
 /// Changes whenever a contest gains, loses or replaces a record.
 std::string identity_of(const std::vector<const Json*>& contest);

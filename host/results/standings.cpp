@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "run/standings.hpp"
+#include "results/standings.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 
 #include "measure/race.hpp"
+#include "results/identity.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
@@ -53,18 +54,14 @@ void add_final(const Json& final, const std::vector<const Json*>& contest,
 
 }  // namespace
 
-std::optional<std::string> contest_of(const Json& record) {
-  if (!record.contains("time_ms") || field_or(record, "emulated", false)) {
-    return std::nullopt;
-  }
-  return to_text(Json::array({record["operation"], record["input"], record["precision"],
-                              record["device"], record["cache"]}));
+bool is_ranked(const Json& record) {
+  return record.contains("time_ms") && !field_or(record, "emulated", false);
 }
 
 std::string identity_of(const std::vector<const Json*>& contest) {
   std::set<std::string> members;
   for (const Json* record : contest) {
-    members.insert(field<std::string>(*record, "key") + field<std::string>(*record, "measured_at"));
+    members.insert(measurement_of(*record));
   }
   return hash_of(to_text(members));
 }

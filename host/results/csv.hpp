@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "design/design.hpp"
 #include "store/json.hpp"
 
 namespace clsweep {
@@ -22,15 +23,17 @@ class CsvColumns {
   /// Adds the record's knobs and sizes.
   void add_those_of(const Json& record);
 
+  std::vector<std::string> names() const;
   std::string header() const;
   std::string row(const Json& record) const;
 
  private:
-  std::vector<std::string> names() const;
-
   std::set<std::string> knobs_;
   std::set<std::string> sizes_;
 };
+
+/// The columns that name a design.
+Json design_fields(const Design& design);
 
 /// Text as one cell that a spreadsheet shows and never evaluates.
 std::string csv_text(std::string_view text);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "run/csv.hpp"
+#include "results/csv.hpp"
 
 #include <fmt/format.h>
 
@@ -16,10 +16,11 @@ constexpr std::array result_columns{
     "device",      "driver",     "status",      "message",  "time_ms",   "min_ms",
     "ci_low_ms",   "ci_high_ms", "samples",     "gflops",   "gbps",      "sol_ms",
     "sol_percent", "bound",      "error_ratio", "build_ms", "layout_ms", "layout_bytes"};
-constexpr std::array further_columns{
-    "cache",       "wall_ms",   "sol_note",     "ceiling",       "profile",       "max_error",
-    "peak_gflops", "peak_gbps", "emulated",     "machine",       "device_index",  "rank",
-    "tied",        "final_ms",  "final_low_ms", "final_high_ms", "drift_percent", "form"};
+constexpr std::array further_columns{"cache",         "wall_ms",   "sol_note",     "ceiling",
+                                     "profile",       "max_error", "peak_gflops",  "peak_gbps",
+                                     "emulated",      "machine",   "device_index", "rank",
+                                     "tied",          "final_ms",  "final_low_ms", "final_high_ms",
+                                     "drift_percent", "form",      "key"};
 
 std::string cell_of(const Json& value) {
   if (value.is_string()) {
@@ -67,6 +68,15 @@ std::string CsvColumns::row(const Json& record) const {
     cell = value != record.end() ? cell_of(*value) : "";
   }
   return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+Json design_fields(const Design& design) {
+  Json fields = {{"design", design.name},
+                 {"operation", design.operation},
+                 {"variant", design.variant},
+                 {"precision", name_of(design.precision)}};
+  fields.update(Json(design.knobs));
+  return fields;
 }
 
 std::string csv_text(std::string_view text) {

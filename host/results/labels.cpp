@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "results/labels.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "results/identity.hpp"
+
+namespace clsweep {
+namespace {
+
+/// Settings by name, such as a recipe's sizes, for each of several problems.
+using Settings = std::vector<Json>;
+
+/// Positions of problems that must be told apart.
+using Groups = std::map<std::string, std::vector<std::size_t>>;
+
+template <typename Key>
+Groups grouped_by(std::size_t count, Key key) {
+  Groups groups;
+  for (std::size_t index = 0; index < count; ++index) {
+    groups[key(index)].push_back(index);
+  }
+  return groups;
+}
+
+/// The names whose values are not the same throughout some group.
+std::set<std::string> differing(const Settings& settings, const Groups& groups) {
+  std::set<std::string> names;
+  for (const auto& [key, group] : groups) {
+    const Json& first = settings[group.front()];
+    for (const std::size_t index : group) {
+      for (const Json* side : {&first, &settings[index]}) {
+        for (const auto& [name, value] : side->items()) {
+          if (field_or(first, name, Json()) != field_or(settings[index], name, Json())) {
+            names.insert(name);
+          }
+        }
+      }
+    }
+  }
+  return names;
+}
+
+std::string words_for(const Json& settings, const std::set<std::string>& names) {
+  std::string words;
+  for (const auto& [name, value] : settings.items()) {
+    if (names.contains(name)) {
+      words += fmt::format(" {}={}", name,
+                           value.is_string() ? value.get<std::string>() : to_text(value));
+    }
+  }
+  return words;
+}
+
+fs::path last_parts(const fs::path& path, std::ptrdiff_t count) {
+  const std::vector<fs::path> parts(path.begin(), path.end());
+  fs::path tail;
+  std::for_each(parts.end() - std::min(count, std::ssize(parts)), parts.end(),
+                [&](const fs::path& part) { tail /= part; });
+  return tail;
+}
+
+/// Cuts the paths under `name` down to the fewest last parts that keep different ones different.
+void shorten_paths(Settings& settings, const std::string& name) {
+  std::set<fs::path> paths;
+  for (const Json& each : settings) {
+    paths.insert(field_or<std::string>(each, name, ""));
+  }
+  std::ptrdiff_t count = 0;
+  for (std::set<fs::path> tails; tails.size() < paths.size();) {
+    tails.clear();
+    ++count;
+    std::ranges::transform(paths, std::inserter(tails, tails.end()),
+                           [&](const fs::path& path) { return last_parts(path, count); });
+  }
+  for (Json& each : settings) {
+    if (each.contains(name)) {
+      each[name] = last_parts(field<std::string>(each, name), count);
+    }
+  }
+}
+
+class Labeller {
+ public:
+  explicit Labeller(const std::vector<const Json*>& problems) : problems_(problems) {
+    for (const Json* record : problems) {
+      labels_.push_back(field<std::string>(*record, "input"));
+    }
+    if (std::ranges::all_of(problems,
+                            [](const Json* record) { return record->contains("recipe"); })) {
+      add_recipes();
+    }
+    tell_apart([](const Json& record) { return dimensions_of(record); });
+    tell_apart([](const Json& record) {
+      return Json{{"case", field<std::string>(record, "case_hash").substr(0, 8)}};
+    });
+  }
+
+  std::vector<std::string> take() { return std::move(labels_); }
+
+ private:
+  template <typename Part>
+  Settings settings(Part part) const {
+    Settings all;
+    std::ranges::transform(problems_, std::back_inserter(all),
+                           [&](const Json* record) { return part(*record); });
+    return all;
+  }
+
+  Groups with_the_same_label() const {
+    return grouped_by(problems_.size(), [&](std::size_t index) {
+      return field<std::string>(*problems_[index], "precision") + labels_[index];
+    });
+  }
+
+  void add_recipes() {
+    const Groups groups = with_the_same_label();
+    Settings files = settings([](const Json& record) {
+      return Json{{"file", record["recipe"]["file"]}};
+    });
+    Settings operands = settings([](const Json& record) { return record["recipe"]["operands"]; });
+    const Settings sizes = settings([](const Json& record) { return record["recipe"]["sizes"]; });
+    const Settings seeds = settings([](const Json& record) {
+      return Json{{"seed", record["recipe"]["seed"]}};
+    });
+
+    const bool by_folder = !differing(files, groups).empty();
+    shorten_paths(files, "file");
+    const std::set<std::string> operand_names = differing(operands, groups);
+    for (const std::string& name : operand_names) {
+      shorten_paths(operands, name);
+    }
+    // A size that was given as an axis is named from its first row on.
+    std::set<std::string> size_names = differing(sizes, groups);
+    for (const Json* record : problems_) {
+      size_names.merge(field_or((*record)["recipe"], "axes", std::set<std::string>()));
+    }
+    const std::set<std::string> seed_names = differing(seeds, groups);
+    for (std::size_t index = 0; index < labels_.size(); ++index) {
+      if (by_folder) {
+        labels_[index] =
+            fs::path(field<std::string>(files[index], "file")).parent_path() / labels_[index];
+      }
+      labels_[index] += words_for(operands[index], operand_names) +
+                        words_for(sizes[index], size_names) + words_for(seeds[index], seed_names);
+    }
+  }
+
+  /// Adds to the labels that are still alike.
+  template <typename Part>
+  void tell_apart(Part part) {
+    const Settings parts = settings(part);
+    for (const auto& [label, group] : with_the_same_label()) {
+      const std::set<std::string> names = differing(parts, {{label, group}});
+      for (const std::size_t index : group) {
+        labels_[index] += words_for(parts[index], names);
+      }
+    }
+  }
+
+  const std::vector<const Json*>& problems_;
+  std::vector<std::string> labels_;
+};
+
+}  // namespace
+
+std::vector<std::string> labels_of(const std::vector<const Json*>& problems) {
+  return Labeller(problems).take();
+}
+
+}  // namespace clsweep

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "results/record_store.hpp"
+
+#include <algorithm>
+
+#include "results/identity.hpp"
+#include "support/hash.hpp"
+
+namespace clsweep {
+namespace {
+
+std::string use_of(const Json& record) {
+  return measurement_of(record) + last_use_of(record);
+}
+
+bool is_of_kind(const fs::path& file, Stored kind) {
+  if (file.extension() != ".json" || !starts_with_hash(file.filename().string())) {
+    return false;
+  }
+  const char* folder = kind == Stored::finals ? "finals" : "ceilings";
+  return kind == Stored::records ? file.stem().has_extension()
+                                 : file.parent_path().filename() == folder;
+}
+
+std::vector<SharedRecord> by_last_use(const std::vector<SharedRecord>& records) {
+  std::multimap<std::string, SharedRecord> ordered;
+  for (const SharedRecord& record : records) {
+    ordered.emplace(last_use_of(*record), record);
+  }
+  std::vector<SharedRecord> sorted;
+  std::ranges::transform(ordered, std::back_inserter(sorted),
+                         [](const auto& entry) { return entry.second; });
+  return sorted;
+}
+
+}  // namespace
+
+std::vector<fs::path> stored_files_under(const fs::path& folder, Stored kind) {
+  std::vector<fs::path> files;
+  if (!fs::is_directory(folder)) {
+    return files;
+  }
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    if (entry->is_directory() && fs::exists(entry->path() / "design.json")) {
+      entry.disable_recursion_pending();
+    } else if (is_of_kind(entry->path(), kind)) {
+      files.push_back(entry->path());
+    }
+  }
+  return files;
+}
+
+void require_records(const fs::path& folder) {
+  if (stored_files_under(folder, Stored::records).empty()) {
+    refuse("{}: found {}, expected the folder of a sweep or of a bundle that has run",
+           folder.string(), fs::is_directory(folder) ? "no records" : "no such folder");
+  }
+}
+
+RecordStore::RecordStore(fs::path folder, Access access) : folder_(std::move(folder)) {
+  for (const fs::path& file : stored_files_under(folder_, Stored::records)) {
+    if (std::optional<Json> record = read_sealed(file)) {
+      remember(std::move(*record));
+    } else if (access == Access::write) {
+      fs::rename(file, fs::path(file) += ".damaged");
+    }
+  }
+}
+
+SharedRecord RecordStore::remember(Json record) {
+  uses_.insert(use_of(record));
+  // Attempts, unlike clocks, never run backwards.
+  SharedRecord& latest = latest_[field<std::string>(record, "key")][origin_of(record)];
+  if (latest == nullptr || field<int>(*latest, "attempt") < field<int>(record, "attempt")) {
+    latest = std::make_shared<const Json>(std::move(record));
+  }
+  return latest;
+}
+
+std::vector<SharedRecord> RecordStore::latest() const {
+  std::vector<SharedRecord> records;
+  for (const auto& [key, by_origin] : latest_) {
+    for (const auto& [origin, record] : by_origin) {
+      records.push_back(record);
+    }
+  }
+  return by_last_use(records);
+}
+
+SharedRecord RecordStore::find(const std::string& key) const {
+  const auto found = latest_.find(key);
+  return found != latest_.end() ? found->second.begin()->second : nullptr;
+}
+
+SharedRecord RecordStore::add(Json record) {
+  const auto key = field<std::string>(record, "key");
+  if (key.size() != 32 || !starts_with_hash(key)) {  // It becomes a file's name.
+    refuse("found a record with the key '{}', expected a hash", key);
+  }
+  const std::string origin = origin_of(record);
+  const bool is_known = latest_.contains(key) && latest_[key].contains(origin);
+  const int attempt = is_known ? field<int>(*latest_[key][origin], "attempt") + 1 : 1;
+  record["attempt"] = attempt;
+  write_sealed(folder_ / origin / fmt::format("{}.{}.json", key, attempt), record);
+  return remember(std::move(record));
+}
+
+std::size_t RecordStore::merge(const fs::path& source) {
+  std::vector<SharedRecord> found;
+  for (const fs::path& file : stored_files_under(source, Stored::records)) {
+    if (std::optional<Json> record = read_sealed(file);
+        record && !uses_.contains(use_of(*record))) {
+      // What this machine measured into another folder, as a shard does, counts as this folder's.
+      (*record)["merged"] = field_or<std::string>(*record, "machine", "") != machine_name();
+      found.push_back(std::make_shared<const Json>(std::move(*record)));
+    }
+  }
+  std::size_t added = 0;
+  for (const SharedRecord& record : by_last_use(found)) {
+    const SharedRecord known = find(field<std::string>(*record, "key"));
+    const bool is_outdated = known && origin_of(*known) == origin_of(*record) &&
+                             last_use_of(*known) >= last_use_of(*record);
+    if (!is_outdated && !uses_.contains(use_of(*record))) {
+      add(*record);
+      ++added;
+    }
+  }
+  return added;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "results/rows.hpp"
+
+namespace clsweep {
+
+enum class Access { read, write };
+
+/// Every record ever made in a sweep's folder, and those merged into it from other folders.
+class RecordStore {
+ public:
+  /// Reports damaged records, and sets them aside if it may write.
+  RecordStore(fs::path folder, Access access);
+
+  /// The latest attempt at each key, for each origin, in the order of their last use.
+  std::vector<SharedRecord> latest() const;
+
+  /// The latest attempt at a key: the folder's own, or else a merged one, or else null.
+  SharedRecord find(const std::string& key) const;
+
+  /// Stores a new attempt, and returns it with its number.
+  SharedRecord add(Json record);
+
+  /// Copies the records under `source` that are not here yet, and returns how many.
+  std::size_t merge(const fs::path& source);
+
+ private:
+  SharedRecord remember(Json record);
+
+  fs::path folder_;
+  std::map<std::string, std::map<std::string, SharedRecord>> latest_;  ///< By key, then by origin.
+  std::set<std::string> uses_;  ///< Of each record, its measurement and its last use.
+};
+
+enum class Stored { records, finals, ceilings };
+
+/// At any depth outside designs. None if there is no such folder.
+std::vector<fs::path> stored_files_under(const fs::path& folder, Stored kind);
+
+/// Refuses a folder that holds no records.
+void require_records(const fs::path& folder);
+
+}  // namespace clsweep

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "results/results_folder.hpp"
+
+#include "design/synthesis.hpp"
+#include "results/identity.hpp"
+#include "results/standings.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr double negligible_s = 0.005;
+constexpr double work_per_csv = 20;  // Times what writing the file costs.
+
+std::optional<FileLock> lock_folder(const fs::path& folder, Access access) {
+  if (access == Access::read) {
+    return std::nullopt;
+  }
+  fs::create_directories(folder / "records");
+  return FileLock(folder / ".lock", LockMode::exclusive, "another sweep into " + folder.string());
+}
+
+}  // namespace
+
+ResultsFolder::ResultsFolder(fs::path folder, Access access, const std::vector<Design>& designs)
+    : folder_(std::move(folder)),
+      lock_(lock_folder(folder_, access)),
+      records_(folder_ / "records", access),
+      ceilings_(folder_ / "ceilings") {
+  for (const Design& design : designs) {
+    learn(design);
+  }
+  std::error_code no_designs;
+  for (const fs::path& design : fs::directory_iterator(folder_ / "designs", no_designs)) {
+    if (fs::exists(design / "build/intel-fpga") || fs::exists(design / "build/amd-fpga")) {
+      known(design.filename());
+    }
+  }
+  show_latest();
+}
+
+void ResultsFolder::learn(const Design& design) {
+  const Synthesis synthesis(design);
+  KnownDesign& entry =
+      designs_[design.name] = {design.hash,
+                               design.is_for_fpga() ? std::optional(design) : std::nullopt,
+                               synthesis.area(),
+                               false,
+                               {}};
+  if (const std::optional<Json> outcome = synthesis.outcome()) {
+    entry.failed_synthesis = (*outcome)["status"] != "built";
+    entry.synthesis_row = design_fields(design);
+    entry.synthesis_row.update(*outcome);
+    columns_.add_those_of(entry.synthesis_row);
+  }
+}
+
+ResultsFolder::KnownDesign& ResultsFolder::known(const std::string& name) {
+  if (!designs_.contains(name)) {
+    try {
+      learn(load_design(folder_ / "designs" / name));
+    } catch (const Refusal&) {
+      // No record has the hash of a design that was edited until it cannot be read.
+      const bool broken = fs::exists(folder_ / "designs" / name / "design.json");
+      designs_[name].hash = broken ? std::optional<std::string>("") : std::nullopt;
+    }
+  }
+  return designs_[name];
+}
+
+/// A design that has been deleted, or that lives elsewhere, keeps its rows.
+void ResultsFolder::show_latest() {
+  rows_ = {};
+  for (const SharedRecord& record : records_.latest()) {
+    const KnownDesign& design = known(field<std::string>(*record, "design"));
+    const bool supported = !design.for_fpga || Synthesis(*design.for_fpga).supports(*record);
+    if (!design.hash || (*design.hash == (*record)["design_hash"] && supported)) {
+      show(record);
+    }
+  }
+}
+
+std::size_t ResultsFolder::show(const SharedRecord& record) {
+  KnownDesign& design = known(field<std::string>(*record, "design"));
+  if (!design.failed_synthesis || record->contains("synthesis")) {
+    design.synthesis_row = nullptr;
+  }
+  columns_.add_those_of(*record);
+  return rows_.add(record);
+}
+
+SharedRecord ResultsFolder::add(Json record) {
+  SharedRecord stored = records_.add(std::move(record));
+  if (const std::size_t withdrawn = show(stored); withdrawn > 0) {
+    note("{} has changed: the rows of its earlier content ({}) are replaced, and stay in records/",
+         rows_.label_of(*stored), withdrawn);
+  }
+  undecided_.insert(rows_.problem_id_of(*stored));
+  refresh_csv();
+  return stored;
+}
+
+/// The view is a function of the records alone, so a record that comes back is stored again.
+SharedRecord ResultsFolder::reuse(const SharedRecord& record, const Json& provenance) {
+  const bool is_own = origin_of(*record).empty();
+  if (rows_.shows(*record) && (record->contains("recipe") || !is_own)) {
+    return record;
+  }
+  Json again = *record;
+  again.update(is_own ? provenance : Json::object());
+  again["reused_at"] = timestamp();
+  return add(std::move(again));
+}
+
+void ResultsFolder::merge(const std::vector<fs::path>& sources) {
+  for (const fs::path& source : sources) {
+    note("{}: {} new records", source.string(), records_.merge(source));
+    for (const fs::path& final : stored_files_under(source, Stored::finals)) {
+      if (const fs::path copy = folder_ / "finals" / final.filename(); !fs::exists(copy)) {
+        write_file(copy, read_file(final));
+      }
+    }
+    ceilings_.merge(stored_files_under(source, Stored::ceilings));
+  }
+  show_latest();
+}
+
+fs::path ResultsFolder::final_file(const Contest& contest) const {
+  return folder_ / "finals" / (identity_of(contest) + ".json");
+}
+
+void ResultsFolder::add_final(const Contest& contest, Json final) const {
+  write_sealed(final_file(contest), std::move(final));
+}
+
+Evidence ResultsFolder::evidence() const {
+  return {[this](const Contest& contest) { return final_of(contest); },
+          [this](const Json& record) { return ceilings_.find(record); }};
+}
+
+/// A design that ran from source gets the area as it is now, unless its synthesis failed.
+void ResultsFolder::update_area(Json& row) const {
+  const KnownDesign& design = designs_.at(field<std::string>(row, "design"));
+  const bool from_synthesis = row.contains("binary_hash") || row.contains("synthesis");
+  if (!from_synthesis && (design.failed_synthesis || !design.area.empty())) {
+    for (const char* column : area_columns) {
+      row.erase(column);
+    }
+    row.update(design.failed_synthesis ? Json::object() : design.area);
+  }
+}
+
+Json ResultsFolder::unranked_row(const Json& record) const {
+  return clsweep::unranked_row(rows_, record, evidence());
+}
+
+void ResultsFolder::each_row(const std::vector<const Json*>& records,
+                             const std::function<void(Json)>& take) const {
+  view(rows_, records, evidence(), [&](Json row) {
+    if (undecided_.contains(field<std::string>(row, "problem"))) {
+      row.erase("rank");
+      row.erase("tied");
+    }
+    update_area(row);
+    take(std::move(row));
+  });
+}
+
+void ResultsFolder::each_row(const std::function<void(Json)>& take) const {
+  each_row(rows_.records(), take);
+  for (const auto& [name, design] : designs_) {
+    if (!design.synthesis_row.is_null()) {
+      take(design.synthesis_row);
+    }
+  }
+}
+
+void ResultsFolder::write_csv() {
+  const Stopwatch cost;
+  std::string text = columns_.header();
+  each_row([&](const Json& row) { text += columns_.row(row); });
+  write_file(folder_ / "results.csv", text);
+  csv_cost_s_ = cost.seconds();
+  since_csv_ = {};
+}
+
+void ResultsFolder::refresh_csv() {
+  if (csv_cost_s_ < negligible_s || since_csv_.seconds() > work_per_csv * csv_cost_s_) {
+    write_csv();
+  }
+}
+
+}  // namespace clsweep

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "results/view.hpp"
+
+#include "results/identity.hpp"
+#include "results/light.hpp"
+#include "results/standings.hpp"
+
+namespace clsweep {
+
+Json unranked_row(const Rows& rows, const Json& record, const Evidence& evidence) {
+  Json row = record;
+  row.update({{"input", rows.label_of(record)},
+              {"input_name", record["input"]},
+              {"problem", rows.problem_id_of(record)}});
+  if (const std::optional<Ceilings> ceilings = evidence.ceilings_of(record)) {
+    judge(row, *ceilings);
+  }
+  return row;
+}
+
+void view(const Rows& rows, const std::vector<const Json*>& records, const Evidence& evidence,
+          const std::function<void(Json)>& take) {
+  std::map<const Json*, Json> standings;
+  for (const Json* record : records) {
+    if (!standings.contains(record) && is_ranked(*record)) {
+      const Contest contest = rows.contest_of(*record);
+      std::vector<Json> found = standings_of(contest, evidence.final_of(contest));
+      for (std::size_t index = 0; index < contest.size(); ++index) {
+        standings[contest[index]] = std::move(found[index]);
+      }
+    }
+    Json row = unranked_row(rows, *record, evidence);
+    if (const auto standing = standings.extract(record)) {
+      row.update(standing.mapped());
+    }
+    take(std::move(row));
+  }
+}
+
+}  // namespace clsweep

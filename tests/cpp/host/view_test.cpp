@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// Records in, rows out. No device and no file takes part.
+#include "results/view.hpp"
+
+#include <gtest/gtest.h>
+
+namespace clsweep {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+class View : public testing::Test {
+ protected:
+  /// Design `a` took 2 ms on the content `x` of /d1/A.mtx, but for what `changes` patches.
+  std::size_t add(const char* changes = "{}") {
+    Json record = Json::parse(R"({
+      "design": "a", "operation": "spmm", "precision": "f32", "input": "A.mtx", "case_hash": "x",
+      "nnz": 9, "device": "cpu", "device_index": 0, "cache": "warm", "status": "ok", "time_ms": 2.0,
+      "flops": 1e6, "bytes": 4e6, "key": "k",
+      "recipe": {"kind": "matrix", "name": "A.mtx", "file": "/d1/A.mtx", "operands": {}, "sizes": {},
+                 "seed": 1, "axes": []}})");
+    record.merge_patch(Json::parse(changes));
+    record["measured_at"] = std::to_string(++clock_);
+    return rows_.add(std::make_shared<const Json>(record));
+  }
+
+  /// For each row its cells in these columns, with `-` for an empty one.
+  Texts table(const Texts& columns) const {
+    Texts lines;
+    const Evidence evidence{[&](const Contest&) { return final_; },
+                            [&](const Json&) { return ceilings_; }};
+    view(rows_, rows_.records(), evidence, [&](const Json& row) {
+      std::string line;
+      for (const std::string& column : columns) {
+        const Json cell = field_or(row, column, Json("-"));
+        line += (line.empty() ? "" : "|") +
+                (cell.is_string() ? cell.get<std::string>() : to_text(cell));
+      }
+      lines.push_back(line);
+    });
+    return lines;
+  }
+
+  void hold_final(const char* final) { final_ = Json::parse(final); }
+  void judge_by(const Ceilings& ceilings) { ceilings_ = ceilings; }
+
+ private:
+  Rows rows_;
+  int clock_ = 100;
+  std::optional<Json> final_;
+  std::optional<Ceilings> ceilings_;
+};
+
+TEST_F(View, ALoneProblemGoesByItsName) {
+  add(R"({"recipe": {"sizes": {"n": 32}, "seed": 7}})");
+  add(R"({"precision": "f64", "case_hash": "y", "recipe": {"file": "/elsewhere/A.mtx"}})");
+  EXPECT_EQ(table({"input"}), (Texts{"A.mtx", "A.mtx"}));
+}
+
+TEST_F(View, EachSizeKeepsItsRowsAndHasItsWinner) {
+  add(R"({"recipe": {"sizes": {"n": 32, "k": 1}}})");
+  EXPECT_EQ(add(R"({"case_hash": "y", "time_ms": 9.0, "recipe": {"sizes": {"n": 256, "k": 1}}})"),
+            0);
+  add(R"({"precision": "f64", "case_hash": "z", "recipe": {"sizes": {"n": 32, "k": 1}}})");
+  EXPECT_EQ(table({"input", "rank"}), (Texts{"A.mtx n=32|1", "A.mtx n=256|1", "A.mtx n=32|1"}));
+}
+
+TEST_F(View, ALabelNamesOnlyWhatDiffers) {
+  add(R"({"recipe": {"operands": {"x": "/p/x.npy", "y": "/y.npy"}}})");
+  add(R"({"case_hash": "y", "recipe": {"seed": 2, "operands": {"x": "/q/x.npy", "y": "/y.npy"}}})");
+  EXPECT_EQ(table({"input"}), (Texts{"A.mtx x=p/x.npy seed=1", "A.mtx x=q/x.npy seed=2"}));
+}
+
+TEST_F(View, FilesOfOneNameGetAsMuchOfTheirPathsAsTheyNeed) {
+  add(R"({"recipe": {"file": "/home/old/d/A.mtx"}})");
+  add(R"({"case_hash": "y", "recipe": {"file": "/home/new/d/A.mtx"}})");
+  EXPECT_EQ(table({"input"}), (Texts{"old/d/A.mtx", "new/d/A.mtx"}));
+}
+
+TEST_F(View, NewContentReplacesTheRowsOfItsRecipeAlone) {
+  add();
+  add(R"({"design": "b"})");
+  add(R"({"case_hash": "y", "recipe": {"seed": 2}})");
+  EXPECT_EQ(add(R"({"case_hash": "z"})"), 2);
+  EXPECT_EQ(table({"design", "case_hash"}), (Texts{"a|y", "a|z"}));
+  EXPECT_EQ(add(R"({"design": "b"})"), 1);
+  EXPECT_EQ(table({"design", "case_hash"}), (Texts{"a|y", "b|x"}));
+}
+
+TEST_F(View, TwoMachinesRankTogetherOnlyOnTheSameMatrix) {
+  add();
+  add(R"({"merged": true, "machine": "same", "time_ms": 1.0, "recipe": {"file": "/scratch/A.mtx"}})");
+  EXPECT_EQ(table({"input", "rank"}), (Texts{"A.mtx|2", "A.mtx|1"}));
+  add(R"({"merged": true, "machine": "other", "case_hash": "y"})");
+  EXPECT_EQ(table({"input", "rank"}),
+            (Texts{"A.mtx case=x|2", "A.mtx case=x|1", "A.mtx case=y|1"}));
+}
+
+TEST_F(View, AScriptsCaseMayDifferInItsLastBitsBetweenMachines) {
+  add(R"({"recipe": {"kind": "case"}})");
+  add(R"({"merged": true, "machine": "m", "case_hash": "y", "time_ms": 1.0, "recipe": {"kind": "case"}})");
+  add(R"({"case_hash": "z", "recipe": {"kind": "case", "file": "/d2/A.mtx"}})");
+  EXPECT_EQ(table({"input", "rank"}), (Texts{"d1/A.mtx|2", "d1/A.mtx|1", "d2/A.mtx|1"}));
+}
+
+TEST_F(View, RecordsWithoutARecipeAreToldApartByTheirSizes) {
+  add(R"({"recipe": null, "size_n": 32})");
+  add(R"({"recipe": null, "size_n": 256, "case_hash": "y"})");
+  EXPECT_EQ(table({"input"}), (Texts{"A.mtx n=32", "A.mtx n=256"}));
+}
+
+TEST_F(View, OnlySoundRowsOfOneDeviceAndCacheModeAreRankedTogether) {
+  add();
+  add(R"({"design": "b", "time_ms": 1.0})");
+  add(R"({"design": "c", "status": "wrong", "time_ms": null})");
+  add(R"({"design": "d", "emulated": true, "time_ms": 0.1})");
+  add(R"({"cache": "cold"})");
+  add(R"({"device": "gpu"})");
+  add(R"({"design": "b", "time_ms": 3.0})");
+  EXPECT_EQ(table({"design", "rank"}), (Texts{"a|1", "b|2", "c|-", "d|-", "a|1", "a|1"}));
+}
+
+TEST_F(View, TheFinalDecidesTheRanksAndNotTheRates) {
+  add();
+  add(R"({"design": "b", "time_ms": 1.0})");
+  hold_final(R"({"designs": ["a", "b"], "turns_ms": [[1, 1, 1, 1, 1, 1], [4, 4, 4, 4, 4, 4]]})");
+  judge_by({1000, 4, ""});
+  EXPECT_EQ(table({"rank", "tied", "final_ms", "sol_percent"}),
+            (Texts{"1|true|1.0|50.0", "2|false|4.0|100.0"}));
+}
+
+TEST_F(View, OtherCeilingsJudgeTheSameRecordsAnew) {
+  add(R"({"sol_percent": 400, "sol_note": "stale", "profile": "old"})");
+  add(R"({"design": "b", "flops": null, "bytes": null, "gflops": 0.5, "gbps": 2.0})");
+  add(R"({"design": "c", "matrix_units": true})");
+  EXPECT_EQ(table({"sol_percent"}).front(), "400");
+  judge_by({1, 100, "", 4});
+  EXPECT_EQ(table({"sol_percent", "sol_note", "profile"}),
+            (Texts{"50.0|-|-", "50.0|-|-", "12.5|-|-"}));
+}
+
+}  // namespace
+}  // namespace clsweep
