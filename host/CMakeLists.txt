@@ -1,27 +1,42 @@
 # SPDX-License-Identifier: BSD-3-Clause
-add_subdirectory(support)
-add_subdirectory(arrays)
-add_subdirectory(sparse)
+# Each folder is a library that sees only the headers of those that it links, so an include that
+# goes against the layers does not compile.
+function(expose_folder target folder)
+  set(root ${PROJECT_BINARY_DIR}/layers/${folder})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/host/${folder} ${root}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+function(add_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(clsweep_${folder} STATIC ${sources})
+  expose_folder(clsweep_${folder} ${folder})
+  target_link_libraries(clsweep_${folder} PUBLIC ${ARGN})
+endfunction()
 
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(OpenCL REQUIRED)
 
-# On its own, so that its fuzzer needs nothing else.
-add_library(clsweep_expression STATIC design/expression.cpp)
-target_link_libraries(clsweep_expression PUBLIC clsweep_support)
+foreach(folder support arrays sparse)
+  add_subdirectory(${folder})
+  expose_folder(clsweep_${folder} ${folder})
+endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS
-  cases/*.cpp design/design.cpp design/form.cpp design/synthesis.cpp layouts/*.cpp measure/*.cpp
-  opencl/*.cpp operations/*.cpp results/*.cpp run/*.cpp store/*.cpp verify/*.cpp worker/*.cpp)
-add_library(clsweep_host STATIC ${sources})
-target_link_libraries(clsweep_host PUBLIC
-  clsweep_expression clsweep_generators clsweep_sparse nlohmann_json::nlohmann_json OpenCL::OpenCL)
+add_layer(model clsweep_arrays nlohmann_json::nlohmann_json)
+add_layer(runtime clsweep_model OpenCL::OpenCL)  # It has no LGPL part.
+add_layer(operations clsweep_model clsweep_sparse clsweep_generators)
+add_layer(cases clsweep_operations)
+add_layer(bench clsweep_runtime)
+add_layer(results clsweep_model)
+add_layer(sweep clsweep_bench clsweep_cases clsweep_results)
 
 set_source_files_properties(operations/sasaw.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(clsweep-host ${commands})
-target_link_libraries(clsweep-host PRIVATE clsweep_host CLI11::CLI11)
+expose_folder(clsweep-host cli)
+target_link_libraries(clsweep-host PRIVATE clsweep_sweep CLI11::CLI11)
 
 if(SKBUILD)
   install(TARGETS clsweep-host DESTINATION ${SKBUILD_SCRIPTS_DIR})

@@ -10,6 +10,7 @@ files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 ruff format --check .
 ruff check .
 mypy
+PYTHONPATH=scripts lint-imports --no-cache
 files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |

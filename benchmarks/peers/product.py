@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from clsweep import host
+from clsweep.support import host
 
 Record = dict[str, Any]
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import clsweep
 import product
+from clsweep.analysis.ranks import quoted_time
 from clsweep.search import STRATEGIES
-from clsweep.standings import quoted_time
 
 SAMPLING = "--sample-time=0.1"
 

@@ -12,10 +12,10 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from clsweep.pareto import pareto_front
 from clsweep.search import STRATEGIES
+from clsweep.search.pareto import pareto_front
 from clsweep.search.replay import ReplayRequest, replay
-from clsweep.sheet import Row, Sheet, format_sheet, read_sheet
+from clsweep.support.csv_table import CsvTable, Row, format_csv, read_csv
 
 OBJECTIVES = ("time", "logic")
 
@@ -27,17 +27,17 @@ def adrs_percent(space: list[Row], visited: list[Row]) -> float:
     )
 
 
-def disguised(space: Sheet, seed: int) -> str:
+def disguised(space: CsvTable, seed: int) -> str:
     chance = random.Random(seed)
     knobs = chance.sample(space.knobs, len(space.knobs))
     names = {f"K{number}": knob for number, knob in enumerate(knobs)}
     names |= {name: name for name in OBJECTIVES}
     rows = [{new: row.get(old) for new, old in names.items()} for row in space.rows]
     chance.shuffle(rows)
-    return format_sheet(list(names), rows)
+    return format_csv(list(names), rows)
 
 
-def score(space: Sheet, strategy: str, budget: int, seed: int) -> float:
+def score(space: CsvTable, strategy: str, budget: int, seed: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "space.csv"
         file.write_text(disguised(space, seed))
@@ -64,7 +64,7 @@ def main() -> None:
     print("| ADRS in % | Designs |", " | ".join(titles), "|")
     print("|---|" + "---:|" * (1 + len(titles)))
     for file in files:
-        space = read_sheet(file)
+        space = read_csv(file)
         cells = [file.stem, f"{len(space.rows):,}"]
         for strategy in STRATEGIES:
             scores = [score(space, strategy, arguments.budget, seed) for seed in arguments.seeds]

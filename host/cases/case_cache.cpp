@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "store/cache_folder.hpp"
-#include "store/json.hpp"
+#include "cases/cache_folder.hpp"
+#include "model/json.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
@@ -39,7 +39,7 @@ std::uint64_t bytes_under(const fs::path& folder) {
 
 /// entry.json is written last, so an entry without it is one that was cut short.
 std::vector<StoredCase> load_entry(const fs::path& entry) {
-  const std::optional<Json> index = read_sealed(entry / "entry.json");
+  const std::optional<Json> index = read_with_checksum(entry / "entry.json");
   if (!index) {
     return {};
   }
@@ -70,7 +70,7 @@ std::vector<StoredCase> save_entry(const fs::path& entry, const std::vector<Case
       cases.push_back({folder, load_case(folder)});
       hashes.push_back(cases.back().problem.hash);
     }
-    write_sealed(entry / "entry.json", {{"cases", hashes}});
+    write_with_checksum(entry / "entry.json", {{"cases", hashes}});
   } catch (const std::system_error&) {
     fs::remove_all(entry);  // Give a full disk its space back.
     throw;

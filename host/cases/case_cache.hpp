@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cases/case.hpp"
+#include "model/case.hpp"
 #include "support/file_lock.hpp"
 
 namespace clsweep {

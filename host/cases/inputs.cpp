@@ -5,8 +5,8 @@
 #include <set>
 
 #include "arrays/excerpt.hpp"
+#include "model/json.hpp"
 #include "sparse/read.hpp"
-#include "store/json.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "cases/case_cache.hpp"
+#include "model/json.hpp"
 #include "operations/operation.hpp"
-#include "store/json.hpp"
 
 namespace clsweep {
 

@@ -7,11 +7,12 @@
 
 #include "arrays/excerpt.hpp"
 #include "arrays/npy.hpp"
+#include "bench/laid_out_case.hpp"
+#include "cases/cache_folder.hpp"
+#include "model/status.hpp"
 #include "results/results_folder.hpp"
-#include "run/builds.hpp"
-#include "store/cache_folder.hpp"
 #include "support/memory.hpp"
-#include "worker/laid_out_case.hpp"
+#include "sweep/builds.hpp"
 
 namespace clsweep {
 namespace {
@@ -40,7 +41,7 @@ std::vector<fs::path> design_folders_in(const fs::path& given) {
 
 struct LoadedDesigns {
   std::vector<Design> designs;
-  Verdict verdict = Verdict::fine;
+  ExitStatus exit_status = ExitStatus::fine;
 };
 
 void require_one_study(const std::vector<Design>& designs) {
@@ -72,7 +73,7 @@ LoadedDesigns load_designs(const DesignOptions& options) {
         loaded.designs.push_back(load_design(folder));
       } catch (const Refusal& refusal) {
         note("error: {}", refusal.what());
-        loaded.verdict = Verdict::refused;
+        loaded.exit_status = ExitStatus::refused;
       }
     }
   }
@@ -111,8 +112,8 @@ void print(std::string_view text, int descriptor) {
   }
 }
 
-Verdict devices_command(const std::string& choice, const std::string& target,
-                        const OutputOptions& output) {
+ExitStatus devices_command(const std::string& choice, const std::string& target,
+                           const OutputOptions& output) {
   std::vector<DeviceInfo> devices = discover_devices({});
   if (!choice.empty() || !target.empty() || devices.empty()) {
     devices = {choose_device(devices, choice, target)};
@@ -125,29 +126,29 @@ Verdict devices_command(const std::string& choice, const std::string& target,
               : fmt::format("{}: {} ({}, {}, driver {})\n", device.index, device.name, device.type,
                             device.platform, device.driver));
   }
-  return Verdict::fine;
+  return ExitStatus::fine;
 }
 
-Verdict compile_command(const DesignOptions& designs, const Settings& settings) {
+ExitStatus compile_command(const DesignOptions& designs, const Settings& settings) {
   const LoadedDesigns loaded = load_designs(designs);
   if (loaded.designs.empty()) {
-    return loaded.verdict;
+    return loaded.exit_status;
   }
   Worker worker(settings.limits);
   const std::vector<Build> builds =
       build_designs(loaded.designs, device_for(loaded.designs, settings), settings, worker);
   const auto failed = std::count_if(builds.begin(), builds.end(), [](const Build& build) {
-    return is_failure(field<std::string>(build.outcome, "status"));
+    return is_failure(status_of(build.outcome));
   });
   note("{} designs, of which {} failed to build", builds.size(), failed);
-  return std::max(loaded.verdict, failed > 0 ? Verdict::design_failed : Verdict::fine);
+  return std::max(loaded.exit_status, failed > 0 ? ExitStatus::design_failed : ExitStatus::fine);
 }
 
-Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
-                    const OutputOptions& output) {
+ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options,
+                       const OutputOptions& output) {
   const LoadedDesigns loaded = load_designs(designs);
   if (loaded.designs.empty()) {
-    return loaded.verdict;
+    return loaded.exit_status;
   }
   CsvColumns columns;
   for (const Design& design : loaded.designs) {
@@ -180,11 +181,11 @@ Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
     }
   };
   const DeviceInfo device = device_for(loaded.designs, options.settings);
-  return std::max(loaded.verdict,
+  return std::max(loaded.exit_status,
                   sweep(loaded.designs, device, options, {print_record, print_row, print_refusal}));
 }
 
-Verdict layout_command(const fs::path& folder, const SweepOptions& options) {
+ExitStatus layout_command(const fs::path& folder, const SweepOptions& options) {
   const Design design = load_design(folder);
   const std::vector<Input> inputs = list_inputs(options.problem);
   const CacheEntry entry = prepare_cases(inputs.front(), design.operation, design.precision);
@@ -201,10 +202,10 @@ Verdict layout_command(const fs::path& folder, const SweepOptions& options) {
   Integers dimensions = problem.dimensions;
   dimensions.insert(laid_out.layout.dimensions.begin(), laid_out.layout.dimensions.end());
   print(to_text(dimensions) + '\n');
-  return Verdict::fine;
+  return ExitStatus::fine;
 }
 
-Verdict merge_command(const std::vector<std::string>& sources, const fs::path& out) {
+ExitStatus merge_command(const std::vector<std::string>& sources, const fs::path& out) {
   std::vector<fs::path> sound;
   for (const std::string& source : sources) {
     try {
@@ -222,17 +223,17 @@ Verdict merge_command(const std::vector<std::string>& sources, const fs::path& o
     results.merge(sound);
     results.write_csv();
   }
-  return sound.size() == sources.size() ? Verdict::fine : Verdict::refused;
+  return sound.size() == sources.size() ? ExitStatus::fine : ExitStatus::refused;
 }
 
-Verdict rows_command(const fs::path& folder) {
+ExitStatus rows_command(const fs::path& folder) {
   const ResultsFolder results(folder, Access::read);
   print(to_text({{"columns", results.columns().names()}}) + '\n');
   results.each_row([](const Json& row) { print(to_text(row) + '\n'); });
-  return Verdict::fine;
+  return ExitStatus::fine;
 }
 
-Verdict cache_command(bool clear) {
+ExitStatus cache_command(bool clear) {
   const CaseCache cases;
   if (clear) {
     cases.shrink_to(0);
@@ -240,7 +241,7 @@ Verdict cache_command(bool clear) {
   }
   print(fmt::format("{}: {} of cases, capped at {}\n", cache_folder().string(),
                     format_bytes(cases.size_bytes()), format_bytes(cases.cap_bytes())));
-  return Verdict::fine;
+  return ExitStatus::fine;
 }
 
 }  // namespace clsweep

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "run/sweep.hpp"
+#include "sweep/sweep.hpp"
 
 namespace clsweep {
 
@@ -23,22 +23,22 @@ struct OutputOptions {
 /// Unbuffered, so that a reader gets each record as it is made and a full disk shows at once.
 void print(std::string_view text, int descriptor = STDOUT_FILENO);
 
-Verdict devices_command(const std::string& choice, const std::string& target,
-                        const OutputOptions& output);
-Verdict compile_command(const DesignOptions& designs, const Settings& settings);
-Verdict run_command(const DesignOptions& designs, const SweepOptions& options,
-                    const OutputOptions& output);
-Verdict sol_command(const std::string& operation, const std::string& precision,
-                    const SweepOptions& options);
+ExitStatus devices_command(const std::string& choice, const std::string& target,
+                           const OutputOptions& output);
+ExitStatus compile_command(const DesignOptions& designs, const Settings& settings);
+ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options,
+                       const OutputOptions& output);
+ExitStatus sol_command(const std::string& operation, const std::string& precision,
+                       const SweepOptions& options);
 /// For each case, what a design may be specialized on: its dimensions and index tables. Also its
 /// name and folder.
-Verdict structure_command(const std::string& operation, const std::string& precision,
-                          const ProblemOptions& problem);
+ExitStatus structure_command(const std::string& operation, const std::string& precision,
+                             const ProblemOptions& problem);
 /// Writes the arrays that a design reads on one input, and prints the dimensions.
-Verdict layout_command(const fs::path& folder, const SweepOptions& options);
+ExitStatus layout_command(const fs::path& folder, const SweepOptions& options);
 /// Without sources, it brings results.csv up to date with what was synthesized.
-Verdict merge_command(const std::vector<std::string>& sources, const fs::path& out);
-Verdict rows_command(const fs::path& folder);
-Verdict cache_command(bool clear);
+ExitStatus merge_command(const std::vector<std::string>& sources, const fs::path& out);
+ExitStatus rows_command(const fs::path& folder);
+ExitStatus cache_command(bool clear);
 
 }  // namespace clsweep

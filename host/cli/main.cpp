@@ -5,8 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "bench/serve.hpp"
 #include "cli/flags.hpp"
-#include "worker/serve.hpp"
 
 namespace clsweep {
 namespace {
@@ -101,7 +101,7 @@ int run_host(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : static_cast<int>(Verdict::refused);
+    return app.exit(error) == 0 ? 0 : static_cast<int>(ExitStatus::refused);
   }
   if (worker.parsed()) {
     serve();
@@ -144,5 +144,5 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     clsweep::print_note(std::string("error: ") + error.what());
   }
-  return static_cast<int>(clsweep::Verdict::refused);
+  return static_cast<int>(clsweep::ExitStatus::refused);
 }

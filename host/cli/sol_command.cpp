@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cli/commands.hpp"
-#include "results/identity.hpp"
+#include "model/identity.hpp"
 #include "results/light.hpp"
-#include "run/ceilings.hpp"
-#include "run/turns.hpp"
 #include "sparse/read.hpp"
+#include "sweep/ceilings.hpp"
+#include "sweep/device_lock.hpp"
 
 namespace clsweep {
 namespace {
@@ -25,7 +25,7 @@ std::optional<Ceilings> ceilings_for(const std::string& precision, const Setting
   }
   const DeviceInfo device = choose_device(devices, settings.device, "gpu");
   answer["device"] = device.name;
-  const FileLock turn = turn_to_time(device);
+  const FileLock device_lock = lock_for_timing(device);
   Worker worker(settings.limits);
   return ceilings_of(device, element_type_named(precision), worker);
 }
@@ -72,9 +72,9 @@ std::vector<Work> works_of(const std::string& operation, const std::string& prec
 
 }  // namespace
 
-Verdict sol_command(const std::string& operation, const std::string& precision,
-                    const SweepOptions& options) {
-  Verdict verdict = Verdict::fine;
+ExitStatus sol_command(const std::string& operation, const std::string& precision,
+                       const SweepOptions& options) {
+  ExitStatus exit_status = ExitStatus::fine;
   std::vector<std::pair<std::string, Work>> problems;
   for (const Input& input : list_inputs(options.problem)) {
     try {
@@ -85,11 +85,11 @@ Verdict sol_command(const std::string& operation, const std::string& precision,
       }
     } catch (const Refusal& refusal) {
       note("error: {}", refusal.what());
-      verdict = Verdict::refused;
+      exit_status = ExitStatus::refused;
     }
   }
   if (problems.empty()) {
-    return verdict;
+    return exit_status;
   }
   Json common = {{"operation", operation}, {"precision", precision}};
   const std::optional<Ceilings> ceilings = ceilings_for(precision, options.settings, common);
@@ -100,7 +100,7 @@ Verdict sol_command(const std::string& operation, const std::string& precision,
                 ceilings);
     print(to_text(answer) + '\n');
   }
-  return verdict;
+  return exit_status;
 }
 
 }  // namespace clsweep

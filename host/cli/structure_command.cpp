@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cli/commands.hpp"
-#include "run/turns.hpp"
 #include "support/hash.hpp"
+#include "sweep/device_lock.hpp"
 
 namespace clsweep {
 namespace {
@@ -24,9 +24,9 @@ Json structure_of(const Case& problem) {
 
 }  // namespace
 
-Verdict structure_command(const std::string& operation, const std::string& precision,
-                          const ProblemOptions& problem) {
-  const FileLock turn = turn_to_load_the_cpu();
+ExitStatus structure_command(const std::string& operation, const std::string& precision,
+                             const ProblemOptions& problem) {
+  const FileLock cpu_lock = lock_for_cpu_work();
   for (const Input& input : list_inputs(problem)) {
     try {
       const CacheEntry entry = prepare_cases(input, operation, element_type_named(precision));
@@ -41,7 +41,7 @@ Verdict structure_command(const std::string& operation, const std::string& preci
       print(to_text({{"refusal", refusal.what()}}) + '\n');
     }
   }
-  return Verdict::fine;
+  return ExitStatus::fine;
 }
 
 }  // namespace clsweep

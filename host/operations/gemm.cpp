@@ -5,22 +5,22 @@
 
 #include "operations/dense_product.hpp"
 #include "operations/operands.hpp"
+#include "operations/precision.hpp"
 #include "support/error.hpp"
-#include "verify/precision.hpp"
 
 namespace clsweep {
 namespace {
 
 constexpr std::int64_t default_size = 1024;
 
-Work gemm_work(const Problem& problem) {
-  const OperandOptions& options = problem.options;
+Work gemm_work(const Recipe& recipe) {
+  const OperandOptions& options = recipe.options;
   require_known_names(options, {"A", "B"}, {"m", "n", "k"});
-  if (problem.matrix) {
+  if (recipe.matrix) {
     refuse("found a sparse --input, expected dense operands: --operand A=FILE.npy");
   }
-  const auto [b_rows, b_cols] = extents_or(problem, "B", default_size, default_size);
-  const auto [a_rows, a_cols] = extents_or(problem, "A", default_size, b_rows);
+  const auto [b_rows, b_cols] = extents_or(recipe, "B", default_size, default_size);
+  const auto [a_rows, a_cols] = extents_or(recipe, "A", default_size, b_rows);
   Work work;
   work.dimensions = {{"m", positive_size_or(options, "m", a_rows)},
                      {"n", positive_size_or(options, "n", b_cols)},
@@ -62,19 +62,19 @@ void require_no_overflow(double magnitude, ElementType type) {
 }
 
 /// Adds A, B and the expected C to both sets. A kernel's sums may reach `exact_terms` products.
-void add_product(Case& result, const Problem& problem, double exact_terms) {
+void add_product(Case& result, const Recipe& recipe, double exact_terms) {
   const std::int64_t m = result.dimensions.at("m");
   const std::int64_t n = result.dimensions.at("n");
   const std::int64_t k = result.dimensions.at("k");
   require_room(result, {{"C", m * n}}, {{"A", m * k}, {"B", k * n}});
-  if (exact_terms > precision_of(problem.precision).largest_exact_integer) {
+  if (exact_terms > precision_of(recipe.precision).largest_exact_integer) {
     refuse(
         "k = {} is too long for exact sums in {}, without which a dropped term would pass; use f64",
-        k, name_of(problem.precision));
+        k, name_of(recipe.precision));
   }
-  const std::uint32_t largest = largest_exact_factor(problem.precision, exact_terms);
-  add_dense_operand(result, problem, "A", {m, k}, largest);
-  add_dense_operand(result, problem, "B", {k, n}, largest);
+  const std::uint32_t largest = largest_exact_factor(recipe.precision, exact_terms);
+  add_dense_operand(result, recipe, "A", {m, k}, largest);
+  add_dense_operand(result, recipe, "B", {k, n}, largest);
   for (ValueSet* set : {&result.real, &result.exact}) {
     set->outputs["C"] = {Array(product_of(set->operands)).reshaped({m, n}),
                          Array(std::vector{0.0})};
@@ -83,10 +83,10 @@ void add_product(Case& result, const Problem& problem, double exact_terms) {
 }
 
 /// For each element, the bound of k products summed in any order, here and in the reference.
-void add_gemm_values(Case& result, Problem& problem) {
+void add_gemm_values(Case& result, Recipe& recipe) {
   const auto k = static_cast<double>(result.dimensions.at("k"));
-  add_product(result, problem, k);
-  const Precision precision = precision_of(problem.precision);
+  add_product(result, recipe, k);
+  const Precision precision = precision_of(recipe.precision);
   const double reference_growth = precision_of(ElementType::f64).growth(k);
   const double growth = (precision.growth(k) + reference_growth) * (1 + 2 * reference_growth);
   // A subnormal operand may be flushed to zero, which loses its whole product.
@@ -95,7 +95,7 @@ void add_gemm_values(Case& result, Problem& problem) {
     return value != 0 && std::abs(value) < tiny ? std::abs(value) / growth : std::abs(value);
   });
   for (double& bound : bounds) {
-    require_no_overflow(bound, problem.precision);
+    require_no_overflow(bound, recipe.precision);
     bound = growth * bound + (1 + growth) * 2 * k * tiny;
   }
   result.real.outputs["C"].bounds = Array(std::move(bounds));
@@ -103,13 +103,13 @@ void add_gemm_values(Case& result, Problem& problem) {
 
 /// One bound for all elements, since Strassen's sums mix rows and columns. Each level turns 2
 /// products into 12. It admits two levels over blocks, or three within tiles of 8.
-void add_strassen_values(Case& result, Problem& problem) {
+void add_strassen_values(Case& result, Recipe& recipe) {
   const double k = std::ceil(static_cast<double>(result.dimensions.at("k")) / 8) * 8;
   const double block_terms = 6 * 6 * k;
   const double tile_terms = 6 * 6 * 6 * 8;
-  add_product(result, problem, std::max(block_terms, tile_terms));
+  add_product(result, recipe, std::max(block_terms, tile_terms));
 
-  const Precision precision = precision_of(problem.precision);
+  const Precision precision = precision_of(recipe.precision);
   // Besides the sum along k, a term passes through two operand sums, a product and a result sum.
   const double over_blocks = block_terms * precision.growth(k / 4 + 3 + 3 + 1 + 16);
   const double over_tiles =
@@ -118,7 +118,7 @@ void add_strassen_values(Case& result, Problem& problem) {
   const double right = largest_magnitude(result.real.operands.at("B"));
   require_no_overflow(
       std::max({8 * left, 8 * right, std::max(block_terms, tile_terms) * left * right}),
-      problem.precision);
+      recipe.precision);
   const double rounding =
       std::max(over_blocks, over_tiles) + k * precision_of(ElementType::f64).growth(k);
   const double underflow = k / 8 * tile_terms * 2 * (1 + left + right) * precision.smallest_normal;

@@ -28,8 +28,8 @@ void formula(const Terms& terms) {
   }
 }
 
-Work hpe_work(const Problem& problem) {
-  Work work = work_from(signature, problem);
+Work hpe_work(const Recipe& recipe) {
+  Work work = work_from(signature, recipe);
   const auto [i, j, k] = as_reals(work.dimensions, "I", "J", "K");
   if (k == 0) {
     refuse("found the degree K = 0, expected at least 1");
@@ -38,8 +38,8 @@ Work hpe_work(const Problem& problem) {
   return work;
 }
 
-void add_hpe_values(Case& result, Problem& problem) {
-  add_sums_of_products(result, problem,
+void add_hpe_values(Case& result, Recipe& recipe) {
+  add_sums_of_products(result, recipe,
                        {.signature = signature,
                         .formula = formula,
                         .powers = {{"A", result.dimensions.at("K")}},

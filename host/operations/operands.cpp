@@ -7,12 +7,12 @@
 #include <numeric>
 
 #include "arrays/npy.hpp"
+#include "operations/precision.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/memory.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
-#include "verify/precision.hpp"
 
 namespace clsweep {
 namespace {
@@ -32,8 +32,8 @@ Array drawn_as(std::uint64_t seed, const Shape& shape, Draw draw) {
   return Array(std::move(values)).reshaped(shape);
 }
 
-std::uint64_t seed_of(const Problem& problem, std::string_view name) {
-  std::uint64_t seed = problem.options.seed;
+std::uint64_t seed_of(const Recipe& recipe, std::string_view name) {
+  std::uint64_t seed = recipe.options.seed;
   for (const char letter : name) {
     seed = Random(seed, static_cast<std::uint64_t>(letter)).next();
   }
@@ -41,10 +41,10 @@ std::uint64_t seed_of(const Problem& problem, std::string_view name) {
 }
 
 template <typename Draw>
-Array drawn(const Problem& problem, std::string_view name, const Shape& shape, Draw draw) {
-  const std::uint64_t seed = seed_of(problem, name);
-  return problem.precision == ElementType::f32 ? drawn_as<float>(seed, shape, draw)
-                                               : drawn_as<double>(seed, shape, draw);
+Array drawn(const Recipe& recipe, std::string_view name, const Shape& shape, Draw draw) {
+  const std::uint64_t seed = seed_of(recipe, name);
+  return recipe.precision == ElementType::f32 ? drawn_as<float>(seed, shape, draw)
+                                              : drawn_as<double>(seed, shape, draw);
 }
 
 /// A vector saved as one column or one row is still that vector.
@@ -91,13 +91,13 @@ std::int64_t positive_size_or(const OperandOptions& options, std::string_view na
   return size;
 }
 
-std::pair<std::int64_t, std::int64_t> extents_or(const Problem& problem, std::string_view name,
+std::pair<std::int64_t, std::int64_t> extents_or(const Recipe& recipe, std::string_view name,
                                                  std::int64_t rows, std::int64_t cols) {
-  const auto file = problem.options.files.find(name);
-  if (file == problem.options.files.end()) {
+  const auto file = recipe.options.files.find(name);
+  if (file == recipe.options.files.end()) {
     return {rows, cols};
   }
-  const Shape shape = read_npy(file->second, problem.precision).shape();
+  const Shape shape = read_npy(file->second, recipe.precision).shape();
   if (shape.empty() || shape.size() > 2) {
     refuse("operand {} in {}: found {} dimensions, expected a matrix", name, file->second.string(),
            shape.size());
@@ -126,10 +126,10 @@ std::uint32_t largest_exact_factor(ElementType precision, double terms) {
   return static_cast<std::uint32_t>(std::clamp(std::sqrt(largest_product), 1.0, 255.0));
 }
 
-void add_dense_operand(Case& result, const Problem& problem, const std::string& name,
+void add_dense_operand(Case& result, const Recipe& recipe, const std::string& name,
                        const Shape& shape, std::uint32_t largest) {
-  result.real.operands[name] = real_operand(problem, name, shape);
-  result.exact.operands[name] = integer_operand(problem, name, shape, largest);
+  result.real.operands[name] = real_operand(recipe, name, shape);
+  result.exact.operands[name] = integer_operand(recipe, name, shape, largest);
 }
 
 Array in_precision(std::span<const double> values, ElementType precision) {
@@ -137,12 +137,12 @@ Array in_precision(std::span<const double> values, ElementType precision) {
                                        : Array(std::vector<double>(values.begin(), values.end()));
 }
 
-Array real_operand(const Problem& problem, std::string_view name, const Shape& shape) {
-  const auto file = problem.options.files.find(name);
-  if (file == problem.options.files.end()) {
-    return drawn(problem, name, shape, [](Random& random) { return random.signed_unit(); });
+Array real_operand(const Recipe& recipe, std::string_view name, const Shape& shape) {
+  const auto file = recipe.options.files.find(name);
+  if (file == recipe.options.files.end()) {
+    return drawn(recipe, name, shape, [](Random& random) { return random.signed_unit(); });
   }
-  const Array given = read_npy(file->second, problem.precision);
+  const Array given = read_npy(file->second, recipe.precision);
   if (without_ones(given.shape()) != without_ones(shape)) {
     refuse("operand {} in {}: found the shape ({}), expected ({})", name, file->second.string(),
            fmt::join(given.shape(), ", "), fmt::join(shape, ", "));
@@ -150,20 +150,20 @@ Array real_operand(const Problem& problem, std::string_view name, const Shape& s
   return given.reshaped(shape);
 }
 
-Array integer_operand(const Problem& problem, std::string_view name, const Shape& shape,
+Array integer_operand(const Recipe& recipe, std::string_view name, const Shape& shape,
                       std::uint32_t largest) {
-  return drawn(problem, name, shape, [=](Random& random) { return 1 + random.below(largest); });
+  return drawn(recipe, name, shape, [=](Random& random) { return 1 + random.below(largest); });
 }
 
-Array ones_and_twos(const Problem& problem, std::string_view name, const Shape& shape,
+Array ones_and_twos(const Recipe& recipe, std::string_view name, const Shape& shape,
                     double share_of_twos) {
-  return drawn(problem, name, shape,
+  return drawn(recipe, name, shape,
                [=](Random& random) { return random.unit() < share_of_twos ? 2 : 1; });
 }
 
-Array uniform_indices(const Problem& problem, std::string_view name, const Shape& shape,
+Array uniform_indices(const Recipe& recipe, std::string_view name, const Shape& shape,
                       std::uint32_t extent) {
-  return drawn_as<std::int32_t>(seed_of(problem, name), shape,
+  return drawn_as<std::int32_t>(seed_of(recipe, name), shape,
                                 [=](Random& random) { return random.below(extent); });
 }
 

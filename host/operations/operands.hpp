@@ -22,7 +22,7 @@ std::int64_t positive_size_or(const OperandOptions& options, std::string_view na
                               std::int64_t fallback);
 
 /// The rows and columns of the user's file of that name, if there is one. A vector is one column.
-std::pair<std::int64_t, std::int64_t> extents_or(const Problem& problem, std::string_view name,
+std::pair<std::int64_t, std::int64_t> extents_or(const Recipe& recipe, std::string_view name,
                                                  std::int64_t rows, std::int64_t cols);
 
 /// The named dimensions, for formulas whose products may exceed any integer.
@@ -39,26 +39,26 @@ void require_room(const Case& result, const Integers& outputs, Integers operands
 std::uint32_t largest_exact_factor(ElementType precision, double terms);
 
 /// Adds the operand to both value sets; see real_operand and integer_operand.
-void add_dense_operand(Case& result, const Problem& problem, const std::string& name,
+void add_dense_operand(Case& result, const Recipe& recipe, const std::string& name,
                        const Shape& shape, std::uint32_t largest);
 
 /// `values` rounded to `precision`.
 Array in_precision(std::span<const double> values, ElementType precision);
 
 /// The user's file of that name, whose shape must fit, or else values uniform in (-1, 1].
-Array real_operand(const Problem& problem, std::string_view name, const Shape& shape);
+Array real_operand(const Recipe& recipe, std::string_view name, const Shape& shape);
 
 /// Integers from 1 to `largest` for the exact value set. None is 0 or negative, so that no dropped
 /// or doubled term can hide.
-Array integer_operand(const Problem& problem, std::string_view name, const Shape& shape,
+Array integer_operand(const Recipe& recipe, std::string_view name, const Shape& shape,
                       std::uint32_t largest);
 
 /// For the exact value set of sums so long that few factors may exceed 1.
-Array ones_and_twos(const Problem& problem, std::string_view name, const Shape& shape,
+Array ones_and_twos(const Recipe& recipe, std::string_view name, const Shape& shape,
                     double share_of_twos);
 
 /// From 0 and below `extent`.
-Array uniform_indices(const Problem& problem, std::string_view name, const Shape& shape,
+Array uniform_indices(const Recipe& recipe, std::string_view name, const Shape& shape,
                       std::uint32_t extent);
 
 }  // namespace clsweep

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "cases/case.hpp"
+#include "model/case.hpp"
 #include "sparse/csr.hpp"
 
 namespace clsweep {
@@ -17,7 +17,7 @@ struct OperandOptions {
   std::uint64_t seed = 1;  ///< For the operands that are not given.
 };
 
-struct Problem {
+struct Recipe {
   ElementType precision = ElementType::f32;
   std::optional<Csr> matrix;
   OperandOptions options;
@@ -38,14 +38,14 @@ struct Work {
 /// All that the host knows of a built-in operation.
 struct Operation {
   /// Refuses operands and sizes that the operation does not have, and generates nothing.
-  Work (*work_of)(const Problem&);
+  Work (*work_of)(const Recipe&);
   /// Gives the case, whose dimensions are set, its value sets and summary. It may take the matrix.
-  void (*add_values)(Case&, Problem&);
+  void (*add_values)(Case&, Recipe&);
 };
 
 /// These refuse an unknown operation.
-Work work_of(std::string_view operation, const Problem& problem);
-Case make_case(std::string_view operation, Problem problem);
+Work work_of(std::string_view operation, const Recipe& recipe);
+Case make_case(std::string_view operation, Recipe recipe);
 
 extern const Operation gemm;
 extern const Operation hpe;

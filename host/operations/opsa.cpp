@@ -26,15 +26,15 @@ void formula(const Terms& terms) {
   }
 }
 
-Work opsa_work(const Problem& problem) {
-  Work work = work_from(signature, problem);
+Work opsa_work(const Recipe& recipe) {
+  Work work = work_from(signature, recipe);
   const auto [j, k, l] = as_reals(work.dimensions, "J", "K", "L");
   work.flops = 2 * j * k * l;
   return work;
 }
 
-void add_opsa_values(Case& result, Problem& problem) {
-  add_sums_of_products(result, problem, {signature, formula});
+void add_opsa_values(Case& result, Recipe& recipe) {
+  add_sums_of_products(result, recipe, {signature, formula});
 }
 
 }  // namespace

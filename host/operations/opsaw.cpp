@@ -30,15 +30,15 @@ void formula(const Terms& terms) {
   }
 }
 
-Work opsaw_work(const Problem& problem) {
-  Work work = work_from(signature, problem);
+Work opsaw_work(const Recipe& recipe) {
+  Work work = work_from(signature, recipe);
   const auto [j, k, l] = as_reals(work.dimensions, "J", "K", "L");
   work.flops = 2 * j * k * l + j * l;
   return work;
 }
 
-void add_opsaw_values(Case& result, Problem& problem) {
-  add_sums_of_products(result, problem, {signature, formula});
+void add_opsaw_values(Case& result, Recipe& recipe) {
+  add_sums_of_products(result, recipe, {signature, formula});
 }
 
 }  // namespace

@@ -22,19 +22,19 @@ const Operation& operation_named(std::string_view name) {
 
 }  // namespace
 
-Work work_of(std::string_view operation, const Problem& problem) {
-  return operation_named(operation).work_of(problem);
+Work work_of(std::string_view operation, const Recipe& recipe) {
+  return operation_named(operation).work_of(recipe);
 }
 
-Case make_case(std::string_view operation, Problem problem) {
-  const Work work = work_of(operation, problem);
+Case make_case(std::string_view operation, Recipe recipe) {
+  const Work work = work_of(operation, recipe);
   Case result;
   result.operation = operation;
-  result.precision = problem.precision;
+  result.precision = recipe.precision;
   result.dimensions = work.dimensions;
   result.flops = work.flops;
-  result.bytes = work.bytes(size_of(problem.precision));
-  operation_named(operation).add_values(result, problem);
+  result.bytes = work.bytes(size_of(recipe.precision));
+  operation_named(operation).add_values(result, recipe);
   return result;
 }
 

@@ -27,15 +27,15 @@ void formula(const Terms& terms) {
   }
 }
 
-Work sap_work(const Problem& problem) {
-  Work work = work_from(signature, problem);
+Work sap_work(const Recipe& recipe) {
+  Work work = work_from(signature, recipe);
   const auto [i, k] = as_reals(work.dimensions, "I", "K");
   work.flops = 3 * i * k;
   return work;
 }
 
-void add_sap_values(Case& result, Problem& problem) {
-  add_sums_of_products(result, problem, {signature, formula});
+void add_sap_values(Case& result, Recipe& recipe) {
+  add_sums_of_products(result, recipe, {signature, formula});
 }
 
 }  // namespace

@@ -49,8 +49,8 @@ CLSWEEP_FOR_WIDE_VECTORS void formula(const Terms& terms) {
   }
 }
 
-Work sasaw_work(const Problem& problem) {
-  Work work = work_from(signature, problem);
+Work sasaw_work(const Recipe& recipe) {
+  Work work = work_from(signature, recipe);
   const auto [e, na, l, n, mw, no] = as_reals(work.dimensions, "E", "NA", "L", "N", "MW", "NO");
   const double term_by_term = e * l * (2 * n + mw) + e * n;
   const double factored = e * l * mw * (2 * na + 1) + 2 * no * n * l;
@@ -58,8 +58,8 @@ Work sasaw_work(const Problem& problem) {
   return work;
 }
 
-void add_sasaw_values(Case& result, Problem& problem) {
-  add_sums_of_products(result, problem, {signature, formula});
+void add_sasaw_values(Case& result, Recipe& recipe) {
+  add_sums_of_products(result, recipe, {signature, formula});
 }
 
 }  // namespace

@@ -12,9 +12,9 @@
 namespace clsweep {
 namespace {
 
-const fs::path* file_of(const Problem& problem, std::string_view operand) {
-  const auto found = problem.options.files.find(operand);
-  return found != problem.options.files.end() ? &found->second : nullptr;
+const fs::path* file_of(const Recipe& recipe, std::string_view operand) {
+  const auto found = recipe.options.files.find(operand);
+  return found != recipe.options.files.end() ? &found->second : nullptr;
 }
 
 Array read_operand(const std::string& name, const fs::path& file, ElementType type) {
@@ -72,14 +72,14 @@ void require_known_names(const Signature& signature, const OperandOptions& optio
   require_known_names(options, operands, sizes);
 }
 
-void state_graph(Extents& extents, const Signature& signature, const Problem& problem,
+void state_graph(Extents& extents, const Signature& signature, const Recipe& recipe,
                  const Csr& graph) {
   if (signature.graph_rows.empty()) {
     refuse("found a matrix, which only the scatter operations take; give arrays with --operand");
   }
   for (const auto& [name, axes, range] : signature.indices) {
     if (name == signature.graph_rows || name == signature.graph_columns) {
-      if (file_of(problem, name) != nullptr) {
+      if (file_of(recipe, name) != nullptr) {
         refuse("found --operand {} beside --input, whose graph gives it", name);
       }
       extents.state(axes.front(), graph.nnz(), "the graph");
@@ -91,22 +91,22 @@ void state_graph(Extents& extents, const Signature& signature, const Problem& pr
   extents.state("nnz", graph.nnz(), "the graph");
 }
 
-Integers dimensions_of(const Signature& signature, const Problem& problem) {
+Integers dimensions_of(const Signature& signature, const Recipe& recipe) {
   Extents extents;
-  if (problem.matrix) {
-    state_graph(extents, signature, problem, *problem.matrix);
+  if (recipe.matrix) {
+    state_graph(extents, signature, recipe, *recipe.matrix);
   }
-  for (const auto& [dimension, size] : problem.options.sizes) {
+  for (const auto& [dimension, size] : recipe.options.sizes) {
     extents.state(dimension, size, "--size");
   }
   for (const auto& [name, axes] : signature.values) {
-    if (const fs::path* file = file_of(problem, name)) {
-      extents.state(name, axes, *file, read_operand(name, *file, problem.precision).shape());
+    if (const fs::path* file = file_of(recipe, name)) {
+      extents.state(name, axes, *file, read_operand(name, *file, recipe.precision).shape());
     }
   }
   Integers implied = signature.defaults;
   for (const auto& [name, axes, range] : signature.indices) {
-    if (const fs::path* file = file_of(problem, name)) {
+    if (const fs::path* file = file_of(recipe, name)) {
       const Array given = read_operand(name, *file, ElementType::i32);
       extents.state(name, axes, *file, given.shape());
       // The output ends at its largest index; a generated operand grows to hold it.
@@ -165,17 +165,17 @@ double element_count(const Signature::Axes& axes, const Integers& dimensions) {
   return count;
 }
 
-Work work_from(const Signature& signature, const Problem& problem) {
-  require_known_names(signature, problem.options);
+Work work_from(const Signature& signature, const Recipe& recipe) {
+  require_known_names(signature, recipe.options);
   Work work;
-  work.dimensions = dimensions_of(signature, problem);
+  work.dimensions = dimensions_of(signature, recipe);
   work.values = element_count(signature.output, work.dimensions);
   for (const auto& [name, axes] : signature.values) {
     work.values += element_count(axes, work.dimensions);
   }
   for (const auto& [name, axes, range] : signature.indices) {
     const double count = element_count(axes, work.dimensions);
-    if (count > 0 && work.dimensions.at(range) == 0 && file_of(problem, name) == nullptr) {
+    if (count > 0 && work.dimensions.at(range) == 0 && file_of(recipe, name) == nullptr) {
       refuse("found {} = 0, expected at least 1 for {} to index", range, name);
     }
     work.indices += count;
@@ -183,19 +183,19 @@ Work work_from(const Signature& signature, const Problem& problem) {
   return work;
 }
 
-Arrays index_operands(const Signature& signature, const Problem& problem,
+Arrays index_operands(const Signature& signature, const Recipe& recipe,
                       const Integers& dimensions) {
   Arrays operands;
   for (const Signature::Indices& operand : signature.indices) {
     const std::string& name = operand.name;
-    if (problem.matrix && name == signature.graph_rows) {
-      operands[name] = rows_of_entries(*problem.matrix);
-    } else if (problem.matrix && name == signature.graph_columns) {
-      operands[name] = Array(problem.matrix->columns);
-    } else if (const fs::path* file = file_of(problem, name)) {
+    if (recipe.matrix && name == signature.graph_rows) {
+      operands[name] = rows_of_entries(*recipe.matrix);
+    } else if (recipe.matrix && name == signature.graph_columns) {
+      operands[name] = Array(recipe.matrix->columns);
+    } else if (const fs::path* file = file_of(recipe, name)) {
       operands[name] = read_indices(operand, *file, dimensions);
     } else {
-      operands[name] = uniform_indices(problem, name, shape_of(operand.axes, dimensions),
+      operands[name] = uniform_indices(recipe, name, shape_of(operand.axes, dimensions),
                                        static_cast<std::uint32_t>(dimensions.at(operand.range)));
     }
   }

@@ -39,10 +39,9 @@ double element_count(const Signature::Axes& axes, const Integers& dimensions);
 
 /// The dimensions that --size, the graph and the user's arrays give, and the compulsory traffic.
 /// Refuses those that contradict each other. The flops are left to the caller.
-Work work_from(const Signature& signature, const Problem& problem);
+Work work_from(const Signature& signature, const Recipe& recipe);
 
 /// The graph's, the user's or uniform ones. Refuses an index out of range.
-Arrays index_operands(const Signature& signature, const Problem& problem,
-                      const Integers& dimensions);
+Arrays index_operands(const Signature& signature, const Recipe& recipe, const Integers& dimensions);
 
 }  // namespace clsweep

@@ -8,11 +8,11 @@
 
 namespace clsweep {
 
-Integers sparse_dimensions(const Problem& problem, std::int64_t default_rows,
+Integers sparse_dimensions(const Recipe& recipe, std::int64_t default_rows,
                            std::int64_t default_cols,
                            std::int64_t (*default_nnz)(std::int64_t, std::int64_t)) {
-  const OperandOptions& options = problem.options;
-  if (const std::optional<Csr>& matrix = problem.matrix) {
+  const OperandOptions& options = recipe.options;
+  if (const std::optional<Csr>& matrix = recipe.matrix) {
     for (const char* name : {"m", "k", "nnz"}) {
       if (options.sizes.contains(name)) {
         refuse("found --size {} beside --input, whose matrix has its own size", name);
@@ -29,12 +29,12 @@ Integers sparse_dimensions(const Problem& problem, std::int64_t default_rows,
   return {{"rows", rows}, {"cols", cols}, {"nnz", nnz}};
 }
 
-std::uint32_t add_sparse_operand(Case& result, Problem& problem) {
+std::uint32_t add_sparse_operand(Case& result, Recipe& recipe) {
   const auto rows = static_cast<std::int32_t>(result.dimensions.at("rows"));
   const auto cols = static_cast<std::int32_t>(result.dimensions.at("cols"));
   const std::int64_t nnz = result.dimensions.at("nnz");
-  Csr matrix = problem.matrix ? std::move(*problem.matrix)
-                              : uniform_matrix(rows, cols, nnz, problem.options.seed);
+  Csr matrix = recipe.matrix ? std::move(*recipe.matrix)
+                             : uniform_matrix(rows, cols, nnz, recipe.options.seed);
   const RowStatistics statistics = row_statistics(matrix.row_starts);
   result.summary = fmt::format("{} x {}, {} entries; {}", rows, cols, nnz, describe(statistics));
 
@@ -42,11 +42,10 @@ std::uint32_t add_sparse_operand(Case& result, Problem& problem) {
   real["Ap"] = Array(std::move(matrix.row_starts));
   real["Aj"] = Array(std::move(matrix.columns));
   result.exact.operands = real;
-  real["Ax"] = problem.options.files.contains("Ax")
-                   ? real_operand(problem, "Ax", {nnz})
-                   : in_precision(matrix.values, problem.precision);
-  const std::uint32_t largest = largest_exact_factor(problem.precision, statistics.longest + 1.0);
-  result.exact.operands["Ax"] = integer_operand(problem, "Ax", {nnz}, largest);
+  real["Ax"] = recipe.options.files.contains("Ax") ? real_operand(recipe, "Ax", {nnz})
+                                                   : in_precision(matrix.values, recipe.precision);
+  const std::uint32_t largest = largest_exact_factor(recipe.precision, statistics.longest + 1.0);
+  result.exact.operands["Ax"] = integer_operand(recipe, "Ax", {nnz}, largest);
   return largest;
 }
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "operations/reference_sum.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
-#include "verify/reference_sum.hpp"
 
 namespace clsweep {
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "cases/case.hpp"
+#include "model/case.hpp"
 
 namespace clsweep {
 

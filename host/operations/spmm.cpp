@@ -9,15 +9,15 @@ namespace {
 
 constexpr std::int64_t default_size = 1024;
 
-Work spmm_work(const Problem& problem) {
-  require_known_names(problem.options, {"Ax", "B"}, {"m", "k", "n", "nnz"});
-  const auto [b_rows, b_cols] = extents_or(problem, "B", default_size, default_size);
+Work spmm_work(const Recipe& recipe) {
+  require_known_names(recipe.options, {"Ax", "B"}, {"m", "k", "n", "nnz"});
+  const auto [b_rows, b_cols] = extents_or(recipe, "B", default_size, default_size);
   Work work;
   work.dimensions =
-      sparse_dimensions(problem, default_size, b_rows, [](std::int64_t m, std::int64_t k) {
+      sparse_dimensions(recipe, default_size, b_rows, [](std::int64_t m, std::int64_t k) {
         return (m * k + 5) / 10;  // A tenth is filled.
       });
-  work.dimensions["n"] = positive_size_or(problem.options, "n", b_cols);
+  work.dimensions["n"] = positive_size_or(recipe.options, "n", b_cols);
   const auto [m, k, n, nnz] = as_reals(work.dimensions, "rows", "cols", "n", "nnz");
   work.flops = 2 * nnz * n;
   work.values = nnz + k * n + m * n;
@@ -25,13 +25,13 @@ Work spmm_work(const Problem& problem) {
   return work;
 }
 
-void add_spmm_values(Case& result, Problem& problem) {
+void add_spmm_values(Case& result, Recipe& recipe) {
   const std::int64_t rows = result.dimensions.at("rows");
   const std::int64_t cols = result.dimensions.at("cols");
   const std::int64_t n = result.dimensions.at("n");
   require_room(result, {{"C", rows * n}}, {{"B", cols * n}});
-  const std::uint32_t largest = add_sparse_operand(result, problem);
-  add_dense_operand(result, problem, "B", {cols, n}, largest);
+  const std::uint32_t largest = add_sparse_operand(result, recipe);
+  add_dense_operand(result, recipe, "B", {cols, n}, largest);
   for (const auto& [set, kind] :
        {std::pair{&result.real, Values::real}, {&result.exact, Values::integers}}) {
     Expectation product =

@@ -8,10 +8,10 @@
 #include <numeric>
 
 #include "operations/operands.hpp"
+#include "operations/precision.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
-#include "verify/precision.hpp"
 
 namespace clsweep {
 namespace {
@@ -183,30 +183,30 @@ void require_room(const Case& result, const Signature& signature) {
 
 /// As varied as the longest sum allows. Where even twos throughout would not stay exact, so few
 /// are twos that the sum is expected to reach a quarter of the limit.
-Array exact_operand(const Problem& problem, const std::string& name, const Shape& shape,
+Array exact_operand(const Recipe& recipe, const std::string& name, const Shape& shape,
                     const Reference& reference) {
   const double largest_term =
-      precision_of(problem.precision).largest_exact_integer / (reference.most_terms() + 1);
+      precision_of(recipe.precision).largest_exact_integer / (reference.most_terms() + 1);
   const double largest_factor = std::pow(largest_term, 1 / reference.factors());
   if (largest_factor >= 2) {
-    return integer_operand(problem, name, shape,
+    return integer_operand(recipe, name, shape,
                            static_cast<std::uint32_t>(std::min(largest_factor, 255.0)));
   }
   const double mean_factor = std::pow(largest_term / 4, 1 / reference.factors());
-  return ones_and_twos(problem, name, shape, std::clamp(mean_factor - 1, 0.0, 0.5));
+  return ones_and_twos(recipe, name, shape, std::clamp(mean_factor - 1, 0.0, 0.5));
 }
 
 }  // namespace
 
-void add_sums_of_products(Case& result, const Problem& problem, const SumOfProducts& operation) {
+void add_sums_of_products(Case& result, const Recipe& recipe, const SumOfProducts& operation) {
   require_room(result, operation.signature);
-  const Arrays indices = index_operands(operation.signature, problem, result.dimensions);
+  const Arrays indices = index_operands(operation.signature, recipe, result.dimensions);
   const Reference reference(operation, result, indices);
   result.real.operands = result.exact.operands = indices;
   for (const auto& [name, axes] : operation.signature.values) {
     const Shape shape = shape_of(axes, result.dimensions);
-    result.real.operands[name] = real_operand(problem, name, shape);
-    result.exact.operands[name] = exact_operand(problem, name, shape, reference);
+    result.real.operands[name] = real_operand(recipe, name, shape);
+    result.exact.operands[name] = exact_operand(recipe, name, shape, reference);
   }
   result.real.outputs["O"] = reference.of_reals(result.real.operands);
   result.exact.outputs["O"] = reference.of_integers(result.exact.operands);

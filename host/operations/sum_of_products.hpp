@@ -48,6 +48,6 @@ struct SumOfProducts {
 };
 
 /// Gives the case both value sets, with what `O` must be.
-void add_sums_of_products(Case& result, const Problem& problem, const SumOfProducts& operation);
+void add_sums_of_products(Case& result, const Recipe& recipe, const SumOfProducts& operation);
 
 }  // namespace clsweep

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "design/design.hpp"
-#include "store/json.hpp"
+#include "model/design.hpp"
+#include "model/json.hpp"
 
 namespace clsweep {
 

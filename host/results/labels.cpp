@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "results/identity.hpp"
+#include "model/identity.hpp"
 
 namespace clsweep {
 namespace {

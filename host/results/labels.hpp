@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "store/json.hpp"
+#include "model/json.hpp"
 
 namespace clsweep {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "results/identity.hpp"
+#include "model/identity.hpp"
 #include "results/record_store.hpp"
 #include "support/hash.hpp"
 #include "support/memory.hpp"
@@ -89,7 +89,7 @@ void judge(Json& record, Ceilings ceilings) {
 
 CeilingStore::CeilingStore(fs::path folder) : folder_(std::move(folder)) {
   for (const fs::path& file : stored_files_under(folder_, Stored::ceilings)) {
-    if (const std::optional<Json> entry = read_sealed(file)) {
+    if (const std::optional<Json> entry = read_with_checksum(file)) {
       entries_[to_text(device_of(*entry))][fingerprint_of(*entry)] = *entry;
     }
   }
@@ -111,7 +111,7 @@ void CeilingStore::set(const DeviceInfo& device, ElementType precision, const Ce
 
 void CeilingStore::store(const Json& entry) {
   const std::string device = to_text(device_of(entry));
-  write_sealed(folder_ / (hash_of(device + fingerprint_of(entry)) + ".json"), entry);
+  write_with_checksum(folder_ / (hash_of(device + fingerprint_of(entry)) + ".json"), entry);
   entries_[device][fingerprint_of(entry)] = entry;
 }
 
@@ -137,7 +137,7 @@ std::optional<Ceilings> CeilingStore::find(const Json& record) const {
 
 void CeilingStore::merge(const std::vector<fs::path>& files) {
   for (const fs::path& file : files) {
-    const std::optional<Json> entry = read_sealed(file);
+    const std::optional<Json> entry = read_with_checksum(file);
     // The cache has a folder of the same name, whose files belong to no sweep.
     if (entry && entry->contains("set_at")) {
       const Json& own = entries_[to_text(device_of(*entry))][fingerprint_of(*entry)];

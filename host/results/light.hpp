@@ -6,9 +6,9 @@
 #include <string>
 
 #include "arrays/array.hpp"
-#include "measure/speed_of_light.hpp"
-#include "opencl/device_info.hpp"
-#include "store/json.hpp"
+#include "model/device_info.hpp"
+#include "model/json.hpp"
+#include "model/speed_of_light.hpp"
 
 namespace clsweep {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "results/identity.hpp"
+#include "model/identity.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
@@ -59,7 +59,7 @@ void require_records(const fs::path& folder) {
 
 RecordStore::RecordStore(fs::path folder, Access access) : folder_(std::move(folder)) {
   for (const fs::path& file : stored_files_under(folder_, Stored::records)) {
-    if (std::optional<Json> record = read_sealed(file)) {
+    if (std::optional<Json> record = read_with_checksum(file)) {
       remember(std::move(*record));
     } else if (access == Access::write) {
       fs::rename(file, fs::path(file) += ".damaged");
@@ -101,14 +101,14 @@ SharedRecord RecordStore::add(Json record) {
   const bool is_known = latest_.contains(key) && latest_[key].contains(origin);
   const int attempt = is_known ? field<int>(*latest_[key][origin], "attempt") + 1 : 1;
   record["attempt"] = attempt;
-  write_sealed(folder_ / origin / fmt::format("{}.{}.json", key, attempt), record);
+  write_with_checksum(folder_ / origin / fmt::format("{}.{}.json", key, attempt), record);
   return remember(std::move(record));
 }
 
 std::size_t RecordStore::merge(const fs::path& source) {
   std::vector<SharedRecord> found;
   for (const fs::path& file : stored_files_under(source, Stored::records)) {
-    if (std::optional<Json> record = read_sealed(file);
+    if (std::optional<Json> record = read_with_checksum(file);
         record && !uses_.contains(use_of(*record))) {
       // What this machine measured into another folder, as a shard does, counts as this folder's.
       (*record)["merged"] = field_or<std::string>(*record, "machine", "") != machine_name();

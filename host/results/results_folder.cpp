@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "results/results_folder.hpp"
 
-#include "design/synthesis.hpp"
-#include "results/identity.hpp"
-#include "results/standings.hpp"
+#include "model/identity.hpp"
+#include "model/status.hpp"
+#include "model/synthesis.hpp"
+#include "results/ranks.hpp"
 
 namespace clsweep {
 namespace {
@@ -47,7 +48,7 @@ void ResultsFolder::learn(const Design& design) {
                                false,
                                {}};
   if (const std::optional<Json> outcome = synthesis.outcome()) {
-    entry.failed_synthesis = (*outcome)["status"] != "built";
+    entry.failed_synthesis = status_of(*outcome) != Status::built;
     entry.synthesis_row = design_fields(design);
     entry.synthesis_row.update(*outcome);
     columns_.add_those_of(entry.synthesis_row);
@@ -70,12 +71,21 @@ ResultsFolder::KnownDesign& ResultsFolder::known(const std::string& name) {
 /// A design that has been deleted, or that lives elsewhere, keeps its rows.
 void ResultsFolder::show_latest() {
   rows_ = {};
+  std::map<std::string, bool> has_rows;
   for (const SharedRecord& record : records_.latest()) {
     const KnownDesign& design = known(field<std::string>(*record, "design"));
     const bool supported = !design.for_fpga || Synthesis(*design.for_fpga).supports(*record);
-    if (!design.hash || (*design.hash == (*record)["design_hash"] && supported)) {
+    const bool unchanged = !design.hash || *design.hash == (*record)["design_hash"];
+    has_rows[field<std::string>(*record, "design")] |= unchanged;
+    if (!design.hash || (unchanged && supported)) {
       show(record);
     }
+  }
+  std::erase_if(has_rows, [](const auto& design) { return design.second; });
+  if (!has_rows.empty()) {
+    note("the rows of {}{} are left out: the design has changed since it ran",
+         has_rows.begin()->first,
+         has_rows.size() > 1 ? fmt::format(" and {} more", has_rows.size() - 1) : "");
   }
 }
 
@@ -125,11 +135,11 @@ void ResultsFolder::merge(const std::vector<fs::path>& sources) {
 }
 
 fs::path ResultsFolder::final_file(const Contest& contest) const {
-  return folder_ / "finals" / (identity_of(contest) + ".json");
+  return folder_ / "finals" / (final_id_of(contest) + ".json");
 }
 
 void ResultsFolder::add_final(const Contest& contest, Json final) const {
-  write_sealed(final_file(contest), std::move(final));
+  write_with_checksum(final_file(contest), std::move(final));
 }
 
 Evidence ResultsFolder::evidence() const {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "design/design.hpp"
+#include "model/design.hpp"
 #include "results/csv.hpp"
 #include "results/light.hpp"
 #include "results/record_store.hpp"
@@ -81,7 +81,7 @@ class ResultsFolder {
   Evidence evidence() const;
   fs::path final_file(const Contest& contest) const;
   std::optional<Json> final_of(const Contest& contest) const {
-    return read_sealed(final_file(contest));
+    return read_with_checksum(final_file(contest));
   }
 
   fs::path folder_;

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "results/identity.hpp"
+#include "model/identity.hpp"
 #include "results/labels.hpp"
-#include "results/standings.hpp"
+#include "results/ranks.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {

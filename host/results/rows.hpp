@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "store/json.hpp"
+#include "model/json.hpp"
 
 namespace clsweep {
 

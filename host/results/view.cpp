@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "results/view.hpp"
 
-#include "results/identity.hpp"
+#include "model/identity.hpp"
 #include "results/light.hpp"
-#include "results/standings.hpp"
+#include "results/ranks.hpp"
 
 namespace clsweep {
 
@@ -20,18 +20,18 @@ Json unranked_row(const Rows& rows, const Json& record, const Evidence& evidence
 
 void view(const Rows& rows, const std::vector<const Json*>& records, const Evidence& evidence,
           const std::function<void(Json)>& take) {
-  std::map<const Json*, Json> standings;
+  std::map<const Json*, Json> ranks;
   for (const Json* record : records) {
-    if (!standings.contains(record) && is_ranked(*record)) {
+    if (!ranks.contains(record) && is_ranked(*record)) {
       const Contest contest = rows.contest_of(*record);
-      std::vector<Json> found = standings_of(contest, evidence.final_of(contest));
+      std::vector<Json> found = ranks_of(contest, evidence.final_of(contest));
       for (std::size_t index = 0; index < contest.size(); ++index) {
-        standings[contest[index]] = std::move(found[index]);
+        ranks[contest[index]] = std::move(found[index]);
       }
     }
     Json row = unranked_row(rows, *record, evidence);
-    if (const auto standing = standings.extract(record)) {
-      row.update(standing.mapped());
+    if (const auto rank = ranks.extract(record)) {
+      row.update(rank.mapped());
     }
     take(std::move(row));
   }

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "measure/speed_of_light.hpp"
+#include "model/speed_of_light.hpp"
 #include "results/rows.hpp"
 
 namespace clsweep {

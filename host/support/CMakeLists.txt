@@ -4,6 +4,6 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_library(clsweep_support STATIC
   error.cpp file_lock.cpp files.cpp hash.cpp memory.cpp parallel.cpp)
-target_include_directories(clsweep_support PUBLIC .. PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(clsweep_support PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(clsweep_support PUBLIC CLSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clsweep_support PUBLIC fmt::fmt Threads::Threads PRIVATE ${XXHASH_LIBRARY})

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """OpenCL benchmark suite and design-space explorer. docs/python.md describes these names."""
 
-from clsweep.case_script import Case, Given
-from clsweep.errors import RefusalError
-from clsweep.fpga.settings import ToolSettings
-from clsweep.options import Measure, Problem, Space, Synthesis, Tuning
-from clsweep.results import Results, load
-from clsweep.sweeps import run, sweep
-from clsweep.tuning import tune
+from clsweep.analysis.results import Results, load
+from clsweep.cases.case_script import Case, Given
+from clsweep.running.sweeps import run, sweep
+from clsweep.running.tuning import tune
+from clsweep.spec.options import Measure, Problem, Space, Synthesis, Tuning
+from clsweep.spec.tool_settings import ToolSettings
+from clsweep.support.errors import RefusalError
 
 __all__ = [
     "Case",

@@ -15,4 +15,4 @@ endfunction()
 
 add_unit_tests(formats clsweep_sparse)
 add_unit_tests(csr_gen clsweep_generators)
-add_unit_tests(host clsweep_host)
+add_unit_tests(host clsweep_sweep)

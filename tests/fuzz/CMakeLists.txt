@@ -12,5 +12,9 @@ foreach(source ${sources})
   add_executable(${target} ${source})
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${target} PRIVATE
-    fuzz_memory clsweep_sparse $<TARGET_NAME_IF_EXISTS:clsweep_expression>)
+    fuzz_memory clsweep_sparse)
 endforeach()
+
+# The rest of the model would only cost time to build with the sanitizers.
+target_sources(expression_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/host/model/expression.cpp)
+target_include_directories(expression_fuzz PRIVATE ${PROJECT_BINARY_DIR}/layers/model)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from clsweep.errors import RefusalError
 from clsweep.fpga.area import FIGURES
 from clsweep.fpga.reports import parse_area, read_area
+from clsweep.support.errors import RefusalError
 from sweeping import call
 
 QUARTUS_REPORT = """\

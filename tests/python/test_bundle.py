@@ -125,10 +125,13 @@ def test_shards_in_folders_of_their_own_merge_into_a_whole_sweep(tmp_path):
 
 
 @needs_root
-def test_another_machines_rows_of_an_earlier_matrix_are_not_ranked(tmp_path):
+def test_another_machines_rows_of_another_matrix_are_ranked_apart(tmp_path):
     for machine, rows in (("north", 9), ("south", 20)):
         row_design(tmp_path / machine, "sound")
         matrix = write_matrix(tmp_path / "a.mtx", rows=rows)
         call(*on(machine), "clsweep", "run", tmp_path / machine, "--input", matrix, "--samples=2")
     call("clsweep", "merge", tmp_path / "south", tmp_path / "north", "--out", tmp_path / "all")
-    assert [row["rows"] for row in results(tmp_path / "all")] == ["20"]
+    assert [(row["input"], row["rank"]) for row in results(tmp_path / "all")] == [
+        ("a.mtx nnz=80 rows=9", "1"),
+        ("a.mtx nnz=178 rows=20", "1"),
+    ]

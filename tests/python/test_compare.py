@@ -6,8 +6,8 @@ import statistics
 import numpy as np
 import pytest
 
-from clsweep.compare import Difference, compare
-from clsweep.errors import RefusalError
+from clsweep.analysis.compare import Difference, compare
+from clsweep.support.errors import RefusalError
 from sweeping import call, parse_csv, row_design, run, write_matrix, write_record
 
 

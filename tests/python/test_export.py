@@ -94,7 +94,7 @@ def test_each_input_gets_its_winner_and_no_file_is_overwritten(mixed):
     call("clsweep", "export", mixed, "--format=t4", "--out", mixed / "results.csv", status=2)
     assert len(results(mixed)) == 6
     row_design(mixed, "sound")
-    assert "as it was when it won" in call("clsweep", "export", mixed, "--best", status=2).stderr
+    assert "has changed since it ran" in call("clsweep", "export", mixed, "--best", status=2).stderr
 
 
 def test_an_export_replaces_only_earlier_exports(mixed):

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import gpu_code
-from clsweep.operation import built_in_operations, load_operation
+from clsweep.spec.operation import built_in_operations, load_operation
 from sweeping import call, row_design
 
 pytestmark = pytest.mark.slow

@@ -24,10 +24,10 @@ MATRIX = "B=64 U=2 V=2 TILE_ROWS=2 TILE_COLS=4 WARPS_ACROSS=1"
 # Small tiles, so that small problems cross every boundary.
 DESIGNS = {
     "spmv": [
-        "flagged f32 B=96 C=3 U=3 V=2",
-        "flagged f64 B=32 U=1 V=1,4",
-        "sliced f32 B=64 C=3 U=3 V=1 SIGMA=1,64 LONGEST=9",
-        "sliced f64 B=96 U=1 V=4 SIGMA=1,256 LONGEST=40",
+        "flagged f32 B=96 C=3 U=3 V=2 STREAMING=1",
+        "flagged f64 B=32 U=1 V=1 STREAMING=0",
+        "sliced f32 B=64 C=3 U=3 V=1 SIGMA=1,64 LONGEST=9 STREAMING=1",
+        "sliced f64 B=96 U=1 V=4 SIGMA=256 LONGEST=40 STREAMING=0",
     ],
     "spmm": ["teams f32 B=64 C=3 U=2 V=4 TEAM=4", "teams f64 B=32 U=1 V=1 TEAM=32"],
     "gemm": [

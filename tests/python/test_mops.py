@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import scipy.io
 
-from clsweep.operation import load_operation
+from clsweep.spec.operation import load_operation
 from sweeping import assert_no_warnings, call, write_matrix
 
 EDGE_TILE = "BLOCKDIM=1 TILE_ROWS=3 TILE_VECTORS=2 LOOKAHEAD=4"

@@ -11,8 +11,8 @@ import pytest
 
 import clsweep
 from clsweep import Measure, Problem, Space
-from clsweep.report.section import section_of
-from clsweep.report.study import load_results, studies_of
+from clsweep.analysis.report.section import section_of
+from clsweep.analysis.report.study import load_results, studies_of
 from sweeping import call, results, row_design, run, write_matrix
 
 TWO_DESIGNS = ["--variant=plain", "--space=quick", "--knob=UNROLL_F=1"]
@@ -105,7 +105,8 @@ def test_the_api_and_suites_take_an_axis():
     assert [winner["size_k"] for winner in swept.winners()] == [2, 3]
 
     write_matrix(Path("a.mtx"))
-    study = 'operation = "spmm"\nvariants = ["plain"]\ninputs = ["a.mtx"]\nsizes = [{ n = [2, 3] }, { n = 4 }]'
+    study = 'operation = "spmm"\nvariants = ["plain"]\ninputs = ["a.mtx"]\n'
+    study += "sizes = [{ n = [2, 3] }, { n = 4 }]"
     Path("s.toml").write_text(f"samples = 1\nfinalists = 0\n[[study]]\n{study}\n")
     call("clsweep", "suite", "s.toml", "--out=suite")
     assert winners("suite") == ["a.mtx n=2", "a.mtx n=3", "a.mtx n=4"]

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from clsweep.errors import RefusalError
-from clsweep.pareto import pareto_front
 from clsweep.search.engine import Search
+from clsweep.search.pareto import pareto_front
 from clsweep.search.replay import ReplayRequest, replay
-from clsweep.sheet import format_sheet, read_sheet
+from clsweep.support.csv_table import format_csv, read_csv
+from clsweep.support.errors import RefusalError
 from sweeping import by_design, call, parse_csv, results, row_design, run, write_matrix
 
 BOTH = ("time", "logic")
@@ -43,7 +43,7 @@ def out(tmp_path):
 
 def write(file, rows):
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    file.write_text(format_sheet(columns, rows))
+    file.write_text(format_csv(columns, rows))
     return file
 
 
@@ -72,7 +72,7 @@ def test_the_command_writes_the_visited_rows_in_order_and_prints_the_front(searc
     expected = search(GRID, BOTH, seed=5, batch=2)
     flags = ["--budget=12", "--minimize=time,logic", "--seed=5", "--batch=2"]
     done = call("clsweep", "tune", "--replay", file, "--out", out, *flags)
-    assert read_sheet(out / "results.csv") == expected.visited
+    assert read_csv(out / "results.csv") == expected.visited
     assert parse_csv(done.stdout) == results(out)
     assert "Visited 12 of 49 designs, 0 of them without a result." in done.stderr
     heading, header, *lines = done.stderr.split("\n\n")[1].splitlines()
@@ -135,7 +135,7 @@ def test_an_interrupted_replay_keeps_its_rows_and_resumes(search, file, out, mon
     monkeypatch.setattr(Search, "propose", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         replay(request, out)
-    assert read_sheet(out / "results.csv").rows == whole.visited.rows[:8]
+    assert read_csv(out / "results.csv").rows == whole.visited.rows[:8]
     assert replay(request, out) == whole
 
 
@@ -183,7 +183,7 @@ def test_failed_rows_are_visited_but_never_win(search):
 
 
 def test_a_spreadsheets_copy_is_searched_alike(search):
-    text = format_sheet(list(GRID[0]), GRID).replace(",", ";").replace(".", ",")
+    text = format_csv(list(GRID[0]), GRID).replace(",", ";").replace(".", ",")
     assert search("Designs;;;;\r\n" + text, BOTH) == search(GRID, BOTH)
 
 
@@ -234,7 +234,7 @@ def test_the_hosts_own_results(tmp_path, out):
     run(sweep, "--input", write_matrix(tmp_path / "m.mtx"), "--finalists=0", status=1)
     found = replay(ReplayRequest(sweep / "results.csv", ("time",), 5), out)
     assert designs(found.front) == ["good"]
-    written, original = (read_sheet(folder / "results.csv") for folder in (out, sweep))
+    written, original = (read_csv(folder / "results.csv") for folder in (out, sweep))
     assert written.columns == original.columns
     assert by_design(written.rows) == by_design(original.rows)
 
@@ -281,7 +281,7 @@ def test_the_model_nears_the_front_of_a_published_space(out):
         found = replay(ReplayRequest(file, BOTH, 40, 1, strategy), out)
         gaps = [
             min(max(row[name] / ideal[name] - 1 for name in BOTH) for row in found.front)
-            for ideal in pareto_front(found.space.sheet.rows, BOTH)
+            for ideal in pareto_front(found.space.table.rows, BOTH)
         ]
         return sum(gaps) / len(gaps)
 

@@ -15,11 +15,11 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from clsweep.errors import RefusalError
-from clsweep.report import write_report
-from clsweep.report.section import section_of
-from clsweep.report.study import load_results, studies_of
-from clsweep.sheet import format_sheet
+from clsweep.analysis.report import write_report
+from clsweep.analysis.report.section import section_of
+from clsweep.analysis.report.study import load_results, studies_of
+from clsweep.support.csv_table import format_csv
+from clsweep.support.errors import RefusalError
 from sweeping import PATIENCE_S, call, row_design, run, write_matrix
 
 # Markup, an end to the script, Vega's expressions and field paths, a path, and Jinja.
@@ -60,14 +60,14 @@ def hostile_rows():
 
 def write(folder, rows):
     columns = list(dict.fromkeys(name for each in rows for name in each)) or ["design", "status"]
-    text = rows if isinstance(rows, str) else format_sheet(columns, rows)
+    text = rows if isinstance(rows, str) else format_csv(columns, rows)
     (folder / "results.csv").write_text(text)
     return folder
 
 
 def sections(folder, rows):
-    sheet = load_results(write(folder, rows) / "results.csv")
-    return [section_of(study) for study in studies_of(sheet)]
+    table = load_results(write(folder, rows) / "results.csv")
+    return [section_of(study) for study in studies_of(table)]
 
 
 def views(section, name):
@@ -105,7 +105,7 @@ def test_it_opens_with_the_final_and_its_ties(tmp_path):
     [
         ([], "No results yet"),
         ([row("only", 2)], "The only design timed"),
-        ([row("a", 1, ci_high_ms=1.2), row("b", 1.3, ci_low_ms=1.1)], "overlaps that of b"),
+        ([row("a", 1, tied=True), row("b", 1.3, tied=True)], "Statistically tied with b"),
         ([row("a", 1), row("b", 1.5)], "The next takes 50% longer: b"),
         ([row("a", 1) | {"time_ms": 0}, row("b", 1, logic=3)], "Fastest on a.mtx a 0 ms"),
         ([failure("x", "wrong", "y[3] is NaN")], "wrong y[3] is NaN x on a.mtx"),

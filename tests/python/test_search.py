@@ -8,12 +8,12 @@ import statistics
 import numpy as np
 import pytest
 
-from clsweep.errors import RefusalError
-from clsweep.pareto import by_area_basis, pareto_front
 from clsweep.search import STRATEGIES
 from clsweep.search.acquisition import expected_advance, expected_closing, front_of
 from clsweep.search.engine import Search
 from clsweep.search.features import features_of
+from clsweep.search.pareto import by_area_basis, pareto_front
+from clsweep.support.errors import RefusalError
 
 SIZES = (1, 2, 4, 8, 16, 32, 64)
 SPACE = [dict(zip("ABC", values, strict=True)) for values in itertools.product(SIZES, repeat=3)]

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from clsweep.resources import PROFILES
+from clsweep.support.resources import PROFILES
 from sweeping import call, parse_csv, results, write_matrix
 
 V100 = (PROFILES / "v100.toml").read_text()

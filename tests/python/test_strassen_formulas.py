@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from clsweep import strassen
+from clsweep.designs import strassen
 from sweeping import call
 
 

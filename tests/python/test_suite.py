@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import clsweep
-from clsweep.operation import built_in_operations
-from clsweep.suite.file import read_suite
+from clsweep.running.suite.file import read_suite
+from clsweep.spec.operation import built_in_operations
 from sweeping import call, results, write_matrix
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -84,7 +84,7 @@ def test_accelerators_work_side_by_side_and_the_cpu_alone(tmp_path, suite, emula
         ("n = 50", "m = 50", "found the size 'm'"),
         ("samples = 3", "samples = 0", "at least 1 (at line 18)"),
         ('["csr"]', '["csr"]\nsizes = [{ mm = 3 }]', "study[0]"),
-        ('"data/a.mtx"]', '"data/a.mtx"]\nsizes = [{ m = 3 }, { m = 4 }]', "two different things"),
+        ('"data/a.mtx"]', '"data/a.mtx"]\nsizes = [{ m = [] }]', "expected whole numbers"),
         ("samples = 2", "samples = true", "expected an integer"),
     ],
 )

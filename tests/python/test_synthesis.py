@@ -16,9 +16,9 @@ from pathlib import Path
 import pytest
 from xxhash import xxh3_128_hexdigest
 
-from clsweep.errors import RefusalError
-from clsweep.fpga.settings import Capacity, ToolSettings, add_tool_flags, settings_from
 from clsweep.fpga.synthesis import pending, synthesize
+from clsweep.spec.tool_settings import Capacity, ToolSettings, add_tool_flags, settings_from
+from clsweep.support.errors import RefusalError
 from sweeping import Background, launch, wait_for, write_design
 
 INTEL, AMD = "intel-fpga", "amd-fpga"
@@ -26,7 +26,7 @@ DOUBLES = Path(__file__).parents[1] / "doubles"
 DRIVER = """
 import sys
 from pathlib import Path
-from clsweep.fpga.settings import ToolSettings
+from clsweep.spec.tool_settings import ToolSettings
 from clsweep.fpga.synthesis import synthesize
 designs = [Path(word) for word in sys.argv[2:]]
 options = dict(jobs=1, timeout_s=None, redo=sys.argv[1], dry_run=False)

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from clsweep.host import Device
-from clsweep.operation import load_operation
-from clsweep.space import SpaceRequest, points_of
+from clsweep.designs.space import SpaceRequest, points_of
+from clsweep.spec.operation import load_operation
+from clsweep.support.host import Device
 from sweeping import assert_no_warnings, call
 
 GPU_VARIANTS = "vector,adaptive,merge,sell_warp"

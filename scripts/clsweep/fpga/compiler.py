@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from clsweep.errors import RefusalError
 from clsweep.fpga.area import Area
 from clsweep.fpga.design import Design
 from clsweep.fpga.reports import read_area
-from clsweep.fpga.settings import ToolSettings
+from clsweep.spec.tool_settings import ToolSettings
+from clsweep.support.errors import RefusalError
 
 STAGES = ("estimate", "emulate", "hardware")
 LOG = "compiler.log"

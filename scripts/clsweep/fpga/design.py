@@ -9,10 +9,10 @@ from pathlib import Path
 
 import xxhash
 
-from clsweep.errors import RefusalError, unknown
-from clsweep.files import read_text
-from clsweep.operation import FPGA_TARGETS
-from clsweep.toml_table import Table
+from clsweep.spec.operation import FPGA_TARGETS
+from clsweep.support.errors import RefusalError, unknown
+from clsweep.support.files import read_text
+from clsweep.support.toml_table import Table
 
 SOURCE = "kernel.cl"
 

@@ -13,10 +13,10 @@ from clsweep.fpga.area import Columns
 from clsweep.fpga.compiler import Compiler
 from clsweep.fpga.design import Design
 from clsweep.fpga.manifest import Manifest
-from clsweep.fpga.settings import ToolSettings
 from clsweep.fpga.stage import Stage
 from clsweep.fpga.vpp import Vpp
-from clsweep.options import Redo
+from clsweep.spec.options import Redo
+from clsweep.spec.tool_settings import ToolSettings
 
 _COMPILERS: dict[str, type[Compiler]] = {"intel-fpga": Aoc, "amd-fpga": Vpp}
 

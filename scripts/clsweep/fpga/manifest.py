@@ -9,10 +9,10 @@ from typing import Any
 
 import xxhash
 
-from clsweep.errors import RefusalError
-from clsweep.files import write_atomically
 from clsweep.fpga.area import Columns
-from clsweep.toml_table import Table
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import write_atomically
+from clsweep.support.toml_table import Table
 
 SCHEMA = 1
 FAILURES = ("build_error", "timeout")

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clsweep.errors import RefusalError, printable
 from clsweep.fpga.area import RESOURCES, Area, Columns
 from clsweep.fpga.compiler import LOG, Compiler
+from clsweep.support.errors import RefusalError, printable
 
 _MAX_QUOTE = 300
 # A compiler's diagnostic with its place in the source says more than the summary after it.

@@ -11,14 +11,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from clsweep.errors import RefusalError, printable, unknown
 from clsweep.fpga.compiler import STAGES, Compiler
 from clsweep.fpga.design import SOURCE, Design, load_design
 from clsweep.fpga.job import Job, Request, try_lock
 from clsweep.fpga.manifest import FAILURES, Manifest
 from clsweep.fpga.processes import StoppedError, interrupted_by_signals
-from clsweep.fpga.settings import ToolSettings
-from clsweep.options import Redo
+from clsweep.spec.options import Redo
+from clsweep.spec.tool_settings import ToolSettings
+from clsweep.support.errors import RefusalError, printable, unknown
 
 DEFAULT_TIMEOUT_S = 24 * 3600.0
 _MAX_TIMEOUT_S = 1e9

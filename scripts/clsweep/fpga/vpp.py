@@ -5,11 +5,11 @@ import contextlib
 import dataclasses
 from pathlib import Path
 
-from clsweep.errors import RefusalError
 from clsweep.fpga.area import Area
 from clsweep.fpga.compiler import Command, Compiler, read_reports
 from clsweep.fpga.design import SOURCE
 from clsweep.fpga.reports.figures import total
+from clsweep.support.errors import RefusalError
 
 # The estimate counts 18 Kb blocks, and a platform's capacity 36 Kb tiles.
 _BLOCKS_PER_TILE = 2

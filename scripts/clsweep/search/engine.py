@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from clsweep.errors import unknown
 from clsweep.search import STRATEGIES
 from clsweep.search.features import Candidate, features_of
 from clsweep.search.model import History, Model
+from clsweep.support.errors import unknown
 
 
 class Search:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from clsweep.errors import RefusalError, unknown
-from clsweep.pareto import AREA_BASIS, AREAS, is_number
 from clsweep.search.features import Candidate
-from clsweep.sheet import Row, Sheet, read_sheet, value_of
+from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
+from clsweep.support.csv_table import CsvTable, Row, read_csv, value_of
+from clsweep.support.errors import RefusalError, unknown
 
 # Measurements are comparable only where these agree.
 _CONDITIONS = ("operation", "precision", "input", "device", "cache")
@@ -32,7 +32,7 @@ _LISTED = 5
 
 @dataclass(frozen=True)
 class RecordedSpace:
-    sheet: Sheet
+    table: CsvTable
     objectives: tuple[str, ...]  # As the file names them.
 
     @property
@@ -42,22 +42,22 @@ class RecordedSpace:
 
     @property
     def _choices(self) -> tuple[str, ...]:
-        variant = ("variant",) if "variant" in self.sheet.columns else ()
-        return (*variant, *(knob for knob in self.sheet.knobs if knob not in self.objectives))
+        variant = ("variant",) if "variant" in self.table.columns else ()
+        return (*variant, *(knob for knob in self.table.knobs if knob not in self.objectives))
 
     def candidates(self) -> list[Candidate]:
         choices = self._choices
         return [
             {name: row[name] for name in choices if name in row}
             | ({"design": f"#{twin}"} if twin else {})
-            for row, twin in zip(self.sheet.rows, self._twin_numbers(), strict=True)
+            for row, twin in zip(self.table.rows, self._twin_numbers(), strict=True)
         ]
 
     def _twin_numbers(self) -> Iterator[int]:
         """From 0, among those of our designs that differ only in name: specialized, or by hand."""
         choices = self._choices
         names: dict[tuple[object, ...], dict[object, int]] = defaultdict(dict)
-        for row in self.sheet.rows:
+        for row in self.table.rows:
             twins = names[tuple(map(row.get, choices))]
             yield twins.setdefault(row.get("design"), len(twins)) if "operation" in row else 0
 
@@ -72,16 +72,16 @@ class RecordedSpace:
 def read_space(
     file: Path, minimize: Sequence[str], where: Sequence[tuple[str, str]]
 ) -> RecordedSpace:
-    sheet = read_sheet(file)
+    table = read_csv(file)
     try:
-        if not sheet.rows:
+        if not table.rows:
             raise RefusalError("found only a header, expected a row for each design")
         for column, text in where:
-            sheet = _selection(sheet, column, text)
-        objectives = tuple(dict.fromkeys(_objective_column(sheet, name) for name in minimize))
+            table = _selection(table, column, text)
+        objectives = tuple(dict.fromkeys(_objective_column(table, name) for name in minimize))
         if not _DEVICE_TIMES.isdisjoint(objectives):
-            sheet = _without_emulated(sheet)
-        space = RecordedSpace(sheet, objectives)
+            table = _without_emulated(table)
+        space = RecordedSpace(table, objectives)
         _check_rows(space)
         _check_designs(space)
     except RefusalError as error:
@@ -89,48 +89,48 @@ def read_space(
     return space
 
 
-def _selection(sheet: Sheet, column: str, text: str) -> Sheet:
-    if column not in sheet.columns:
-        raise unknown("column", column, sheet.columns)
+def _selection(table: CsvTable, column: str, text: str) -> CsvTable:
+    if column not in table.columns:
+        raise unknown("column", column, table.columns)
     wanted = value_of(column, text) if text else None
     absent = False if wanted is False else None  # results.csv leaves `emulated` empty for false.
-    rows = [row for row in sheet.rows if row.get(column, absent) == wanted]
+    rows = [row for row in table.rows if row.get(column, absent) == wanted]
     if not rows:
-        values = _listing(_values_in(sheet.rows, column))
+        values = _listing(_values_in(table.rows, column))
         expected = f"expected one of {values}" if values else "and that column is empty"
         raise RefusalError(f"found no row with {column}={text}, {expected}")
-    return Sheet(sheet.columns, rows)
+    return CsvTable(table.columns, rows)
 
 
-def _without_emulated(sheet: Sheet) -> Sheet:
+def _without_emulated(table: CsvTable) -> CsvTable:
     """An emulator's time says nothing about hardware, and is no failure to learn from either."""
-    rows = [row for row in sheet.rows if not row.get("emulated")]
-    if len(rows) < len(sheet.rows) and all(map(_DEVICE_TIMES.isdisjoint, rows)):
+    rows = [row for row in table.rows if not row.get("emulated")]
+    if len(rows) < len(table.rows) and all(map(_DEVICE_TIMES.isdisjoint, rows)):
         raise RefusalError("found only an emulator's times, expected times on hardware")
-    return Sheet(sheet.columns, rows)
+    return CsvTable(table.columns, rows)
 
 
-def _objective_column(sheet: Sheet, name: str) -> str:
-    if name == "time" and name not in sheet.columns and "time_ms" in sheet.columns:
+def _objective_column(table: CsvTable, name: str) -> str:
+    if name == "time" and name not in table.columns and "time_ms" in table.columns:
         return "time_ms"
-    if name not in sheet.columns:
-        raise unknown("objective", name, sheet.columns)
+    if name not in table.columns:
+        raise unknown("objective", name, table.columns)
     return name
 
 
 def _check_designs(space: RecordedSpace) -> None:
     if not space.settings:
-        columns = _listing(space.sheet.columns)
+        columns = _listing(space.table.columns)
         raise RefusalError(f"found the columns {columns}, expected some knobs, in upper case")
     for column in _CONDITIONS:
-        _require_one_value(space.sheet.rows, column)
+        _require_one_value(space.table.rows, column)
     if not set(AREAS).isdisjoint(space.objectives):
         # A design that does not fit has only an estimate, which is never compared.
-        compared = [row for row in space.sheet.rows if space.outcome(row) is not None]
+        compared = [row for row in space.table.rows if space.outcome(row) is not None]
         for column in AREA_BASIS:
             _require_one_value(compared, column)
     designs: dict[tuple[tuple[str, object], ...], list[Row]] = defaultdict(list)
-    for candidate, row in zip(space.candidates(), space.sheet.rows, strict=True):
+    for candidate, row in zip(space.candidates(), space.table.rows, strict=True):
         designs[tuple(candidate.items())].append(row)
     for rows in designs.values():
         if len(rows) > 1:
@@ -140,9 +140,9 @@ def _check_designs(space: RecordedSpace) -> None:
 
 
 def _difference(rows: list[Row], space: RecordedSpace) -> str:
-    differing = [name for name in space.sheet.columns if len({row.get(name) for row in rows}) > 1]
+    differing = [name for name in space.table.columns if len({row.get(name) for row in rows}) > 1]
     # A column that names the input has few values in the file, and a measurement many.
-    differing.sort(key=lambda name: (name not in _PLACES, len(_values_in(space.sheet.rows, name))))
+    differing.sort(key=lambda name: (name not in _PLACES, len(_values_in(space.table.rows, name))))
     if not differing:
         return "delete the copies"
     labels = [name for name in differing if name not in space.objectives]
@@ -157,8 +157,8 @@ def _require_one_value(rows: list[Row], column: str) -> None:
 
 def _check_rows(space: RecordedSpace) -> None:
     """Looks at the kind of each cell, so that nothing misread can pass for a failure."""
-    rows = space.sheet.rows
-    *labels, label = (row.get(space.sheet.columns[0]) for row in rows)
+    rows = space.table.rows
+    *labels, label = (row.get(space.table.columns[0]) for row in rows)
     if str(label).lower() in _SUMMARIES and label not in labels:
         raise RefusalError(f"found the last row {label!r}, expected only designs; delete that row")
     for row in rows:

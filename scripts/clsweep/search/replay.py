@@ -8,12 +8,12 @@ from pathlib import Path
 
 import xxhash
 
-from clsweep.errors import RefusalError
-from clsweep.files import locked, write_atomically
-from clsweep.pareto import pareto_front
 from clsweep.search.engine import Search
+from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
-from clsweep.sheet import Row, Sheet, format_sheet
+from clsweep.support.csv_table import CsvTable, Row, format_csv
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import locked, write_atomically
 
 _RESULTS = "results.csv"
 _PROGRESS = "replay.json"
@@ -34,7 +34,7 @@ class ReplayRequest:
 @dataclass(frozen=True)
 class Replay:
     space: RecordedSpace
-    visited: Sheet
+    visited: CsvTable
 
     @property
     def successes(self) -> list[Row]:
@@ -48,7 +48,7 @@ class Replay:
 def replay(request: ReplayRequest, out: Path) -> Replay:
     """Writes the visited rows to out/results.csv, going on from an earlier run of this search."""
     space = read_space(request.file, request.minimize, request.where)
-    rows = space.sheet.rows
+    rows = space.table.rows
     _check_folder(out, request.file)
     search = Search(space.candidates(), len(space.objectives), request.strategy, request.seed)
     key = _key_of(request, space)
@@ -64,10 +64,10 @@ def replay(request: ReplayRequest, out: Path) -> Replay:
                 for index in batch:
                     search.tell(index, space.outcome(rows[index]))
         finally:  # Ctrl-C keeps what was visited.
-            visited = Sheet(space.sheet.columns, [rows[index] for index in order])
+            visited = CsvTable(space.table.columns, [rows[index] for index in order])
             progress = {"schema": _SCHEMA, "key": key, "visited": order}
             write_atomically(out / _PROGRESS, f"{json.dumps(progress)}\n".encode())
-            write_atomically(out / _RESULTS, format_sheet(visited.columns, visited.rows).encode())
+            write_atomically(out / _RESULTS, format_csv(visited.columns, visited.rows).encode())
     return Replay(space, visited)
 
 
@@ -89,7 +89,7 @@ def _check_folder(out: Path, file: Path) -> None:
 
 def _key_of(request: ReplayRequest, space: RecordedSpace) -> str:
     """The hash of all that decides the order of the visits."""
-    decisive = [space.sheet.rows, space.objectives, request.seed, request.strategy, request.batch]
+    decisive = [space.table.rows, space.objectives, request.seed, request.strategy, request.batch]
     return xxhash.xxh3_128_hexdigest(json.dumps(decisive).encode())
 
 

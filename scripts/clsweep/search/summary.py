@@ -3,8 +3,8 @@
 
 from collections.abc import Sequence
 
-from clsweep.errors import printable
-from clsweep.sheet import Row
+from clsweep.support.csv_table import Row
+from clsweep.support.errors import printable
 
 
 def describe_front(front: list[Row], objectives: Sequence[str], settings: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <gtest/gtest.h>
 
-#include "opencl/device_info.hpp"
+#include "model/device_info.hpp"
 
 namespace clsweep {
 namespace {

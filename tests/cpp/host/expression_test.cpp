@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "design/expression.hpp"
+#include "model/expression.hpp"
 
 #include <gtest/gtest.h>
 

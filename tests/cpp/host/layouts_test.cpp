@@ -6,8 +6,8 @@
 #include <set>
 
 #include "csr_gen/generators.hpp"
-#include "layouts/balance.hpp"
-#include "layouts/layout.hpp"
+#include "runtime/layouts/balance.hpp"
+#include "runtime/layouts/layout.hpp"
 #include "support/error.hpp"
 #include "support/random.hpp"
 
@@ -51,9 +51,9 @@ Entries entries_of(const Csr& matrix) {
 }
 
 Layout lay_out(const Csr& matrix, std::string_view name, const Integers& parameters) {
-  Case problem;
+  Operands problem;
   problem.dimensions = {{"rows", matrix.rows}, {"cols", matrix.cols}};
-  problem.real.operands = {{"Ap", Array(matrix.row_starts)}, {"Aj", Array(matrix.columns)}};
+  problem.arrays = {{"Ap", Array(matrix.row_starts)}, {"Aj", Array(matrix.columns)}};
   return make_layout(name, {problem, parameters});
 }
 

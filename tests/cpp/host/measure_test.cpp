@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "measure/statistics.hpp"
-#include "measure/stopping_rule.hpp"
+#include "bench/stopping_rule.hpp"
+#include "model/statistics.hpp"
 
 namespace clsweep {
 namespace {

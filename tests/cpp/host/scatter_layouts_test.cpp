@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "layouts/scatter_layouts.hpp"
+#include "runtime/layouts/scatter_layouts.hpp"
 
 #include <gtest/gtest.h>
 
@@ -16,8 +16,8 @@ Indices table(const Layout& layout, const std::string& name) {
 }
 
 TEST(EdgePieces, AnEmptyOutputHasAPieceAndALongOneHasSpares) {
-  Case problem;
-  problem.real.operands = {{"PO", Array(Indices{2, 0, 2, 2, 2, 2})}};
+  Operands problem;
+  problem.arrays = {{"PO", Array(Indices{2, 0, 2, 2, 2, 2})}};
   const Layout layout = make_edge_pieces({problem, {{"outputs", 3}, {"longest", 2}}, {"PO"}});
   EXPECT_EQ(table(layout, "edges"), (Indices{1, 0, 2, 3, 4, 5}));
   EXPECT_EQ(table(layout, "piece_starts"), (Indices{0, 1, 1, 2, 4, 6}));
@@ -28,10 +28,9 @@ TEST(EdgePieces, AnEmptyOutputHasAPieceAndALongOneHasSpares) {
 }
 
 TEST(Monomials, FactorsAscendAndTermsFollowTheirBlocks) {
-  Case problem;
+  Operands problem;
   problem.dimensions = {{"J", 3}, {"K", 2}, {"N", 8}};
-  problem.real.operands = {{"P", Array(Indices{7, 5, 6, 1, 3, 2})},
-                           {"C", Array(std::vector<float>(3))}};
+  problem.arrays = {{"P", Array(Indices{7, 5, 6, 1, 3, 2})}, {"C", Array(std::vector<float>(3))}};
   const Layout layout = make_monomials({problem, {{"block", 4}}});
   EXPECT_EQ(table(layout, "sorted_P"), (Indices{2, 3, 1, 6, 5, 7}));
   EXPECT_EQ(layout.reorderings.at("sorted_C").positions, (Indices{2, 1, 0}));

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "verify/compare.hpp"
-#include "verify/reference_sum.hpp"
+#include "bench/compare.hpp"
+#include "operations/reference_sum.hpp"
 
 namespace clsweep {
 namespace {

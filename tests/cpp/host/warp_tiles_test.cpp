@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "layouts/warp_tiles.hpp"
+#include "runtime/layouts/warp_tiles.hpp"
 
 #include <gtest/gtest.h>
 

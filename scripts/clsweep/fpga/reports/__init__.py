@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from clsweep.errors import RefusalError
-from clsweep.files import read_text
 from clsweep.fpga.area import Area
 from clsweep.fpga.reports import amd, intel_json, intel_text
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import read_text
 
 # Each layout is known by a line that it alone has, since people rename reports.
 _READERS: dict[str, Callable[[str], Area]] = {

@@ -3,9 +3,9 @@
 
 import re
 
-from clsweep.errors import RefusalError
 from clsweep.fpga.area import Area, AreaStage
 from clsweep.fpga.reports.figures import missing, number, pick, total
+from clsweep.support.errors import RefusalError
 
 Row = dict[str, str]
 

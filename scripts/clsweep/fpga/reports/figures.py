@@ -4,7 +4,7 @@
 import re
 from collections.abc import Mapping
 
-from clsweep.errors import RefusalError
+from clsweep.support.errors import RefusalError
 
 _NUMBER = re.compile(r"(\d{1,3}(,\d{3}){1,4}|\d{1,15})(\.\d+)?")
 

@@ -5,10 +5,10 @@ import json
 import re
 from typing import Any
 
-from clsweep.errors import RefusalError
 from clsweep.fpga.area import Area
 from clsweep.fpga.reports.figures import missing, pick, total
-from clsweep.toml_table import Table
+from clsweep.support.errors import RefusalError
+from clsweep.support.toml_table import Table
 
 _ESTIMATE = "estimatedResources"
 _FIT = "quartusFitResourceUsageSummary"

@@ -3,9 +3,9 @@
 
 import re
 
-from clsweep.errors import RefusalError
 from clsweep.fpga.area import Area
 from clsweep.fpga.reports.figures import missing, pick
+from clsweep.support.errors import RefusalError
 
 _ESTIMATE_TITLE = "Estimated Resource Usage Summary"
 # Of `used / total ( share % )`. The slash shows that `used` has all its digits.

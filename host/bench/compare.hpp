@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/case.hpp"
+
+namespace clsweep {
+
+struct Comparison {
+  /// The largest error as a share of its bound; infinite for a NaN or where no error is allowed.
+  double error_ratio = 0;
+  double max_error = 0;
+  /// Names the first element beyond its bound, if there is one.
+  std::optional<std::string> fault;
+};
+
+Comparison compare(std::string_view name, const Array& output, const Expectation& expectation);
+
+}  // namespace clsweep

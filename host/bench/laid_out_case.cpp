@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "bench/laid_out_case.hpp"
+
+#include "model/json.hpp"
+#include "support/stopwatch.hpp"
+
+namespace clsweep {
+namespace {
+
+Arrays reordered(const Layout& layout, const ValueSet& values) {
+  Arrays arrays;
+  for (const auto& [name, reordering] : layout.reorderings) {
+    arrays[name] = reorder(reordering, values.operands);
+  }
+  return arrays;
+}
+
+}  // namespace
+
+std::string layout_identity(const Design& design, const Case& problem) {
+  Json identity = Json::array({problem.hash});
+  for (const LayoutUse& use : design.layouts) {
+    identity.push_back({use.name, parameters_of(use, design, problem.dimensions), use.operands});
+  }
+  return to_text(identity);
+}
+
+LaidOutCase lay_out(const Design& design, const Case& problem) {
+  LaidOutCase result;
+  result.identity = layout_identity(design, problem);
+  const Stopwatch stopwatch;
+  result.layout =
+      lay_out(design, Operands{problem.precision, problem.dimensions, problem.real.operands});
+  result.real = reordered(result.layout, problem.real);
+  result.time_ms = stopwatch.milliseconds();
+
+  if (!problem.exact.outputs.empty()) {
+    result.exact = reordered(result.layout, problem.exact);
+  }
+  for (const Arrays* arrays : {&result.layout.tables, &result.real}) {
+    for (const auto& [name, array] : *arrays) {
+      result.bytes += array.bytes().size();
+    }
+  }
+  return result;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "bench/serve.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <thread>
+
+#include "bench/channel.hpp"
+#include "bench/design_contestant.hpp"
+#include "bench/rounds.hpp"
+#include "model/status.hpp"
+#include "runtime/form.hpp"
+#include "support/stopwatch.hpp"
+
+namespace clsweep {
+namespace {
+
+/// A message per sample would wake the host while short kernels are being timed.
+constexpr double heartbeat_s = 0.1;
+
+Design design_in(const Json& entry) {
+  Design design = load_design(field<std::string>(entry, "design"));
+  if (design.hash != entry["design_hash"]) {
+    throw std::system_error(ESTALE, std::generic_category(),
+                            design.folder.string() + " changed during the sweep; run it again");
+  }
+  return design;
+}
+
+class Server {
+ public:
+  explicit Server(const Channel& channel) : channel_(channel) {}
+
+  /// Here, and nowhere else, exceptions become a status.
+  Json answer(const Json& request) {
+    try {
+      return dispatch(request);
+    } catch (const Unsupported& error) {
+      return outcome_of(Status::unsupported, error.what());
+    } catch (const std::bad_alloc&) {
+      return outcome_of(Status::unsupported, "it does not fit the free memory");
+    } catch (const Refusal& error) {
+      return outcome_of(Status::build_error, error.what());
+    } catch (const cl::Error& error) {
+      const bool no_room = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+      return outcome_of(no_room ? Status::unsupported : Status::crash, describe(error));
+    } catch (const std::system_error& error) {
+      return {{"fatal", error.what()}};
+    } catch (const std::exception& error) {
+      return outcome_of(Status::crash, error.what());
+    }
+  }
+
+ private:
+  Json dispatch(const Json& request) {
+    const auto task = field<std::string>(request, "task");
+    if (task == "devices") {
+      return {{"status", Status::ok}, {"devices", list_devices()}};
+    }
+    if (!session_) {
+      session_.emplace(field<DeviceInfo>(request, "device"));
+    }
+    if (task == "build") {
+      return build(request);
+    }
+    if (task == "ceilings") {
+      return ceilings(request);
+    }
+    open_case(field<std::string>(request, "case"));
+    return task == "rounds" ? time_finalists(request) : measure(request);
+  }
+
+  Json build(const Json& request) const {
+    const Stopwatch stopwatch;
+    const BuiltProgram built = session_->build(field<std::string>(request, "source"),
+                                               field<std::string>(request, "options"));
+    if (built.failure) {
+      return {{"status", Status::build_error}, {"message", *built.failure}, {"log", built.log}};
+    }
+    const std::vector<unsigned char> binary = built.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+    return {{"status", Status::ok},
+            {"build_ms", stopwatch.milliseconds()},
+            {"log", built.log},
+            {"binary", std::string(binary.begin(), binary.end())}};
+  }
+
+  Json ceilings(const Json& request) const {
+    const Ceilings measured =
+        measure_ceilings(*session_, element_type_named(field<std::string>(request, "precision")));
+    return {{"status", Status::ok},
+            {"peak_gflops", measured.peak_gflops},
+            {"peak_gbps", measured.peak_gbps},
+            {"matrix_gflops", measured.matrix_gflops},
+            {"cache_bytes", measured.cache_bytes}};
+  }
+
+  Json measure(const Json& request) {
+    const Design design = design_in(request);
+    const std::unique_ptr<DesignContestant> contestant = contestant_for(design, request);
+    TrialOptions options = trial_options(request);
+    options.stopping.samples = field<int>(request, "samples");
+    options.stopping.best_ms = field<double>(request, "best_ms");
+    options.save_folder = field<std::string>(request, "save");
+    Json fields = run_trial(*contestant, case_, options);
+    fields["launch"] = contestant->description();
+    if (!design.layouts.empty()) {
+      fields.update({{"layout_ms", laid_out_.time_ms}, {"layout_bytes", laid_out_.bytes}});
+    }
+    return fields;
+  }
+
+  /// Loads finalists in order until they fill half of the device's memory.
+  Json time_finalists(const Json& request) {
+    std::vector<std::unique_ptr<DesignContestant>> loaded;
+    std::vector<Contestant*> finalists;
+    std::uint64_t bytes = 0;
+    for (const Json& entry : request["entries"]) {
+      const auto& finalist = loaded.emplace_back(contestant_for(design_in(entry), entry));
+      finalists.push_back(finalist.get());
+      finalist->load(ValueKind::real);
+      bytes += finalist->bytes();
+      if (bytes + finalist->bytes() > session_->available_bytes() / 2) {
+        break;
+      }
+    }
+    return {{"status", Status::ok},
+            {"turns_ms", time_in_rounds(finalists, trial_options(request),
+                                        field<double>(request, "tie_margin"))}};
+  }
+
+  std::unique_ptr<DesignContestant> contestant_for(const Design& design, const Json& entry) {
+    lay_out_for(design);
+    if (session_->info().is_gpu() && !shared_) {
+      shared_ = std::make_unique<DesignContestant::Shared>(*session_);
+    }
+    return std::make_unique<DesignContestant>(*session_, design, program_of(design, entry), case_,
+                                              laid_out_, shared_.get());
+  }
+
+  void open_case(const fs::path& folder) {
+    if (folder != case_folder_) {
+      case_ = load_case(folder);
+      case_folder_ = folder;
+    }
+  }
+
+  void lay_out_for(const Design& design) {
+    if (laid_out_.identity != layout_identity(design, case_)) {
+      if (shared_) {
+        shared_->copies.keep_only({&case_.real.operands, &case_.exact.operands});
+      }
+      laid_out_ = {};
+      laid_out_ = lay_out(design, case_);
+    }
+  }
+
+  /// Loading a program configures an FPGA, so the last one is kept for the next input.
+  const cl::Program& program_of(const Design& design, const Json& entry) {
+    const auto file = field<std::string>(entry, "binary");
+    if (std::exchange(program_file_, "") != file) {
+      program_ = cl::Program();  // XRT refuses a program while another exists.
+      const std::string binary = read_file(file);
+      const std::string options = build_options_for(design, session_->info());
+      program_ = binary.empty()  // Some drivers give none out.
+                     ? session_->build(design.source, options).program
+                     : session_->load(binary, options);
+    }
+    program_file_ = file;
+    return program_;
+  }
+
+  TrialOptions trial_options(const Json& request) {
+    // An FPGA has no cache but those that its design builds, which each launch starts empty.
+    const bool cold = request["cache"] == "cold" && !session_->info().is_fpga();
+    if (cold && !flusher_) {
+      flusher_.emplace(*session_);
+    }
+    running_ = false;
+    return {{0, field<double>(request, "budget_s"), 0},
+            cold ? &*flusher_ : nullptr,
+            {},
+            [this](bool running) { report(running); },
+            session_->info().is_gpu()};
+  }
+
+  void report(bool running) {
+    if (running != running_ || since_report_.seconds() >= heartbeat_s) {
+      channel_.send({{"running", running}});
+      running_ = running;
+      since_report_ = {};
+    }
+  }
+
+  const Channel& channel_;
+  std::optional<Session> session_;
+  std::optional<CacheFlusher> flusher_;
+  std::unique_ptr<DesignContestant::Shared> shared_;
+  fs::path case_folder_;
+  Case case_;
+  LaidOutCase laid_out_;
+  std::string program_file_;
+  cl::Program program_;
+  bool running_ = false;
+  Stopwatch since_report_;
+};
+
+/// Ends the worker and any compiler that it started. The host made it its group's leader.
+[[noreturn]] void end_process_group() {
+  ::kill(-::getpid(), SIGKILL);
+  std::_Exit(1);
+}
+
+}  // namespace
+
+void serve() {
+  ::fcntl(Channel::worker_descriptor, F_SETFD, FD_CLOEXEC);
+  const Channel channel{Descriptor(Channel::worker_descriptor)};
+  const rlimit no_core_files{0, 0};
+  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  std::signal(SIGTTOU, SIG_IGN);  // It writes to the terminal from a background group.
+  // A scheduler ends a job by signalling all its processes. That must not pass for a crash.
+  std::signal(SIGTERM, SIG_IGN);
+  set_driver_defaults();
+
+  // However the host ends, its socket closes, also while a kernel hangs here.
+  std::thread([&] {
+    channel.wait_until_closed();
+    end_process_group();
+  }).detach();
+
+  Server server(channel);
+  while (const std::optional<Json> request = channel.receive()) {
+    channel.send(server.answer(*request));
+  }
+  end_process_group();
+}
+
+}  // namespace clsweep

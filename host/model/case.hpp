@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "arrays/array.hpp"
+#include "model/expression.hpp"
+#include "support/files.hpp"
+
+namespace clsweep {
+
+using Arrays = std::map<std::string, Array, std::less<>>;
+
+/// What an output must be after one application: within `bounds` of `values`, both f64.
+/// `bounds` may be a single number for all elements.
+struct Expectation {
+  Array values;
+  Array bounds;
+};
+
+/// One set of values on the case's structure. An output that is also an operand starts from it.
+struct ValueSet {
+  Arrays operands;
+  std::map<std::string, Expectation, std::less<>> outputs;
+};
+
+/// One problem and its right answer; docs/formats.md describes its folder.
+struct Case {
+  std::string operation;
+  ElementType precision = ElementType::f32;
+  Integers dimensions;
+  double flops = 0;
+  double bytes = 0;     ///< Compulsory traffic, in the operation's plain format.
+  std::string summary;  ///< One line for people, such as a matrix's row statistics.
+  ValueSet real;        ///< The values that are timed.
+  ValueSet exact;       ///< Small integers whose sums are exact. Without outputs if there are none.
+  std::string hash;     ///< Of the description and every array. Set by load_case.
+};
+
+/// Whether two value sets share an operand.
+inline bool same_memory(const Array& first, const Array& second) {
+  return first.bytes().data() == second.bytes().data();
+}
+
+/// An operand that both value sets share is stored once.
+void save_case(const fs::path& folder, const Case& problem);
+
+/// Maps the arrays. Refuses a case that is incomplete, inconsistent or damaged.
+Case load_case(const fs::path& folder);
+
+}  // namespace clsweep

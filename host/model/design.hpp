@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "arrays/array.hpp"
+#include "model/expression.hpp"
+#include "support/files.hpp"
+
+namespace clsweep {
+
+/// The text of an integer expression over knobs and dimensions; see evaluate().
+using Expression = std::string;
+
+struct LayoutUse {
+  std::string name;
+  std::map<std::string, Expression> parameters;
+  std::vector<std::string> operands;
+};
+
+struct Scratch {
+  std::string name;
+  ElementType type = ElementType::f32;
+  Expression count;
+};
+
+struct Launch {
+  std::string kernel;
+  std::vector<Expression> arguments;   ///< A buffer's name, or else an expression passed as `int`.
+  std::vector<Expression> work_items;  ///< Per dimension; rounded up to whole groups.
+  std::vector<Expression> group_size;
+  bool may_cut = false;  ///< Whether COMP_U cuts the first dimension into concurrent parts.
+  /// A single work-item. If it may be cut, it is launched COMP_U times, each told its `part`.
+  bool is_task = false;
+};
+
+struct ZeroFill {
+  std::string buffer;
+};
+
+using Step = std::variant<Launch, ZeroFill>;
+
+/// A folder with kernel.cl and design.json; docs/formats.md describes it.
+struct Design {
+  fs::path folder;
+  std::string name;
+  std::string operation;
+  std::string variant;
+  std::string target;
+  ElementType precision = ElementType::f32;
+  Integers knobs;
+  std::string build_options;
+  bool requires_warps = false;
+  bool requires_matrix_units = false;
+  int max_registers = 0;  ///< For a work-item, where the compiler takes a limit. 0 for none.
+  std::vector<LayoutUse> layouts;
+  std::vector<Scratch> scratch;
+  std::vector<Step> steps;
+  Integers specialized_dimensions;
+  std::map<std::string, std::string> specialized_operands;  ///< The hash of each one's elements.
+  std::string source;
+  std::string source_hash;
+  std::string hash;  ///< Of both files as they are on disk.
+
+  bool is_for_fpga() const { return target == "intel-fpga" || target == "amd-fpga"; }
+};
+
+/// Refuses a folder that holds no valid design, naming the file and the field.
+Design load_design(const fs::path& folder);
+
+}  // namespace clsweep

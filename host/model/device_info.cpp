@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "model/device_info.hpp"
+
+#include <algorithm>
+
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace clsweep {
+namespace {
+
+bool matches(const DeviceInfo& device, const std::string& choice) {
+  // A longer number is part of a name, as in 7900 or 4090.
+  if (choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string::npos) {
+    return choice == std::to_string(device.index);
+  }
+  if (choice == "cpu" || choice == "gpu" || choice == "accelerator") {
+    return choice == device.type;
+  }
+  return lower_case(device.name + ' ' + device.platform).find(choice) != std::string::npos;
+}
+
+}  // namespace
+
+#define DEVICE_FIELDS                                                                             \
+  index, ordinal, type, name, driver, platform, platform_version, environment, has_f64, emulated, \
+      compute_units, max_group_size, local_bytes, cache_bytes, max_buffer_bytes, memory_bytes,    \
+      compute_capability, has_sub_groups_of_32
+
+// The library's one-line macro serves only its unordered JSON type, so its parts are used.
+void to_json(Json& nlohmann_json_j, const DeviceInfo& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, DEVICE_FIELDS))
+}
+
+void from_json(const Json& nlohmann_json_j, DeviceInfo& nlohmann_json_t){
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, DEVICE_FIELDS))}
+
+std::string DeviceInfo::fingerprint() const {
+  return hash_of(to_text(Json::array(
+      {platform, platform_version, ordinal, name, driver, compute_units, environment})));
+}
+
+std::string DeviceInfo::target() const {
+  if (platform == "Xilinx") {
+    return "amd-fpga";
+  }
+  if (platform.starts_with("Intel(R) FPGA") || platform.starts_with("Altera")) {
+    return "intel-fpga";
+  }
+  return type == "cpu" ? "cpu" : "gpu";
+}
+
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& choice,
+                         std::string_view target) {
+  if (devices.empty()) {
+    refuse("found no OpenCL device; install your vendor's driver, or pocl-opencl-icd for the CPU");
+  }
+  if (choice.empty()) {
+    return std::ranges::min(devices, {}, [&](const DeviceInfo& device) {
+      const bool suits = device.target() == target && (device.is_fpga() || device.type == target);
+      return suits ? static_cast<int>(device.emulated) : 2 + static_cast<int>(device.is_fpga());
+    });
+  }
+  const auto found = std::ranges::find_if(
+      devices, [&](const DeviceInfo& device) { return matches(device, lower_case(choice)); });
+  if (found != devices.end()) {
+    return *found;
+  }
+  std::string known;
+  for (const DeviceInfo& device : devices) {
+    known += fmt::format("{} {}: {} ({}, {})", known.empty() ? "" : ";", device.index, device.name,
+                         device.type, device.platform);
+  }
+  refuse("--device: found '{}', expected the index, type or name of one of{}", choice, known);
+}
+
+}  // namespace clsweep

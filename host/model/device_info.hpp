@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/json.hpp"
+
+namespace clsweep {
+
+/// What a device says of itself, in a form that needs no OpenCL call.
+struct DeviceInfo {
+  int index = 0;     ///< Among all platforms' devices.
+  int ordinal = 0;   ///< Within its platform.
+  std::string type;  ///< cpu, gpu or accelerator.
+  std::string name;
+  std::string driver;
+  std::string platform;
+  std::string platform_version;
+  std::string environment;  ///< The variables that change how the driver compiles or schedules.
+  bool has_f64 = false;
+  bool emulated = false;  ///< Whether its times say nothing of any hardware.
+  std::uint64_t compute_units = 0;
+  std::uint64_t max_group_size = 0;
+  std::uint64_t local_bytes = 0;
+  std::uint64_t cache_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t memory_bytes = 0;
+  int compute_capability = 0;  ///< 90 for NVIDIA's 9.0, and 0 for other vendors.
+  bool has_sub_groups_of_32 = false;
+
+  /// Changes whenever a binary or a measurement of this device no longer holds.
+  std::string fingerprint() const;
+
+  bool is_pocl() const { return platform == "Portable Computing Language"; }
+  bool is_simulator() const { return platform == "Oclgrind"; }
+  bool is_nvidia() const { return compute_capability > 0; }
+  bool has_ptx_warps() const { return compute_capability >= 30; }
+  bool has_matrix_units() const { return compute_capability >= 80; }
+
+  /// Real hardware, with a queue and a memory system of its own.
+  bool is_gpu() const { return type == "gpu" && !emulated; }
+
+  /// The target whose designs suit it.
+  std::string target() const;
+
+  /// A board, or a vendor's emulator of one.
+  bool is_fpga() const { return target().ends_with("fpga"); }
+
+  /// Of the FPGA platforms, only Intel's fast emulator builds from source.
+  bool has_compiler() const { return !is_fpga() || platform.find("Emulation") != platform.npos; }
+};
+
+void to_json(Json& json, const DeviceInfo& device);
+void from_json(const Json& json, DeviceInfo& device);
+
+/// By index, by type, or by part of its name or its platform's, in any letter case. Without a
+/// `choice`, the first device that suits the `target`, hardware before emulators, or else the first
+/// of all.
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& choice,
+                         std::string_view target);
+
+}  // namespace clsweep

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "model/identity.hpp"
+
+#include <fmt/chrono.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::string_view size_prefix = "size_";
+
+std::string fields_of(const Json& object, std::initializer_list<const char*> names) {
+  Json values = Json::array();
+  for (const char* name : names) {
+    values.push_back(field_or(object, name, Json()));
+  }
+  return to_text(values);
+}
+
+}  // namespace
+
+std::string measurement_of(const Json& record) {
+  return field<std::string>(record, "key") + field<std::string>(record, "measured_at");
+}
+
+std::string last_use_of(const Json& record) {
+  return field_or(record, "reused_at", field<std::string>(record, "measured_at"));
+}
+
+std::string origin_of(const Json& record) {
+  if (!field_or(record, "merged", false)) {
+    return "";
+  }
+  std::string name = field_or<std::string>(record, "machine", "").substr(0, 100);
+  std::ranges::replace_if(
+      name, [](char letter) { return !is_name_character(letter) && letter != '-'; }, '_');
+  return name.empty() ? "unknown" : name;
+}
+
+std::string family_of(const Json& record) {
+  return fields_of(record, {"operation", "input"});
+}
+
+std::string content_of(const Json& record) {
+  return fields_of(record, {"operation", "input", "precision", "case_hash"});
+}
+
+std::string recipe_of(const Json& record) {
+  if (!record.contains("recipe")) {
+    return "";
+  }
+  return fields_of(record, {"operation", "input", "precision"}) +
+         fields_of(record["recipe"], {"file", "operands", "sizes", "seed"}) + origin_of(record);
+}
+
+std::string bench_of(const Json& record) {
+  return fields_of(record, {"device", "device_index", "cache", "emulated"}) + origin_of(record);
+}
+
+Json dimensions_of(const Json& record) {
+  std::map<std::string, Json> dimensions;
+  for (const auto& [key, value] : record.items()) {
+    if (key.starts_with(size_prefix)) {
+      dimensions[key.substr(size_prefix.size())] = value;
+    } else if (column_of(key) == key) {
+      dimensions[key] = value;
+    }
+  }
+  return dimensions;
+}
+
+std::string column_of(std::string_view dimension) {
+  const bool plain = dimension == "rows" || dimension == "cols" || dimension == "nnz";
+  return std::string(plain ? "" : size_prefix).append(dimension);
+}
+
+std::string machine_name() {
+  utsname system{};
+  return ::uname(&system) == 0 ? system.nodename : "";
+}
+
+std::string timestamp() {
+  using std::chrono::system_clock;
+  const system_clock::time_point time = system_clock::now();
+  const auto micros =
+      std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch());
+  return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(system_clock::to_time_t(time)),
+                     micros.count() % 1'000'000);
+}
+
+}  // namespace clsweep

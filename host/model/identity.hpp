@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/json.hpp"
+
+// What makes two records the same, in each sense. Everything here is a function of a record alone.
+
+namespace clsweep {
+
+/// One timing. It is the same in every copy of the record.
+std::string measurement_of(const Json& record);
+
+/// When a sweep last made or reused it. Of the records for one row, the latest is shown.
+std::string last_use_of(const Json& record);
+
+/// Empty for a folder's own record, and else the machine that made it, fit for a folder's name.
+std::string origin_of(const Json& record);
+
+/// An operation and an input's name, which several problems may share.
+std::string family_of(const Json& record);
+
+/// Its family, precision and the hash of its case.
+std::string content_of(const Json& record);
+
+/// What the user asked for, on one machine: the files by their paths, the sizes and the seed.
+/// Empty for a record of a release that did not keep it.
+std::string recipe_of(const Json& record);
+
+/// The device in its slot and machine, and the cache mode. A design has one row on each.
+std::string bench_of(const Json& record);
+
+/// The case's dimensions, by their names in `--size`.
+Json dimensions_of(const Json& record);
+
+/// The column of a case's dimension: rows, cols and nnz as they are, any other as size_NAME.
+std::string column_of(std::string_view dimension);
+
+std::string machine_name();
+
+/// ISO 8601 in UTC, which sorts as text.
+std::string timestamp();
+
+}  // namespace clsweep

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "model/speed_of_light.hpp"
+
+namespace clsweep {
+
+/// A device as its datasheet describes it.
+struct Profile {
+  std::string name;
+  double peak_gbps = 0;
+  std::map<std::string, double, std::less<>> peak_gflops;  ///< By precision.
+  std::map<std::string, double, std::less<>> matrix_gflops{};
+
+  /// Refuses a precision that the profile does not know.
+  Ceilings ceilings(std::string_view precision) const;
+};
+
+/// From the JSON form of a profile's TOML file, with a `name`.
+Profile parse_profile(std::string_view json);
+
+}  // namespace clsweep

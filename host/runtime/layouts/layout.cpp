@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "runtime/layouts/layout.hpp"
+
+#include "runtime/layouts/scatter_layouts.hpp"
+#include "runtime/layouts/sparse_layouts.hpp"
+#include "support/arithmetic.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace clsweep {
+namespace {
+
+template <typename Map>
+const auto& required(const Map& map, std::string_view kind, std::string_view name) {
+  const auto found = map.find(name);
+  if (found == map.end()) {
+    refuse("found no {} named {}, only {}", kind, name, map.empty() ? "none" : list_keys(map));
+  }
+  return found->second;
+}
+
+std::int32_t in_range(std::string_view name, std::int64_t value, std::int64_t least,
+                      std::int64_t most) {
+  if (value < least || value > most) {
+    refuse("found {} = {}, expected {} to {}", name, value, least, most);
+  }
+  return static_cast<std::int32_t>(value);
+}
+
+}  // namespace
+
+std::int32_t LayoutInput::dimension(std::string_view name) const {
+  return in_range(name, required(given_.dimensions, "dimension", name), 0, max_index);
+}
+
+std::span<const std::int32_t> LayoutInput::indices(std::string_view operand) const {
+  return required(given_.arrays, "operand", operand).as<std::int32_t>();
+}
+
+std::size_t LayoutInput::size_of_operand(std::string_view operand) const {
+  return required(given_.arrays, "operand", operand).size();
+}
+
+std::int32_t LayoutInput::parameter(std::string_view name, std::int32_t least,
+                                    std::int32_t most) const {
+  return in_range(name, required(parameters_, "layout parameter", name), least, most);
+}
+
+Layout make_layout(std::string_view name, const LayoutInput& input) {
+  static const std::map<std::string_view, Layout (*)(const LayoutInput&)> layouts = {
+      {"edge_pieces", make_edge_pieces}, {"term_groups", make_term_groups},
+      {"monomials", make_monomials},     {"merge_tiles", make_merge_tiles},
+      {"packed", make_packed},           {"row_tasks", make_row_tasks},
+      {"row_tiles", make_row_tiles},     {"sell", make_sell},
+      {"flagged", make_flagged},         {"sliced", make_sliced},
+      {"row_pieces", make_row_pieces},
+  };
+  return required(layouts, "layout", name)(input);
+}
+
+Integers parameters_of(const LayoutUse& use, const Design& design, const Integers& dimensions) {
+  Integers names = design.knobs;
+  names.insert(dimensions.begin(), dimensions.end());
+  Integers parameters;
+  for (const auto& [name, expression] : use.parameters) {
+    parameters[name] = evaluate(expression, names);
+  }
+  return parameters;
+}
+
+Layout lay_out(const Design& design, const Operands& operands) {
+  Layout all;
+  for (const LayoutUse& use : design.layouts) {
+    Layout layout = make_layout(
+        use.name, {operands, parameters_of(use, design, operands.dimensions), use.operands});
+    all.dimensions.merge(layout.dimensions);
+    all.tables.merge(layout.tables);
+    all.reorderings.merge(layout.reorderings);
+  }
+  return all;
+}
+
+Array reorder(const Reordering& reordering, const Arrays& operands) {
+  const std::vector<std::int32_t>& positions = reordering.positions;
+  return visit_elements(required(operands, "operand", reordering.operand), [&](auto source) {
+    std::vector<typename decltype(source)::value_type> moved(positions.size());
+    parallel_ranges(moved.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t index = begin; index < end; ++index) {
+        moved[index] = positions[index] == Reordering::padding ? 0 : source[positions[index]];
+      }
+    });
+    return Array(std::move(moved));
+  });
+}
+
+}  // namespace clsweep

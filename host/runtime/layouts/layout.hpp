@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/case.hpp"
+#include "model/design.hpp"
+
+namespace clsweep {
+
+/// An operand's elements in another order.
+struct Reordering {
+  /// A position that becomes zero.
+  static constexpr std::int32_t padding = -1;
+
+  std::string operand;
+  std::vector<std::int32_t> positions;
+};
+
+/// A transform of the operands that stay fixed from call to call. It is made from the structure
+/// alone and only says where values go, so it serves every value set and cannot exploit any.
+struct Layout {
+  Integers dimensions;
+  Arrays tables;
+  std::map<std::string, Reordering> reorderings;
+};
+
+/// An operation's operands, as a program has them: without a reference or a second set of values.
+struct Operands {
+  ElementType precision = ElementType::f32;
+  Integers dimensions;
+  Arrays arrays;
+};
+
+/// What a layout may look at: the dimensions and index arrays, and its own parameters.
+class LayoutInput {
+ public:
+  LayoutInput(const Operands& given, Integers parameters, std::vector<std::string> operands = {})
+      : given_(given), parameters_(std::move(parameters)), operands_(std::move(operands)) {}
+
+  /// Those that the design names, for a layout that serves several operations.
+  const std::vector<std::string>& operands() const { return operands_; }
+
+  std::int32_t value_bytes() const { return static_cast<std::int32_t>(size_of(given_.precision)); }
+
+  /// These refuse what is missing or out of range.
+  std::int32_t dimension(std::string_view name) const;
+  std::span<const std::int32_t> indices(std::string_view operand) const;
+  std::size_t size_of_operand(std::string_view operand) const;
+  std::int32_t parameter(std::string_view name, std::int32_t least, std::int32_t most) const;
+
+ private:
+  const Operands& given_;
+  Integers parameters_;
+  std::vector<std::string> operands_;
+};
+
+/// Refuses an unknown name. Throws Unsupported if the layout does not suit the operands.
+Layout make_layout(std::string_view name, const LayoutInput& input);
+
+/// All of a design's layouts as one.
+Layout lay_out(const Design& design, const Operands& operands);
+
+/// The values of its parameters' expressions.
+Integers parameters_of(const LayoutUse& use, const Design& design, const Integers& dimensions);
+
+Array reorder(const Reordering& reordering, const Arrays& operands);
+
+}  // namespace clsweep

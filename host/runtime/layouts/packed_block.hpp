@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/layouts/csr_pattern.hpp"
+
+namespace clsweep {
+
+struct PackedShape {
+  static constexpr std::int32_t most_lanes = 16;
+  static constexpr std::int32_t most_rows = 1 << 16;  ///< A row's place in its block has 16 bits.
+
+  std::int32_t lanes;        ///< Rows in a slice. A patch spans twice as many columns.
+  std::int32_t least_lanes;  ///< The fewest entries that are worth a patch.
+};
+
+/// A stretch of a block's `cells` or `run_columns`, and the column or row that it belongs to.
+struct Stretch {
+  std::int32_t base;
+  std::int32_t length;
+};
+
+/// A block of rows, each of whose entries is in one of three encodings. kernels/spmv/README.md
+/// describes them.
+struct PackedBlock {
+  std::vector<std::uint32_t> patches;  ///< Two words each.
+  std::vector<std::uint8_t> patterns;
+  std::vector<Stretch> tiles;
+  std::vector<std::uint32_t> cells;
+  std::vector<Stretch> runs;
+  std::vector<std::int32_t> run_columns;
+  std::vector<std::int32_t> positions;  ///< Of the values: the patches', the cells', the runs'.
+};
+
+/// `first_row` is a multiple of the lanes.
+PackedBlock pack_block(const CsrPattern& matrix, const PackedShape& shape, std::int32_t first_row,
+                       std::int32_t end_row);
+
+}  // namespace clsweep

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "runtime/session.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <span>
+#include <thread>
+
+#include "support/memory.hpp"
+#include "support/parallel.hpp"
+
+namespace clsweep {
+namespace {
+
+constexpr std::array pocl_settings{"POCL_AFFINITY", "POCL_WORK_GROUP_SPECIALIZATION",
+                                   "POCL_WORK_GROUP_METHOD", "POCL_EXTRA_BUILD_FLAGS"};
+constexpr std::array amd_emulation_settings{"XCL_EMULATION_MODE"};
+constexpr std::array intel_emulation_settings{"CL_CONTEXT_EMULATOR_DEVICE_INTELFPGA",
+                                              "CL_CONTEXT_EMULATOR_DEVICE_ALTERA"};
+
+/// Some drivers pad their strings with spaces or count the terminator.
+std::string trimmed(std::string text) {
+  constexpr std::string_view padding(" \t\n\0", 4);
+  text.erase(text.find_last_not_of(padding) + 1);
+  return text.erase(0, text.find_first_not_of(padding));
+}
+
+std::string environment_of(std::span<const char* const> variables) {
+  std::string settings;
+  for (const char* name : variables) {
+    if (const char* value = std::getenv(name)) {
+      settings += fmt::format("{}={} ", name, value);
+    }
+  }
+  return trimmed(settings);
+}
+
+const char* type_name(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) {
+    return "gpu";
+  }
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : "accelerator";
+}
+
+/// A board's limits are those of its binary, which the vendor's compiler has checked. XRT reports
+/// constants instead, no double precision, and as many units as the last binary had.
+void correct_for_board(DeviceInfo& info) {
+  constexpr std::uint64_t unlimited = std::uint64_t{1} << 62;
+  const bool amd = info.target() == "amd-fpga";
+  info.environment =
+      amd ? environment_of(amd_emulation_settings) : environment_of(intel_emulation_settings);
+  info.emulated = !info.environment.empty();
+  info.has_f64 = true;
+  info.compute_units = 1;
+  if (amd) {
+    info.memory_bytes = info.memory_bytes > 0 ? info.memory_bytes : unlimited;
+    info.max_buffer_bytes = info.memory_bytes;
+  }
+}
+
+bool has_extension(const cl::Device& device, const std::string& name) {
+  return (' ' + trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()) + ' ').find(' ' + name + ' ') !=
+         std::string::npos;
+}
+
+template <typename T>
+T vendor_info(const cl::Device& device, cl_device_info name) {
+  T value{};
+  device.getInfo(name, &value);
+  return value;
+}
+
+void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
+  // PoCL's CUDA driver answers NVIDIA's queries too, but has neither its compiler nor its options.
+  if (has_extension(device, "cl_nv_compiler_options") &&
+      has_extension(device, "cl_nv_device_attribute_query")) {
+    info.compute_capability =
+        static_cast<int>(10 * vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                         vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+  }
+  if (has_extension(device, "cl_intel_required_subgroup_size") &&
+      has_extension(device, "cl_intel_subgroups")) {
+    const auto sizes =
+        vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    info.has_sub_groups_of_32 = std::ranges::count(sizes, 32) > 0;
+  }
+  // ROCm names a GPU by its instruction set, which different cards share. As the largest
+  // work-group it gives the one that it prefers, and the true limit as that of each dimension.
+  if (info.type == "gpu" && has_extension(device, "cl_amd_device_attribute_query")) {
+    const std::string board = trimmed(vendor_info<std::string>(device, CL_DEVICE_BOARD_NAME_AMD));
+    info.name = board.empty() ? info.name : fmt::format("{} ({})", board, info.name);
+    info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0);
+  }
+}
+
+DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
+  DeviceInfo info;
+  info.type = type_name(device.getInfo<CL_DEVICE_TYPE>());
+  info.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  info.driver = trimmed(device.getInfo<CL_DRIVER_VERSION>());
+  info.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+  info.platform_version = trimmed(platform.getInfo<CL_PLATFORM_VERSION>());
+  info.environment = info.is_pocl() ? environment_of(pocl_settings) : "";
+  info.has_f64 = has_extension(device, "cl_khr_fp64");
+  info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  info.local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  info.cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
+  info.max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info.emulated = info.is_simulator() || info.is_fpga();
+  if (!info.has_compiler()) {
+    correct_for_board(info);
+  } else if (!info.emulated) {
+    add_vendor_facts(info, device);
+  }
+  return info;
+}
+
+std::vector<std::pair<DeviceInfo, cl::Device>> find_devices() {
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error&) {
+    return {};  // The loader reports having no driver as an error.
+  }
+  std::vector<std::pair<DeviceInfo, cl::Device>> found;
+  for (const cl::Platform& platform : platforms) {
+    try {
+      std::vector<cl::Device> devices;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      int ordinal = 0;
+      for (const cl::Device& device : devices) {
+        DeviceInfo info = info_of(platform, device);
+        info.index = static_cast<int>(found.size());
+        info.ordinal = ordinal++;
+        found.emplace_back(info, device);
+      }
+    } catch (const cl::Error&) {
+      continue;  // A driver whose hardware is absent must not hide the others.
+    }
+  }
+  return found;
+}
+
+cl::Device device_matching(const DeviceInfo& wanted) {
+  for (const auto& [info, device] : find_devices()) {
+    if (info.fingerprint() == wanted.fingerprint()) {
+      return device;
+    }
+  }
+  throw std::system_error(ENODEV, std::generic_category(), wanted.name + " has gone");
+}
+
+}  // namespace
+
+void set_driver_defaults() {
+  // Otherwise PoCL compiles again at each kernel's first launch: serially, under the time limit
+  // for running, and outside build_ms.
+  ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  if (std::getenv("POCL_MAX_PTHREAD_COUNT") != nullptr) {
+    return;  // PoCL aborts when it pins more threads than there are processors.
+  }
+  if (thread_count() == std::thread::hardware_concurrency()) {
+    ::setenv("POCL_AFFINITY", "1", 0);  // Pinned threads give steadier times.
+  } else {
+    // Pinning would escape `taskset` or a scheduler's allotment.
+    ::setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(thread_count()).c_str(), 0);
+  }
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> devices;
+  for (const auto& [info, device] : find_devices()) {
+    devices.push_back(info);
+  }
+  return devices;
+}
+
+Session::Session(DeviceInfo info)
+    : info_(std::move(info)),
+      device_(device_matching(info_)),
+      context_(device_),
+      queue_(context_, device_, CL_QUEUE_PROFILING_ENABLE) {}
+
+std::uint64_t Session::available_bytes() const {
+  const bool in_host_memory = info_.type == "cpu" || info_.emulated;
+  return in_host_memory ? std::min(info_.memory_bytes, free_memory_bytes()) : info_.memory_bytes;
+}
+
+std::vector<cl::CommandQueue> Session::concurrent_queues(std::size_t parts) const {
+  if (parts == 1) {
+    return {queue_};
+  }
+  // Intel's FPGA runtime runs kernels side by side only from separate queues.
+  const cl_command_queue_properties out_of_order =
+      info_.target() == "intel-fpga"
+          ? 0
+          : device_.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  std::vector<cl::CommandQueue> queues;
+  while (queues.size() < parts) {
+    queues.push_back(
+        out_of_order != 0 && !queues.empty()
+            ? queues.front()
+            : cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE | out_of_order));
+  }
+  return queues;
+}
+
+BuiltProgram Session::build(const std::string& source, const std::string& options) const {
+  BuiltProgram built{cl::Program(context_, source), "", std::nullopt};
+  try {
+    built.program.build({device_}, options.c_str());
+  } catch (const cl::Error& error) {
+    built.failure = describe(error);
+  }
+  built.log = trimmed(built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+  return built;
+}
+
+cl::Program Session::build_own(const std::string& source, const std::string& options) const {
+  const BuiltProgram built = build(source, options);
+  if (built.failure) {
+    throw std::runtime_error(
+        fmt::format("a probe did not build: {} {}", *built.failure, built.log));
+  }
+  return built.program;
+}
+
+cl::Program Session::load(std::string_view binary, const std::string& options) const {
+  const cl::Program::Binaries binaries(1, std::vector<unsigned char>(binary.begin(), binary.end()));
+  cl::Program program(context_, {device_}, binaries);
+  // The options of an FPGA's binary were for the vendor's compiler, which the runtime is not.
+  program.build({device_}, info_.is_fpga() ? "" : options.c_str());
+  return program;
+}
+
+double span_ms(const std::vector<cl::Event>& events) {
+  if (events.empty()) {
+    return 0;
+  }
+  cl::WaitForEvents(events);
+  cl_ulong start = CL_ULONG_MAX;
+  cl_ulong end = 0;
+  for (const cl::Event& event : events) {
+    start = std::min(start, event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+    end = std::max(end, event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  }
+  if (end < start) {
+    throw std::runtime_error("the device's clock ran backwards");
+  }
+  return static_cast<double>(end - start) / 1e6;
+}
+
+}  // namespace clsweep

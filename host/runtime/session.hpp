@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/device_info.hpp"
+#include "runtime/cl.hpp"
+
+namespace clsweep {
+
+/// Chooses PoCL's settings, unless the user did. Call it before any other OpenCL call.
+void set_driver_defaults();
+
+std::vector<DeviceInfo> list_devices();
+
+struct BuiltProgram {
+  cl::Program program;
+  std::string log;
+  std::optional<std::string> failure;
+};
+
+/// One device, ready for work.
+class Session {
+ public:
+  explicit Session(DeviceInfo info);
+
+  const DeviceInfo& info() const { return info_; }
+  const cl::Device& device() const { return device_; }
+  const cl::Context& context() const { return context_; }
+
+  /// For buffers.
+  std::uint64_t available_bytes() const;
+
+  /// In order, with profiling.
+  const cl::CommandQueue& queue() const { return queue_; }
+
+  /// A queue for each of `parts` launches that may run at the same time.
+  std::vector<cl::CommandQueue> concurrent_queues(std::size_t parts) const;
+
+  BuiltProgram build(const std::string& source, const std::string& options) const;
+
+  /// For clsweep's own kernels. Throws with the log if the build fails.
+  cl::Program build_own(const std::string& source, const std::string& options = "") const;
+
+  cl::Program load(std::string_view binary, const std::string& options) const;
+
+ private:
+  DeviceInfo info_;
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+};
+
+/// Waits for the events. From the first one's start to the last one's end, on the device's clock.
+double span_ms(const std::vector<cl::Event>& events);
+
+}  // namespace clsweep

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "sweep/measurement.hpp"
+
+#include "model/identity.hpp"
+#include "model/statistics.hpp"
+#include "model/status.hpp"
+#include "results/csv.hpp"
+#include "runtime/form.hpp"
+#include "support/hash.hpp"
+
+namespace clsweep {
+namespace {
+
+Json timing_fields(const std::vector<double>& samples_ms, const Case& problem) {
+  const SampleSummary summary = summarize(samples_ms);
+  Json fields = {
+      {"time_ms", summary.median}, {"min_ms", summary.minimum}, {"samples", samples_ms.size()}};
+  if (summary.interval) {
+    fields.update({{"ci_low_ms", summary.interval->low}, {"ci_high_ms", summary.interval->high}});
+  }
+  if (summary.median > 0) {
+    fields.update({{"gflops", problem.flops / summary.median / 1e6},
+                   {"gbps", problem.bytes / summary.median / 1e6}});
+  }
+  return fields;
+}
+
+}  // namespace
+
+std::string Measurement::earlier_key() const {
+  const std::optional<Profile>& profile = settings.profile;
+  return key_with(profile ? Json::array({profile->name, profile->peak_gbps, profile->peak_gflops})
+                          : Json());
+}
+
+std::string Measurement::key_with(const Json& profile) const {
+  const StoppingRule& stopping = settings.stopping;
+  Json parts = Json::array({design.name, design.hash, input, problem.hash, device.fingerprint(),
+                            settings.cache, stopping.samples,
+                            stopping.samples > 0 ? 0 : stopping.budget_s, profile});
+  if (!synthesis.empty()) {
+    parts.push_back(synthesis);
+  }
+  return hash_of(to_text(parts));
+}
+
+Json Measurement::record(const Json& outcome) const {
+  Json record = {{"schema", schema}};
+  record.update(design_fields(design));
+  record["input"] = input;
+  for (const auto& [dimension, size] : problem.dimensions) {
+    record[column_of(dimension)] = size;
+  }
+  record.update({{"device", device.name}, {"driver", device.driver}, {"cache", settings.cache}});
+  if (device.emulated) {
+    record["emulated"] = true;
+  }
+  record.update(outcome);
+  if (const auto form = form_of(design, device); form && !unmet_requirement(design, device)) {
+    record["form"] = name_of(*form);
+  }
+  if (is_ok(outcome)) {
+    record.update(timing_fields(field<std::vector<double>>(outcome, "samples_ms"), problem));
+    record.update({{"flops", problem.flops}, {"bytes", problem.bytes}});
+  }
+  if (uses_matrix_units(design, device)) {
+    record["matrix_units"] = true;
+  }
+  record.update(provenance());
+  record.update(settings.limit_fields());
+  record.update({{"target", design.target},
+                 {"machine", machine_name()},
+                 {"platform", device.platform},
+                 {"platform_version", device.platform_version},
+                 {"device_index", device.index},
+                 {"environment", device.environment},
+                 {"build_options", build_options_for(design, device)},
+                 {"version", CLSWEEP_VERSION},
+                 {"kernel_hash", design.source_hash},
+                 {"design_hash", design.hash},
+                 {"case_hash", problem.hash},
+                 {"key", key()},
+                 {"measured_at", timestamp()}});
+  return record;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <string>
+
+#include "model/case.hpp"
+#include "model/design.hpp"
+#include "sweep/settings.hpp"
+
+namespace clsweep {
+
+/// One design on one case on one device. Its record is a flat JSON object whose keys include the
+/// CSV's columns; docs/results.md lists them.
+struct Measurement {
+  const Design& design;
+  const Case& problem;
+  const std::string& input;
+  const Json& recipe;
+  const DeviceInfo& device;
+  const Settings& settings;
+  const std::string& synthesis;  ///< See Build.
+
+  /// The hash of all that decides the outcome.
+  std::string key() const { return key_with(nullptr); }
+
+  /// Earlier releases counted the profile among that.
+  std::string earlier_key() const;
+
+  /// What was asked for, and on which device.
+  Json provenance() const { return {{"recipe", recipe}, {"fingerprint", device.fingerprint()}}; }
+
+  /// `outcome` holds the fields from the build and from the worker.
+  Json record(const Json& outcome) const;
+
+ private:
+  std::string key_with(const Json& profile) const;
+};
+
+}  // namespace clsweep

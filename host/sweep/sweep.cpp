@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "sweep/sweep.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "cases/cache_folder.hpp"
+#include "model/identity.hpp"
+#include "model/status.hpp"
+#include "results/ranks.hpp"
+#include "support/hash.hpp"
+#include "sweep/builds.hpp"
+#include "sweep/ceilings.hpp"
+#include "sweep/device_lock.hpp"
+#include "sweep/finals.hpp"
+#include "sweep/measurement.hpp"
+#include "sweep/progress.hpp"
+
+namespace clsweep {
+namespace {
+
+/// Why a specialized design cannot run on a case, if so.
+std::optional<std::string> specialization_mismatch(const Design& design, const Case& problem) {
+  for (const auto& [name, size] : design.specialized_dimensions) {
+    if (!problem.dimensions.contains(name) || problem.dimensions.at(name) != size) {
+      return fmt::format("the design is specialized on {} = {}", name, size);
+    }
+  }
+  for (const auto& [name, hash] : design.specialized_operands) {
+    const Arrays& operands = problem.real.operands;
+    const std::string found = operands.contains(name) ? hash_of(operands.at(name).bytes()) : "none";
+    if (found != hash) {
+      return fmt::format("the design is specialized on another {}; this case's hash is {}", name,
+                         found);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string progress_line(const Json& record, const std::string& input) {
+  return fmt::format("{} on {}: {}", field<std::string>(record, "design"), input,
+                     is_ok(record) ? fmt::format("{:.4g} ms", field<double>(record, "time_ms")) +
+                                         (record.contains("emulated") ? ", emulated" : "")
+                                   : field<std::string>(record, "status") + ": " +
+                                         field<std::string>(record, "message"));
+}
+
+class Sweep {
+ public:
+  Sweep(const std::vector<Design>& designs, const DeviceInfo& device, const SweepOptions& options,
+        const Listeners& listeners)
+      : designs_(designs),
+        device_(device),
+        options_(options),
+        settings_(options.settings),
+        listeners_(listeners),
+        inputs_(list_inputs(options.problem)),
+        worker_(settings_.limits) {
+    if (!options.out.empty()) {
+      results_.emplace(options.out, Access::write, designs);
+      results_->write_csv();
+      for (Input& input : inputs_) {
+        const auto file = field<std::string>(input.recipe(), "file");
+        input.name =
+            results_->rows().name_of_file(designs.front().operation, file).value_or(input.name);
+      }
+    }
+  }
+
+  ExitStatus run() {
+    std::set<ElementType> precisions;
+    for (const Design& design : designs_) {
+      precisions.insert(design.precision);
+      if (settings_.profile) {
+        settings_.profile->ceilings(
+            name_of(design.precision));  // It refuses now, not after the builds.
+      }
+    }
+    // Configuring an FPGA takes seconds, so there each design runs on all inputs in one go.
+    for (const Input& input : inputs_) {
+      for (const ElementType precision : precisions) {
+        open_problems(input, precision);
+        if (!device_.is_fpga()) {
+          run_problems();
+        }
+      }
+    }
+    run_problems();
+    if (results_) {
+      results_->write_csv();
+    }
+    if (reused_ > 0) {
+      note("{} results were already on record; --retry-failed or --force measures again", reused_);
+    }
+    return exit_status_;
+  }
+
+ private:
+  /// One case of one input, and what has been learnt on it so far.
+  struct ProblemRun {
+    const StoredCase& stored;
+    std::string name;
+    std::string input;  ///< The name, with the sizes that vary.
+    Json recipe;
+    fs::path save_folder;
+    std::optional<Finals> finals{};
+    SharedRecord ranked{};  ///< Any one of its records that is in a contest.
+    double best_ms = 0;
+  };
+
+  void open_problems(const Input& input, ElementType precision) {
+    try {
+      const FileLock cpu_lock = lock_for_cpu_work();
+      entries_.push_back(prepare_cases(input, designs_.front().operation, precision));
+    } catch (const Refusal& refusal) {
+      if (refusals_.insert(refusal.what()).second) {
+        note("error: {}", refusal.what());
+      }
+      if (const std::string label = label_of(input, input.name); refused_.insert(label).second) {
+        listeners_.on_refusal(label);
+      }
+      exit_status_ = ExitStatus::refused;
+      return;
+    }
+    const std::vector<StoredCase>& cases = entries_.back().cases;
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      const std::string name = name_of_case(input, index, cases.size());
+      ProblemRun& run = runs_.emplace_back(
+          ProblemRun{cases[index], name, label_of(input, name), input.recipe(), options_.save});
+      if (cases.size() > 1 || inputs_.size() > 1) {
+        std::string folder = run.input;
+        std::replace(folder.begin(), folder.end(), '/', '_');
+        run.save_folder /= folder;
+      }
+      if (results_ && settings_.finalists > 0 && !device_.is_fpga() && !device_.emulated) {
+        run.finals.emplace(request_on(run), run.input, settings_, worker_);
+      }
+    }
+  }
+
+  void run_problems() {
+    // Building waits for the first sound input, so that a refusal comes at once.
+    if (builds_.empty() && !runs_.empty()) {
+      builds_ = build_designs(designs_, device_, settings_, worker_);
+    }
+    const std::size_t together = device_.is_fpga() ? runs_.size() : 1;
+    for (std::size_t first = 0; first < runs_.size(); first += together) {
+      run_together(std::span(runs_).subspan(first, together));
+    }
+    runs_.clear();
+    entries_.clear();
+  }
+
+  void run_together(std::span<ProblemRun> runs) {
+    std::vector<std::pair<std::size_t, ProblemRun*>> pairs;
+    for (std::size_t design = 0; design < designs_.size(); ++design) {
+      for (ProblemRun& run : runs) {
+        if (designs_[design].precision == run.stored.problem.precision) {
+          pairs.emplace_back(design, &run);
+        }
+      }
+    }
+    for (const ProblemRun& run : runs) {
+      if (!run.stored.problem.summary.empty()) {
+        note("{}: {}", run.input, run.stored.problem.summary);
+      }
+    }
+    {
+      Progress progress("run", pairs.size());
+      for (const auto& [design, run] : pairs) {
+        run_design(designs_[design], builds_[design], *run, progress);
+      }
+    }
+    for (ProblemRun& run : runs) {
+      hold_final(run);
+    }
+    device_lock_.reset();
+    if (results_) {
+      results_->decide_contests();
+      std::vector<const Json*> records;
+      std::ranges::transform(unranked_, std::back_inserter(records), &SharedRecord::get);
+      results_->each_row(records, listeners_.on_row);
+      unranked_.clear();
+      results_->refresh_csv();
+    }
+  }
+
+  void run_design(const Design& design, const Build& build, ProblemRun& run, Progress& progress) {
+    const Measurement measurement{design,  run.stored.problem, run.name,       run.recipe,
+                                  device_, settings_,          build.synthesis};
+    SharedRecord record = reuse(measurement);
+    if (record) {
+      progress.skip();
+    } else {
+      record = measure(measurement, build, run);
+      progress.advance(progress_line(*record, run.input), !is_ok(*record));
+    }
+    take_account_of(record, run);
+  }
+
+  /// The designs of earlier commands into the same folder take part too.
+  void hold_final(ProblemRun& run) {
+    if (!results_ || !run.finals || !run.ranked) {
+      return;
+    }
+    const Contest contest = results_->rows().contest_of(*run.ranked);
+    if (contest.size() < 2 || results_->has_final(contest)) {
+      return;
+    }
+    std::vector<Design> finalists;
+    for (const std::string& name : run.finals->finalists_of(contest)) {
+      const auto own = std::ranges::find(designs_, name, &Design::name);
+      const fs::path folder = results_->path() / "designs" / name;
+      if (own == designs_.end() && !fs::exists(folder / "design.json")) {
+        note("{}: there is no final, since the design {} is not here", run.input, name);
+        return;
+      }
+      finalists.push_back(own != designs_.end() ? *own : load_design(folder));
+    }
+    device_lock_.reset();  // Building takes a cpu_lock of its own.
+    Settings as_built = settings_;
+    as_built.redo = Redo::nothing;
+    const std::vector<Build> builds = build_designs(finalists, device_, as_built, worker_);
+    device_lock_ = lock_for_timing(device_);
+    if (const std::optional<Json> final = run.finals->hold_final(finalists, builds)) {
+      results_->add_final(contest, *final);
+    }
+  }
+
+  SharedRecord reuse(const Measurement& measurement) {
+    if (!results_ || !options_.save.empty()) {
+      return nullptr;
+    }
+    SharedRecord record = results_->find(measurement.key());
+    record = record ? record : results_->find(measurement.earlier_key());
+    if (!record || !settings_.may_reuse(*record)) {
+      return nullptr;
+    }
+    ++reused_;
+    record = results_->reuse(record, measurement.provenance());
+    if (is_ranked(*record) && origin_of(*record).empty()) {
+      find_ceilings(measurement.problem.precision);
+    }
+    return record;
+  }
+
+  SharedRecord measure(const Measurement& measurement, const Build& build, ProblemRun& run) {
+    const ElementType precision = measurement.problem.precision;
+    Json outcome = build.outcome;
+    if (const auto mismatch = specialization_mismatch(measurement.design, measurement.problem)) {
+      outcome.update({{"status", Status::unsupported}, {"message", *mismatch}});
+    }
+    if (is_ok(outcome)) {
+      lock_device();
+      find_ceilings(precision);
+      outcome.update(worker_.ask(request_for(measurement.design, build, run)));
+      if (status_of(outcome) == Status::crash || status_of(outcome) == Status::build_error) {
+        require_disk_space(options_.out);
+      }
+    }
+    Json record = measurement.record(outcome);
+    if (const std::optional<Ceilings> ceilings =
+            ceilings_.contains(precision) ? ceilings_[precision] : std::nullopt) {
+      judge(record, *ceilings);
+    }
+    SharedRecord stored = results_ ? results_->add(std::move(record))
+                                   : std::make_shared<const Json>(std::move(record));
+    if (run.finals && is_ok(outcome) && designs_.size() > 1) {
+      run.finals->observe(measurement.design, build);
+    }
+    return stored;
+  }
+
+  void lock_device() {
+    if (!device_lock_) {
+      device_lock_ = lock_for_timing(device_);
+    }
+  }
+
+  /// They then judge all of the folder's rows on this device, those of earlier sweeps too.
+  void find_ceilings(ElementType precision) {
+    if (ceilings_.contains(precision) || device_.emulated) {
+      return;
+    }
+    lock_device();
+    std::optional<Ceilings>& ceilings = ceilings_[precision];
+    ceilings = settings_.profile ? settings_.profile->ceilings(name_of(precision))
+                                 : ceilings_of(device_, precision, worker_);
+    if (ceilings) {
+      ceilings->cache_bytes = std::max(ceilings->cache_bytes, device_.cache_bytes);
+    }
+    if (ceilings && results_) {
+      results_->ceilings().set(device_, precision, *ceilings);
+    }
+  }
+
+  Json request_on(const ProblemRun& run) const {
+    return {{"device", device_}, {"case", run.stored.folder}, {"cache", settings_.cache}};
+  }
+
+  Json request_for(const Design& design, const Build& build, const ProblemRun& run) const {
+    const fs::path save = designs_.size() > 1 ? run.save_folder / design.name : run.save_folder;
+    Json request = request_on(run);
+    request.update(entry_for(design, build));
+    request.update({{"task", "measure"},
+                    {"samples", settings_.stopping.samples},
+                    {"budget_s", settings_.stopping.budget_s},
+                    {"best_ms", run.best_ms},
+                    {"save", options_.save.empty() ? fs::path() : save}});
+    return request;
+  }
+
+  void take_account_of(const SharedRecord& stored, ProblemRun& run) {
+    const Json& record = *stored;
+    if (is_failure(status_of(record))) {
+      exit_status_ = std::max(exit_status_, ExitStatus::design_failed);
+    }
+    const double time_ms = field_or(record, "time_ms", 0.0);
+    if (time_ms > 0 && (run.best_ms == 0 || time_ms < run.best_ms)) {
+      run.best_ms = time_ms;
+    }
+    if (is_ranked(record)) {
+      run.ranked = stored;
+    }
+    if (results_) {
+      listeners_.on_record(results_->unranked_row(record));
+      unranked_.push_back(stored);
+    } else {
+      Json row = record;
+      row["input"] = run.input;
+      listeners_.on_record(row);
+      listeners_.on_row(row);
+    }
+  }
+
+  const std::vector<Design>& designs_;
+  const DeviceInfo& device_;
+  const SweepOptions& options_;
+  const Settings& settings_;
+  const Listeners& listeners_;
+  std::vector<Input> inputs_;
+  Worker worker_;
+  std::optional<ResultsFolder> results_;
+  std::vector<Build> builds_;
+  std::deque<CacheEntry> entries_;
+  std::vector<ProblemRun> runs_;
+  std::vector<SharedRecord> unranked_;
+  std::optional<FileLock> device_lock_;
+  std::map<ElementType, std::optional<Ceilings>> ceilings_;
+  std::set<std::string> refusals_;
+  std::set<std::string> refused_;
+  std::size_t reused_ = 0;
+  ExitStatus exit_status_ = ExitStatus::fine;
+};
+
+}  // namespace
+
+ExitStatus sweep(const std::vector<Design>& designs, const DeviceInfo& device,
+                 const SweepOptions& options, const Listeners& listeners) {
+  return Sweep(designs, device, options, listeners).run();
+}
+
+}  // namespace clsweep

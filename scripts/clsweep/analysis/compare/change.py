@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What became of one design on one input."""
+
+import statistics
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import scipy.stats
+
+from clsweep.analysis.ranks import FAILURES, is_timed, sweep_time
+from clsweep.search.pareto import is_number
+from clsweep.support.host import Record
+
+Verdict = Literal[
+    "broken", "slower", "faster", "fixed", "changed", "undecided", "same", "only_a", "only_b"
+]
+
+MARGIN_PERCENT = 5.0
+_FEWEST_SAMPLES = 6  # With fewer, not even their whole range holds the median 95 times in 100.
+_RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Change:
+    a: Record | None
+    b: Record | None
+    verdict: Verdict
+    ratio: float | None = None  # B's median time over A's.
+    interval: tuple[float, float] | None = None  # The ratio's, at 95%.
+    note: str = ""
+
+    @property
+    def subject(self) -> Record:
+        """Either record, for what the two have in common."""
+        return self.a or self.b or {}
+
+
+def change_of(a: Record | None, b: Record | None, margin_percent: float) -> Change:
+    if a is None or b is None:
+        return Change(a, b, "only_a" if a else "only_b")
+    before, after = (record.get("status", "ok") for record in (a, b))
+    if before != after:
+        note = f"{before}, now {after}" + (f": {b['message']}" if b.get("message") else "")
+        return Change(a, b, _status_verdict(before, after), note=note)
+    if before != "ok":
+        return Change(a, b, "undecided", note=f"{before} in both")
+    if a.get("emulated") or b.get("emulated"):
+        return Change(a, b, "undecided", note="an emulator's times are not compared")
+
+    samples_a, samples_b = _samples(a), _samples(b)
+    if (fewest := min(len(samples_a), len(samples_b))) < _FEWEST_SAMPLES:
+        known = is_timed(a) and is_timed(b) and sweep_time(a) > 0
+        ratio = sweep_time(b) / sweep_time(a) if known else None
+        return Change(
+            a, b, "undecided", ratio, note=f"{fewest} of {_FEWEST_SAMPLES} samples needed"
+        )
+    ratio = statistics.median(samples_b) / statistics.median(samples_a)
+    interval = _ratio_interval(samples_a, samples_b)
+    return Change(a, b, _time_verdict(interval, margin_percent), ratio, interval)
+
+
+def _status_verdict(before: str, after: str) -> Verdict:
+    if after in FAILURES and before in ("ok", "built"):
+        return "broken"
+    return "fixed" if before in FAILURES and after in ("ok", "built") else "changed"
+
+
+def _time_verdict(interval: tuple[float, float], margin_percent: float) -> Verdict:
+    """The margin stands for the drift between two sweeps, which the samples of neither show."""
+    low, high = interval
+    limit = 1 + margin_percent / 100
+    if low > limit:
+        return "slower"
+    if high < 1 / limit:
+        return "faster"
+    return "same" if low >= 1 / limit and high <= limit else "undecided"
+
+
+def _samples(record: Record) -> list[float]:
+    """A zero only says that the device's clock is too coarse."""
+    return [time for time in record.get("samples_ms") or () if is_number(time) and time > 0]
+
+
+def _ratio_interval(a: list[float], b: list[float]) -> tuple[float, float]:
+    """A percentile bootstrap, which assumes no distribution. The fixed seed makes it repeat."""
+    low, high = scipy.stats.bootstrap(
+        (a, b),
+        lambda a, b, axis: np.median(b, axis=axis) / np.median(a, axis=axis),
+        n_resamples=_RESAMPLES,
+        method="percentile",
+        random_state=np.random.default_rng(0),
+    ).confidence_interval
+    return float(low), float(high)

@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Which record of one sweep is set against which of the other."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from clsweep.support.host import Record
+
+Pair = tuple[Record | None, Record | None]
+
+
+class _Bench(NamedTuple):
+    device: str
+    cache: str
+
+
+# Like is paired with like first, and only what is left over with less like.
+_LIKENESSES: tuple[Callable[[_Bench], object], ...] = (
+    lambda bench: bench,
+    lambda bench: bench.device,
+    lambda bench: bench.cache,
+    lambda bench: None,
+)
+
+
+def pair_up(a: list[Record], b: list[Record]) -> list[Pair]:
+    """Every record is in a pair, with None if the other sweep has no counterpart."""
+    partners: dict[_Bench, list[_Bench]] = defaultdict(list)
+    for bench_a, bench_b in _paired_benches(a, b):
+        partners[bench_a].append(bench_b)
+    in_b: dict[tuple[object, ...], list[Record]] = defaultdict(list)
+    shared = {r.get("problem") for r in a} & {r.get("problem") for r in b} - {None}
+    for record in b:
+        in_b[_subject(record, shared), _bench(record)].append(record)
+
+    pairs: list[Pair] = []
+    for record in a:
+        groups = (in_b[_subject(record, shared), bench] for bench in partners[_bench(record)])
+        found = [_nearest(record, group) for group in groups if group]
+        pairs += [(record, other) for other in found] or [(record, None)]
+    paired = {id(other) for _, other in pairs}
+    return pairs + [(None, record) for record in b if id(record) not in paired]
+
+
+def _paired_benches(a: list[Record], b: list[Record]) -> Iterator[tuple[_Bench, _Bench]]:
+    """One is set against several, but several against several would be a guess."""
+    left_a, left_b = (list(dict.fromkeys(map(_bench, _run(records)))) for records in (a, b))
+    for likeness in _LIKENESSES:
+        for kind in dict.fromkeys(map(likeness, left_a)):
+            of_a, of_b = ([x for x in left if likeness(x) == kind] for left in (left_a, left_b))
+            if min(len(of_a), len(of_b)) == 1:
+                yield from product(of_a, of_b)
+                left_a = [bench for bench in left_a if bench not in of_a]
+                left_b = [bench for bench in left_b if bench not in of_b]
+    yield _Bench("", ""), _Bench("", "")  # Designs that are only built are on no device.
+
+
+def _run(records: list[Record]) -> list[Record]:
+    return [record for record in records if any(_bench(record))]
+
+
+def _nearest(record: Record, candidates: list[Record]) -> Record:
+    """There are several only where a folder has like devices in several slots or machines."""
+    places = ("machine", "device_index")
+    return max(candidates, key=lambda other: [other.get(x) == record.get(x) for x in places])
+
+
+def _subject(record: Record, shared: set[str | None]) -> tuple[object, ...]:
+    """A problem that both sweeps have pairs with itself, whatever label each has given it."""
+    problem = "problem" if record.get("problem") in shared else "input"
+    return tuple(record.get(name) for name in ("operation", "precision", "design", problem))
+
+
+def _bench(record: Record) -> _Bench:
+    return _Bench(record.get("device", ""), record.get("cache", ""))

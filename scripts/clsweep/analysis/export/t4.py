@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The T4 format of autotuning results, as Kernel Tuner reads and writes it."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from clsweep.analysis import ranks
+from clsweep.support.csv_table import is_knob
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import write_atomically
+from clsweep.support.host import Record
+
+_INVALIDITY = {
+    "ok": "correct",
+    "wrong": "correctness",
+    "build_error": "compile",
+    "crash": "runtime",
+    "timeout": "timeout",
+    "unsupported": "constraints",
+}
+_MEASUREMENTS = {
+    "time_ms": ("time", "ms"),
+    "final_ms": ("final_time", "ms"),
+    "gflops": ("gflops", "GFLOP/s"),
+    "gbps": ("gbps", "GB/s"),
+    "sol_percent": ("sol_percent", "%"),
+    "layout_ms": ("layout_time", "ms"),
+    "fmax_mhz": ("fmax", "MHz"),
+    "registers": ("registers", ""),
+    "ram_blocks": ("ram_blocks", ""),
+    "dsp": ("dsp", ""),
+    "logic": ("logic", ""),
+}
+
+
+def export_t4(records: Sequence[Record], file: Path) -> None:
+    """T4 has no word for a design that has not run, or for an emulator's time."""
+    ran = [r for r in records if r.get("status") in _INVALIDITY and not r.get("emulated")]
+    if not ran:
+        raise RefusalError("found no design that has run on hardware")
+    if file.exists() and b'"schema_version"' not in file.read_bytes()[:100]:
+        raise RefusalError(f"{file}: found another file, expected a new one or an earlier export")
+    # T4 describes one problem on one device. Where a folder has several, they become parameters.
+    varying = ranks.varying(ran)
+    shared = [name for name in ranks.CONTEST if name not in varying and name in ran[0]]
+    document = {
+        "schema_version": "1.0.0",
+        "metadata": {"timeunit": "milliseconds"} | {name: ran[0][name] for name in shared},
+        "results": [_result_of(record, varying) for record in ran],
+    }
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(file, f"{json.dumps(document, indent=1)}\n".encode())
+
+
+def _result_of(record: Record, varying: list[str]) -> dict[str, object]:
+    parameters = ["variant", *filter(is_knob, record), *varying]
+    times = {"compilation_time": record.get("build_ms"), "runtimes": record.get("samples_ms")}
+    return {
+        **({"timestamp": record["measured_at"]} if "measured_at" in record else {}),
+        "configuration": {name: record[name] for name in parameters if name in record},
+        "times": {name: value for name, value in times.items() if value is not None},
+        "invalidity": _INVALIDITY[record["status"]],
+        "correctness": int(record["status"] == "ok"),
+        "objectives": ["time"],
+        "measurements": [
+            {
+                "name": name,
+                "value": record[column],
+                "unit": record.get("logic_unit", "") if column == "logic" else unit,
+            }
+            for column, (name, unit) in _MEASUREMENTS.items()
+            if column in record
+        ],
+    }

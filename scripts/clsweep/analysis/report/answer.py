@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What a report opens with: the winner on each input, and the best design for them all."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from clsweep.analysis import ranks
+from clsweep.analysis.report import wording
+from clsweep.analysis.report.study import Study, positive
+from clsweep.search.pareto import is_number
+from clsweep.support.csv_table import Row
+
+_NOTABLE_DRIFT_PERCENT = 10
+_MOST_NAMES = 5
+
+
+@dataclass(frozen=True)
+class Winner:
+    input: str
+    design: str
+    knobs: dict[str, str]
+    time: str
+    unit: str
+    interval: str
+    retimed: bool
+    gflops: str
+    share: float | None  # Of the speed of light, in percent.
+    light: str
+    ties: str  # What `tied` are, or that there are none.
+    tied: list[str]
+
+
+@dataclass(frozen=True)
+class Answer:
+    tally: str
+    winners: list[Winner]
+    overall: ranks.Overall | None
+    notices: list[str]
+
+
+def answer_of(study: Study) -> Answer:
+    statuses = Counter(row["status"] for row in study.rows if "status" in row)
+    designs = wording.count(len({row["design"] for row in study.rows}), "design")
+    inputs = f" on {len(study.contests):,} inputs" if len(study.contests) > 1 else ""
+    outcomes = ", ".join(f"{amount:,} {status}" for status, amount in statuses.most_common())
+    return Answer(
+        tally=": ".join(filter(None, (designs + inputs, outcomes))),
+        winners=[_winner(study, name, ranking) for name, ranking in study.rankings.items()],
+        overall=study.overall if len(study.rankings) > 1 else None,
+        notices=_notices(study),
+    )
+
+
+def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
+    row = ranking[0]
+    time, interval = ranks.quoted_time(row)
+    gflops, share = positive(row, "gflops"), positive(row, "sol_percent")
+    ties, tied = _ties(ranking)
+    knobs = {knob: row[knob] for knob in study.knobs if knob in row}
+    if row["design"] == ranks.name_of(knobs):  # A replayed design's name spells them out.
+        knobs = {}
+    return Winner(
+        input=name,
+        design=row["design"],
+        knobs={knob: wording.knob_value(value) for knob, value in knobs.items()},
+        time=wording.number(time),
+        unit=study.unit,
+        interval=" to ".join(map(wording.number, interval or ())),
+        retimed="final_ms" in row,
+        gflops=wording.number(gflops, 3) if gflops else "",
+        share=share,
+        light=_light(row),
+        ties=ties,
+        tied=[other["design"] for other in tied],
+    )
+
+
+def _light(row: Row) -> str:
+    bound = f"{row['bound']}-bound " if "bound" in row else ""
+    origin = f"by the {row['profile']} datasheet" if "profile" in row else "as measured"
+    # The share is the row's own, as in the CSV, while the time beside it may be the final's.
+    origin += f", at the sweep's {wording.sweep_time(row)}" if "final_ms" in row else ""
+    note = f": {row['sol_note']}" if "sol_note" in row else ""
+    return f"of the {bound}speed of light, {origin}{note}"
+
+
+def _ties(ranking: list[Row]) -> tuple[str, list[Row]]:
+    winner, *others = ranking
+    if not others:
+        return "The only design timed.", []
+    if "tied" in winner:
+        tied = ranks.tied_with_winner(ranking)
+        return "Statistically tied with" if tied else "No design is tied with it.", tied
+    behind = wording.percent(100 * ranks.loss(others[0], winner))
+    return f"The next takes {behind} longer:", others[:1]
+
+
+def _notices(study: Study) -> list[str]:
+    if study.emulated:
+        return ["These ran on an emulator or simulator. Their times are not ranked or charted."]
+    notices = []
+    if unwon := [name for name in study.contests if name not in study.rankings]:
+        built = all(row.get("status") == "built" for row in study.rows)
+        why = "the designs are built, but not yet run" if built else "no design has a time"
+        notices.append(f"No winner{_on(unwon)}: {why}.")
+    drifts = {name: max(map(_drift_percent, rows)) for name, rows in study.contests.items()}
+    if drifted := [name for name, drift in drifts.items() if drift > _NOTABLE_DRIFT_PERCENT]:
+        notices.append(
+            f"The machine drifted{_on(drifted)}: a control design's time moved by up to "
+            f"{wording.percent(max(drifts.values()))}. Smaller differences may be noise."
+        )
+    return notices
+
+
+def _drift_percent(row: Row) -> float:
+    return abs(row["drift_percent"]) if is_number(row.get("drift_percent")) else 0
+
+
+def _on(inputs: list[str]) -> str:
+    more = f" and {len(inputs) - _MOST_NAMES} more" if inputs[_MOST_NAMES:] else ""
+    return f" on {', '.join(inputs[:_MOST_NAMES])}{more}" if any(inputs) else ""

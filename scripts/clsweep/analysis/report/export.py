@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The charts as files for a paper."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import vl_convert
+
+from clsweep.analysis.report.section import Section
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import write_atomically
+
+_LONGEST_PART = 80
+# SVG cannot hold these, not even escaped, and vl-convert aborts the process on one.
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_figures(sections: list[Section], folder: Path) -> None:
+    """Names them [STUDY-]FIGURE[-VIEW], with the parts that are needed to tell them apart."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RefusalError(f"cannot make the folder {folder}: {error.strerror}") from error
+    taken: set[str] = set()
+    for section in sections:
+        for figure in section.figures:
+            views = [view for view in figure.views if view.exported]
+            for view in views:
+                study = section.title if len(sections) > 1 else ""
+                stem = _new_stem([study, figure.name, view.label if len(views) > 1 else ""], taken)
+                svg = vl_convert.vegalite_to_svg(_fit_for_xml(view.spec), allowed_base_urls=[])
+                write_atomically(folder / f"{stem}.svg", svg.encode())
+                write_atomically(folder / f"{stem}.pdf", vl_convert.svg_to_pdf(svg))
+
+
+def _fit_for_xml(part: Any) -> Any:
+    if isinstance(part, dict):
+        return {key: _fit_for_xml(value) for key, value in part.items()}
+    if isinstance(part, list):
+        return list(map(_fit_for_xml, part))
+    if isinstance(part, str):
+        return _NOT_IN_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), part)
+    return part
+
+
+def _new_stem(parts: list[str], taken: set[str]) -> str:
+    """Only small letters, digits and hyphens, which suit every file system and LaTeX."""
+    words = (re.findall(r"[a-z0-9]+", part.lower()[:_LONGEST_PART]) for part in parts)
+    stem = plain = "-".join(word for part in words for word in part)
+    copies = 1
+    while stem in taken:
+        copies += 1
+        stem = f"{plain}-{copies}"
+    taken.add(stem)
+    return stem

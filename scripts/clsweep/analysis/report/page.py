@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Puts the sections, the table and the scripts that draw them into one HTML file."""
+
+import functools
+from importlib import metadata
+from pathlib import Path
+
+import jinja2
+import vl_convert
+
+from clsweep.analysis.report import wording
+from clsweep.analysis.report.section import Section
+from clsweep.support.csv_table import CsvTable, is_knob
+
+_ASSETS = Path(__file__).with_name("assets")
+# The table opens with those of these columns, and of the knobs, that differ between rows.
+_MAIN_COLUMNS = (
+    *("design", "operation", "precision", "input", "device", "machine", "cache", "status"),
+    *("emulated", "rank", "tied", "final_ms", "time_ms", "time", "gflops", "sol_percent"),
+    *("logic", "ram_blocks", "dsp", "fmax_mhz", "logic_unit", "area_scope", "area_stage"),
+)
+_SHOWN_EVEN_IF_CONSTANT = ("design", "status", "time_ms", "time", "logic")
+
+
+def render_page(source: Path, table: CsvTable, sections: list[Section]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"percent": wording.percent, "counted": wording.count}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    name = source.resolve().parent.name if source.name == "results.csv" else source.name
+    return environment.get_template("page.html.j2").render(
+        name=name.encode(errors="replace").decode(),  # A file's name need not be Unicode.
+        version=metadata.version("clsweep"),
+        sections=sections,
+        table=_table(table),
+        vega=_vega() if any(section.figures for section in sections) else "",
+    )
+
+
+def _table(table: CsvTable) -> dict[str, object]:
+    filled = [name for name in table.columns if any(name in row for row in table.rows)]
+
+    def is_main(name: str) -> bool:
+        values = {row.get(name) for row in table.rows}
+        if name == "emulated":
+            return any(values)
+        return name in filled and (len(values) > 1 or name in _SHOWN_EVEN_IF_CONSTANT)
+
+    main = list(filter(is_main, (*_MAIN_COLUMNS, *filter(is_knob, filled))))
+    columns = main + [name for name in filled if name not in main]
+    rows = [[row.get(name) for name in columns] for row in table.rows]
+    return {"columns": columns, "mainColumns": len(main), "rows": rows}
+
+
+@functools.cache
+def _vega() -> str:
+    """Vega and Vega-Lite as one script. vl-convert has them inside, and downloads nothing."""
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")

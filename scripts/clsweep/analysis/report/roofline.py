@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The roofline: each design's rate under the ceilings of memory and arithmetic."""
+
+import math
+
+import altair as alt
+
+from clsweep.analysis.report import wording
+from clsweep.analysis.report.figure import (
+    INK,
+    TIP,
+    Figure,
+    Point,
+    View,
+    by_variant,
+    chart_of,
+    log_axis,
+    spec_of,
+)
+from clsweep.analysis.report.study import Study, positive, variant_of
+from clsweep.support.csv_table import Row
+
+Roof = tuple[float, float]  # GFLOP/s and GB/s; infinite where unknown.
+
+_WIDTH, _HEIGHT = 400, 330
+
+
+def roofline(study: Study) -> Figure | None:
+    rankings = [list(filter(_has_rates, ranking)) for ranking in study.rankings.values()]
+    rows = [row for ranking in rankings for row in reversed(ranking)]  # Winners are drawn last.
+    if not rows:
+        return None
+    points = [_point(row) for row in rows]
+    roofs = _roofs(rows)
+    corners = [flops / rate for flops, rate in roofs if math.isfinite(flops * rate)]
+    intensities = [point["x"] for point in points] + corners
+    left, right = min(intensities) / 3, max(intensities) * 3
+    edges = [edge for roof in roofs for edge in _edges(roof, left, right)]
+    heights = [point["y"] for point in points] + [e[end] for e in edges for end in ("y", "y2")]
+    bottom, top = min(heights) / 1.5, max(heights) * 1.8
+
+    x = alt.X("x:Q", **log_axis(left, right, "Flops per compulsory byte"))
+    y = alt.Y("y:Q", **log_axis(bottom, top, "GFLOP/s"))
+    # The memory roof rises a decade for each decade, whatever angle that is on the page.
+    slope = math.atan2(_HEIGHT / math.log(top / bottom), _WIDTH / math.log(right / left))
+    labels = [_label(edge, -math.degrees(slope)) for edge in edges]
+    chart = alt.layer(
+        chart_of("edges")
+        .mark_rule(color=INK, strokeWidth=1.5)
+        .encode(x, y, alt.X2("x2:Q"), alt.Y2("y2:Q")),
+        chart_of("labels")
+        .mark_text(dy=-9, color=INK, fontSize=11)
+        .encode(x, y, text=alt.Text("text:N"), angle=alt.Angle("angle:Q", scale=None)),
+        chart_of("winners").mark_point(size=230, color=INK, strokeWidth=1.2).encode(x, y),
+        chart_of("points")
+        .mark_point(filled=True, size=60, opacity=0.85)
+        .encode(x, y, TIP, **by_variant(study.variants)),
+    ).properties(width=_WIDTH, height=_HEIGHT)
+    winners = [_point(ranking[0]) for ranking in rankings if ranking]
+    spec = spec_of(chart, edges=edges, labels=labels, winners=winners, points=points)
+    caption = "The designs of one input stand in a column, and its winner is ringed."
+    return Figure("roofline", "Roofline", caption, [View("", spec)])
+
+
+def _has_rates(row: Row) -> bool:
+    return all(positive(row, name) for name in ("gflops", "gbps", "time_ms"))
+
+
+def _point(row: Row) -> Point:
+    rates = f"{wording.sweep_time(row)}, {wording.number(row['gflops'], 3)} GFLOP/s"
+    share = positive(row, "sol_percent")
+    light = f"{wording.percent(share)} of the speed of light" if share else ""
+    return {
+        "x": row["gflops"] / row["gbps"],
+        "y": row["gflops"],
+        "variant": variant_of(row),
+        "tip": wording.tip(row["design"], row.get("input", ""), rates, light),
+    }
+
+
+def _roofs(rows: list[Row]) -> list[Roof]:
+    """One for each origin of ceilings: a folder may hold measured ones and a datasheet's."""
+    peaks: dict[str, dict[str, float]] = {}
+    for row in rows:
+        known = peaks.setdefault(row.get("profile", ""), {})
+        # At the speed of light, the rate that binds a row is at its peak.
+        if (sol_ms := positive(row, "sol_ms")) and "bound" in row:
+            rate = "gflops" if row["bound"] == "compute" else "gbps"
+            known.setdefault(rate, row[rate] * row["time_ms"] / sol_ms)
+        for rate in ("gflops", "gbps"):
+            if peak := positive(row, f"peak_{rate}"):
+                known[rate] = peak
+    return [
+        (known.get("gflops", math.inf), known.get("gbps", math.inf))
+        for known in peaks.values()
+        if known
+    ]
+
+
+def _edges(roof: Roof, left: float, right: float) -> list[Point]:
+    gflops, gbps = roof
+    corner = min(max(gflops / gbps, left), right)
+    edges = []
+    if math.isfinite(gbps):
+        text = f"{wording.number(gbps, 3)} GB/s"
+        edges.append({"x": left, "y": left * gbps, "x2": corner, "y2": corner * gbps, "text": text})
+    if math.isfinite(gflops):
+        text = f"{wording.number(gflops, 3)} GFLOP/s"
+        edges.append({"x": corner, "y": gflops, "x2": right, "y2": gflops, "text": text})
+    return edges
+
+
+def _label(edge: Point, slope_degrees: float) -> Point:
+    return {
+        "x": math.sqrt(edge["x"] * edge["x2"]),
+        "y": math.sqrt(edge["y"] * edge["y2"]),
+        "text": edge["text"],
+        "angle": 0 if edge["y"] == edge["y2"] else slope_degrees,
+    }

@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The rows of a report, divided so that no chart compares what cannot be compared."""
+
+import math
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from clsweep.analysis import ranks
+from clsweep.analysis.results import load
+from clsweep.search.pareto import is_number
+from clsweep.support.csv_table import CsvTable, Row, read_csv
+from clsweep.support.errors import RefusalError
+
+AREAS = ("logic", "ram_blocks", "dsp", "registers")
+PEAKS = ("peak_gflops", "peak_gbps")
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    row: Row  # Any of its rows, for the knobs.
+    speed: float  # In percent of the winner's; the geometric mean over the inputs it ran on.
+
+
+@dataclass(frozen=True)
+class Study:
+    """One operation in one precision on one device, over any number of inputs."""
+
+    rows: list[Row]
+    knobs: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        row = self.rows[0]
+        phrases = {
+            "operation": "{}",
+            "precision": "in {}",
+            "device": "on {}",
+            "cache": "with a {} cache",
+        }
+        title = " ".join(form.format(row[name]) for name, form in phrases.items() if name in row)
+        title = title if "operation" in row else f"Recorded designs {title}".strip()
+        return f"{title} (emulated)" if self.emulated else title
+
+    @property
+    def emulated(self) -> bool:
+        return bool(self.rows[0].get("emulated"))
+
+    @property
+    def unit(self) -> str:
+        """Of time. That of a replayed space is unknown."""
+        return "ms" if any("time_ms" in row for row in self.rows) else ""
+
+    @cached_property
+    def contests(self) -> dict[str, list[Row]]:
+        return {rows[0].get("input", ""): rows for rows in ranks.contests(self.rows)}
+
+    @cached_property
+    def rankings(self) -> dict[str, list[Row]]:
+        """By input, for those on which something was timed."""
+        rankings = {name: ranks.ranked(rows) for name, rows in self.contests.items()}
+        return {name: ranking for name, ranking in rankings.items() if ranking}
+
+    @cached_property
+    def designs(self) -> list[Design]:
+        """Those that were timed, the fastest first."""
+        timed: dict[str, list[tuple[Row, float]]] = defaultdict(list)
+        for ranking in self.rankings.values():
+            for row in ranking:
+                timed[row["design"]].append((row, math.log1p(ranks.loss(row, ranking[0]))))
+        designs = (
+            Design(name, runs[0][0], 100 * math.exp(-statistics.fmean(log for _, log in runs)))
+            for name, runs in timed.items()
+        )
+        return sorted(designs, key=lambda design: -design.speed)
+
+    @cached_property
+    def overall(self) -> ranks.Overall | None:
+        return ranks.best_overall(self.rows)
+
+    @cached_property
+    def variants(self) -> list[str]:
+        """Those that some chart can show."""
+        drawn = (row for row in self.rows if ranks.is_timed(row) or row.keys() & AREAS)
+        return sorted(set(map(variant_of, drawn)))
+
+
+def load_results(path: Path) -> CsvTable:
+    """Of a sweep's folder or a CSV file. Every row gets a `design`."""
+    if path.is_dir():
+        results = load(path)
+        columns = results.columns
+        table = CsvTable(
+            columns,
+            [{c: row[c] for c in columns if row.get(c, "") != ""} for row in results.records],
+        )
+    else:
+        table = read_csv(path)
+    if table.rows and not {"time_ms", "time", "status", *AREAS} & set(table.columns):
+        raise RefusalError(
+            f"{path}: found the columns {', '.join(table.columns)}, "
+            "expected time_ms, time, status or logic among them"
+        )
+    for row in table.rows:
+        row["design"] = ranks.name_of(row)
+    return table
+
+
+def studies_of(table: CsvTable) -> list[Study]:
+    """Those with a winner come first."""
+    studies = [Study(rows, table.knobs) for rows in ranks.settings(table.rows)]
+    return sorted(studies, key=lambda study: not study.rankings)
+
+
+def variant_of(row: Row) -> str:
+    return str(row.get("variant", "design"))
+
+
+def positive(row: Row, column: str) -> float | None:
+    """The value, if it can stand on a logarithmic axis."""
+    return row[column] if is_number(row.get(column)) and row[column] > 0 else None

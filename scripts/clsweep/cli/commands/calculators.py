@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`clsweep sol` and `clsweep strassen`."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from clsweep.cases.own_cases import with_own_cases
+from clsweep.cli import flags
+from clsweep.cli.commands import AddCommand
+from clsweep.cli.sol_output import print_sol
+from clsweep.designs import strassen
+from clsweep.spec.operation import built_in_operations, load_operation
+from clsweep.spec.profile import PRECISIONS
+from clsweep.support import host
+
+
+def register(add: AddCommand) -> None:
+    light = add("sol", _sol, "compute a problem's speed of light")
+    flags.add_operation(light)
+    light.add_argument("--precision", choices=PRECISIONS, default="f32")
+    light.add_argument(
+        "--format",
+        dest="form",
+        choices=("text", "csv", "json"),
+        help="default: text on a terminal, else csv",
+    )
+    flags.add_problem_flags(light)
+    ceilings = light.add_argument_group("ceilings")
+    flags.add_profile_flag(ceilings)
+    flags.add_device_flag(ceilings)
+
+    formulas = add("strassen", _strassen, "print Strassen's closed formula for one element")
+    sizes = f"a power of two up to {strassen.MAX_SIZE}"
+    formulas.add_argument("--size", type=int, required=True, metavar="N", help=sizes)
+    formulas.add_argument(
+        "--element", type=_element, required=True, metavar="ROW,COL", help="from 0"
+    )
+
+
+def _sol(arguments: argparse.Namespace) -> int:
+    measure, problem = flags.measure_from(arguments), flags.problem_from(arguments)
+    name, precision = arguments.operation, arguments.precision
+    with tempfile.TemporaryDirectory() as folder:
+        if name not in built_in_operations() and Path(name).is_dir() and precision != "f16":
+            operation = load_operation(name)
+            name = operation.name
+            problem = with_own_cases(operation, problem, [precision], Path(folder))
+        words = [*problem.flags(), *measure.build_flags(), *measure.profile_flags()]
+        status, answers = host.query("sol", name, "--precision", precision, *words)
+    if answers:
+        print_sol(answers, arguments.form or ("text" if sys.stdout.isatty() else "csv"))
+    return status
+
+
+def _strassen(arguments: argparse.Namespace) -> int:
+    print(strassen.formula(arguments.size, *arguments.element))
+    return 0
+
+
+def _element(text: str) -> tuple[int, int]:
+    try:
+        row, col = map(int, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"found {text!r}, expected ROW,COL") from None
+    return row, col

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`clsweep export`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from clsweep.analysis.export.best import export_winners
+from clsweep.analysis.export.t4 import export_t4
+from clsweep.analysis.results import load
+from clsweep.cli.commands import AddCommand
+from clsweep.support.errors import RefusalError, printable
+
+
+def register(add: AddCommand) -> None:
+    parser = add("export", _export, "write the winning kernel, or the results in the T4 format")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a sweep's folder")
+    parser.add_argument(
+        "--best", action="store_true", help="each winner's kernel, launch sizes and layout"
+    )
+    parser.add_argument("--format", choices=("t4",), help="all rows, or with --best the winners'")
+    parser.add_argument(
+        "--out", type=Path, metavar="PATH", help="default: DIR/best, or DIR/results.t4.json"
+    )
+
+
+def _export(arguments: argparse.Namespace) -> int:
+    if not arguments.best and not arguments.format:
+        raise RefusalError("found nothing to export, expected --best or --format t4")
+    results = load(arguments.folder)
+    if arguments.best and not results.winners():
+        raise RefusalError(f"{arguments.folder}: found no design with a time on hardware")
+    if arguments.format:
+        written = [arguments.out or arguments.folder / "results.t4.json"]
+        export_t4(results.winners() if arguments.best else results.records, written[0])
+    else:
+        written = export_winners(results, arguments.out or arguments.folder / "best")
+    for path in written:
+        print(f"Wrote {printable(path)}", file=sys.stderr)
+    return 0

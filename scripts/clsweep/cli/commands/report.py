@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`clsweep report`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from clsweep.cli.commands import AddCommand
+from clsweep.support.errors import printable
+
+
+def register(add: AddCommand) -> None:
+    parser = add("report", _report, "write DIR/report.html, one page that works offline")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a sweep's folder, or a CSV file")
+    parser.add_argument("--out", type=Path, metavar="FILE.html", help="in place of DIR/report.html")
+    parser.add_argument(
+        "--figures", type=Path, metavar="DIR", help="also write the charts there, as SVG and PDF"
+    )
+
+
+def _report(arguments: argparse.Namespace) -> int:
+    from clsweep.analysis.report import write_report
+
+    page = write_report(arguments.folder, arguments.figures, arguments.out)
+    print(f"Report: {printable(page)}", file=sys.stderr)
+    if arguments.figures:
+        print(f"Figures: {printable(arguments.figures)}", file=sys.stderr)
+    return 0

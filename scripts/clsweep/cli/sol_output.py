@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Prints the host's speed-of-light figures."""
+
+from clsweep.support.csv_table import dimensions_of, print_rows
+from clsweep.support.errors import printable
+from clsweep.support.host import Record
+
+
+def print_sol(answers: list[Record], form: str) -> None:
+    if form == "text":
+        print("\n\n".join("\n".join(map(printable, _lines(answer))) for answer in answers))
+    else:
+        print_rows(list(answers[0]), answers, form)
+
+
+def _lines(answer: Record) -> list[str]:
+    problem = ", ".join(f"{name} {extent}" for name, extent in dimensions_of(answer).items())
+    lines = [
+        "{operation} in {precision} on {input}: {problem}",
+        "  work            {flops:.4g} flops, {bytes:.4g} bytes, {intensity:.4g} flops per byte",
+    ]
+    if "sol_ms" in answer:
+        lines += [
+            "  compute-bound   {compute_ms:.4g} ms at {peak_gflops:.0f} GFLOP/s ({origin})",
+            "  memory-bound    {memory_ms:.4g} ms at {peak_gbps:.4g} GB/s ({origin})",
+            "  speed of light  {sol_ms:.4g} ms, {bound}-bound: {gflops:.1f} GFLOP/s",
+        ]
+    origin = f"{answer.get('ceiling')}, {answer.get('profile') or answer.get('device')}"
+    return [line.format(**answer, problem=problem, origin=origin) for line in lines]

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What a sweep found, for people: a ranking and a winner for each input."""
+
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from clsweep.analysis import ranks
+from clsweep.analysis.results import Results
+from clsweep.search.pareto import by_area_basis, pareto_front
+from clsweep.search.summary import describe_front
+from clsweep.support.errors import printable
+from clsweep.support.host import Record
+
+_LEADERS = 8
+
+
+def print_summary(results: Results) -> None:
+    if results.records:
+        _print_rankings(results)
+    if results.refused:
+        more = (
+            f" and {len(results.refused) - _LEADERS:,} more" if results.refused[_LEADERS:] else ""
+        )
+        names = ", ".join(results.refused[:_LEADERS])
+        print(printable(f"Refused, for the reasons above: {names}{more}"), file=sys.stderr)
+
+
+def _print_rankings(results: Results) -> None:
+    # Names and messages are text, never Rich's markup.
+    width = None if sys.stderr.isatty() else 120
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, width=width)
+    varying = [
+        c for c in ("operation", "device") if len({r[c] for r in results.records if c in r}) > 1
+    ]
+    for setting in ranks.settings(results.records):
+        for contest in ranks.contests(setting):
+            _print_contest(contest, _title(contest[0], varying), console)
+        if line := _overall(setting):
+            console.print(f"\n{printable(line)}", soft_wrap=True)
+    print(f"\nResults: {printable(results.folder / 'results.csv')}", file=sys.stderr)
+
+
+def payback(ranked: list[Record]) -> str | None:
+    """When the winner's layout has paid for itself, against the best design that has none."""
+    winner = ranked[0]
+    if "layout_ms" not in winner:
+        return None
+    cost = f"Its layout takes {winner['layout_ms']:.3g} ms"
+    plain = next((record for record in ranked if "layout_ms" not in record), None)
+    gain_ms = ranks.loss(plain, winner) * ranks.quoted_time(winner)[0] if plain else 0
+    if plain is None or not 0 < gain_ms < math.inf:
+        return f"{cost}."
+    calls = math.ceil(winner["layout_ms"] / gain_ms)
+    return f"{cost} and has paid for itself after {calls:,} calls, against {plain['design']}."
+
+
+def _title(row: Record, varying: list[str]) -> str:
+    title = f"{row.get('input', 'Not run')} in {row['precision']}"
+    for column, form in (("operation", "{1} on {0}"), ("device", "{0} on {1}")):
+        if column in row and column in varying:
+            title = form.format(title, row[column])
+    return title
+
+
+def _print_contest(contest: list[Record], title: str, console: Console) -> None:
+    statuses = Counter(record["status"] for record in contest)
+    tally = ", ".join(f"{count} {status}" for status, count in statuses.items())
+    console.print(f"\n{printable(title)}: {tally}", style="bold", soft_wrap=True)
+    if contest[0].get("emulated"):
+        console.print("This is emulation, whose times say nothing of hardware: none is ranked.")
+    if ranked := ranks.ranked(contest):
+        console.print(_ranking(ranked))
+        for line in filter(None, (_winner(ranked[0]), _ties(ranked), payback(ranked))):
+            console.print(printable(line), soft_wrap=True)
+        for front in _fronts(ranked):
+            console.print(f"\n{front}", soft_wrap=True)
+
+
+def _winner(record: Record) -> str:
+    line = f"Fastest: {record['design']}, {record['time_ms']:.4g} ms"
+    line += f" ({record['final_ms']:.4g} in the final)" if "final_ms" in record else ""
+    if share := _share_of_light(record):
+        origin = f"by the {record['profile']} datasheet" if "profile" in record else "as measured"
+        line += f", {share} of the {record['bound']}-bound speed of light, {origin}"
+    return f"{line} ({record['sol_note']})." if "sol_note" in record else f"{line}."
+
+
+def _ties(ranked: list[Record]) -> str | None:
+    names = [record["design"] for record in ranks.tied_with_winner(ranked)]
+    more = f" and {len(names) - _LEADERS} more" if len(names) > _LEADERS else ""
+    return f"Tied with it: {', '.join(names[:_LEADERS])}{more}." if names else None
+
+
+def _overall(setting: list[Record]) -> str | None:
+    inputs = {record["input"] for record in setting if ranks.is_timed(record)}
+    if len(inputs) < 2:
+        return None
+    if (best := ranks.best_overall(setting)) is None:
+        return f"No design is ok on all {len(inputs)} inputs."
+    worst = f"at worst {best.loss:.0%} slower than the winner, on {best.input}"
+    return (
+        f"Best on all {len(inputs)} inputs: {best.design}, "
+        f"{worst if best.loss else 'which wins on each'}."
+    )
+
+
+def _fronts(ranked: list[Record]) -> Iterator[str]:
+    objectives = ("time_ms", "logic")
+    for basis, rows in by_area_basis(ranked).items():
+        if front := pareto_front(rows, objectives):
+            table = describe_front(front, objectives, ["design"])
+            yield f"{table}\n{printable(f'Logic: {basis}. Times: ' + front[0]['device'])}."
+
+
+def _ranking(ranked: list[Record]) -> Table:
+    """The leaders, and the best design of every other variant. Each figure is the CSV's."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    table.add_column("#", justify="right")
+    table.add_column("design", overflow="fold")
+    for title in ("ms", "GFLOP/s", "of light", "final ms", "95% interval"):
+        table.add_column(title, justify="right", no_wrap=True)
+    names = Counter(record["design"] for record in ranked)
+    twins = max(names.values()) > 1 and all("machine" in record for record in ranked)
+    variants: set[str | None] = set()
+    for rank, record in enumerate(ranked, start=1):
+        if rank <= _LEADERS or record.get("variant") not in variants:
+            _, interval = ranks.quoted_time(record)
+            table.add_row(
+                f"{'=' if rank > 1 and record.get('tied') else ''}{rank}",
+                printable(record["design"] + (f" on {record['machine']}" if twins else "")),
+                f"{record['time_ms']:.4g}",
+                f"{record['gflops']:.1f}" if "gflops" in record else "",
+                _share_of_light(record),
+                f"{record['final_ms']:.4g}" if "final_ms" in record else "",
+                "{:.3g}-{:.3g}".format(*interval) if interval else "",
+            )
+        variants.add(record.get("variant"))
+    return table
+
+
+def _share_of_light(record: Record) -> str:
+    return f"{record['sol_percent']:.0f}%" if "sol_percent" in record else ""

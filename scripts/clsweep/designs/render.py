@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The text of a design's two files."""
+
+import dataclasses
+import json
+import re
+import traceback
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from clsweep.designs import strassen
+from clsweep.designs.filters import FILTERS
+from clsweep.designs.point import Point
+from clsweep.spec.operation import SCHEMA, Operation
+from clsweep.spec.steps import Launch
+from clsweep.support.errors import RefusalError, suggestion, unknown
+from clsweep.support.files import read_text
+from clsweep.support.resources import KERNELS
+
+_STRASSEN = {"formula_terms": strassen.formula_terms, "shared_products": strassen.shared_products}
+
+
+class Renderer:
+    def __init__(self, operation: Operation) -> None:
+        self._operation = operation
+        self._templates = SandboxedEnvironment(
+            loader=jinja2.FunctionLoader(self._load),
+            undefined=_Undefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        self._templates.filters.update(FILTERS)
+
+    def kernel(self, point: Point) -> str:
+        fixed = point.specialization
+        names = point.knobs | {
+            "knobs": point.knobs,
+            "precision": point.precision,
+            "real": "float" if point.precision == "f32" else "double",
+            "target": point.target,
+            "requires": point.variant.requires,
+            "max_registers": point.evaluate(point.variant.max_registers),
+            "dimensions": fixed.dimensions if fixed else {},
+            "tables": fixed.tables if fixed else {},
+            "strassen": _STRASSEN,
+            "steps": _Launches({s.kernel: s for s in point.steps if isinstance(s, Launch)}),
+        }
+        try:
+            return self._templates.get_template(point.variant.template).render(names)
+        except jinja2.TemplateNotFound as error:
+            problem = unknown("template", str(error.name), self._template_names())
+            if error.name == point.variant.template:
+                raise point.variant.origin.refusal("template", problem) from error
+            raise RefusalError(f"{self._place_of(error, point)}: {problem}") from error
+        except RecursionError as error:
+            place = self._place_of(error, point)
+            raise RefusalError(f"{place}: a template or macro calls itself without end") from None
+        except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
+            undefined = re.fullmatch(r"'(\w+)' is undefined", str(error))
+            hint = suggestion(undefined[1], names) if undefined else ""
+            raise RefusalError(f"{self._place_of(error, point)}: {error}{hint}") from error
+
+    def description(self, point: Point) -> str:
+        variant = point.variant
+        description: dict[str, object] = {
+            "schema": SCHEMA,
+            "operation": self._operation.name,
+            "variant": variant.name,
+            "precision": point.precision,
+            "target": point.target,
+            "knobs": point.knobs,
+            "build_options": variant.build_options,
+            "layouts": [layout.describe() for layout in variant.layouts],
+            "scratch": [
+                dataclasses.asdict(buffer)
+                | ({"type": point.precision} if buffer.type == "real" else {})
+                for buffer in variant.scratch
+            ],
+            "steps": [step.describe() for step in point.steps],
+        }
+        if variant.requires:
+            description["requires"] = variant.requires
+        if registers := point.evaluate(variant.max_registers):
+            description["max_registers"] = registers
+        if point.specialization:
+            description["specialized_on"] = point.specialization.describe()
+        return json.dumps(description, indent=2) + "\n"
+
+    def _load(self, name: str) -> tuple[str, str, None] | None:
+        for file in (self._operation.folder / name, KERNELS / name):
+            if file.is_file():
+                return read_text(file), str(file), None
+        return None
+
+    def _template_names(self) -> list[str]:
+        own = (file.name for file in self._operation.folder.glob("*.j2"))
+        return [*sorted(own), *sorted(f"common/{f.name}" for f in KERNELS.glob("common/*.j2"))]
+
+    def _place_of(self, error: Exception, point: Point) -> str:
+        """Jinja puts the templates' lines into the traceback. The operation's own come first."""
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f"{at.filename}:{at.lineno}" for at in frames if not at.filename.endswith(".py")]
+        own = [line for line in lines if not line.startswith(str(KERNELS / "common"))]
+        return (own or lines or [point.variant.template])[-1]
+
+
+class _Undefined(jinja2.StrictUndefined):
+    @property
+    def _undefined_message(self) -> str:
+        owner = self._undefined_obj
+        known = owner if isinstance(owner, dict) else getattr(owner, "__dict__", ())
+        message = super()._undefined_message
+        if isinstance(owner, jinja2.environment.TemplateModule):
+            message = f"{owner.__name__} has no macro {self._undefined_name!r}"
+        return message + suggestion(str(self._undefined_name), known)
+
+
+class _Launches(dict[str, Launch]):
+    """A variant's launches by kernel name, for its template."""
+
+    def __missing__(self, kernel: str) -> Launch:
+        raise ValueError(f"among the steps of op.toml, {unknown('kernel', kernel, self)}")

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What a cluster's job does to each of its designs, and the receipt that it leaves."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import signal
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import xxhash
+
+from clsweep.running import sweeps
+from clsweep.running.folder import manifests_of
+from clsweep.spec.options import Measure, Problem, Synthesis, listed
+from clsweep.support import host
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import read_json, write_atomically
+
+
+@dataclass(frozen=True)
+class Work:
+    out: Path
+    measure: Measure
+    problem: Problem | None = None  # None only compiles.
+    synthesis: Synthesis | None = None
+
+    @property
+    def title(self) -> str:
+        stage = [self.synthesis.stage] if self.synthesis else []
+        return " and ".join([*stage, *(["run"] if self.problem else [])]) or "compile"
+
+    @property
+    def limits(self) -> list[float | None]:
+        return [self.measure.timeout, self.measure.build_timeout]
+
+    def folder(self) -> Path:
+        """Named after all that decides an outcome. The device is known only on the node."""
+        measure = self.measure
+        decisive: list[object] = [measure.device, self.synthesis and self.synthesis.settings]
+        if self.problem:
+            problem = self.problem.anchored()
+            files = [*listed(problem.inputs), *listed(problem.cases), *problem.operands.values()]
+            decisive += [problem, [_stamps_under(Path(file)) for file in files]]
+            decisive += [measure.samples, measure.sample_time, measure.cache]
+            decisive += measure.profile_flags()
+        digest = xxhash.xxh3_64_hexdigest(ascii(decisive).encode())[:8]
+        return self.out.absolute() / "cluster" / f"{self.title.replace(' ', '-')}-{digest}"
+
+
+def receipt_of(folder: Path, design: Path) -> dict[str, object] | None:
+    """Nothing if the design is not finished, or has changed since."""
+    with contextlib.suppress(RefusalError, OSError):
+        receipt = read_json(receipt_file(folder, design))
+        if receipt.get("design") == _state_of(design):
+            return receipt
+    return None
+
+
+def receipt_file(folder: Path, design: Path) -> Path:
+    return folder / "done" / f"{design.name}.json"
+
+
+def carry_out(work: Work, folder: Path, designs: list[Path]) -> None:
+    """Runs in a job, in the working directory of its submission."""
+    # Submitit would give up ahead of the time limit, and outlive a cancellation.
+    signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, _end_job)
+    own = folder / "results" / os.environ["SLURM_JOB_ID"]
+    try:
+        for design in designs:
+            status, rows = _process(work, design, own)
+            if status != 2:  # What was refused, as by a node without a device, is tried again.
+                receipt: dict[str, object] = {
+                    "design": _state_of(design),
+                    "status": status,
+                    "sound": not status and rows <= {"ok"},
+                }
+                receipt |= {"timed_out_at": work.limits} if "timeout" in rows else {}
+                text = json.dumps({"schema": 1} | receipt).encode()
+                write_atomically(receipt_file(folder, design), text, uuid.uuid4().hex)
+    finally:
+        if (work.out / "designs").is_dir() or work.problem:
+            host.merge([own] if any(own.glob("records/*.json")) else [], work.out)
+
+
+def _end_job(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # srun repeats it, while the records are merged.
+    raise KeyboardInterrupt("Slurm ended the job; the same command submits what is missing")
+
+
+def _process(work: Work, design: Path, own: Path) -> tuple[int, set[str]]:
+    """The exit status, and the statuses of the design's rows."""
+    measure = dataclasses.replace(work.measure, finalists=0, shard=None, format="none")
+    status = 0
+    if work.synthesis or not work.problem:
+        status = sweeps.compile_designs([design], measure, work.synthesis)
+    if not work.problem:
+        return status, set()
+    if measure.save:
+        measure = dataclasses.replace(measure, save=Path(measure.save, design.name))
+    ran = sweeps.run_designs([design], own, work.problem, measure)
+    return max(status, ran.status), {record["status"] for record in ran.records}
+
+
+def _state_of(design: Path) -> str:
+    """Of its source, and of what a vendor's compiler has made of it."""
+    files = [design / "kernel.cl", design / "design.json", *manifests_of(design)]
+    return xxhash.xxh3_128_hexdigest(b"\0".join(file.read_bytes() for file in files))
+
+
+def _stamps_under(path: Path) -> list[tuple[int, int]]:
+    if not path.exists():
+        raise RefusalError(f"{path}: found no such file")
+    files = [file for file in sorted(path.rglob("[!.]*")) if file.is_file()] or [path]
+    return [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]

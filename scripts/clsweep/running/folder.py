@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A sweep's folder: its designs, and what it remembers of the commands that filled it."""
+
+import dataclasses
+import json
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from clsweep.cases.own_cases import with_own_cases
+from clsweep.fpga.compiler import STAGES
+from clsweep.spec.operation import load_operation
+from clsweep.spec.options import Problem
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import read_json, write_atomically
+
+MEMORY = "sweep.json"
+
+
+def designs_in(folder: Path) -> list[Path]:
+    """As the host finds them."""
+    if (folder / "design.json").exists():
+        return [folder]
+    parent = folder / "designs" if (folder / "designs").is_dir() else folder
+    designs = sorted(file.parent for file in parent.glob("*/design.json"))
+    if not designs:
+        found = "no design.json" if folder.exists() else "no such folder"
+        raise RefusalError(
+            f"{folder}: found {found}, expected a folder of designs, as `clsweep generate` makes"
+        )
+    return designs
+
+
+def stated(designs: Iterable[Path], field: str) -> list[str]:
+    """The values that the designs have for a field of design.json."""
+    return sorted({str(read_json(design / "design.json").get(field)) for design in designs})
+
+
+def shard_of(designs: Sequence[Path], shard: str | None) -> list[Path]:
+    """Every Nth by name. Schedulers count from 0 or from 1, so shard N is also shard 0."""
+    if shard is None:
+        return list(designs)
+    numbers = re.fullmatch(r"(\d{1,9})/(\d{1,9})", shard.strip())
+    index, count = map(int, numbers.groups()) if numbers else (0, 0)
+    if count == 0 or index > count:
+        raise RefusalError(f"--shard: found {shard!r}, expected I/N with I from 1 to N")
+    return sorted(designs, key=lambda design: os.fsencode(design.name))[
+        (index - 1) % count :: count
+    ]
+
+
+def remember(out: Path, **facts: Problem | str | None) -> None:
+    """For commands that are not told again. docs/formats.md lists the facts."""
+    earlier = _recall(out)
+    memory = earlier | {"schema": 1}
+    for name, fact in facts.items():
+        memory[name] = dataclasses.asdict(fact.anchored()) if isinstance(fact, Problem) else fact
+    if memory != earlier:
+        # Shards write it at the same time, and must not wait for each other.
+        writer = uuid.uuid4().hex
+        write_atomically(out / MEMORY, f"{json.dumps(memory, indent=2)}\n".encode(), writer)
+
+
+def or_remembered(problem: Problem, out: Path, fact: str) -> Problem:
+    """The problem, unless it is empty."""
+    return problem if problem.flags() else Problem(**_recall(out).get(fact) or {})
+
+
+def problem_for(out: Path, problem: Problem) -> Problem:
+    """As the host takes it: for an operation with a script, that script's cases."""
+    folder = _recall(out).get("operation")
+    if not folder or problem.cases:
+        return problem
+    if not Path(folder).is_dir():
+        raise RefusalError(
+            f"found no {folder}, whose script makes the cases; give --case {out / 'cases'}/NAME"
+        )
+    return with_own_cases(
+        load_operation(folder), problem, stated(designs_in(out), "precision"), out
+    )
+
+
+def manifests_of(design: Path) -> list[Path]:
+    return [file for stage in STAGES for file in sorted(design.glob(f"build/*/{stage}.json"))]
+
+
+def portable_files(design: Path) -> Iterator[Path]:
+    """Its source, and of a synthesis the manifests and binaries, but not the work files."""
+    for entry in sorted(design.iterdir()):
+        if entry.name != "build" and not entry.name.startswith("."):
+            yield from sorted(filter(Path.is_file, [entry, *entry.rglob("*")]))
+    for manifest in manifests_of(design):
+        yield manifest
+        if binary := read_json(manifest).get("binary"):
+            if not (manifest.parent / binary).is_file():
+                raise RefusalError(f"found no {manifest.parent / binary}; compile the design again")
+            yield manifest.parent / binary
+
+
+def adopt_designs(source: Path, out: Path) -> None:
+    """Copies those that `out` lacks, so that merged rows can be exported and timed again."""
+    for design in (file.parent for file in source.glob("designs/*/design.json")):
+        if not (copy := out / "designs" / design.name).exists():
+            partial = out / ".adopted"
+            shutil.rmtree(partial, ignore_errors=True)
+            for file in portable_files(design):
+                (partial / file.relative_to(design)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, partial / file.relative_to(design))
+            copy.parent.mkdir(exist_ok=True)
+            partial.rename(copy)
+    if (source / MEMORY).exists() and not (out / MEMORY).exists():
+        shutil.copyfile(source / MEMORY, out / MEMORY)
+
+
+def _recall(out: Path) -> dict[str, Any]:
+    try:
+        memory = read_json(out / MEMORY) if (out / MEMORY).exists() else {}
+        Path(memory.get("operation") or "")
+        for fact in ("problem", "generated_for"):
+            Problem(**memory.get(fact) or {}).anchored()
+    except (RefusalError, TypeError, ValueError, AttributeError) as error:
+        raise RefusalError(
+            f"{out / MEMORY} is damaged. It holds no results: delete it, and run `clsweep sweep` "
+            f"again with the operation and the problem. ({error})"
+        ) from error
+    return memory

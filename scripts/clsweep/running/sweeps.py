@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Generating, compiling and running, as the commands of those names do it."""
+
+import dataclasses
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from clsweep.analysis.results import Results, results_of
+from clsweep.designs.template_errors import template_errors
+from clsweep.fpga.synthesis import synthesize
+from clsweep.running.folder import designs_in, or_remembered, problem_for, remember, shard_of
+from clsweep.running.plan import Plan
+from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis
+from clsweep.support import host
+from clsweep.support.errors import printable
+
+
+def sweep(
+    operation: StrPath,
+    out: StrPath,
+    *,
+    space: Space = Space(),
+    problem: Problem = Problem(),
+    measure: Measure = Measure(),
+    synthesis: Synthesis | None = None,
+) -> Results:
+    """Renders, builds, verifies and times every design of the space that has no record."""
+    plan = Plan(operation, out, space, problem, measure.device, needs_device=synthesis is None)
+    designs = plan.write_all()
+    if synthesis and synthesis.dry_run:
+        return Results(plan.out, status=compile_designs(designs, measure, synthesis))
+    return results_of(plan.out, evaluate(plan, designs, measure, synthesis))
+
+
+def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measure()) -> Results:
+    """Builds, verifies and times the designs that are in a folder."""
+    folder = Path(out)
+    problem = or_remembered(problem, folder, "generated_for")
+    # Without shards, the host finds the designs, and reports on those that are incomplete.
+    designs = designs_in(folder) if measure.shard else [folder]
+    ran = run_designs(designs, folder, problem_for(folder, problem), measure)
+    if ran.records:
+        remember(folder, problem=problem)
+    return results_of(folder, ran)
+
+
+def evaluate(
+    plan: Plan, designs: Sequence[Path], measure: Measure, synthesis: Synthesis | None
+) -> host.Run:
+    """Synthesizes the designs if asked, and runs them unless that left nothing for the device."""
+    device, status = plan.device_after(synthesis), 0
+    if synthesis:
+        status = compile_designs(designs, measure, synthesis)
+        host.merge([], plan.out)
+    if device is None:
+        return host.Run(status)
+    on_device = dataclasses.replace(measure, device=device.index)
+    ran = run_designs(designs, plan.out, plan.problem, on_device)
+    for line in template_errors(plan.operation, plan.out / "designs", ran.records):
+        print(printable(line), file=sys.stderr)
+    return ran.at_least(status)
+
+
+def compile_all(out: Path, measure: Measure, synthesis: Synthesis | None) -> int:
+    """Also brings the areas in results.csv up to date."""
+    if synthesis is None:
+        return compile_designs(designs_in(out) if measure.shard else [out], measure, None)
+    designs = designs_in(out)
+    try:
+        return compile_designs(designs, measure, synthesis)
+    finally:
+        if not synthesis.dry_run and (out / "designs").is_dir():
+            host.merge([], out)
+
+
+def compile_designs(designs: Sequence[Path], measure: Measure, synthesis: Synthesis | None) -> int:
+    """By the vendor's compiler, or else by the device's driver."""
+    chosen = shard_of(designs, measure.shard)
+    if synthesis is None:
+        return host.build(chosen, measure.build_flags()) if chosen else 0
+    return synthesize(
+        chosen,
+        synthesis.stage,
+        synthesis.settings,
+        jobs=1 if measure.jobs is None else measure.jobs,  # One synthesis can fill the memory.
+        timeout_s=measure.build_timeout,
+        redo=measure.redo,
+        dry_run=synthesis.dry_run,
+    )
+
+
+def run_designs(designs: Sequence[Path], out: Path, problem: Problem, measure: Measure) -> host.Run:
+    if measure.shard is None:
+        return host.run(designs, [*problem.flags(), *measure.flags(), "--out", str(out)])
+    if not (chosen := shard_of(designs, measure.shard)):
+        return host.Run()
+    # A folder is open to one host at a time, so each shard has its own. No shard holds a final,
+    # since it has only some of the contestants.
+    own = out / "shards" / measure.shard.strip().replace("/", "-of-")
+    alone = dataclasses.replace(measure, shard=None, finalists=0)
+    ran = run_designs(chosen, own, problem, alone)
+    return ran.at_least(host.merge([own], out) if ran.records else 0)

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Designs that no other beats in every objective."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from clsweep.support.csv_table import Row
+
+AREAS = ("logic", "registers", "ram_blocks", "dsp")
+# Areas are comparable only where all of these agree.
+AREA_BASIS = ("logic_unit", "area_scope", "area_stage")
+
+
+def pareto_front(rows: Iterable[Row], objectives: Sequence[str]) -> list[Row]:
+    """Of the rows that have every objective, all to be minimized; sorted by the first."""
+    complete = [row for row in rows if all(is_number(row.get(name)) for name in objectives)]
+    front: list[Row] = []
+    for row in sorted(complete, key=lambda row: [row[name] for name in objectives]):
+        if not any(_dominates(other, row, objectives) for other in reversed(front)):
+            front.append(row)
+    return front
+
+
+def by_area_basis(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    """Groups whose areas can be compared, under labels such as "ALM, chip, fitted"."""
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[", ".join(str(row[name]) for name in AREA_BASIS if name in row)].append(row)
+    return dict(groups)
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _dominates(first: Row, second: Row, objectives: Sequence[str]) -> bool:
+    return all(first[name] <= second[name] for name in objectives) and any(
+        first[name] < second[name] for name in objectives
+    )

@@ -1,0 +1,199 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""An operation's folder, read from its op.toml."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from clsweep.spec.expressions import check_names
+from clsweep.spec.specialization import SpecializationRule
+from clsweep.spec.steps import (
+    Launch,
+    Layout,
+    Scratch,
+    ZeroFill,
+    layout_from,
+    scratch_from,
+    step_from,
+)
+from clsweep.support.errors import unknown
+from clsweep.support.resources import KERNELS
+from clsweep.support.toml_table import Table
+
+SCHEMA = 1
+COMMON_KNOBS = ("BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH")
+FPGA_TARGETS = ("intel-fpga", "amd-fpga")
+REQUIREMENTS = ("warps", "matrix_units")
+TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
+
+_VARIANT_KEYS = (
+    *("like", "template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
+    *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
+)
+
+KnobValues = dict[str, tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class KnobSpace:
+    knobs: KnobValues
+    where: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    template: str
+    targets: tuple[str, ...]
+    baseline: bool  # Too slow for a CPU's or GPU's default space, unless it is named.
+    constraints: tuple[str, ...]
+    local_bytes: str
+    spaces: dict[str, KnobSpace]
+    specialize: SpecializationRule | None
+    build_options: str
+    layouts: tuple[Layout, ...]
+    scratch: tuple[Scratch, ...]
+    steps: tuple[Launch | ZeroFill, ...]
+    origin: Table
+    requires: tuple[str, ...] = ()
+    max_registers: str = "0"
+
+    def space(self, name: str, target: str) -> KnobSpace:
+        own = f"{name}_fpga"
+        return self.spaces[own if target in FPGA_TARGETS and own in self.spaces else name]
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    folder: Path
+    variants: dict[str, Variant]
+    case_script: Path | None  # The host makes the cases of a built-in operation.
+
+    @property
+    def folder_name(self) -> str:
+        return re.sub(r"[^\w-]", "_", self.name)
+
+
+def built_in_operations() -> dict[str, Path]:
+    return {file.parent.name: file.parent for file in sorted(KERNELS.glob("*/op.toml"))}
+
+
+def load_operation(name_or_folder: str) -> Operation:
+    """A built-in operation by its name, or the one in a folder."""
+    built_in = built_in_operations()
+    folder = built_in.get(name_or_folder, Path(name_or_folder))
+    if not folder.is_dir():
+        raise unknown("operation", name_or_folder, built_in)
+
+    document = Table.read(folder / "op.toml")
+    if (schema := document.value("schema", int, SCHEMA)) != SCHEMA:
+        raise document.refusal("schema", f"found {schema}, expected {SCHEMA}")
+    document.allow_only(["schema", "name", "case", "variants"])
+    if not document.value("name", str).strip():
+        raise document.refusal("name", "found an empty string, expected the operation's name")
+    script = document.value("case", str, "")
+    if script and not (folder / script).is_file():
+        scripts = sorted(file.name for file in folder.glob("*.py"))
+        raise document.refusal("case", unknown("file", script, scripts))
+    variants = document.table("variants")
+    if not variants.entries:
+        raise document.refusal("variants", "found none, expected at least one")
+    return Operation(
+        document.value("name", str),
+        folder,
+        {name: _variant_from(variants, name) for name in variants.entries},
+        folder / script if script else None,
+    )
+
+
+def _variant_from(variants: Table, name: str) -> Variant:
+    # The name becomes part of a folder's.
+    if not re.fullmatch(r"[A-Za-z]\w*", name):
+        problem = f"found the variant {name!r}, expected letters, digits and underscores"
+        raise variants.refusal(name, problem)
+    table = _with_inherited_keys(variants, name)
+    targets = table.values("targets", str, list(TARGETS))
+    for target in targets:
+        if target not in TARGETS:
+            raise table.refusal("targets", unknown("target", target, TARGETS))
+    requires = table.values("requires", str, [])
+    for requirement in requires:
+        if requirement not in REQUIREMENTS:
+            raise table.refusal("requires", unknown("requirement", requirement, REQUIREMENTS))
+    if not table.tables("steps"):
+        raise table.refusal("steps", "found none, expected at least one")
+
+    spaces = _spaces_from(table)
+    names = [*spaces["full"].knobs, "real_bytes"]
+    constraints = table.values("constraints", str, [])
+    check_names(table, "constraints", constraints, names)
+    return Variant(
+        name,
+        table.value("template", str, f"{name}.cl.j2"),
+        targets,
+        table.value("baseline", bool, False),
+        constraints,
+        _amount_from(table, "local_bytes", names),
+        spaces,
+        _rule_from(variants, table),
+        table.value("build_options", str, ""),
+        tuple(map(layout_from, table.tables("layouts"))),
+        tuple(map(scratch_from, table.tables("scratch"))),
+        tuple(map(step_from, table.tables("steps"))),
+        table,
+        requires,
+        _amount_from(table, "max_registers", names),
+    )
+
+
+def _amount_from(variant: Table, key: str, names: list[str]) -> str:
+    expression = variant.expression(key) if key in variant.entries else "0"
+    check_names(variant, key, [expression], names)
+    return expression
+
+
+def _with_inherited_keys(variants: Table, name: str) -> Table:
+    table = variants.table(name)
+    table.allow_only(_VARIANT_KEYS)
+    if "like" not in table.entries:
+        return table
+    model = table.value("like", str)
+    earlier = list(variants.entries)[: list(variants.entries).index(name)]
+    if model not in earlier:
+        raise table.refusal("like", unknown("earlier variant", model, earlier))
+    inherited = _with_inherited_keys(variants, model).entries
+    return table.with_defaults({"template": f"{model}.cl.j2"} | inherited)
+
+
+def _rule_from(variants: Table, variant: Table) -> SpecializationRule | None:
+    if "specialize" not in variant.entries:
+        return None
+    rule = SpecializationRule.read(variant.table("specialize"))
+    others = [name for name in variants.entries if name != variant.keys[-1]]
+    if rule.fallback and rule.fallback not in others:
+        raise rule.origin.refusal("fallback", unknown("variant", rule.fallback, others))
+    return rule
+
+
+def _knobs_from(table: Table) -> KnobValues:
+    knobs = {name: table.values(name, int) for name in table.entries if name != "where"}
+    for name, values in knobs.items():
+        if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
+            raise table.refusal(name, "expected a knob's name, which is in UPPER_CASE")
+        if not values:
+            raise table.refusal(name, "found no values, expected at least one")
+    return knobs
+
+
+def _spaces_from(variant: Table) -> dict[str, KnobSpace]:
+    """A space takes all values of the knobs that it does not name."""
+    full = dict.fromkeys(COMMON_KNOBS, (1,)) | _knobs_from(variant.table("knobs"))
+    spaces = dict.fromkeys(("quick", "default", "full"), KnobSpace(full))
+    tables = variant.table("spaces")
+    for name in tables.entries:
+        space = tables.table(name)
+        space.allow_only([*full, "where"])
+        spaces[name] = KnobSpace(full | _knobs_from(space), space.values("where", str, []))
+        check_names(space, "where", spaces[name].where, [*full, "real_bytes"])
+    return spaces

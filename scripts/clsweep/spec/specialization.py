@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Designs whose source holds a case's shapes and index tables."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from clsweep.spec.expressions import evaluate
+from clsweep.support.errors import unknown
+from clsweep.support.toml_table import Table
+
+# What `clsweep-host structure` says of a case: its `dimensions`, and its index `tables`.
+Structure = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Specialization:
+    """What one design is specialized on. Never any values."""
+
+    dimensions: dict[str, int]
+    hashes: dict[str, str]
+    tables: dict[str, list[int]]
+
+    def describe(self) -> dict[str, object]:
+        return {"dimensions": self.dimensions, "operands": self.hashes}
+
+    @property
+    def tag(self) -> str:
+        return hashlib.sha256(json.dumps(self.describe()).encode()).hexdigest()[:6]
+
+
+@dataclass(frozen=True)
+class SpecializationRule:
+    """A variant's table `specialize`."""
+
+    dimensions: tuple[str, ...]
+    operands: tuple[str, ...]
+    where: tuple[str, ...]
+    fallback: str
+    origin: Table
+
+    @staticmethod
+    def read(table: Table) -> "SpecializationRule":
+        table.allow_only(["dimensions", "operands", "where", "fallback"])
+        return SpecializationRule(
+            table.values("dimensions", str, []),
+            table.values("operands", str, []),
+            table.values("where", str, []),
+            table.value("fallback", str, ""),
+            table,
+        )
+
+    def obstacle(self, case: Structure) -> str | None:
+        """Why the case is too large to be rendered, if it is."""
+        for key, names, known in (
+            ("dimensions", self.dimensions, case["dimensions"]),
+            ("operands", self.operands, case["tables"]),
+        ):
+            if strangers := [name for name in names if name not in known]:
+                raise self.origin.refusal(key, unknown("name", strangers[0], known))
+        broken = (f"breaks {text}" for text in self.where if not evaluate(text, case["dimensions"]))
+        tables = case["tables"]
+        long = (f"has too long a {name}" for name in self.operands if "indices" not in tables[name])
+        return next(broken, None) or next(long, None)
+
+    def apply(self, case: Structure) -> Specialization:
+        return Specialization(
+            {name: case["dimensions"][name] for name in self.dimensions},
+            {name: case["tables"][name]["hash"] for name in self.operands},
+            {name: case["tables"][name]["indices"] for name in self.operands},
+        )

@@ -1,0 +1,169 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""CSV files: ours, and those that a spreadsheet has saved."""
+
+import csv
+import io
+import json
+import math
+import re
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import read_text
+
+# As in a record, a value that does not apply has no key.
+Row = dict[str, Any]
+
+# These stay text even where they look like a number.
+_TEXT_COLUMNS = frozenset(
+    ("design", "operation", "variant", "input", "device", "driver", "machine", "message", "profile")
+)
+_DELIMITERS = "\t;|,"  # The comma is last, since numbers may hold it too.
+_SAMPLED_LINES = 30
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_INTEGER = re.compile(r"[+-]?\d{1,18}", re.ASCII)
+_REAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+# By decimal mark: a number with separators between its thousands.
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.'\s]\d{3})+(,\d*)?"),
+}
+
+
+@dataclass(frozen=True)
+class CsvTable:
+    columns: tuple[str, ...]
+    rows: list[Row]
+
+    @property
+    def knobs(self) -> tuple[str, ...]:
+        return tuple(filter(is_knob, self.columns))
+
+
+def is_knob(column: str) -> bool:
+    return column.isupper()
+
+
+def dimensions_of(row: Row) -> dict[str, int]:
+    columns = (name for name in row if name in ("rows", "cols", "nnz") or name.startswith("size_"))
+    return {name.removeprefix("size_"): row[name] for name in columns}
+
+
+def read_csv(path: Path) -> CsvTable:
+    """Numbers and truth values get their types. Refuses a row that does not fit the header."""
+    text = read_text(path)
+    if "\0" in text:
+        raise RefusalError(f"{path}: found binary data, expected CSV")
+    delimiter = _delimiter_of(text)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+    try:
+        lines = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+    except csv.Error as error:
+        raise RefusalError(f"{path}:{reader.line_num}: {error}") from error
+    if not lines:
+        raise RefusalError(f"{path}: found no text, expected a header and rows")
+    del lines[: _title_length([cells for _, cells in lines[:_SAMPLED_LINES]])]
+    header = [name.strip() for name in lines[0][1]]
+    columns = tuple(filter(None, header))
+    if repeated := [name for name in columns if columns.count(name) > 1]:
+        raise RefusalError(f"{path}: found the column {repeated[0]!r} twice")
+
+    width = header.index(columns[-1]) + 1
+    records = []
+    for number, cells in lines[1:]:
+        if len(cells) < width or "".join(cells[len(header) :]).strip():
+            raise RefusalError(f"{path}:{number}: found {len(cells)} cells, expected {width}")
+        pairs = zip(header, cells, strict=False)
+        records.append({name: cell for name, cell in pairs if name and cell.strip()})
+    marks = _decimal_marks(records, delimiter)
+    rows = [{name: value_of(name, cell, marks) for name, cell in each.items()} for each in records]
+    return CsvTable(columns, rows[1:] if _starts_with_units(rows) else rows)
+
+
+def value_of(column: str, cell: str, marks: str = ".,") -> object:
+    """What a cell stands for. `marks` are the decimal marks, the likelier first."""
+    if cell.startswith("'") and _FORMULA.match(cell[1:]):
+        return cell[1:]
+    word = cell.strip()
+    if column in _TEXT_COLUMNS:
+        return word
+    if word.lower() in ("true", "false"):
+        return word.lower() == "true"
+    numbers = (_number_of(word, mark) for mark in marks)
+    return next((number for number in numbers if number is not None), word)
+
+
+def format_csv(columns: Sequence[str], rows: Iterable[Row]) -> str:
+    """As the host writes results.csv: text is quoted, and never a spreadsheet's formula."""
+    header = (name if re.fullmatch(r"\w+", name) else _cell_of(name) for name in columns)
+    lines = [header, *([_cell_of(row.get(name)) for name in columns] for row in rows)]
+    return "".join(",".join(cells) + "\n" for cells in lines)
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Row], form: str) -> None:
+    """As `csv`, as a line of `json` each, or else not at all."""
+    if form == "csv":
+        print(format_csv(columns, rows), end="", flush=True)
+    elif form == "json":
+        print(*map(json.dumps, rows), sep="\n", flush=True)
+
+
+def _delimiter_of(text: str) -> str:
+    lines = re.sub(r'"[^"]*"', "", text).lstrip().split("\n")[:_SAMPLED_LINES]
+    return max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in lines))
+
+
+def _title_length(lines: list[list[str]]) -> int:
+    """A title, notes and Excel's `sep=` fill at most half as many cells as the table's lines."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in lines]
+    usual = statistics.median_high(filled)
+    return next(index for index, count in enumerate(filled) if count > usual / 2)
+
+
+def _starts_with_units(rows: list[Row]) -> bool:
+    """A first row with no digit, that fills only columns which hold numbers further down."""
+    if not rows or not rows[0] or re.search(r"\d", "".join(map(str, rows[0].values()))):
+        return False
+    kinds = ({type(row[name]) for row in rows[1:] if name in row} for name in rows[0])
+    return all(each & {int, float} for each in kinds)
+
+
+def _decimal_marks(records: list[dict[str, str]], delimiter: str) -> str:
+    """1,234 can be read in two ways, so the numbers that cannot, such as 0,5, decide."""
+    words = {
+        cell.strip()
+        for record in records
+        for name, cell in record.items()
+        if name not in _TEXT_COLUMNS
+    }
+    if not any("," in word for word in words):
+        return ".,"
+    readings = {"".join(m for m in ".," if _number_of(word, m) is not None) for word in words}
+    has_decimal_commas = "." not in readings and ("," in readings or delimiter == ";")
+    return ",." if has_decimal_commas else ".,"
+
+
+def _number_of(word: str, mark: str) -> int | float | None:
+    if _GROUPED[mark].fullmatch(word):
+        word = re.sub(rf"[^\d{mark}+-]", "", word)
+    if mark == "," and "." in word:
+        return None
+    digits = word.replace(mark, ".")
+    if _INTEGER.fullmatch(digits):
+        return int(digits)
+    return float(digits) if _REAL.fullmatch(digits) and math.isfinite(float(digits)) else None
+
+
+def _cell_of(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        guard = "'" if _FORMULA.match(value) else ""
+        return '"' + guard + value.replace('"', '""') + '"' if value else ""
+    return str(value)

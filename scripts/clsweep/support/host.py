@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Calls clsweep-host, which does all that touches a device or a number."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from clsweep.support.errors import RefusalError
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Device:
+    index: int
+    type: str
+    name: str
+    platform: str
+    driver: str
+    has_f64: bool
+    compute_units: int
+    max_group_size: int
+    local_bytes: int
+    max_buffer_bytes: int
+    memory_bytes: int
+    target: str = "gpu"  # The one whose designs suit it.
+    emulated: bool = False
+    has_compiler: bool = True  # An FPGA board takes only binaries.
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one call of the host did."""
+
+    status: int = 0
+    records: list[Record] = field(default_factory=list)  # New and reused ones alike.
+    refused: tuple[str, ...] = ()  # Inputs.
+
+    def at_least(self, status: int) -> "Run":
+        return Run(max(self.status, status), self.records, self.refused)
+
+
+def program(name: str = "clsweep-host") -> str:
+    """The one that was installed with this package comes before any other on the path."""
+    folders = [sysconfig.get_path("scripts"), sysconfig.get_path("scripts", "posix_user")]
+    found = shutil.which(name, path=os.pathsep.join([*folders, *os.get_exec_path()]))
+    if found is None:
+        raise RefusalError(f"found no {name}; scripts/setup.sh builds it")
+    return found
+
+
+def _command(*arguments: str) -> list[str]:
+    return [program(), "--end-with-parent", *arguments]
+
+
+def _exit_status(returncode: int) -> int:
+    if returncode == -signal.SIGPIPE:
+        raise RefusalError("the reader of the results has gone; the same command resumes")
+    if returncode < 0:
+        raise RefusalError(f"clsweep-host died of signal {-returncode}; the same command resumes")
+    return returncode
+
+
+def choose_device(choice: str | int | None, target: str | None) -> Device:
+    """The named device, or else the first that suits the target, or else the first of all."""
+    named = [] if choice is None else ["--device", str(choice)]
+    return list_devices("--target", target or "gpu", *named)[0]
+
+
+def list_devices(*flags: str) -> list[Device]:
+    """Refuses if there is none."""
+    command = _command("devices", "--format=json", *flags)
+    done = subprocess.run(command, capture_output=True, check=False)
+    if _exit_status(done.returncode) != 0:
+        raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
+    return [
+        Device(**{each.name: device[each.name] for each in fields(Device)})
+        for device in map(json.loads, done.stdout.splitlines())
+    ]
+
+
+def call(*arguments: str) -> int:
+    return _exit_status(subprocess.run(_command(*arguments), check=False).returncode)
+
+
+def query(*arguments: str) -> tuple[int, list[Record]]:
+    """Returns the status and the lines of JSON of a command."""
+    done = subprocess.run(_command(*arguments), stdout=subprocess.PIPE, check=False)
+    return _exit_status(done.returncode), [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def structures(operation: str, precision: str, problem: Sequence[str]) -> list[Record]:
+    """For each case its `input`, `folder`, `dimensions` and index `tables`, or else a `refusal`."""
+    status, found = query("structure", operation, "--precision", precision, *problem)
+    if status != 0:
+        raise RefusalError("the problem could not be prepared")
+    return found
+
+
+def sound_structures(operation: str, precision: str, problem: Sequence[str]) -> list[Record]:
+    """An input that is refused is left for the run to report, unless all are."""
+    found = structures(operation, precision, problem)
+    if not (sound := [structure for structure in found if "refusal" not in structure]):
+        raise RefusalError(found[0]["refusal"])
+    return sound
+
+
+def merge(sources: Sequence[Path], out: Path) -> int:
+    """Also without sources, it brings out/results.csv up to date."""
+    return call("merge", f"--out={out.absolute()}", *(str(each.absolute()) for each in sources))
+
+
+def rows(folder: Path) -> tuple[list[str], list[Record]]:
+    """The columns of results.csv, and its rows with all that their records hold."""
+    status, lines = query("rows", str(folder.absolute()))
+    if status != 0:
+        raise RefusalError(f"{folder}: its results could not be read")
+    return lines[0]["columns"], lines[1:]
+
+
+def build(designs: Sequence[Path], flags: Sequence[str]) -> int:
+    command = _command("compile", "--designs-from-stdin", *flags)
+    names = b"\0".join(map(os.fsencode, designs))
+    return _exit_status(subprocess.run(command, input=names, check=False).returncode)
+
+
+def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
+    """Runs designs, with the host's output and progress as ours."""
+    read_end, write_end = os.pipe()
+    command = _command("run", "--designs-from-stdin", f"--json-fd={write_end}", *flags)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[write_end]) as host:
+        os.close(write_end)
+        assert host.stdin is not None
+        try:
+            with os.fdopen(read_end, "rb") as lines:
+                with contextlib.suppress(BrokenPipeError), host.stdin:  # It refused a flag.
+                    host.stdin.write(b"\0".join(map(os.fsencode, designs)))
+                # Parsing waits until the timing is over.
+                output = lines.read()
+        except KeyboardInterrupt:
+            host.kill()
+            raise
+    status = _exit_status(host.returncode)
+    found = [json.loads(line) for line in output.splitlines()]
+    refused = tuple(each["refused"] for each in found if "refused" in each)
+    return Run(status, [each for each in found if "refused" not in each], refused)
