@@ -6,43 +6,35 @@
 #include <array>
 #include <bit>
 
+#include "arrays/transcoder.hpp"
+
 namespace clsweep {
 namespace {
 
-bool is_visible(char32_t code) {
+bool is_visible(wchar_t code) {
+  const bool control = code < ' ' || (code > '~' && code <= 0xa0);
   const bool blank_or_bidirectional = (code >= 0x2000 && code <= 0x200f) ||
                                       (code >= 0x2028 && code <= 0x202f) ||
                                       (code >= 0x205f && code <= 0x206f) || code == 0xfeff;
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code > 0xa0 && code <= 0x10ffff && !surrogate && !blank_or_bidirectional;
+  return !control && !blank_or_bidirectional && code <= 0x10ffff;
 }
 
 /// The length of the visible UTF-8 character that starts `text`, or 0 if there is none.
 std::size_t visible_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length == 0) {
-    return lead >= ' ' && lead <= '~' ? 1 : 0;
-  }
-  if (length == 1 || length > 4 || length > text.size()) {
-    return 0;
-  }
-  char32_t code = lead & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) {
-      return 0;
-    }
-    code = code << 6 | (byte & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> least_of_length{0, 0, 0x80, 0x800, 0x10000};
-  return code >= least_of_length[length] && is_visible(code) ? length : 0;
+  thread_local Transcoder decoder("UTF-8", "WCHAR_T");
+  std::array<char, sizeof(wchar_t)> code{};
+  std::string_view rest = text;
+  decoder.convert(rest, code);
+  return is_visible(std::bit_cast<wchar_t>(code)) ? text.size() - rest.size() : 0;
 }
 
 /// Takes whole characters from `text` until their printable form is `width` bytes long.
-std::string take_printable(std::string_view& text, std::size_t width) {
+std::string take_printable(std::string_view& text, std::size_t width,
+                           bool escape_backslash = false) {
   std::string shown;
   while (!text.empty() && shown.size() < width) {
-    if (const std::size_t length = visible_length(text)) {
+    if (const std::size_t length =
+            escape_backslash && text.front() == '\\' ? 0 : visible_length(text)) {
       shown += text.substr(0, length);
       text.remove_prefix(length);
     } else {
@@ -56,7 +48,10 @@ std::string take_printable(std::string_view& text, std::size_t width) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  return take_printable(text, std::string::npos);
+  std::string_view rest = text;
+  // Beside escapes, a bare backslash could make two different texts look the same.
+  const bool has_escapes = take_printable(rest, std::string::npos) != text;
+  return take_printable(text, std::string::npos, has_escapes);
 }
 
 std::string excerpt(std::string_view text) {

@@ -6,7 +6,8 @@
 
 namespace clsweep {
 
-/// `text` with the bytes of control, invisible and malformed characters written as \xNN.
+/// `text` with the bytes of control, invisible and malformed characters written as \xNN. If there
+/// are any, backslashes are written that way too.
 std::string printable(std::string_view text);
 
 /// Text found in a file, fit for a one-line message: shortened, printable and in quotes.
