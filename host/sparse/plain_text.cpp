@@ -5,54 +5,41 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 
+#include "arrays/transcoder.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
 namespace {
 
 struct WideEncoding {
+  const char* name;
   std::size_t unit_bytes;
-  bool big_endian;
-
-  char32_t decode(std::string_view bytes) const {
-    char32_t code = 0;
-    for (std::size_t index = 0; index < unit_bytes; ++index) {
-      const char byte = bytes[big_endian ? index : unit_bytes - 1 - index];
-      code = code << 8 | static_cast<unsigned char>(byte);
-    }
-    return code;
-  }
 };
 
-/// A matrix starts with a byte order mark or with ASCII, and either gives the encoding away.
-std::optional<WideEncoding> wide_encoding_of(std::string_view start) {
-  for (const WideEncoding encoding : {WideEncoding{4, false}, {4, true}, {2, false}, {2, true}}) {
-    if (start.size() >= encoding.unit_bytes) {
-      const char32_t code = encoding.decode(start);
-      if (code == 0xfeff || (code >= '\t' && code <= '~')) {
-        return encoding;
-      }
-    }
+/// UCS-2 is UTF-16 without surrogate pairs, so no character spans two reads. Pairs can only occur
+/// in comments. UCS-4 comes first, because its little-endian text also starts like UCS-2.
+constexpr std::array<WideEncoding, 4> wide_encodings{
+    {{"UCS-4LE", 4}, {"UCS-4BE", 4}, {"UCS-2LE", 2}, {"UCS-2BE", 2}}};
+
+/// Comments may hold any bytes, so an invalid unit becomes U+FFFD instead of an error.
+std::string to_utf8(std::string_view units, WideEncoding encoding) {
+  Transcoder transcoder(encoding.name, "UTF-8");
+  std::string text(2 * units.size(), '\0');
+  std::size_t size = transcoder.convert(units, text);
+  while (units.size() >= encoding.unit_bytes) {
+    units.remove_prefix(encoding.unit_bytes);
+    size += std::string_view("\xef\xbf\xbd").copy(&text[size], 3);
+    size += transcoder.convert(units, std::span(text).subspan(size));
   }
-  return std::nullopt;
+  text.resize(size);
+  return text;
 }
 
-/// Characters beyond 16 bits can only be in comments, so they need not survive.
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  if (code < 0x800) {
-    text += static_cast<char>(0xc0 | code >> 6);
-  } else {
-    code = std::min(code, char32_t{0xfffd});
-    text += static_cast<char>(0xe0 | code >> 12);
-    text += static_cast<char>(0x80 | (code >> 6 & 0x3f));
-  }
-  text += static_cast<char>(0x80 | (code & 0x3f));
+/// A matrix starts with a byte order mark or with ASCII, and either one reveals the encoding.
+bool starts_in(Source& saved, WideEncoding encoding) {
+  const std::string first = to_utf8(saved.peek(encoding.unit_bytes), encoding);
+  return first == "\xef\xbb\xbf" || (first.size() == 1 && first[0] >= '\t' && first[0] <= '~');
 }
 
 class WideText final : public Source {
@@ -68,9 +55,7 @@ class WideText final : public Source {
         refuse("{}: found UTF-{} text that ends inside a character, expected the whole file",
                name(), 8 * encoding_.unit_bytes);
       }
-      for (std::size_t start = 0; start < units.size(); start += encoding_.unit_bytes) {
-        append_utf8(decoded_, encoding_.decode(std::string_view(units).substr(start)));
-      }
+      decoded_ = to_utf8(units, encoding_);
     }
     const std::size_t given = decoded_.copy(into, count);
     decoded_.erase(0, given);
@@ -104,7 +89,7 @@ std::size_t plain_length(std::string_view text) {
   std::size_t length = 0;
   for (std::uint64_t word = 0; length + sizeof word <= text.size(); length += sizeof word) {
     std::memcpy(&word, text.data() + length, sizeof word);
-    // A CR becomes zero and then borrows, which sets the top bit as in a byte beyond ASCII.
+    // The XOR turns a CR into 0 and the subtraction into 0xff, so it looks like a non-ASCII byte.
     if (((word | ((word ^ each_byte * '\r') - each_byte)) & each_byte * 0x80) != 0) {
       break;
     }
@@ -118,9 +103,11 @@ std::size_t plain_length(std::string_view text) {
 class PlainText final : public Source {
  public:
   explicit PlainText(Source& saved) : Source(saved.name()), utf8_(&saved) {
-    if (const auto encoding = wide_encoding_of(saved.peek(4))) {
-      wide_ = std::make_unique<WideText>(saved, *encoding);
-      utf8_ = wide_.get();
+    for (const WideEncoding encoding : wide_encodings) {
+      if (!wide_ && starts_in(saved, encoding)) {
+        wide_ = std::make_unique<WideText>(saved, encoding);
+        utf8_ = wide_.get();
+      }
     }
   }
 

@@ -7,9 +7,8 @@
 
 namespace clsweep {
 
-/// The text of `saved` without the traces of an editor or a system: UTF-8 for UTF-16 and UTF-32,
-/// LF for every line ending, and ASCII for no-break spaces, byte order marks and typeset minus
-/// signs. `saved` must outlive the result.
+/// Reads `saved` as UTF-8, also if it is UTF-16 or UTF-32. Line endings become LF. No-break spaces,
+/// byte order marks and typeset minus signs become ASCII. `saved` must outlive the result.
 std::unique_ptr<Source> plain_text(Source& saved);
 
 }  // namespace clsweep

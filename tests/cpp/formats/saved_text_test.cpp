@@ -50,6 +50,18 @@ TEST(SavedText, ReadsLikeTheCleanFile) {
   }
 }
 
+TEST(SavedText, AllowsInvalidWideCharactersOnlyInComments) {
+  const std::size_t in_comment = clean.find("note");
+  const std::size_t in_number = clean.find(".5");
+  for (const std::string& unit : {"\0\xd8"s, "\0\xdc"s, "\0\xd8\0\0"s, "\xff\xff\xff\xff"s}) {
+    const auto with_unit_at = [&](std::size_t position) {
+      return widened(clean, unit.size(), false).insert(position * unit.size(), unit);
+    };
+    EXPECT_EQ(matrix_of(with_unit_at(in_comment)), matrix_of(clean));
+    expect_refusals({{with_unit_at(in_number), "m:4: found '-1\xef\xbf\xbd.5'"}});
+  }
+}
+
 TEST(SavedText, DoesNotDependOnWhereAReadEnds) {
   const std::string body = replaced(replaced(clean, '\n', "\r\n"), '-', "\xe2\x88\x92");
   for (std::size_t indent = 0; indent < 800; ++indent) {
