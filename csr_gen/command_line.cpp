@@ -2,7 +2,10 @@
 #include "csr_gen/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
 
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
@@ -28,40 +31,113 @@ Examples:
 
 Exit status: 0 when the file is written, 1 when writing fails, 2 when the request is refused.)";
 
-/// Values stay text here, since CLI11 would read 010 as octal and wrap -1 around.
-void declare_flags(CLI::App& app) {
-  std::string group = "Options";
-  const auto value = [&](const char* names, const char* placeholder, const char* help) {
-    app.add_option(names)->description(help)->type_name(placeholder)->group(group);
+template <typename T>
+std::optional<T> parse_decimal(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_valid = error == std::errc() && end == text.data() + text.size();
+  return is_valid && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+/// Takes 16e6 too. It rewrites the text, since CLI11 would read 010 as octal and wrap -1 around.
+CLI::Validator whole(std::uint64_t lowest, std::uint64_t highest = max_index) {
+  const auto rewrite = [=](std::string& text) {
+    auto value = parse_decimal<std::uint64_t>(text);
+    const double real = parse_decimal<double>(text).value_or(-1);
+    if (!value && real >= 0 && real < 0x1p53 && real == std::floor(real)) {
+      value = static_cast<std::uint64_t>(real);
+    }
+    if (!value || *value < lowest || *value > highest) {
+      return fmt::format("found '{}', expected a whole number from {} to {}", text, lowest,
+                         highest);
+    }
+    text = std::to_string(*value);
+    return std::string();
   };
-  const auto toggle = [&](const char* names, const char* help) {
-    app.add_flag(names)->description(help)->disable_flag_override()->group(group);
+  return {rewrite, ""};
+}
+
+/// Rewrites the text in hexadecimal, since CLI11 would round a decimal twice, via long double.
+CLI::Validator up_to(double highest) {
+  const auto rewrite = [=](std::string& text) {
+    const double value = parse_decimal<double>(text).value_or(-1);
+    if (value < 0 || value > highest) {
+      return fmt::format("found '{}', expected a number from 0 to {}", text, highest);
+    }
+    text = fmt::format("{:a}", value);
+    return std::string();
   };
-  value("--kind", "KIND", "One of the kinds below (default: opendwarfs)");
-  value("--seed", "S", "Same seed, same file (default: a new seed, which is printed)");
-  toggle("-R,--no-rand", "Use the fixed seed 10000");
-  value("-f,-o,--out,--csr-file", "FILE",
+  return {rewrite, ""};
+}
+
+/// CLI11 would treat an empty value as a flag that was not given.
+std::string not_empty(const std::string& text) {
+  return text.empty() ? "found '', expected a name" : "";
+}
+
+QuadrantShares parse_shares(std::string_view text) {
+  QuadrantShares shares{};
+  std::string_view rest = text;
+  for (double& share : shares) {
+    const std::size_t end = &share == &shares.back() ? rest.size() : rest.find(',');
+    const auto value = parse_decimal<double>(rest.substr(0, end));
+    if (!value || end == std::string_view::npos) {
+      refuse("--shares: found '{}', expected four numbers such as 0.57,0.19,0.19,0.05", text);
+    }
+    share = *value;
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return shares;
+}
+
+void declare_flags(CLI::App& app, Flags& flags) {
+  const auto value = [&](const char* names, const char* placeholder, auto& target,
+                         const CLI::Validator& validator, const char* help) {
+    return app.add_option(names, target, help)->type_name(placeholder)->transform(validator);
+  };
+  const auto toggle = [&](const char* names, bool& target, const char* help) {
+    return app.add_flag(names, target, help)->disable_flag_override();
+  };
+  const CLI::Validator name(not_empty, "");
+  value("--kind", "KIND", flags.kind, name, "One of the kinds below (default: opendwarfs)");
+  value("--seed", "S", flags.seed, whole(0, UINT64_MAX),
+        "Same seed, same file (default: a new seed, which is printed)");
+  toggle("-R,--no-rand", flags.no_rand, "Use the fixed seed 10000")->excludes("--seed");
+  value("-f,-o,--out,--csr-file", "FILE", flags.out, name,
         "Ending in .mtx, .mtx.gz or .npz; other names get OpenDwarfs CSR text");
-  value("--format", "FORMAT", "csr, csr.gz, mtx, mtx.gz or npz (default: by the file's ending)");
+  value("--format", "FORMAT", flags.format, name,
+        "csr, csr.gz, mtx, mtx.gz or npz (default: by the file's ending)");
 
-  group = "Size";
-  value("-n,--size", "N", "Rows and columns, or a grid's side (opendwarfs: 512)");
-  value("--rows", "N", "Rows (default: -n)");
-  value("--cols", "N", "Columns (default: -n)");
-  value("-d,--density", "PPM", "Entries per million cells (opendwarfs: 5000)");
-  value("--per-row", "X", "Mean entries in a row (rmat: 16, before duplicates merge)");
-  value("--nnz", "N", "Entries in all; for repeat, as many copies as fit in N");
+  app.option_defaults()->group("Size");
+  value("-n,--size", "N", flags.size, whole(1),
+        "Rows and columns, or a grid's side (opendwarfs: 512)");
+  value("--rows", "N", flags.rows, whole(1), "Rows (default: -n)");
+  value("--cols", "N", flags.cols, whole(1), "Columns (default: -n)");
+  value("-d,--density", "PPM", flags.density_ppm, up_to(full_density_ppm),
+        "Entries per million cells (opendwarfs: 5000)");
+  value("--per-row", "X", flags.per_row, up_to(max_index),
+        "Mean entries in a row (rmat: 16, before duplicates merge)")
+      ->excludes("-d");
+  value("--nnz", "N", flags.nnz, whole(0), "Entries in all; for repeat, as many copies as fit in N")
+      ->excludes("-d", "--per-row");
 
-  group = "Structure";
-  value("-s,--normalized-stddev", "X", "Deviation of the row length over its mean (default: 0.01)");
-  value("-r,--matrices", "N", "Matrices in the file (default: 1)");
-  value("--bandwidth", "N", "Diagonals on each side of the main one");
-  value("--points", "N", "Points of the stencil (default: 5 in 2-D, 7 in 3-D)");
-  value("--scale", "N", "2^N rows and columns");
-  value("--shares", "A,B,C,D", "Chances of the quadrants (default: 0.57,0.19,0.19,0.05)");
-  value("--input", "FILE", "The matrix to repeat, in any format that clsweep reads");
-  value("--copies", "N", "Copies along the diagonal (default: 1, which converts the file)");
-  toggle("--random-values", "Draw new values instead of keeping the input's");
+  app.option_defaults()->group("Structure");
+  value("-s,--normalized-stddev", "X", flags.deviation, up_to(1e6),
+        "Deviation of the row length over its mean (default: 0.01)");
+  value("-r,--matrices", "N", flags.matrices, whole(1), "Matrices in the file (default: 1)");
+  value("--bandwidth", "N", flags.bandwidth, whole(0), "Diagonals on each side of the main one");
+  value("--points", "N", flags.points, whole(0),
+        "Points of the stencil (default: 5 in 2-D, 7 in 3-D)");
+  value("--scale", "N", flags.scale, whole(0, max_rmat_scale), "2^N rows and columns");
+  app.add_option("--shares")
+      ->description("Chances of the quadrants (default: 0.57,0.19,0.19,0.05)")
+      ->type_name("A,B,C,D");
+  value("--input", "FILE", flags.input, name,
+        "The matrix to repeat, in any format that clsweep reads");
+  value("--copies", "N", flags.copies, whole(1),
+        "Copies along the diagonal (default: 1, which converts the file)")
+      ->excludes("--nnz");
+  toggle("--random-values", flags.random_values, "Draw new values instead of keeping the input's");
 }
 
 }  // namespace
@@ -70,23 +146,26 @@ std::optional<Flags> parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Generates a sparse matrix, with values uniform in (-1, 1].", "csr_gen");
   app.set_version_flag("--version", "csr_gen " CLSWEEP_VERSION);
   app.footer(footer);
-  declare_flags(app);
+  Flags flags;
+  declare_flags(app, flags);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    refuse("{}; see csr_gen --help", error.what());
+    if (app.count("--help") == 0) {
+      refuse("{}; see csr_gen --help", error.what());
+    }
+    app.exit(CLI::CallForHelp());  // CLI11 checks the values before it looks for --help.
+    return std::nullopt;
   }
-
-  Flags flags;
-  for (const CLI::Option* option : app.get_options()) {
-    if (option->count() > 0) {
-      const std::string& name = option->get_lnames().front();
-      const auto& letters = option->get_snames();
-      flags.add(name, letters.empty() ? "--" + name : fmt::format("-{}/--{}", letters[0], name),
-                option->results().front());
+  if (app.count("--shares") > 0) {
+    flags.shares = parse_shares(app["--shares"]->results().front());
+  }
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option->get_group() != "Options") {
+      flags.kind_specific.push_back(option->get_name());
     }
   }
   return flags;

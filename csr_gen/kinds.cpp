@@ -15,40 +15,39 @@
 namespace clsweep {
 namespace {
 
-constexpr double full_density_ppm = 1e6;
-
 template <typename T>
-T required(std::optional<T> value, std::string_view kind, std::string_view what) {
+T required(std::optional<T> value, const Flags& flags, std::string_view what) {
   if (!value) {
-    refuse("--kind {} needs {}", kind, what);
+    refuse("--kind {} needs {}", flags.kind, what);
   }
   return *std::move(value);
 }
 
-std::optional<std::int32_t> count_from(Flags& flags, std::string_view name, std::int32_t lowest,
-                                       std::int32_t highest = max_index) {
-  const auto count = flags.integer(name, lowest, highest);
-  return count ? std::optional(static_cast<std::int32_t>(*count)) : std::nullopt;
+void allow_only(const Flags& flags, std::initializer_list<std::string_view> allowed) {
+  for (const std::string& name : flags.kind_specific) {
+    if (std::find(allowed.begin(), allowed.end(), name) == allowed.end()) {
+      refuse("{} has no meaning for --kind {}", name, flags.kind);
+    }
+  }
 }
 
 /// Rows and columns. -n stands in for the one that is missing, or for both.
-std::pair<std::optional<std::int32_t>, std::optional<std::int32_t>> shape_from(Flags& flags) {
-  const auto size = count_from(flags, "size", 1);
-  const auto rows = count_from(flags, "rows", 1);
-  const auto cols = count_from(flags, "cols", 1);
-  if (size && rows && cols) {
+std::pair<std::optional<std::int32_t>, std::optional<std::int32_t>> shape_from(const Flags& flags) {
+  if (flags.size && flags.rows && flags.cols) {
     refuse("give either -n/--size or --rows and --cols, not all three");
   }
-  return {rows ? rows : size, cols ? cols : size};
+  return {flags.rows ? flags.rows : flags.size, flags.cols ? flags.cols : flags.size};
 }
 
-Recipe opendwarfs_recipe(Flags& flags) {
+Recipe opendwarfs_recipe(const Flags& flags) {
+  allow_only(flags,
+             {"--size", "--rows", "--cols", "--density", "--normalized-stddev", "--matrices"});
   const auto shape = shape_from(flags);
   const std::int32_t rows = shape.first.value_or(512);
   const std::int32_t cols = shape.second.value_or(512);
-  const double density_ppm = flags.number("density", 0, full_density_ppm).value_or(5000);
-  const double deviation = flags.number("normalized-stddev", 0, 1e6).value_or(0.01);
-  const std::int32_t count = count_from(flags, "matrices", 1).value_or(1);
+  const double density_ppm = flags.density_ppm.value_or(5000);
+  const double deviation = flags.deviation.value_or(0.01);
+  const std::int32_t count = flags.matrices.value_or(1);
   const std::string size = rows == cols ? std::to_string(rows) : fmt::format("{}x{}", rows, cols);
   return {.make =
               [=](std::int32_t, std::uint64_t seed) {
@@ -59,36 +58,39 @@ Recipe opendwarfs_recipe(Flags& flags) {
                                       std::lround(deviation * 100))};
 }
 
-Recipe uniform_recipe(Flags& flags, std::string_view kind) {
+Recipe uniform_recipe(const Flags& flags) {
+  allow_only(flags, {"--size", "--rows", "--cols", "--density", "--per-row", "--nnz"});
   const auto shape = shape_from(flags);
-  const std::int32_t rows = required(shape.first, kind, "-n, or --rows and --cols");
-  const std::int32_t cols = required(shape.second, kind, "-n, or --rows and --cols");
-  flags.require_at_most_one({"per-row", "nnz", "density"});
+  const std::int32_t rows = required(shape.first, flags, "-n, or --rows and --cols");
+  const std::int32_t cols = required(shape.second, flags, "-n, or --rows and --cols");
   std::int64_t nnz = 0;
-  if (const auto per_row = flags.number("per-row", 0, cols)) {
-    nnz = std::llround(*per_row * rows);
-  } else if (const auto density_ppm = flags.number("density", 0, full_density_ppm)) {
-    nnz = std::llround(*density_ppm * rows * cols / full_density_ppm);
+  if (flags.per_row) {
+    if (*flags.per_row > cols) {
+      refuse("--per-row: found '{}', expected a number from 0 to {}", *flags.per_row, cols);
+    }
+    nnz = std::llround(*flags.per_row * rows);
+  } else if (flags.density_ppm) {
+    nnz = std::llround(*flags.density_ppm * rows * cols / full_density_ppm);
   } else {
-    nnz = required(count_from(flags, "nnz", 0), kind, "--per-row, --nnz or -d");
+    nnz = required(flags.nnz, flags, "--per-row, --nnz or -d");
   }
   return {[=](std::int32_t, std::uint64_t seed) { return uniform_matrix(rows, cols, nnz, seed); }};
 }
 
-Recipe banded_recipe(Flags& flags) {
-  const std::int32_t size = required(count_from(flags, "size", 1), "banded", "-n");
-  const std::int32_t bandwidth =
-      required(count_from(flags, "bandwidth", 0), "banded", "--bandwidth");
+Recipe banded_recipe(const Flags& flags) {
+  allow_only(flags, {"--size", "--bandwidth"});
+  const std::int32_t size = required(flags.size, flags, "-n");
+  const std::int32_t bandwidth = required(flags.bandwidth, flags, "--bandwidth");
   return {[=](std::int32_t, std::uint64_t seed) { return banded_matrix(size, bandwidth, seed); }};
 }
 
-Recipe stencil_recipe(Flags& flags, int dimensions, std::string_view star_points,
-                      std::string_view box_points) {
-  const std::string kind = fmt::format("stencil{}d", dimensions);
-  const std::int32_t side = required(count_from(flags, "size", 1), kind, "-n, the grid's side");
-  const std::string points = flags.text("points").value_or(std::string(star_points));
+Recipe stencil_recipe(const Flags& flags, int dimensions, int star_points, int box_points) {
+  allow_only(flags, {"--size", "--points"});
+  const std::int32_t side = required(flags.size, flags, "-n, the grid's side");
+  const int points = flags.points.value_or(star_points);
   if (points != star_points && points != box_points) {
-    refuse("--points: found '{}', expected {} or {} for {}", points, star_points, box_points, kind);
+    refuse("--points: found '{}', expected {} or {} for {}", points, star_points, box_points,
+           flags.kind);
   }
   const Stencil stencil = points == star_points ? Stencil::star : Stencil::box;
   return {[=](std::int32_t, std::uint64_t seed) {
@@ -96,38 +98,21 @@ Recipe stencil_recipe(Flags& flags, int dimensions, std::string_view star_points
   }};
 }
 
-QuadrantShares parse_shares(std::string_view text) {
-  QuadrantShares shares{};
-  std::string_view rest = text;
-  for (double& share : shares) {
-    const std::size_t end = &share == &shares.back() ? rest.size() : rest.find(',');
-    const auto value = parse_decimal(rest.substr(0, end));
-    if (!value || end == std::string_view::npos) {
-      refuse("--shares: found '{}', expected four numbers such as 0.57,0.19,0.19,0.05", text);
-    }
-    share = *value;
-    rest.remove_prefix(std::min(end + 1, rest.size()));
-  }
-  return shares;
-}
-
-Recipe rmat_recipe(Flags& flags) {
-  const int scale = required(count_from(flags, "scale", 0, max_rmat_scale), "rmat", "--scale");
-  const double per_row = flags.number("per-row", 0, max_index).value_or(16);
-  const std::int64_t draws = std::llround(per_row * (1 << scale));
-  const auto text = flags.text("shares");
-  const QuadrantShares shares = text ? parse_shares(*text) : graph500_shares;
+Recipe rmat_recipe(const Flags& flags) {
+  allow_only(flags, {"--scale", "--per-row", "--shares"});
+  const int scale = required(flags.scale, flags, "--scale");
+  const std::int64_t draws = std::llround(flags.per_row.value_or(16) * (1 << scale));
+  const QuadrantShares shares = flags.shares;
   return {
       [=](std::int32_t, std::uint64_t seed) { return rmat_matrix(scale, draws, shares, seed); }};
 }
 
-Recipe repeat_recipe(Flags& flags) {
-  const std::string input = required(flags.text("input"), "repeat", "--input");
-  flags.require_at_most_one({"copies", "nnz"});
-  const std::int32_t copies = count_from(flags, "copies", 1).value_or(1);
-  const auto nnz_limit = count_from(flags, "nnz", 0);
-  const bool random_values = flags.has("random-values");
-  flags.require_all_used("--kind repeat");  // Before the slow part.
+Recipe repeat_recipe(const Flags& flags) {
+  allow_only(flags, {"--input", "--copies", "--nnz", "--random-values"});
+  const std::string input = required(flags.input, flags, "--input");
+  const std::int32_t copies = flags.copies.value_or(1);
+  const auto nnz_limit = flags.nnz;
+  const bool random_values = flags.random_values;
 
   const auto blocks = std::make_shared<const std::vector<Csr>>(read_matrices(input));
   const auto make = [=](std::int32_t index, std::uint64_t seed) {
@@ -144,21 +129,24 @@ Recipe repeat_recipe(Flags& flags) {
       .make = make, .count = static_cast<std::int32_t>(blocks->size()), .is_random = random_values};
 }
 
-Recipe unchecked_recipe_for(std::string_view kind, Flags& flags) {
+}  // namespace
+
+Recipe recipe_for(const Flags& flags) {
+  const std::string& kind = flags.kind;
   if (kind == "opendwarfs") {
     return opendwarfs_recipe(flags);
   }
   if (kind == "uniform" || kind == "rectangular") {
-    return uniform_recipe(flags, kind);
+    return uniform_recipe(flags);
   }
   if (kind == "banded") {
     return banded_recipe(flags);
   }
   if (kind == "stencil2d") {
-    return stencil_recipe(flags, 2, "5", "9");
+    return stencil_recipe(flags, 2, 5, 9);
   }
   if (kind == "stencil3d") {
-    return stencil_recipe(flags, 3, "7", "27");
+    return stencil_recipe(flags, 3, 7, 27);
   }
   if (kind == "rmat") {
     return rmat_recipe(flags);
@@ -170,14 +158,6 @@ Recipe unchecked_recipe_for(std::string_view kind, Flags& flags) {
       "--kind: found '{}', expected opendwarfs, uniform, rectangular, banded, stencil2d, "
       "stencil3d, rmat or repeat",
       kind);
-}
-
-}  // namespace
-
-Recipe recipe_for(std::string_view kind, Flags& flags) {
-  Recipe recipe = unchecked_recipe_for(kind, flags);
-  flags.require_all_used(fmt::format("--kind {}", kind));
-  return recipe;
 }
 
 }  // namespace clsweep

@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <string_view>
 
-#include "csr_gen/flags.hpp"
+#include "csr_gen/command_line.hpp"
 #include "sparse/csr.hpp"
 
 namespace clsweep {
@@ -19,7 +18,7 @@ struct Recipe {
   std::string default_name = {};  ///< empty if the user must name the file
 };
 
-/// Refuses an unknown kind, and any flag still unused that has no meaning for this one.
-Recipe recipe_for(std::string_view kind, Flags& flags);
+/// Refuses an unknown kind, a missing flag, and a flag that has no meaning for the kind.
+Recipe recipe_for(const Flags& flags);
 
 }  // namespace clsweep

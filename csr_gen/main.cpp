@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include <csignal>
 #include <cstdio>
-#include <limits>
 #include <memory>
 #include <new>
 #include <random>
@@ -18,12 +17,11 @@ namespace {
 
 constexpr std::uint64_t opendwarfs_fixed_seed = 10000;
 
-std::uint64_t seed_from(Flags& flags) {
-  flags.require_at_most_one({"seed", "no-rand"});
-  if (const auto seed = flags.integer("seed", 0, std::numeric_limits<std::uint64_t>::max())) {
-    return *seed;
+std::uint64_t seed_from(const Flags& flags) {
+  if (flags.seed) {
+    return *flags.seed;
   }
-  return flags.has("no-rand") ? opendwarfs_fixed_seed : std::random_device()();
+  return flags.no_rand ? opendwarfs_fixed_seed : std::random_device()();
 }
 
 /// Counting up from the seed would make the files of neighbouring seeds share matrices.
@@ -41,17 +39,16 @@ std::unique_ptr<MatrixWriter> open_output(const fs::path& path, FileFormat forma
   }
 }
 
-void generate(Flags& flags) {
-  const std::string kind = flags.text("kind").value_or("opendwarfs");
+void generate(const Flags& flags) {
   const std::uint64_t seed = seed_from(flags);
-  const auto out = flags.text("out");
-  const auto format_name = flags.text("format");
-  const Recipe recipe = recipe_for(kind, flags);
+  const auto& out = flags.out;
+  const auto& format_name = flags.format;
+  const Recipe recipe = recipe_for(flags);
 
   const bool adds_ending = format_name && format_name != "csr";
   const fs::path path = out.value_or(recipe.default_name + (adds_ending ? "." + *format_name : ""));
   if ((!out && recipe.default_name.empty()) || !path.has_filename()) {
-    refuse("--kind {} needs --out with the name of a file", kind);
+    refuse("--kind {} needs --out with the name of a file", flags.kind);
   }
   const FileFormat format = format_name ? format_named(*format_name, path) : format_of(path);
   require_room(format, recipe.count);
@@ -82,7 +79,7 @@ int report(const char* message, int status) {
 }  // namespace clsweep
 
 int main(int argc, char** argv) {
-  // Past `ulimit -f`, a write then fails and is cleaned up after, instead of ending the process.
+  // With this, a write past `ulimit -f` fails with an error, so the partial file gets removed.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     if (auto flags = clsweep::parse_command_line(argc, argv)) {

@@ -124,6 +124,15 @@ def test_defaults_are_those_of_opendwarfs() -> None:
     assert matrix.nnz == pytest.approx(3 * 512, abs=20)
 
 
+def test_numbers_are_decimal() -> None:
+    assert generated("--kind banded -n 010 --bandwidth 1e0").shape == (10, 10)
+    assert f"--seed {2**64 - 1}" in csr_gen(f"--seed {2**64 - 1}").stderr
+
+
+def test_help_is_shown_beside_a_bad_value() -> None:
+    assert "Examples:" in csr_gen("-n 0 --help").stdout
+
+
 def test_matrices_of_one_file_differ() -> None:
     csr_gen("-r 3 -R -f three")
     matrices = read_opendwarfs(Path("three").read_bytes())
@@ -165,12 +174,15 @@ def test_repeat_makes_a_block_diagonal(amount: str, copies: int) -> None:
     [
         ("--colour red", "--colour"),
         ("--kind ring", "found 'ring'"),
-        ("-n 0", "-n/--size: found '0'"),
+        ("-n 0", "--size: found '0'"),
         ("-n 12x", "found '12x'"),
         ("-n 2147483648", "to 2147483647"),
-        ("-d nan", "-d/--density: found 'nan'"),
+        ("-d nan", "--density: found 'nan'"),
         ("--seed -1", "--seed: found '-1'"),
-        ("--seed 1 -R", "not both"),
+        ("--seed 1 -R", "--seed excludes --no-rand"),
+        ("--kind uniform -n 4 --nnz 2 -d 5 --out a", "--density excludes --nnz"),
+        ("--kind uniform -n 4 --per-row 4.5 --out a", "from 0 to 4"),
+        ("-n 0x10", "found '0x10'"),
         ("--scale 4", "--scale has no meaning for --kind opendwarfs"),
         ("-r 2 --out a.mtx", "only OpenDwarfs"),
         ("--out a.npy", "cannot write a .npy"),
