@@ -3,7 +3,7 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(clsweep_arrays STATIC
-  archive_reader.cpp array.cpp compression.cpp excerpt.cpp npy.cpp npy_description.cpp source.cpp
-  stored_array.cpp)
+  archive_reader.cpp archive_writer.cpp array.cpp compression.cpp excerpt.cpp npy.cpp
+  npy_description.cpp source.cpp stored_array.cpp)
 target_link_libraries(clsweep_arrays
   PUBLIC clsweep_support PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
