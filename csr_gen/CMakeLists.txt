@@ -1,11 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-only
-find_package(ZLIB REQUIRED)
-
 # The writers sit beside the readers of their formats, but only csr_gen calls them.
 set(writer_sources write.cpp write_format.cpp write_text_stream.cpp write_zip.cpp)
 list(TRANSFORM writer_sources PREPEND ${PROJECT_SOURCE_DIR}/host/sparse/)
 add_library(clsweep_writers STATIC ${writer_sources})
-target_link_libraries(clsweep_writers PUBLIC clsweep_sparse PRIVATE ZLIB::ZLIB)
+target_link_libraries(clsweep_writers PUBLIC clsweep_sparse)
 
 add_library(clsweep_generators STATIC
   column_sampler.cpp rmat.cpp rows.cpp scattered.cpp structured.cpp)

@@ -10,15 +10,15 @@
 
 namespace clsweep {
 
-/// A member's content is `header` followed by `body`, which spares a copy of a large array.
+/// A member's content is `header` followed by `body`, so that a large array need not be copied.
 struct StoredMember {
   std::string name;
   std::string header;
   std::string_view body;
 };
 
-/// Writes an uncompressed zip whose bytes depend on the members alone, which an archive library
-/// does not promise across versions. Sizes and offsets from `zip64_from` on get zip64 fields.
+/// Writes an uncompressed zip. If the members have `zip64_from` bytes or more in all, each one gets
+/// zip64 fields.
 void write_zip(AtomicFile& file, std::span<const StoredMember> members,
                std::uint64_t zip64_from = 0xffffffff);
 
