@@ -7,6 +7,7 @@ import os
 import re
 import resource
 import subprocess
+import zipfile
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -29,8 +30,8 @@ PINNED = [
     ("--kind uniform --rows 50 --cols 9000 --per-row 7.5", "a.mtx", "0f16d3a9af878baa"),
     ("--kind banded -n 40 --bandwidth 3", "a.csr", "1357ce07de29bc74"),
     ("--kind stencil2d -n 7 --points 9", "a.mtx", "905f8bfad1bc8f5e"),
-    ("--kind stencil3d -n 4", "a.npz", "908d8cef08e2e960"),
-    ("--kind rmat --scale 8", "a.npz", "9035a16410e5669f"),
+    ("--kind stencil3d -n 4", "a.npz", "9e5388454376e14f"),
+    ("--kind rmat --scale 8", "a.npz", "0331006903827bc1"),
 ]
 
 
@@ -98,7 +99,11 @@ def test_every_format_holds_the_same_matrix(flags: str) -> None:
 @pytest.mark.parametrize(("flags", "name", "digest"), PINNED)
 def test_bytes_are_pinned(flags: str, name: str, digest: str) -> None:
     csr_gen(f"{flags} --seed 1 --out {name}")
-    assert hashlib.sha256(Path(name).read_bytes()).hexdigest()[:16] == digest
+    content = Path(name).read_bytes()
+    if name.endswith(".npz"):  # The zip records around the members depend on libarchive's version.
+        with zipfile.ZipFile(name) as archive:
+            content = b"".join(path.encode() + archive.read(path) for path in archive.namelist())
+    assert hashlib.sha256(content).hexdigest()[:16] == digest
 
 
 @pytest.mark.parametrize("flags", LARGE_REQUESTS)
