@@ -73,7 +73,7 @@ def write_matrix(path, rows=37, cols=29, seed=1):
 
 
 def write_record(path, fields):
-    """With the checksum that docs/results.md describes."""
+    """With its checksum, which is the XXH3-128 of the rest as compact JSON."""
 
     def text(document):
         return json.dumps(document, separators=(",", ":"), ensure_ascii=False)

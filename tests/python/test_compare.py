@@ -15,7 +15,8 @@ def record(design, time_ms=1.0, noise=0.005, samples=30, seed=0, **more):
     fields = {"design": design, "operation": "spmv", "precision": "f32", "input": "m.mtx"}
     fields |= {"device": "cpu", "cache": "warm", "status": "ok"} | more
     if fields["status"] == "ok":
-        times = list(time_ms * np.random.default_rng(seed).lognormal(0, noise, samples))
+        times = time_ms * np.random.default_rng(seed).lognormal(0, noise, samples)
+        times = list(np.round(times * 1024) / 1024)  # Python and the host print these alike.
         fields |= {"samples_ms": times, "time_ms": float(statistics.median(times))}
     return fields
 

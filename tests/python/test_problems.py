@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Several problems in one folder: each keeps its rows, and a size is an axis."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -13,7 +12,7 @@ import clsweep
 from clsweep import Measure, Problem, Space
 from clsweep.analysis.report.section import section_of
 from clsweep.analysis.report.study import load_results, studies_of
-from sweeping import call, results, row_design, run, write_matrix
+from sweeping import call, parse_csv, results, row_design, run, write_matrix
 
 TWO_DESIGNS = ["--variant=plain", "--space=quick", "--knob=UNROLL_F=1"]
 QUICKLY = ["--samples=2", "--finalists=0"]
@@ -76,8 +75,8 @@ def test_a_merge_keeps_two_matrices_of_one_name_apart():
         run(out, "--input", write_matrix(out / "A.mtx", seed=seed))
     call("clsweep", "merge", "one", "two", "--out=all")
     assert winners("all") == ["one/A.mtx", "two/A.mtx"]
-    compared = call("clsweep", "compare", "one", "all", "--format=json").stdout.splitlines()
-    assert sum(json.loads(line).get("ratio") == 1 for line in compared) == 1
+    compared = parse_csv(call("clsweep", "compare", "one", "all").stdout)
+    assert [row["verdict"] for row in compared] == ["undecided", "only_b"]
 
 
 def test_names_that_are_not_utf8_stay_distinct(tmp_path):
