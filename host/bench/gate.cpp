@@ -45,7 +45,7 @@ std::optional<double> Gate::time_ms(const Enqueue& enqueue) {
   const double time_ms = span_ms(events);
   opening.wait();
   if (!in_time && stretch_ < longest_stretch) {
-    stretch_ *= 4;
+    stretch_ = std::min(4 * stretch_, longest_stretch);
     return std::nullopt;
   }
   stretch_ = std::max(stretch_ / 2, 1);  // One hiccup of the host must not slow all later samples.

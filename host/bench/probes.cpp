@@ -193,7 +193,8 @@ std::uint64_t measure_cache_bytes(const Session& session, double memory_gbps) {
   kernel.setArg(1, sink);
   kernel.setArg(3, turns);
   for (std::size_t blocks = most / block_bytes; blocks > 16; blocks = blocks * 37 / 44) {
-    kernel.setArg(2, static_cast<cl_uint>(blocks | 1));
+    // An odd count, so that no work-group keeps coming back to the same few blocks.
+    kernel.setArg(2, static_cast<cl_uint>((blocks - 1) | 1));
     const auto run = [&] { return launch_ms(session, kernel, groups, group_size); };
     const double time_ms = std::min({run(), run(), run()});
     if (static_cast<double>(turns * groups * block_bytes) / time_ms / 1e6 >

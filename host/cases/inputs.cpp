@@ -24,10 +24,10 @@ std::string as_text(const fs::path& path) {
 }
 
 /// The same by whichever path the file is named. A missing file is refused in its turn.
-fs::path true_path(const fs::path& path) {
+fs::path resolved(const fs::path& path) {
   std::error_code missing;
-  const fs::path resolved = fs::canonical(path, missing);
-  return missing ? fs::absolute(path) : resolved;
+  const fs::path found = fs::canonical(path, missing);
+  return missing ? fs::absolute(path) : found;
 }
 
 std::vector<Integers> combinations_of(const std::vector<SizeAxis>& axes) {
@@ -132,16 +132,27 @@ CacheEntry open_ready_case(fs::path folder, const std::string& operation, Elemen
 
 }  // namespace
 
-Json Input::recipe() const {
+std::string Input::true_path() const {
+  return kind == Kind::generated ? name : as_text(resolved(path));
+}
+
+Json Input::recipe(const std::string& record_name) const {
   Json files = Json::object();
+  Json hashes = Json::object();
+  if (kind == Kind::matrix) {
+    hashes[true_path()] = hash_of(MappedFile(path).bytes());
+  }
   for (const auto& [operand, file] : operands.files) {
-    files[operand] = as_text(true_path(file));
+    files[operand] = as_text(resolved(file));
+    hashes[as_text(resolved(file))] = hash_of(MappedFile(file).bytes());
   }
   const char* source = kind == Kind::matrix ? "matrix" : "case";
   return {{"kind", kind == Kind::generated ? "generated" : source},
-          {"name", name},
-          {"file", kind == Kind::generated ? name : as_text(true_path(path))},
+          {"name", record_name},
+          {"typed", fs::path(name).has_parent_path() ? name : ""},
+          {"file", true_path()},
           {"operands", files},
+          {"hashes", hashes},
           {"sizes", operands.sizes},
           {"seed", operands.seed},
           {"axes", axes}};
@@ -153,7 +164,7 @@ std::vector<Input> list_inputs(const ProblemOptions& options) {
   std::map<std::string, int> uses_of_name;
   const auto add = [&](Input::Kind kind, const fs::path& path) {
     const fs::path whole = (fs::absolute(path) / "").lexically_normal().parent_path();
-    if (seen.insert(true_path(whole)).second) {
+    if (seen.insert(resolved(whole)).second) {
       inputs.push_back({kind, path, as_text(whole.filename()), {}, {}});
       ++uses_of_name[inputs.back().name];
     }
@@ -187,8 +198,8 @@ std::string label_of(const Input& input, const std::string& name) {
   return label;
 }
 
-std::string name_of_case(const Input& input, std::size_t index, std::size_t count) {
-  return count > 1 ? fmt::format("{}#{}", input.name, index + 1) : input.name;
+std::string name_of_case(const std::string& name, std::size_t index, std::size_t count) {
+  return count > 1 ? fmt::format("{}#{}", name, index + 1) : name;
 }
 
 CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision) {

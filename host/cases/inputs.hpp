@@ -31,12 +31,15 @@ struct Input {
 
   Kind kind = Kind::generated;
   fs::path path;
-  std::string name;  ///< For the `input` column: the file's name, or its path if names collide.
+  std::string name;  ///< The file's name, or its path as typed if two of the command's are alike.
   OperandOptions operands;
   std::set<std::string> axes;  ///< The sizes that vary within the command.
 
-  /// What a record keeps of it; docs/results.md lists the fields.
-  Json recipe() const;
+  /// The same by whichever path the file is named.
+  std::string true_path() const;
+
+  /// What a record keeps of it, given the name that its records have. It reads the files.
+  Json recipe(const std::string& record_name) const;
 };
 
 /// An input for each file and each combination of sizes. It expands folders in name order, and
@@ -48,7 +51,7 @@ std::vector<Input> list_inputs(const ProblemOptions& options);
 std::string label_of(const Input& input, const std::string& name);
 
 /// NAME, or NAME#1 and so on for a file of several matrices.
-std::string name_of_case(const Input& input, std::size_t index, std::size_t count);
+std::string name_of_case(const std::string& name, std::size_t index, std::size_t count);
 
 /// The input's cases, from the cache if they were made before. A file may hold several matrices.
 CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision);

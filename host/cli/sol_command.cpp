@@ -80,7 +80,7 @@ ExitStatus sol_command(const std::string& operation, const std::string& precisio
     try {
       const std::vector<Work> works = works_of(operation, precision, input);
       for (std::size_t index = 0; index < works.size(); ++index) {
-        problems.emplace_back(label_of(input, name_of_case(input, index, works.size())),
+        problems.emplace_back(label_of(input, name_of_case(input.name, index, works.size())),
                               works[index]);
       }
     } catch (const Refusal& refusal) {

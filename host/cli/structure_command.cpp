@@ -33,7 +33,7 @@ ExitStatus structure_command(const std::string& operation, const std::string& pr
       for (std::size_t index = 0; index < entry.cases.size(); ++index) {
         Json structure = structure_of(entry.cases[index].problem);
         structure.update(
-            {{"input", label_of(input, name_of_case(input, index, entry.cases.size()))},
+            {{"input", label_of(input, name_of_case(input.name, index, entry.cases.size()))},
              {"folder", entry.cases[index].folder}});
         print(to_text(structure) + '\n');
       }

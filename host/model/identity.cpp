@@ -41,20 +41,33 @@ std::string origin_of(const Json& record) {
   return name.empty() ? "unknown" : name;
 }
 
+std::string plain_name_of(const Json& record) {
+  return fs::path(field<std::string>(record, "input")).filename();
+}
+
 std::string family_of(const Json& record) {
-  return fields_of(record, {"operation", "input"});
+  return fields_of(record, {"operation"}) + to_text(plain_name_of(record));
 }
 
 std::string content_of(const Json& record) {
-  return fields_of(record, {"operation", "input", "precision", "case_hash"});
+  return family_of(record) + fields_of(record, {"precision", "case_hash"});
 }
 
-std::string recipe_of(const Json& record) {
-  if (!record.contains("recipe")) {
-    return "";
+std::map<std::string, std::string> sources_of(const Json& record, const Json& recipe) {
+  const std::string origin = origin_of(record) + ':';
+  const auto hash = field<std::string>(record, "case_hash");
+  if (recipe.is_null()) {
+    return {{origin + fields_of(record, {"operation", "input", "precision"}), hash}};
   }
-  return fields_of(record, {"operation", "input", "precision"}) +
-         fields_of(record["recipe"], {"file", "operands", "sizes", "seed"}) + origin_of(record);
+  std::map<std::string, std::string> sources{
+      {origin + family_of(record) + fields_of(record, {"precision"}) +
+           fields_of(recipe, {"file", "operands", "sizes", "seed"}),
+       hash}};
+  for (const auto& [file, content] :
+       field_or(recipe, "hashes", std::map<std::string, std::string>())) {
+    sources[origin + file] = content;
+  }
+  return sources;
 }
 
 std::string bench_of(const Json& record) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -19,15 +20,18 @@ std::string last_use_of(const Json& record);
 /// Empty for a folder's own record, and else the machine that made it, fit for a folder's name.
 std::string origin_of(const Json& record);
 
-/// An operation and an input's name, which several problems may share.
+/// Its input's name without folders, which earlier releases added where two names were alike.
+std::string plain_name_of(const Json& record);
+
+/// An operation and an input's plain name, which several problems may share.
 std::string family_of(const Json& record);
 
 /// Its family, precision and the hash of its case.
 std::string content_of(const Json& record);
 
-/// What the user asked for, on one machine: the files by their paths, the sizes and the seed.
-/// Empty for a record of a release that did not keep it.
-std::string recipe_of(const Json& record);
+/// What a recipe rested on when the record was made, with the hash of each: its files on that
+/// machine, and the recipe as a whole. A null recipe, as of an earlier release, has only its name.
+std::map<std::string, std::string> sources_of(const Json& record, const Json& recipe);
 
 /// The device in its slot and machine, and the cache mode. A design has one row on each.
 std::string bench_of(const Json& record);

@@ -84,12 +84,12 @@ void shorten_paths(Settings& settings, const std::string& name) {
 
 class Labeller {
  public:
-  explicit Labeller(const std::vector<const Json*>& problems) : problems_(problems) {
-    for (const Json* record : problems) {
-      labels_.push_back(field<std::string>(*record, "input"));
+  explicit Labeller(const std::vector<Json>& problems) : problems_(problems) {
+    for (const Json& record : problems) {
+      labels_.push_back(field<std::string>(record, "input"));
     }
     if (std::ranges::all_of(problems,
-                            [](const Json* record) { return record->contains("recipe"); })) {
+                            [](const Json& record) { return record.contains("recipe"); })) {
       add_recipes();
     }
     tell_apart([](const Json& record) { return dimensions_of(record); });
@@ -105,17 +105,33 @@ class Labeller {
   Settings settings(Part part) const {
     Settings all;
     std::ranges::transform(problems_, std::back_inserter(all),
-                           [&](const Json* record) { return part(*record); });
+                           [&](const Json& record) { return part(record); });
     return all;
   }
 
   Groups with_the_same_label() const {
     return grouped_by(problems_.size(), [&](std::size_t index) {
-      return field<std::string>(*problems_[index], "precision") + labels_[index];
+      return field<std::string>(problems_[index], "precision") + labels_[index];
     });
   }
 
+  /// Files of one name that were given together go by their paths as typed, if those differ.
+  void prefer_typed_paths(Settings& files) const {
+    const Settings typed = settings([](const Json& record) {
+      return Json{{"file", field_or(record["recipe"], "typed", Json(""))}};
+    });
+    const auto distinct = [](const Settings& all) {
+      return std::set<Json>(all.begin(), all.end()).size();
+    };
+    const bool all_typed = std::ranges::none_of(
+        typed, [](const Json& each) { return field<std::string>(each, "file").empty(); });
+    if (all_typed && distinct(typed) == distinct(files)) {
+      files = typed;
+    }
+  }
+
   void add_recipes() {
+    std::ranges::transform(problems_, labels_.begin(), plain_name_of);
     const Groups groups = with_the_same_label();
     Settings files = settings([](const Json& record) {
       return Json{{"file", record["recipe"]["file"]}};
@@ -128,14 +144,15 @@ class Labeller {
 
     const bool by_folder = !differing(files, groups).empty();
     shorten_paths(files, "file");
+    prefer_typed_paths(files);
     const std::set<std::string> operand_names = differing(operands, groups);
     for (const std::string& name : operand_names) {
       shorten_paths(operands, name);
     }
     // A size that was given as an axis is named from its first row on.
     std::set<std::string> size_names = differing(sizes, groups);
-    for (const Json* record : problems_) {
-      size_names.merge(field_or((*record)["recipe"], "axes", std::set<std::string>()));
+    for (const Json& record : problems_) {
+      size_names.merge(field_or(record["recipe"], "axes", std::set<std::string>()));
     }
     const std::set<std::string> seed_names = differing(seeds, groups);
     for (std::size_t index = 0; index < labels_.size(); ++index) {
@@ -160,13 +177,13 @@ class Labeller {
     }
   }
 
-  const std::vector<const Json*>& problems_;
+  const std::vector<Json>& problems_;
   std::vector<std::string> labels_;
 };
 
 }  // namespace
 
-std::vector<std::string> labels_of(const std::vector<const Json*>& problems) {
+std::vector<std::string> labels_of(const std::vector<Json>& problems) {
   return Labeller(problems).take();
 }
 

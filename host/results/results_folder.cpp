@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "results/results_folder.hpp"
 
+#include <algorithm>
+
 #include "model/identity.hpp"
 #include "model/status.hpp"
 #include "model/synthesis.hpp"
@@ -18,6 +20,16 @@ std::optional<FileLock> lock_folder(const fs::path& folder, Access access) {
   }
   fs::create_directories(folder / "records");
   return FileLock(folder / ".lock", LockMode::exclusive, "another sweep into " + folder.string());
+}
+
+bool files_exist(const Json& recipe) {
+  auto files = field<std::map<std::string, std::string>>(recipe, "operands");
+  if (recipe["kind"] != "generated") {
+    files[""] = recipe["file"];
+  }
+  std::error_code gone;
+  return std::ranges::all_of(files,
+                             [&](const auto& file) { return fs::exists(file.second, gone); });
 }
 
 }  // namespace
@@ -98,25 +110,51 @@ std::size_t ResultsFolder::show(const SharedRecord& record) {
   return rows_.add(record);
 }
 
+/// The same problem may be asked for by several paths. One whose file has gone was moved.
+void ResultsFolder::add_other_recipes(Json& record) const {
+  std::vector<Json> others = rows_.recipes_of(record);
+  std::erase_if(others, [&](const Json& other) {
+    return sources_of(record, other) == sources_of(record, record["recipe"]) || !files_exist(other);
+  });
+  record.erase("other_recipes");
+  if (!others.empty()) {
+    record["other_recipes"] = others;
+  }
+}
+
 SharedRecord ResultsFolder::add(Json record) {
+  if (origin_of(record).empty()) {
+    add_other_recipes(record);
+  }
   SharedRecord stored = records_.add(std::move(record));
   if (const std::size_t withdrawn = show(stored); withdrawn > 0) {
-    note("{} has changed: the rows of its earlier content ({}) are replaced, and stay in records/",
-         rows_.label_of(*stored), withdrawn);
+    note(
+        "the files of {} have changed: the rows of their earlier content ({}) are replaced, and "
+        "stay in records/",
+        rows_.label_of(*stored), withdrawn);
   }
   undecided_.insert(rows_.problem_id_of(*stored));
   refresh_csv();
   return stored;
 }
 
-/// The view is a function of the records alone, so a record that comes back is stored again.
+/// What is shown depends on the records alone. So one that comes back, or is asked for by another
+/// recipe, is stored again.
 SharedRecord ResultsFolder::reuse(const SharedRecord& record, const Json& provenance) {
   const bool is_own = origin_of(*record).empty();
-  if (rows_.shows(*record) && (record->contains("recipe") || !is_own)) {
+  const auto asked = sources_of(*record, provenance["recipe"]);
+  const bool is_known =
+      !is_own || std::ranges::any_of(rows_.recipes_of(*record), [&](const Json& recipe) {
+        return sources_of(*record, recipe) == asked;
+      });
+  if (rows_.shows(*record) && is_known) {
     return record;
   }
   Json again = *record;
-  again.update(is_own ? provenance : Json::object());
+  if (is_own) {
+    again["recipe_added_later"] = field_or(again, "recipe_added_later", !again.contains("recipe"));
+    again.update(provenance);
+  }
   again["reused_at"] = timestamp();
   return add(std::move(again));
 }

@@ -31,7 +31,7 @@ class ResultsFolder {
   /// Stores a new attempt and shows it. Says so if it replaces the rows of other content.
   SharedRecord add(Json record);
 
-  /// Shows a stored record again. `provenance` has the fields that earlier releases did not store.
+  /// Shows a stored record again. `provenance` says how it is asked for this time.
   SharedRecord reuse(const SharedRecord& record, const Json& provenance);
 
   /// Takes in other folders' records, finals and ceilings, and says how many records were new.
@@ -73,6 +73,7 @@ class ResultsFolder {
     Json synthesis_row;  ///< Null if there is none, or once a record says as much.
   };
 
+  void add_other_recipes(Json& record) const;
   void show_latest();
   std::size_t show(const SharedRecord& record);
   void learn(const Design& design);

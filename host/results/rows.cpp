@@ -15,56 +15,91 @@ std::string row_of(const Json& record) {
   return to_text(record["design"]) + bench_of(record);
 }
 
+/// Oldest first. A record of an earlier release has one that is null.
+std::vector<Json> recipes_in(const Json& record) {
+  auto recipes = field_or(record, "other_recipes", std::vector<Json>());
+  recipes.push_back(field_or(record, "recipe", Json()));
+  return recipes;
+}
+
 /// Earlier releases did not say; their matrices at least are known by their entries.
 bool is_ready_case(const Json& record) {
   return record.contains("recipe") ? record["recipe"]["kind"] == "case" : !record.contains("nnz");
 }
 
+/// Another machine's NumPy may make the same case with other last bits.
+bool are_the_same_ready_case(const Json& one, const Json& other) {
+  return is_ready_case(one) && is_ready_case(other) && one["precision"] == other["precision"] &&
+         dimensions_of(one) == dimensions_of(other);
+}
+
 }  // namespace
 
 std::size_t Rows::add(SharedRecord record) {
-  std::size_t withdrawn = 0;
-  if (const std::string recipe = recipe_of(*record); !recipe.empty()) {
-    const std::string content = content_of(*record);
-    const std::string earlier = std::exchange(contents_[recipe], content);
-    if (!earlier.empty() && earlier != content) {
-      withdrawn = withdraw(*by_content_.at(earlier), recipe);
-    }
-    if (const Json& source = (*record)["recipe"]; origin_of(*record).empty()) {
-      file_names_.try_emplace({(*record)["operation"], source["file"]}, source["name"]);
-    }
-  }
   Problem& problem = problem_for(*record);
-  const auto [row, is_new] = problem.rows.try_emplace(row_of(*record), records_.size());
-  if (withdrawn > 0 || problem.rows.size() == 1 || row == problem.rows.begin()) {
-    forget_labels(*record);
+  std::set<Problem*> affected{&problem};
+  const auto measured_at = field<std::string>(*record, "measured_at");
+  const auto note_sources = [&](const Json& recipe) {
+    for (const auto& [name, hash] : sources_of(*record, recipe)) {
+      Source& source = sources_[name];
+      // Without a recipe, the latest measurement counts, whenever it was last reused.
+      if (source.hash != hash && (!recipe.is_null() || source.measured_at < measured_at)) {
+        affected.insert(source.problems.begin(), source.problems.end());
+        source.hash = hash;
+      }
+      source.measured_at = std::max(source.measured_at, measured_at);
+      source.problems.insert(&problem);
+    }
+  };
+  std::ranges::for_each(recipes_in(*record), note_sources);
+  if (field_or(*record, "recipe_added_later", false)) {
+    note_sources(nullptr);
   }
-  (is_new ? records_.emplace_back() : records_[row->second]) = std::move(record);
+  const std::string origin = origin_of(*record);
+  if (record->contains("recipe") && origin.empty()) {
+    file_names_.try_emplace((*record)["recipe"]["file"], (*record)["recipe"]["name"]);
+  }
+
+  const auto [row, is_new] = problem.rows.try_emplace(row_of(*record), records_.size());
+  (is_new ? records_.emplace_back() : records_[row->second]) = record;
+  const SharedRecord earlier = std::exchange(problem.latest[origin], record);
+  const bool is_as_before =
+      earlier && recipes_in(*earlier) == recipes_in(*record) && problem.shown.contains(origin);
+  if (is_as_before && affected.size() == 1) {
+    return 0;
+  }
+  std::size_t withdrawn = 0;
+  std::set<std::string> families;
+  for (Problem* each : affected) {
+    withdrawn += update_shown(*each);
+    families.insert(each->family);
+  }
+  for (const std::string& family : families) {
+    std::ranges::for_each(families_.at(family), [](const Problem* each) { each->label.clear(); });
+  }
   return withdrawn;
 }
 
-std::size_t Rows::withdraw(Problem& problem, const std::string& recipe) {
-  return std::erase_if(problem.rows, [&](const auto& row) {
-    SharedRecord& record = records_[row.second];
-    if (recipe_of(*record) == recipe) {
-      record.reset();
-    }
-    return record == nullptr;
+bool Rows::still_holds(const Json& record, const Json& recipe) const {
+  return std::ranges::all_of(sources_of(record, recipe), [&](const auto& source) {
+    return sources_.at(source.first).hash == source.second;
   });
 }
 
-/// Another machine's NumPy may make the same case with other last bits.
-bool Rows::is_same_case_elsewhere(const Problem& problem, const Json& record) const {
-  if (problem.rows.empty()) {
-    return false;
+/// Returns how many rows are no longer shown.
+std::size_t Rows::update_shown(Problem& problem) {
+  const std::set<std::string> before = std::exchange(problem.shown, {});
+  for (const auto& latest : problem.latest) {
+    const Json& record = *latest.second;
+    if (std::ranges::any_of(recipes_in(record),
+                            [&](const Json& recipe) { return still_holds(record, recipe); })) {
+      problem.shown.insert(latest.first);
+    }
   }
-  const Json& other = example_of(problem);
-  return is_ready_case(record) && is_ready_case(other) &&
-         other["precision"] == record["precision"] &&
-         dimensions_of(other) == dimensions_of(record) &&
-         std::ranges::none_of(problem.rows, [&](const auto& row) {
-           return origin_of(*records_[row.second]) == origin_of(record);
-         });
+  return std::ranges::count_if(problem.rows, [&](const auto& row) {
+    const std::string origin = origin_of(*records_[row.second]);
+    return before.contains(origin) && !problem.shown.contains(origin);
+  });
 }
 
 Rows::Problem& Rows::problem_for(const Json& record) {
@@ -72,11 +107,13 @@ Rows::Problem& Rows::problem_for(const Json& record) {
   Problem*& problem = by_content_[content];
   if (problem == nullptr) {
     std::vector<Problem*>& family = families_[family_of(record)];
-    const auto twin = std::ranges::find_if(
-        family, [&](const Problem* other) { return is_same_case_elsewhere(*other, record); });
-    problem = twin != family.end()
-                  ? *twin
-                  : family.emplace_back(&problems_.emplace_back(Problem{hash_of(content), {}, ""}));
+    const auto twin = std::ranges::find_if(family, [&](const Problem* other) {
+      return !other->shown.empty() && !other->latest.contains(origin_of(record)) &&
+             are_the_same_ready_case(*other->latest.begin()->second, record);
+    });
+    problem = twin != family.end() ? *twin
+                                   : family.emplace_back(&problems_.emplace_back(Problem{
+                                         hash_of(content), family_of(record), {}, {}, {}, ""}));
   }
   return *problem;
 }
@@ -85,30 +122,24 @@ const Rows::Problem& Rows::problem_of(const Json& record) const {
   return *by_content_.at(content_of(record));
 }
 
-const Json& Rows::example_of(const Problem& problem) const {
-  return *records_[problem.rows.begin()->second];
-}
-
-void Rows::forget_labels(const Json& record) {
-  for (const Problem* problem : families_.at(family_of(record))) {
-    problem->label.clear();
-  }
+bool Rows::is_shown(const Json& record) const {
+  return problem_of(record).shown.contains(origin_of(record));
 }
 
 bool Rows::shows(const Json& record) const {
-  const auto problem = by_content_.find(content_of(record));
-  if (problem == by_content_.end()) {
+  if (!by_content_.contains(content_of(record)) || !is_shown(record)) {
     return false;
   }
-  const auto row = problem->second->rows.find(row_of(record));
-  return row != problem->second->rows.end() &&
+  const Problem& problem = problem_of(record);
+  const auto row = problem.rows.find(row_of(record));
+  return row != problem.rows.end() &&
          measurement_of(*records_[row->second]) == measurement_of(record);
 }
 
 std::vector<const Json*> Rows::records() const {
   std::vector<const Json*> shown;
   for (const SharedRecord& record : records_) {
-    if (record != nullptr) {
+    if (is_shown(*record)) {
       shown.push_back(record.get());
     }
   }
@@ -120,7 +151,7 @@ Contest Rows::contest_of(const Json& record) const {
   for (const auto& [row, place] : problem_of(record).rows) {
     const Json& other = *records_[place];
     if (is_ranked(record) && is_ranked(other) && other["device"] == record["device"] &&
-        other["cache"] == record["cache"]) {
+        other["cache"] == record["cache"] && is_shown(other)) {
       rivals[place] = &other;
     }
   }
@@ -130,14 +161,39 @@ Contest Rows::contest_of(const Json& record) const {
   return contest;
 }
 
+std::vector<Json> Rows::recipes_of(const Json& record) const {
+  const auto problem = by_content_.find(content_of(record));
+  if (problem == by_content_.end() || !problem->second->latest.contains("")) {
+    return {};
+  }
+  const Json& latest = *problem->second->latest.at("");
+  std::vector<Json> recipes = recipes_in(latest);
+  std::erase_if(recipes, [&](const Json& recipe) {
+    return recipe.is_null() || !still_holds(latest, recipe);
+  });
+  return recipes;
+}
+
+/// A record of it, with the first of its recipes that still holds.
+Json Rows::example_of(const Problem& problem) const {
+  Json example = *problem.latest.at(*problem.shown.begin());
+  for (const Json& recipe : recipes_in(example)) {
+    if (!recipe.is_null() && still_holds(example, recipe)) {
+      example["recipe"] = recipe;
+      break;
+    }
+  }
+  return example;
+}
+
 const std::string& Rows::label_of(const Json& record) const {
   const Problem& wanted = problem_of(record);
   if (wanted.label.empty()) {
-    std::vector<Problem*> family = families_.at(family_of(record));
-    std::erase_if(family, [](const Problem* problem) { return problem->rows.empty(); });
-    std::vector<const Json*> examples;
+    std::vector<Problem*> family = families_.at(wanted.family);
+    std::erase_if(family, [](const Problem* problem) { return problem->shown.empty(); });
+    std::vector<Json> examples;
     std::ranges::transform(family, std::back_inserter(examples),
-                           [&](const Problem* problem) { return &example_of(*problem); });
+                           [&](const Problem* problem) { return example_of(*problem); });
     const std::vector<std::string> labels = labels_of(examples);
     for (std::size_t index = 0; index < family.size(); ++index) {
       family[index]->label = labels[index];
@@ -146,9 +202,8 @@ const std::string& Rows::label_of(const Json& record) const {
   return wanted.label;
 }
 
-std::optional<std::string> Rows::name_of_file(const std::string& operation,
-                                              const std::string& file) const {
-  const auto found = file_names_.find({operation, file});
+std::optional<std::string> Rows::name_of_file(const std::string& file) const {
+  const auto found = file_names_.find(file);
   return found != file_names_.end() ? std::optional(found->second) : std::nullopt;
 }
 

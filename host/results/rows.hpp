@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,12 +20,12 @@ using SharedRecord = std::shared_ptr<const Json>;
 using Contest = std::vector<const Json*>;
 
 /// Which records are shown: the latest for each design, problem and bench. A problem is an input's
-/// name and content in one precision. It touches no file, and adding a record costs the same
-/// however many there are.
+/// name and content in one precision. Its rows are shown as long as one of the recipes that led to
+/// it still does. Adding a record costs no more as inputs of other names are added.
 class Rows {
  public:
-  /// Records come in the order of their last use. One with new content for a known recipe
-  /// withdraws the rows of the old content, and their number is returned.
+  /// Records come in the order of their last use. Returns how many rows it withdraws, by showing
+  /// that a file has other content now.
   std::size_t add(SharedRecord record);
 
   /// Whether this very measurement is shown.
@@ -38,30 +39,42 @@ class Rows {
   const std::string& label_of(const Json& record) const;
   const std::string& problem_id_of(const Json& record) const { return problem_of(record).id; }
 
-  /// The name under which an operation's records on this machine know a file.
-  std::optional<std::string> name_of_file(const std::string& operation,
-                                          const std::string& file) const;
+  /// The recipes that still lead to a record's problem on the folder's own machine.
+  std::vector<Json> recipes_of(const Json& record) const;
+
+  /// The name under which the folder's own records know a file.
+  std::optional<std::string> name_of_file(const std::string& file) const;
 
  private:
   struct Problem {
     std::string id;
-    std::map<std::string, std::size_t> rows;  ///< Places in records_, by design and bench.
-    mutable std::string label;                ///< Empty until it is asked for.
+    std::string family;
+    std::map<std::string, std::size_t> rows;     ///< Places in records_, by design and bench.
+    std::map<std::string, SharedRecord> latest;  ///< By origin. It knows the recipes.
+    std::set<std::string> shown;                 ///< The origins whose rows are.
+    mutable std::string label;                   ///< Empty until it is asked for.
+  };
+
+  /// What a file or a recipe was last seen to give.
+  struct Source {
+    std::string hash;
+    std::string measured_at;
+    std::set<Problem*> problems;
   };
 
   const Problem& problem_of(const Json& record) const;
   Problem& problem_for(const Json& record);
-  bool is_same_case_elsewhere(const Problem& problem, const Json& record) const;
-  std::size_t withdraw(Problem& problem, const std::string& recipe);
-  const Json& example_of(const Problem& problem) const;
-  void forget_labels(const Json& record);
+  bool is_shown(const Json& record) const;
+  bool still_holds(const Json& record, const Json& recipe) const;
+  std::size_t update_shown(Problem& problem);
+  Json example_of(const Problem& problem) const;
 
-  std::vector<SharedRecord> records_;  ///< Null where a row was withdrawn.
+  std::vector<SharedRecord> records_;
   std::deque<Problem> problems_;
   std::map<std::string, Problem*> by_content_;
   std::map<std::string, std::vector<Problem*>> families_;
-  std::map<std::string, std::string> contents_;  ///< The latest of each recipe.
-  std::map<std::pair<std::string, std::string>, std::string> file_names_;
+  std::map<std::string, Source> sources_;
+  std::map<std::string, std::string> file_names_;
 };
 
 }  // namespace clsweep

@@ -10,7 +10,7 @@ namespace clsweep {
 Json unranked_row(const Rows& rows, const Json& record, const Evidence& evidence) {
   Json row = record;
   row.update({{"input", rows.label_of(record)},
-              {"input_name", record["input"]},
+              {"input_name", plain_name_of(record)},
               {"problem", rows.problem_id_of(record)}});
   if (const std::optional<Ceilings> ceilings = evidence.ceilings_of(record)) {
     judge(row, *ceilings);

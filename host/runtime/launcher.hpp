@@ -11,6 +11,7 @@
 
 namespace clsweep {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): releasing a buffer may throw.
 struct DeviceArray {
   cl::Buffer buffer;
   std::size_t bytes = 0;  ///< Of the elements. The buffer may be longer.

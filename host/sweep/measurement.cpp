@@ -27,15 +27,16 @@ Json timing_fields(const std::vector<double>& samples_ms, const Case& problem) {
 
 }  // namespace
 
-std::string Measurement::earlier_key() const {
+std::string Measurement::earlier_key(const std::string& typed_name) const {
   const std::optional<Profile>& profile = settings.profile;
-  return key_with(profile ? Json::array({profile->name, profile->peak_gbps, profile->peak_gflops})
-                          : Json());
+  return key_with(
+      typed_name,
+      profile ? Json::array({profile->name, profile->peak_gbps, profile->peak_gflops}) : Json());
 }
 
-std::string Measurement::key_with(const Json& profile) const {
+std::string Measurement::key_with(const std::string& name, const Json& profile) const {
   const StoppingRule& stopping = settings.stopping;
-  Json parts = Json::array({design.name, design.hash, input, problem.hash, device.fingerprint(),
+  Json parts = Json::array({design.name, design.hash, name, problem.hash, device.fingerprint(),
                             settings.cache, stopping.samples,
                             stopping.samples > 0 ? 0 : stopping.budget_s, profile});
   if (!synthesis.empty()) {

@@ -21,10 +21,10 @@ struct Measurement {
   const std::string& synthesis;  ///< See Build.
 
   /// The hash of all that decides the outcome.
-  std::string key() const { return key_with(nullptr); }
+  std::string key() const { return key_with(input, nullptr); }
 
-  /// Earlier releases counted the profile among that.
-  std::string earlier_key() const;
+  /// Earlier releases counted the profile among that, and the input's name as the command had it.
+  std::string earlier_key(const std::string& typed_name) const;
 
   /// What was asked for, and on which device.
   Json provenance() const { return {{"recipe", recipe}, {"fingerprint", device.fingerprint()}}; }
@@ -33,7 +33,7 @@ struct Measurement {
   Json record(const Json& outcome) const;
 
  private:
-  std::string key_with(const Json& profile) const;
+  std::string key_with(const std::string& name, const Json& profile) const;
 };
 
 }  // namespace clsweep

@@ -60,11 +60,6 @@ class Sweep {
     if (!options.out.empty()) {
       results_.emplace(options.out, Access::write, designs);
       results_->write_csv();
-      for (Input& input : inputs_) {
-        const auto file = field<std::string>(input.recipe(), "file");
-        input.name =
-            results_->rows().name_of_file(designs.front().operation, file).value_or(input.name);
-      }
     }
   }
 
@@ -100,8 +95,9 @@ class Sweep {
   /// One case of one input, and what has been learnt on it so far.
   struct ProblemRun {
     const StoredCase& stored;
-    std::string name;
-    std::string input;  ///< The name, with the sizes that vary.
+    std::string record_name;
+    std::string typed_name;  ///< With its folders, if the command has two files of that name.
+    std::string input;       ///< That with the sizes that vary, for messages.
     Json recipe;
     fs::path save_folder;
     std::optional<Finals> finals{};
@@ -124,10 +120,15 @@ class Sweep {
       return;
     }
     const std::vector<StoredCase>& cases = entries_.back().cases;
+    // A file keeps the name that it first had here, also when it is given by a link.
+    std::string name = fs::path(input.name).filename();
+    name = results_ ? results_->rows().name_of_file(input.true_path()).value_or(name) : name;
+    const Json recipe = input.recipe(name);
     for (std::size_t index = 0; index < cases.size(); ++index) {
-      const std::string name = name_of_case(input, index, cases.size());
+      const std::string typed_name = name_of_case(input.name, index, cases.size());
       ProblemRun& run = runs_.emplace_back(
-          ProblemRun{cases[index], name, label_of(input, name), input.recipe(), options_.save});
+          ProblemRun{cases[index], name_of_case(name, index, cases.size()), typed_name,
+                     label_of(input, typed_name), recipe, options_.save});
       if (cases.size() > 1 || inputs_.size() > 1) {
         std::string folder = run.input;
         std::replace(folder.begin(), folder.end(), '/', '_');
@@ -187,9 +188,9 @@ class Sweep {
   }
 
   void run_design(const Design& design, const Build& build, ProblemRun& run, Progress& progress) {
-    const Measurement measurement{design,  run.stored.problem, run.name,       run.recipe,
+    const Measurement measurement{design,  run.stored.problem, run.record_name, run.recipe,
                                   device_, settings_,          build.synthesis};
-    SharedRecord record = reuse(measurement);
+    SharedRecord record = reuse(measurement, run);
     if (record) {
       progress.skip();
     } else {
@@ -211,12 +212,21 @@ class Sweep {
     std::vector<Design> finalists;
     for (const std::string& name : run.finals->finalists_of(contest)) {
       const auto own = std::ranges::find(designs_, name, &Design::name);
-      const fs::path folder = results_->path() / "designs" / name;
+      fs::path folder = results_->path() / "designs" / name;
+      if (!fs::exists(folder)) {
+        folder = designs_.front().folder.parent_path() / name;  // A suite's devices share designs.
+      }
       if (own == designs_.end() && !fs::exists(folder / "design.json")) {
         note("{}: there is no final, since the design {} is not here", run.input, name);
         return;
       }
       finalists.push_back(own != designs_.end() ? *own : load_design(folder));
+      if (std::ranges::none_of(contest, [&](const Json* record) {
+            return (*record)["design_hash"] == finalists.back().hash;
+          })) {
+        note("{}: there is no final, since the design {} has changed", run.input, name);
+        return;
+      }
     }
     device_lock_.reset();  // Building takes a cpu_lock of its own.
     Settings as_built = settings_;
@@ -228,12 +238,12 @@ class Sweep {
     }
   }
 
-  SharedRecord reuse(const Measurement& measurement) {
+  SharedRecord reuse(const Measurement& measurement, const ProblemRun& run) {
     if (!results_ || !options_.save.empty()) {
       return nullptr;
     }
     SharedRecord record = results_->find(measurement.key());
-    record = record ? record : results_->find(measurement.earlier_key());
+    record = record ? record : results_->find(measurement.earlier_key(run.typed_name));
     if (!record || !settings_.may_reuse(*record)) {
       return nullptr;
     }

@@ -131,7 +131,6 @@ def test_another_machines_rows_of_another_matrix_are_ranked_apart(tmp_path):
         matrix = write_matrix(tmp_path / "a.mtx", rows=rows)
         call(*on(machine), "clsweep", "run", tmp_path / machine, "--input", matrix, "--samples=2")
     call("clsweep", "merge", tmp_path / "south", tmp_path / "north", "--out", tmp_path / "all")
-    assert [(row["input"], row["rank"]) for row in results(tmp_path / "all")] == [
-        ("a.mtx nnz=80 rows=9", "1"),
-        ("a.mtx nnz=178 rows=20", "1"),
-    ]
+    rows = results(tmp_path / "all")
+    assert [(row["rows"], row["rank"]) for row in rows] == [("9", "1"), ("20", "1")]
+    assert all(row["input"] == f"a.mtx nnz={row['nnz']} rows={row['rows']}" for row in rows)

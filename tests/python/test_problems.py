@@ -64,9 +64,55 @@ def test_new_content_replaces_rows_and_says_so_and_old_content_returns(tmp_path)
     for rows, measures in ((37, True), (38, True), (37, False)):
         done = run(tmp_path, "--input", write_matrix(Path("a.mtx"), rows=rows))
         assert ("[run" in done.stderr) == measures
-    assert "a.mtx has changed" in done.stderr
+    assert "the files of a.mtx have changed" in done.stderr
     run(tmp_path, "--input", write_matrix(Path("b.mtx"), rows=5))
     assert [row["rows"] for row in results(tmp_path)] == ["37", "5"]
+
+
+def test_a_moved_file_is_reused_and_its_next_change_is_noticed(tmp_path):
+    row_design(tmp_path, "a"), row_design(tmp_path, "b")
+    run(tmp_path, "--input", write_matrix(Path("here/A.mtx")))
+    Path("here").rename("there")
+    command = ["clsweep-host", "run", "designs/a", "--input=there/A.mtx", "--samples=2", "--out=."]
+    assert "[run" not in call(*command).stderr
+    write_matrix(Path("there/A.mtx"), rows=5)
+    call(*command)
+    assert [(row["input"], row["rows"]) for row in results(tmp_path)] == [("A.mtx", "5")]
+
+
+def test_a_copy_keeps_the_rows_that_its_original_loses(tmp_path):
+    row_design(tmp_path, "only")
+    for folder in ("c1", "c2"):
+        run(tmp_path, "--input", write_matrix(Path(folder, "A.mtx")))
+    assert winners(tmp_path) == ["A.mtx"]
+    run(tmp_path, "--input", write_matrix(Path("c1/A.mtx"), rows=5))
+    assert winners(tmp_path) == ["c2/A.mtx", "c1/A.mtx"]
+    run(tmp_path, "--input", write_matrix(Path("c1/A.mtx")))
+    assert winners(tmp_path) == ["A.mtx"]
+
+
+def test_it_does_not_matter_which_files_were_given_together():
+    for seed, folder in enumerate(("d1", "d2", "y/d1")):
+        write_matrix(Path(folder, "A.mtx"), seed=seed)
+    for out, commands in {"one": [["d1"], ["d1", "d2"]], "two": [["d1", "d2"], ["y"]]}.items():
+        row_design(Path(out), "only")
+        for folders in commands:
+            run(Path(out), *(f"--input={name}" for name in folders), f"--save={out}/saved")
+    assert winners("one") == ["d1/A.mtx", "d2/A.mtx"]
+    assert len(list(Path("one/saved").glob("*/y.npy"))) == 2
+    call("clsweep", "merge", "one", "two", "--out=all")
+    assert len(set(winners("all"))) == len(results(Path("all"))) == 3
+
+
+def test_a_comparison_does_not_pair_two_sizes():
+    write_matrix(Path("a.mtx"))
+    for n in (3, 5):
+        sweep("spmm", "--input=a.mtx", f"--size=n={n}")
+        Path("out").rename(f"n{n}")
+    assert (
+        "expected a design and input in both"
+        in call("clsweep", "compare", "n3", "n5", status=2).stderr
+    )
 
 
 def test_a_merge_keeps_two_matrices_of_one_name_apart():

@@ -106,7 +106,7 @@ def _overall(setting: list[Record]) -> str | None:
     worst = f"at worst {best.loss:.0%} slower than the winner, on {best.input}"
     return (
         f"Best on all {len(inputs)} inputs: {best.design}, "
-        f"{worst if best.loss else 'which wins on each'}."
+        f"{worst if best.loss else 'which is as fast as the winner on each'}."
     )
 
 

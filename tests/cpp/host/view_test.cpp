@@ -84,7 +84,7 @@ TEST_F(View, NewContentReplacesTheRowsOfItsRecipeAlone) {
   EXPECT_EQ(add(R"({"case_hash": "z"})"), 2);
   EXPECT_EQ(table({"design", "case_hash"}), (Texts{"a|y", "a|z"}));
   EXPECT_EQ(add(R"({"design": "b"})"), 1);
-  EXPECT_EQ(table({"design", "case_hash"}), (Texts{"a|y", "b|x"}));
+  EXPECT_EQ(table({"design", "case_hash"}), (Texts{"a|x", "b|x", "a|y"}));
 }
 
 TEST_F(View, TwoMachinesRankTogetherOnlyOnTheSameMatrix) {
@@ -103,10 +103,19 @@ TEST_F(View, AScriptsCaseMayDifferInItsLastBitsBetweenMachines) {
   EXPECT_EQ(table({"input", "rank"}), (Texts{"d1/A.mtx|2", "d1/A.mtx|1", "d2/A.mtx|1"}));
 }
 
-TEST_F(View, RecordsWithoutARecipeAreToldApartByTheirSizes) {
+TEST_F(View, AChangedFileWithdrawsItsRowsAtEverySize) {
+  add(R"({"recipe": {"sizes": {"n": 4}, "hashes": {"/d1/A.mtx": "old"}}})");
+  add(R"({"case_hash": "y", "recipe": {"sizes": {"n": 8}, "hashes": {"/d1/A.mtx": "old"}}})");
+  EXPECT_EQ(add(R"({"case_hash": "z", "recipe": {"seed": 2, "hashes": {"/d1/A.mtx": "new"}}})"), 2);
+  EXPECT_EQ(table({"input", "case_hash"}), (Texts{"A.mtx|z"}));
+}
+
+TEST_F(View, RecordsWithoutARecipeAreShownAsTheirReleaseShowedThem) {
   add(R"({"recipe": null, "size_n": 32})");
   add(R"({"recipe": null, "size_n": 256, "case_hash": "y"})");
-  EXPECT_EQ(table({"input"}), (Texts{"A.mtx n=32", "A.mtx n=256"}));
+  EXPECT_EQ(table({"input", "size_n"}), (Texts{"A.mtx|256"}));
+  add(R"({"size_n": 8, "case_hash": "z"})");
+  EXPECT_EQ(table({"input"}), (Texts{"A.mtx n=256", "A.mtx n=8"}));
 }
 
 TEST_F(View, OnlySoundRowsOfOneDeviceAndCacheModeAreRankedTogether) {

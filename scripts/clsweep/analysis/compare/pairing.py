@@ -69,8 +69,10 @@ def _nearest(record: Record, candidates: list[Record]) -> Record:
 
 def _subject(record: Record, shared: set[str | None]) -> tuple[object, ...]:
     """A problem that both sweeps have pairs with itself, whatever label each has given it."""
-    problem = "problem" if record.get("problem") in shared else "input"
-    return tuple(record.get(name) for name in ("operation", "precision", "design", problem))
+    # Otherwise the content may differ, but not a size that was asked for.
+    sizes = sorted(name for name in record if name.startswith("size_"))
+    problem = ["problem"] if record.get("problem") in shared else ["input", *sizes]
+    return tuple(record.get(name) for name in ("operation", "precision", "design", *problem))
 
 
 def _bench(record: Record) -> _Bench:

@@ -31,7 +31,7 @@ def over_sizes(study: Study) -> Figure | None:
         for (axis, rest), inputs in _curves(list(study.rankings)).items()
         if len(inputs) > 1 and (chart := _chart(study, axis, inputs))
     ]
-    caption = "The best design of each variant at each size. The winner is ringed."
+    caption = "Each variant's best design, at its rate in the sweep. The final's winner is ringed."
     if views[_MOST_VIEWS:]:
         caption += f" These are the first {_MOST_VIEWS} of {len(views):,} curves."
     return Figure("sizes", "Over the size", caption, views[:_MOST_VIEWS]) if views else None
