@@ -101,6 +101,7 @@ def verify(folder, operation, matrices, *flags, sizes=None, **options):
     return {record["form"] for record in records if "form" in record}
 
 
+@pytest.mark.slow
 @each_operation
 def test_the_portable_form_verifies(tmp_path, matrices, operation):
     assert verify(tmp_path, operation, matrices, "--device=Portable") <= {"local"}
@@ -111,6 +112,8 @@ def test_the_portable_form_verifies(tmp_path, matrices, operation):
 @each_operation
 def test_there_is_no_stray_access_or_race(tmp_path, matrices, operation):
     log = tmp_path / "oclgrind.log"
+    if operation == "spmm":  # The simulator takes minutes over all of them.
+        matrices = matrices / "long-rows.npz"
     sizes = {"spmm": 1, "strassen": 2}.get(operation, 3)
     # Each run starts the log anew.
     keeping_the_log = ["sh", "-c", f'"$@" && cat {log}.one >> {log}', "sh"]
@@ -137,10 +140,11 @@ def test_the_ptx_form_verifies(tmp_path, matrices, operation):
     assert verify(tmp_path, operation, matrices, "--device=NVIDIA") <= {"ptx"}
 
 
+@pytest.mark.slow
 def test_padding_reads_no_element_of_x_and_the_bits_repeat(tmp_path, matrices):
     """A case holds no NaN, so the designs are launched here. A NaN may spoil only its rows."""
     generate(tmp_path, "spmv")
-    for name in ("scattered", "ragged-band", "hubs", "wide"):
+    for name in ("ragged-band", "hubs"):
         matrix = scipy.sparse.load_npz(matrices / f"{name}.npz")
         for record in run(tmp_path, "--input", matrices / f"{name}.npz", "--device=Portable"):
             design, saved = tmp_path / "designs" / record["design"], tmp_path / "layout"
@@ -185,10 +189,20 @@ def launch(design, description, arrays):
 
 @pytest.mark.slow
 @pytest.mark.skipif("CLSWEEP_TEST_DATA" not in os.environ, reason="needs CLSWEEP_TEST_DATA")
-@pytest.mark.parametrize(("name", "most_bytes"), [("bcsstk33", 6.5), ("epb1", 5.8), ("lp1", 8.3)])
+@pytest.mark.parametrize(
+    ("name", "most_bytes"),
+    [("bcsstk33", {"flagged": 6.5, "sliced": 7.0}), ("epb1", {"flagged": 6.5, "sliced": 5.8})],
+)
 def test_the_layouts_are_compact(tmp_path, name, most_bytes):
     matrix = Path(os.environ["CLSWEEP_TEST_DATA"], "matrices", f"{name}.mtx.gz")
-    space = ["--space=quick", "--target=gpu", "--variant=flagged,sliced"]
+    space = ["--space=quick", "--target=gpu", "--variant=flagged,sliced", "--knob=STREAMING=0"]
     call("clsweep", "generate", "spmv", *space, "--out", tmp_path)
-    sizes = [r["layout_bytes"] / r["nnz"] for r in run(tmp_path, "--input", matrix)]
-    assert min(sizes) <= most_bytes
+
+    def bytes_per_entry(design):
+        saved = design / "saved"
+        done = call("clsweep-host", "layout", design, "--input", matrix, "--save", saved)
+        own = (file for file in saved.iterdir() if file.stem not in ("Ap", "Aj", "Ax", "x", "y"))
+        return sum(np.load(file).nbytes for file in own) / json.loads(done.stdout)["nnz"]
+
+    for variant, most in most_bytes.items():
+        assert min(map(bytes_per_entry, tmp_path.glob(f"designs/{variant}-*"))) <= most

@@ -41,6 +41,8 @@ VARIANTS = {
         "tiled": GPU_TILE,
     },
 }
+# test_gpu_variants.py has these, which take whole warps.
+ON_WARPS = {"hpe": "panels", "sap": "spans", "opsa": "staged", "opsaw": "staged", "sasaw": "staged"}
 COMMON_KNOBS = {
     "f32": "COMP_U=3 UNROLL_F=3 VECT_WIDTH=4",
     "f64": "COMP_U=1 UNROLL_F=1 VECT_WIDTH=1",
@@ -91,8 +93,9 @@ def specialized(operation):
 @pytest.mark.slow
 @each_operation
 def test_every_variant_verifies_at_any_size_without_a_stray_access(tmp_path, operation):
-    assert VARIANTS[operation].keys() == load_operation(operation).variants.keys()
-    special = specialized(operation)
+    untested = load_operation(operation).variants.keys() - VARIANTS[operation].keys()
+    assert untested == {ON_WARPS[operation]}
+    special = [name for name in specialized(operation) if name not in untested]
     general = [name for name in VARIANTS[operation] if name not in special]
     log = tmp_path / "oclgrind.log"
     for precision in COMMON_KNOBS:

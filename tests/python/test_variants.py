@@ -170,7 +170,12 @@ def test_the_default_gpu_space_follows_the_devices_limits():
         return max(knobs["BLOCKDIM"] * knobs["UNROLL_F"] for knobs in merging)
 
     roomy, cramped = points(1024, 1 << 16), points(128, 1 << 13)
-    assert {point.variant.name for point in cramped} == {"csr", *GPU_VARIANTS.split(",")}
-    assert max(point.knobs["BLOCKDIM"] for point in roomy) == 512
+    assert {point.variant.name for point in cramped} == {
+        "csr",
+        "flagged",
+        "sliced",
+        *GPU_VARIANTS.split(","),
+    }
+    assert max(point.knobs["BLOCKDIM"] for point in roomy) == 256
     assert max(point.knobs["BLOCKDIM"] for point in cramped) == 128
-    assert (largest_merge_tile(roomy), largest_merge_tile(cramped)) == (512 * 11, 128 * 7)
+    assert (largest_merge_tile(roomy), largest_merge_tile(cramped)) == (128 * 11, 128 * 5)
