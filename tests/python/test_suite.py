@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Suites: several operations and devices in one results.csv."""
 
+import dataclasses
 import os
 import shutil
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import clsweep
+from clsweep.running.plan import Plan
 from clsweep.running.suite.file import read_suite
 from clsweep.spec.operation import built_in_operations
 from sweeping import call, results, write_matrix
@@ -97,3 +99,16 @@ def test_a_mistake_shows_before_anything_runs(tmp_path, suite, old, new, cause):
 @pytest.mark.parametrize("name", ["smoke", "standard"])
 def test_the_built_in_suites_have_every_operation(name):
     assert {study.operation for study in read_suite(name).studies} == set(built_in_operations())
+
+
+def test_every_study_of_the_gpu_suite_has_designs_in_both_precisions(tmp_path):
+    """Running it takes a GPU, so this stops at the spaces."""
+    studies = read_suite("gpu").studies
+    assert [study.operation for study in sorted(studies, key=lambda s: s.operation)] == [
+        *built_in_operations()
+    ]
+    for study in studies:
+        space = dataclasses.replace(study.space, target="gpu")
+        points = Plan(study.operation, tmp_path, space, study.problems[0], None).points()
+        assert {point.precision for point in points} == {"f32", "f64"}
+        assert {point.variant.name for point in points} == set(space.variants)
