@@ -30,24 +30,6 @@ fs::path resolved(const fs::path& path) {
   return missing ? fs::absolute(path) : found;
 }
 
-std::vector<Integers> combinations_of(const std::vector<SizeAxis>& axes) {
-  std::vector<Integers> all(1);
-  for (const SizeAxis& axis : axes) {
-    if (all.size() * axis.values.size() > most_sizes) {
-      refuse("--size: found over {} combinations of sizes, expected at most that", most_sizes);
-    }
-    for (Integers& sizes : std::exchange(all, {})) {
-      for (const std::int64_t value : axis.values) {
-        for (const std::string& name : axis.names) {
-          sizes[name] = value;
-        }
-        all.push_back(sizes);
-      }
-    }
-  }
-  return all;
-}
-
 /// Hidden files are left out: they are what file managers and editors leave behind.
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -131,6 +113,24 @@ CacheEntry open_ready_case(fs::path folder, const std::string& operation, Elemen
 }
 
 }  // namespace
+
+std::vector<Integers> combinations_of(const std::vector<SizeAxis>& axes) {
+  std::vector<Integers> all(1);
+  for (const SizeAxis& axis : axes) {
+    if (all.size() * axis.values.size() > most_sizes) {
+      refuse("--size: found over {} combinations of sizes, expected at most that", most_sizes);
+    }
+    for (Integers& sizes : std::exchange(all, {})) {
+      for (const std::int64_t value : axis.values) {
+        for (const std::string& name : axis.names) {
+          sizes[name] = value;
+        }
+        all.push_back(sizes);
+      }
+    }
+  }
+  return all;
+}
 
 std::string Input::true_path() const {
   return kind == Kind::generated ? name : as_text(resolved(path));

@@ -18,6 +18,9 @@ struct SizeAxis {
   std::vector<std::int64_t> values;
 };
 
+/// The last axis varies fastest. Without an axis there is one combination, of no sizes.
+std::vector<Integers> combinations_of(const std::vector<SizeAxis>& axes);
+
 /// What the command line says of the problem.
 struct ProblemOptions {
   std::vector<fs::path> matrices;  ///< Files, or folders of them.

@@ -2,8 +2,6 @@
 #include "cli/commands.hpp"
 
 #include <algorithm>
-#include <iostream>
-#include <set>
 
 #include "arrays/excerpt.hpp"
 #include "arrays/npy.hpp"
@@ -16,80 +14,6 @@
 
 namespace clsweep {
 namespace {
-
-bool looks_like_design(const fs::path& folder) {
-  return fs::exists(folder / "design.json") || fs::exists(folder / "kernel.cl");
-}
-
-std::vector<fs::path> design_folders_in(const fs::path& given) {
-  if (looks_like_design(given)) {
-    return {given};
-  }
-  const fs::path parent = fs::is_directory(given / "designs") ? given / "designs" : given;
-  std::vector<fs::path> folders;
-  if (fs::is_directory(parent)) {
-    std::copy_if(fs::directory_iterator(parent), {}, std::back_inserter(folders),
-                 [](const fs::directory_entry& entry) { return looks_like_design(entry); });
-  }
-  if (folders.empty()) {
-    refuse("{}: found {}, expected a design or a folder of designs, as `clsweep generate` makes",
-           given.string(), fs::exists(given) ? "no design.json" : "no such folder");
-  }
-  std::sort(folders.begin(), folders.end());
-  return folders;
-}
-
-struct LoadedDesigns {
-  std::vector<Design> designs;
-  ExitStatus exit_status = ExitStatus::fine;
-};
-
-void require_one_study(const std::vector<Design>& designs) {
-  if (designs.empty()) {
-    refuse("found no design to run");
-  }
-  std::set<std::string> names;
-  for (const Design& design : designs) {
-    if (design.operation != designs.front().operation) {
-      refuse("found designs of both {} and {}, expected one operation", design.operation,
-             designs.front().operation);
-    }
-    if (!names.insert(design.name).second) {
-      refuse("found two designs named {}, whose rows could not be told apart", design.name);
-    }
-  }
-}
-
-/// A design that cannot be read is reported, and the others go on.
-LoadedDesigns load_designs(const DesignOptions& options) {
-  std::vector<fs::path> given = options.folders;
-  for (std::string path; options.more_on_stdin && std::getline(std::cin, path, '\0');) {
-    given.emplace_back(path);
-  }
-  LoadedDesigns loaded;
-  for (const fs::path& path : given) {
-    for (const fs::path& folder : design_folders_in(path)) {
-      try {
-        loaded.designs.push_back(load_design(folder));
-      } catch (const Refusal& refusal) {
-        note("error: {}", refusal.what());
-        loaded.exit_status = ExitStatus::refused;
-      }
-    }
-  }
-  require_one_study(loaded.designs);
-  std::set<std::string> names;
-  for (const Design& design : loaded.designs) {
-    names.insert(design.name);
-  }
-  std::size_t position = 0;
-  std::erase_if(names, [&](const auto&) { return ++position % options.shards != options.shard; });
-  std::erase_if(loaded.designs, [&](const Design& design) { return !names.contains(design.name); });
-  if (loaded.designs.empty()) {
-    note("this shard has no design");
-  }
-  return loaded;
-}
 
 DeviceInfo device_for(const std::vector<Design>& designs, const Settings& settings) {
   DeviceInfo device = choose_device(discover_devices({}), settings.device, designs.front().target);
@@ -126,6 +50,22 @@ ExitStatus devices_command(const std::string& choice, const std::string& target,
               : fmt::format("{}: {} ({}, {}, driver {})\n", device.index, device.name, device.type,
                             device.platform, device.driver));
   }
+  return ExitStatus::fine;
+}
+
+ExitStatus designs_command(const DesignOptions& designs) {
+  for (const fs::path& folder : find_designs(designs)) {
+    print(folder.string() + '\0');
+  }
+  return ExitStatus::fine;
+}
+
+ExitStatus sizes_command(const std::vector<SizeAxis>& axes) {
+  Json listed = Json::array();
+  for (const SizeAxis& axis : axes) {
+    listed.push_back({{"names", axis.names}, {"values", axis.values}});
+  }
+  print(to_text({{"axes", listed}, {"combinations", combinations_of(axes)}}) + '\n');
   return ExitStatus::fine;
 }
 

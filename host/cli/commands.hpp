@@ -4,16 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "cli/chosen_designs.hpp"
 #include "sweep/sweep.hpp"
 
 namespace clsweep {
-
-struct DesignOptions {
-  std::vector<fs::path> folders;  ///< Designs, or folders that hold designs.
-  bool more_on_stdin = false;     ///< Separated by NUL, since a command line has a length limit.
-  std::size_t shard = 0;          ///< Of the designs in name order, only those at this remainder.
-  std::size_t shards = 1;
-};
 
 struct OutputOptions {
   std::string format = "csv";
@@ -25,6 +19,10 @@ void print(std::string_view text, int descriptor = STDOUT_FILENO);
 
 ExitStatus devices_command(const std::string& choice, const std::string& target,
                            const OutputOptions& output);
+/// Each folder ends with NUL, as --designs-from-stdin takes them.
+ExitStatus designs_command(const DesignOptions& designs);
+/// The axes that --size names, and every combination of their values.
+ExitStatus sizes_command(const std::vector<SizeAxis>& axes);
 ExitStatus compile_command(const DesignOptions& designs, const Settings& settings);
 ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options,
                        const OutputOptions& output);

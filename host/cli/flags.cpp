@@ -122,6 +122,12 @@ void add_build_flags(CLI::App& command, Settings& settings) {
       "--force", [&] { settings.redo = Redo::everything; }, "Redo everything");
 }
 
+void add_size_flag(CLI::App& command, std::vector<SizeAxis>& axes) {
+  add_repeatable(command, "--size", "m=M,n=N1,N2,...",
+                 "The problem's sizes; several values are an axis",
+                 [&](const std::string& text) { add_sizes(text, axes); });
+}
+
 void add_problem_flags(CLI::App& command, ProblemOptions& problem) {
   add_repeatable(command, "--input", "MATRIX", "A matrix file or a folder of them; repeatable",
                  [&](const std::string& path) { problem.matrices.emplace_back(path); });
@@ -134,9 +140,7 @@ void add_problem_flags(CLI::App& command, ProblemOptions& problem) {
                      refuse("--operand: found {} twice", name);
                    }
                  });
-  add_repeatable(command, "--size", "m=M,n=N1,N2,...",
-                 "The problem's sizes; several values are an axis",
-                 [&](const std::string& text) { add_sizes(text, problem.sizes); });
+  add_size_flag(command, problem.sizes);
   add_repeatable(command, "--seed", "N", "For the operands that are not given (default 1)",
                  [&](const std::string& text) {
                    problem.operands.seed = whole_number<std::uint64_t>("--seed", text);
@@ -159,7 +163,7 @@ void add_measure_flags(CLI::App& command, Settings& settings) {
               "Time after which sampling a design ends, tight or not");
   command
       .add_option("--finalists", settings.finalists,
-                  "With --out, at most this many designs are timed again, in turns (default 24)")
+                  "With --out, at most this many designs are timed again, in rounds (default 24)")
       ->check(CLI::Range(0, max_finalists));
   command
       .add_option("--cache", settings.cache, "cold flushes the device's cache before each sample")

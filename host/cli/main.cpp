@@ -44,6 +44,12 @@ int run_host(int argc, char** argv) {
   devices.add_option("--target", target, "Only the one that designs of this target would choose");
   devices.add_option("--format", output.format)->check(CLI::IsMember({"text", "json"}));
 
+  CLI::App& folders = *app.add_subcommand("designs", "List design folders, each ended by NUL");
+  add_design_flags(folders, designs);
+
+  CLI::App& sizes = *app.add_subcommand("sizes", "Print the axes and their combinations, as JSON");
+  add_size_flag(sizes, options.problem.sizes);
+
   CLI::App& compile = *app.add_subcommand("compile", "Build designs for a device");
   add_design_flags(compile, designs);
   add_build_flags(compile, options.settings);
@@ -108,6 +114,12 @@ int run_host(int argc, char** argv) {
   }
   if (devices.parsed()) {
     return static_cast<int>(devices_command(options.settings.device, target, output));
+  }
+  if (folders.parsed()) {
+    return static_cast<int>(designs_command(designs));
+  }
+  if (sizes.parsed()) {
+    return static_cast<int>(sizes_command(options.problem.sizes));
   }
   if (sol.parsed()) {
     return static_cast<int>(sol_command(operation, precision, options));

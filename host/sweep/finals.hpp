@@ -12,7 +12,7 @@
 namespace clsweep {
 
 /// Makes one contest's winner defensible: it times a control design again as the sweep goes on,
-/// and the finalists in turns when it is over. Its caller holds the device's lock.
+/// and the finalists in alternating rounds when it is over. Its caller holds the device's lock.
 class Finals {
  public:
   /// `request` names the device, the case and the cache mode.

@@ -94,6 +94,15 @@ def test_shards_cover_every_design_once(tmp_path):
     assert "I/N" in call("clsweep", "run", tmp_path, "--shard=4/3", status=2).stderr
 
 
+def test_a_folder_without_design_json_is_named_and_takes_no_place_in_a_shard(tmp_path):
+    for name in "abcd":
+        row_design(tmp_path, name)
+    (tmp_path / "designs/b/design.json").unlink()
+    done = call("clsweep", "run", tmp_path, *QUICKLY, "--shard=2/2")
+    assert "b: found no design.json, so it is left out" in done.stderr
+    assert [row["design"] for row in results(tmp_path)] == ["c"]
+
+
 def test_a_folder_without_records_is_refused_and_the_others_merge(tmp_path):
     row_design(tmp_path / "a", "sound")
     call("clsweep", "run", tmp_path / "a", *QUICKLY)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from clsweep.spec.options import Problem
+from clsweep.support import host
 from clsweep.support.errors import RefusalError
 
 Array = Any  # A NumPy array, or what NumPy makes one of.
@@ -42,7 +43,7 @@ class Given:
         self.operands: dict[str, Array] = {}
         self.asked_for_input = False
         self._problem, self._file, self._integers_up_to = problem, file, integers_up_to
-        self._given_sizes = problem.at_each_size()[0]
+        self._given_sizes = host.size_combinations(problem.size_texts())[0]
 
     @property
     def largest_exact_integer(self) -> int:

@@ -16,6 +16,7 @@ from clsweep.cases.case_script import Case, Given
 from clsweep.spec.operation import Operation
 from clsweep.spec.options import Problem, StrPath, listed
 from clsweep.spec.steps import Launch
+from clsweep.support import host
 from clsweep.support.errors import RefusalError, unknown
 from clsweep.support.files import locked, read_text, write_atomically
 
@@ -34,7 +35,8 @@ def with_own_cases(
     from clsweep.cases.case_files import CaseFiles
 
     files: list[Path | None] = [*files_among(problem.inputs)] or [None]
-    problems = [dataclasses.replace(problem, size=size) for size in problem.at_each_size()]
+    sizes = host.size_combinations(problem.size_texts())
+    problems = [dataclasses.replace(problem, size=size) for size in sizes]
     folders = []
     with _running(script):
         make_case = _function_in(script)

@@ -13,6 +13,7 @@ from clsweep.fpga.compiler import STAGES
 from clsweep.spec.operation import TARGETS, built_in_operations
 from clsweep.spec.options import Measure, Problem, Space, Synthesis
 from clsweep.spec.tool_settings import ToolSettings, add_tool_flags, settings_from
+from clsweep.support import host
 from clsweep.support.errors import RefusalError
 
 
@@ -99,19 +100,7 @@ def problem_from(arguments: argparse.Namespace) -> Problem:
         if name in operands:
             raise RefusalError(f"--operand: found {name} twice")
         operands[name] = file
-    size: dict[str, list[int]] = {}
-    for text in arguments.size:
-        extents = None
-        for item in text.removesuffix(",").split(","):
-            if extents is None or "=" in item:
-                _assignment("--size", item, "NAME=NUMBER")
-                *sizes, item = map(str.strip, item.split("="))
-                size.pop("=".join(sizes), None)  # The last word on a size counts.
-                extents = size["=".join(sizes)] = []
-            try:
-                extents.append(int(item))
-            except ValueError:
-                raise RefusalError(f"--size: found {item!r}, expected a whole number") from None
+    size = host.size_axes(arguments.size) if arguments.size else {}
     return Problem(arguments.input, operands, size, arguments.operand_seed, arguments.case)
 
 

@@ -3,8 +3,6 @@
 
 import dataclasses
 import json
-import os
-import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,22 +15,9 @@ from clsweep.spec.operation import load_operation
 from clsweep.spec.options import Problem
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json, write_atomically
+from clsweep.support.host import designs_in
 
 MEMORY = "sweep.json"
-
-
-def designs_in(folder: Path) -> list[Path]:
-    """As the host finds them."""
-    if (folder / "design.json").exists():
-        return [folder]
-    parent = folder / "designs" if (folder / "designs").is_dir() else folder
-    designs = sorted(file.parent for file in parent.glob("*/design.json"))
-    if not designs:
-        found = "no design.json" if folder.exists() else "no such folder"
-        raise RefusalError(
-            f"{folder}: found {found}, expected a folder of designs, as `clsweep generate` makes"
-        )
-    return designs
 
 
 def stated(designs: Iterable[Path], field: str) -> list[str]:
@@ -41,16 +26,7 @@ def stated(designs: Iterable[Path], field: str) -> list[str]:
 
 
 def shard_of(designs: Sequence[Path], shard: str | None) -> list[Path]:
-    """Every Nth by name. Schedulers count from 0 or from 1, so shard N is also shard 0."""
-    if shard is None:
-        return list(designs)
-    numbers = re.fullmatch(r"(\d{1,9})/(\d{1,9})", shard.strip())
-    index, count = map(int, numbers.groups()) if numbers else (0, 0)
-    if count == 0 or index > count:
-        raise RefusalError(f"--shard: found {shard!r}, expected I/N with I from 1 to N")
-    return sorted(designs, key=lambda design: os.fsencode(design.name))[
-        (index - 1) % count :: count
-    ]
+    return designs_in(*designs, shard=shard) if designs and shard is not None else list(designs)
 
 
 def remember(out: Path, **facts: Problem | str | None) -> None:

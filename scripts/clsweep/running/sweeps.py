@@ -9,7 +9,7 @@ from pathlib import Path
 from clsweep.analysis.results import Results, results_of
 from clsweep.designs.template_errors import template_errors
 from clsweep.fpga.synthesis import synthesize
-from clsweep.running.folder import designs_in, or_remembered, problem_for, remember, shard_of
+from clsweep.running.folder import or_remembered, problem_for, remember, shard_of
 from clsweep.running.plan import Plan
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis
 from clsweep.support import host
@@ -38,7 +38,7 @@ def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measur
     folder = Path(out)
     problem = or_remembered(problem, folder, "generated_for")
     # Without shards, the host finds the designs, and reports on those that are incomplete.
-    designs = designs_in(folder) if measure.shard else [folder]
+    designs = host.designs_in(folder) if measure.shard else [folder]
     ran = run_designs(designs, folder, problem_for(folder, problem), measure)
     if ran.records:
         remember(folder, problem=problem)
@@ -65,8 +65,8 @@ def evaluate(
 def compile_all(out: Path, measure: Measure, synthesis: Synthesis | None) -> int:
     """Also brings the areas in results.csv up to date."""
     if synthesis is None:
-        return compile_designs(designs_in(out) if measure.shard else [out], measure, None)
-    designs = designs_in(out)
+        return compile_designs(host.designs_in(out) if measure.shard else [out], measure, None)
+    designs = host.designs_in(out)
     try:
         return compile_designs(designs, measure, synthesis)
     finally:

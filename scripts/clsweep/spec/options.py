@@ -2,8 +2,6 @@
 """What a sweep is asked to do, in the three groups that the command line's flags form."""
 
 import contextlib
-import itertools
-import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +13,6 @@ from clsweep.spec.tool_settings import ToolSettings
 from clsweep.support.errors import RefusalError, unknown
 
 StrPath = str | os.PathLike[str]
-MAX_SIZES = 1000
 
 Redo = Literal["nothing", "failures", "everything"]
 
@@ -53,21 +50,9 @@ class Problem:
             [_absolute(path) for path in listed(self.cases)],
         )
 
-    def at_each_size(self) -> list[dict[str, int]]:
-        """For an operation whose script makes the cases."""
-        axes = self._axes()
-        if math.prod(map(len, axes.values())) > MAX_SIZES:
-            raise RefusalError(
-                f"--size: found over {MAX_SIZES} combinations of sizes, expected at most that"
-            )
-        return [
-            {
-                name: value
-                for names, value in zip(axes, values, strict=True)
-                for name in names.split("=")
-            }
-            for values in itertools.product(*axes.values())
-        ]
+    def size_texts(self) -> list[str]:
+        """The values of --size."""
+        return [f"{name}={','.join(map(str, each))}" for name, each in self._axes().items()]
 
     def _axes(self) -> dict[str, list[int]]:
         return {name: _extents(name, given) for name, given in self.size.items()}
@@ -77,10 +62,7 @@ class Problem:
             *(("input", path) for path in listed(self.inputs)),
             *(("case", path) for path in listed(self.cases)),
             *(("operand", f"{name}={os.fspath(file)}") for name, file in self.operands.items()),
-            *(
-                ("size", f"{name}={','.join(map(str, each))}")
-                for name, each in self._axes().items()
-            ),
+            *(("size", text) for text in self.size_texts()),
             ("seed", self.seed),
         )
 

@@ -7,6 +7,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -69,6 +70,39 @@ def _exit_status(returncode: int) -> int:
     return returncode
 
 
+def _answer(*arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """For a short command, whose error becomes ours."""
+    done = subprocess.run(_command(*arguments), input=given, capture_output=True, check=False)
+    if _exit_status(done.returncode) != 0:
+        raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
+    return done
+
+
+def _joined(paths: Sequence[Path]) -> bytes:
+    return b"\0".join(map(os.fsencode, paths))
+
+
+def designs_in(*folders: Path, shard: str | None = None) -> list[Path]:
+    """Each folder is a design, or holds designs."""
+    flags = [] if shard is None else [f"--shard={shard}"]
+    found = _answer("designs", "--designs-from-stdin", *flags, given=_joined(folders))
+    print(found.stderr.decode(errors="replace"), end="", file=sys.stderr)
+    return [Path(os.fsdecode(name)) for name in found.stdout.split(b"\0")[:-1]]
+
+
+def size_axes(texts: Sequence[str]) -> dict[str, list[int]]:
+    """What the values of --size say, as `Problem.size` takes it."""
+    return {"=".join(axis["names"]): axis["values"] for axis in _sizes(texts)["axes"]}
+
+
+def size_combinations(texts: Sequence[str]) -> list[dict[str, int]]:
+    return list(_sizes(texts)["combinations"])
+
+
+def _sizes(texts: Sequence[str]) -> Any:
+    return json.loads(_answer("sizes", *(f"--size={text}" for text in texts)).stdout)
+
+
 def choose_device(choice: str | int | None, target: str | None) -> Device:
     """The named device, or else the first that suits the target, or else the first of all."""
     named = [] if choice is None else ["--device", str(choice)]
@@ -77,13 +111,10 @@ def choose_device(choice: str | int | None, target: str | None) -> Device:
 
 def list_devices(*flags: str) -> list[Device]:
     """Refuses if there is none."""
-    command = _command("devices", "--format=json", *flags)
-    done = subprocess.run(command, capture_output=True, check=False)
-    if _exit_status(done.returncode) != 0:
-        raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
+    lines = _answer("devices", "--format=json", *flags).stdout.splitlines()
     return [
         Device(**{each.name: device[each.name] for each in fields(Device)})
-        for device in map(json.loads, done.stdout.splitlines())
+        for device in map(json.loads, lines)
     ]
 
 
@@ -128,8 +159,7 @@ def rows(folder: Path) -> tuple[list[str], list[Record]]:
 
 def build(designs: Sequence[Path], flags: Sequence[str]) -> int:
     command = _command("compile", "--designs-from-stdin", *flags)
-    names = b"\0".join(map(os.fsencode, designs))
-    return _exit_status(subprocess.run(command, input=names, check=False).returncode)
+    return _exit_status(subprocess.run(command, input=_joined(designs), check=False).returncode)
 
 
 def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
@@ -142,7 +172,7 @@ def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
         try:
             with os.fdopen(read_end, "rb") as lines:
                 with contextlib.suppress(BrokenPipeError), host.stdin:  # It refused a flag.
-                    host.stdin.write(b"\0".join(map(os.fsencode, designs)))
+                    host.stdin.write(_joined(designs))
                 # Parsing waits until the timing is over.
                 output = lines.read()
         except KeyboardInterrupt:

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from clsweep.fpga.design import load_design
 from clsweep.fpga.manifest import read_manifest
-from clsweep.running.folder import designs_in, or_remembered, portable_files, problem_for, stated
+from clsweep.running.folder import or_remembered, portable_files, problem_for, stated
 from clsweep.spec.operation import FPGA_TARGETS
 from clsweep.spec.options import Problem
 from clsweep.support import host
@@ -31,7 +31,7 @@ def write_bundle(folder: Path, out: Path, problem: Problem, run_flags: Sequence[
     if not out.name.endswith((".tar.gz", ".tgz")):
         raise RefusalError(f"--out: found {out.name}, expected a name that ends in .tar.gz")
     top = PurePosixPath(out.name.removesuffix(".tar.gz").removesuffix(".tgz").strip(".") or "sweep")
-    designs = designs_in(folder)
+    designs = host.designs_in(folder)
     if len(operations := stated(designs, "operation")) > 1:
         raise RefusalError(f"found designs of {' and '.join(operations)}, expected one operation")
     problem = problem_for(folder, or_remembered(problem, folder, "problem"))
