@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Operations that users write: the starter, the examples, and the mistakes that can be made."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -31,6 +32,25 @@ def edit(file, old, new):
     text = file.read_text()
     file.write_text(text.replace(old, new, 1))
     return text[: text.index(old)].count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("group_size", "required"),
+    [
+        ("ceil_div(BLOCKDIM, 3)", "22"),
+        ("round_up(BLOCKDIM, 24) / 5", "14"),
+        ("BLOCKDIM / 128 * 1000000 + 8", "BLOCKDIM / 128 * 1000000 + 8"),
+        ("min(n, BLOCKDIM)", None),
+    ],
+)
+def test_a_group_size_is_any_expression_of_the_host(tmp_path, own, group_size, required):
+    edit(own / "op.toml", 'group_size = ["BLOCKDIM"]', f'group_size = ["{group_size}"]')
+    flags = ["--space=quick", "--size=n=50", "--samples=1", "--finalists=0"]
+    call("clsweep", "sweep", own, *flags, "--out", tmp_path / "out")
+    assert [row["status"] for row in results(tmp_path / "out")] == ["ok"] * 6
+    for kernel in tmp_path.glob("out/designs/*/kernel.cl"):
+        stated = re.findall(r"reqd_work_group_size\((.*), 1, 1\)", kernel.read_text())
+        assert stated == ([required] if required else [])
 
 
 def test_a_new_operation_gets_all_that_a_built_in_one_has(tmp_path, own):

@@ -2,9 +2,10 @@
 """One design, before it is rendered."""
 
 import math
+import re
 from dataclasses import dataclass
 
-from clsweep.spec.expressions import evaluate
+from clsweep.spec.expressions import as_jinja, evaluate, variables_in
 from clsweep.spec.operation import COMMON_KNOBS, Variant
 from clsweep.spec.specialization import Specialization
 from clsweep.spec.steps import Launch, ZeroFill
@@ -44,9 +45,24 @@ class Point:
         except RefusalError as error:
             raise RefusalError(f"variant {self.variant.name}, {error}") from error
 
+    def required_group_size(self, launch: Launch) -> tuple[str, ...]:
+        """As constants of OpenCL C, which has no functions in them. Empty if the case decides."""
+        macros = self.knobs | (self.specialization.dimensions if self.specialization else {})
+        if any(variables_in(text) - macros.keys() for text in launch.group_size):
+            return ()
+        return tuple(
+            str(evaluate(as_jinja(text), macros)) if re.search(r"\w\s*\(", text) else text
+            for text in launch.group_size
+        )
+
     def fits(self, device: Device) -> bool:
+        """The host checks a group size that depends on more than the knobs."""
         group_sizes = (
-            math.prod(map(self.evaluate, step.group_size))
+            math.prod(
+                self.evaluate(as_jinja(text))
+                for text in step.group_size
+                if variables_in(text) <= self.knobs.keys()
+            )
             for step in self.variant.steps
             if isinstance(step, Launch)
         )

@@ -45,6 +45,7 @@ class Renderer:
             "dimensions": fixed.dimensions if fixed else {},
             "tables": fixed.tables if fixed else {},
             "strassen": _STRASSEN,
+            "required_group_size": point.required_group_size,
             "steps": _Launches({s.kernel: s for s in point.steps if isinstance(s, Launch)}),
         }
         try:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What an FPGA vendor's compiler would reject, hours into a build, or let through unusable."""
 
+from clsweep.spec.expressions import as_jinja
 from clsweep.spec.operation import Variant
 from clsweep.spec.steps import Launch
 
@@ -25,7 +26,8 @@ def vendor_constraints(variant: Variant, target: str, has_simd: bool) -> list[st
         constraints.append(f"COMP_U * {len(replicated)} + {single} <= {_MOST_AMD_UNITS}")
     if has_simd and takes_simd(variant, target):
         constraints.append("SIMD in (1, 2, 4, 8, 16)")
-        constraints += [f"({s.group_size[0]}) % SIMD == 0" for s in replicated if not s.task]
+        widths = (as_jinja(step.group_size[0]) for step in replicated if not step.task)
+        constraints += [f"({width}) % SIMD == 0" for width in widths]
     return constraints
 
 

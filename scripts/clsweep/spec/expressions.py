@@ -2,6 +2,7 @@
 """The Jinja expressions of op.toml: constraints, and the size of local memory."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Mapping
 
 import jinja2
@@ -12,7 +13,21 @@ from clsweep.support.errors import RefusalError, unknown
 from clsweep.support.toml_table import Table
 
 _ENVIRONMENT = SandboxedEnvironment(undefined=jinja2.StrictUndefined)
-_ENVIRONMENT.globals.update(min=min, max=max)
+_ENVIRONMENT.globals.update(
+    min=min,
+    max=max,
+    ceil_div=lambda count, divisor: -(-count // divisor),
+    round_up=lambda count, divisor: count + -count % divisor,
+)
+
+
+def as_jinja(host_expression: str) -> str:
+    """The host's expressions differ only in that they divide without a remainder."""
+    return host_expression.replace("/", "//")
+
+
+def variables_in(host_expression: str) -> set[str]:
+    return set(re.findall(r"\b[A-Za-z_]\w*\b(?!\s*\()", host_expression))
 
 
 def evaluate(expression: str, names: Mapping[str, int]) -> int:
