@@ -13,5 +13,7 @@ mypy
 PYTHONPATH=scripts lint-imports --no-cache
 files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
-files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+# The fuzzers are not part of this build, so they need to be told where the headers are.
+files '*.cpp' |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --extra-arg="-idirafter$PWD/host" 2>&1 |
   sed '/ warnings\? generated\.$/d'
