@@ -17,9 +17,10 @@ SYSTEM_ONLY = {"PATH": os.defpath, "PYTHONPATH": ""}
 
 @pytest.mark.slow
 def test_the_wheel_works_in_a_clean_environment(tmp_path):
-    # With the checkout's compiler, ccache has every object already.
+    # With the checkout's compiler and include paths, ccache has every object already.
     launcher = {"CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "", "CXX": "c++"}
-    building = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", CHECKOUT]
+    layers = f"--config-settings=cmake.define.CLSWEEP_LAYERS_DIR={CHECKOUT / 'build/layers'}"
+    building = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", layers, CHECKOUT]
     subprocess.run(building, cwd=tmp_path, env=os.environ | launcher, check=True)
     call(sys.executable, "-m", "venv", tmp_path / "env")
     installing = [tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile"]
