@@ -228,7 +228,7 @@ class Sweep {
         return;
       }
     }
-    device_lock_.reset();  // Building takes a cpu_lock of its own.
+    device_lock_.reset();  // Building takes a lock of its own.
     Settings as_built = settings_;
     as_built.redo = Redo::nothing;
     const std::vector<Build> builds = build_designs(finalists, device_, as_built, worker_);

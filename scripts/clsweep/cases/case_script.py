@@ -9,10 +9,9 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from clsweep.spec.options import Problem
-from clsweep.support import host
 from clsweep.support.errors import RefusalError
 
 Array = Any  # A NumPy array, or what NumPy makes one of.
@@ -43,7 +42,6 @@ class Given:
         self.operands: dict[str, Array] = {}
         self.asked_for_input = False
         self._problem, self._file, self._integers_up_to = problem, file, integers_up_to
-        self._given_sizes = host.size_combinations(problem.size_texts())[0]
 
     @property
     def largest_exact_integer(self) -> int:
@@ -56,7 +54,8 @@ class Given:
 
     def size(self, name: str, default: int) -> int:
         """A dimension, from `--size`. Steps can use it by name."""
-        extent = self.sizes[name] = int(self._given_sizes.get(name, default))
+        # A script runs once for each combination of sizes, so no size here is an axis.
+        extent = self.sizes[name] = int(cast(int, self._problem.size.get(name, default)))
         if not 0 <= extent <= MAX_ELEMENTS:
             raise RefusalError(f"--size: found {name} = {extent}, expected 0 to {MAX_ELEMENTS:,}")
         return extent

@@ -76,22 +76,17 @@ def _folder_for(problem: Problem, file: Path | None, out: Path) -> Path:
     sources = b"\0".join(
         os.fsencode(os.path.relpath(path.resolve(), out.resolve())) for path in paths
     )
-    name = _name_of_input(problem, file)
+    folder = out / "cases" / _name_of_input(problem, file)
     if not paths:
-        return out / "cases" / name
+        return folder
     with locked(out):
-        note = out / "cases" / name / _SOURCES
-        if note.exists() and note.read_bytes() != sources:
+        if (folder / _SOURCES).exists() and (folder / _SOURCES).read_bytes() != sources:
+            parent = paths[0].resolve().parent.name[:20]
             mark = hashlib.sha256(sources).hexdigest()[:8]
-            note = (
-                out
-                / "cases"
-                / f"{name[:50]} ({paths[0].resolve().parent.name[:20]} {mark})"
-                / _SOURCES
-            )
-        note.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(note, sources)
-    return note.parent
+            folder = folder.with_name(f"{folder.name[:50]} ({parent} {mark})")
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / _SOURCES, sources)
+    return folder
 
 
 def _name_of_input(problem: Problem, file: Path | None) -> str:

@@ -37,9 +37,7 @@ def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measur
     """Builds, verifies and times the designs that are in a folder."""
     folder = Path(out)
     problem = or_remembered(problem, folder, "generated_for")
-    # Without shards, the host finds the designs, and reports on those that are incomplete.
-    designs = host.designs_in(folder) if measure.shard else [folder]
-    ran = run_designs(designs, folder, problem_for(folder, problem), measure)
+    ran = run_designs([folder], folder, problem_for(folder, problem), measure)
     if ran.records:
         remember(folder, problem=problem)
     return results_of(folder, ran)
@@ -65,7 +63,7 @@ def evaluate(
 def compile_all(out: Path, measure: Measure, synthesis: Synthesis | None) -> int:
     """Also brings the areas in results.csv up to date."""
     if synthesis is None:
-        return compile_designs(host.designs_in(out) if measure.shard else [out], measure, None)
+        return compile_designs([out], measure, None)
     designs = host.designs_in(out)
     try:
         return compile_designs(designs, measure, synthesis)
