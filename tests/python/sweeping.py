@@ -187,3 +187,11 @@ class Background:
 
     def status(self):
         return self.process.wait(PATIENCE_S)
+
+
+def build_double(name, folder):
+    """A library of tests/doubles, for LD_PRELOAD."""
+    library = folder / f"{name}.so"
+    source = Path(__file__).parents[1] / f"doubles/{name}.cpp"
+    call("g++", "-std=c++20", "-shared", "-fPIC", source, "-o", library)
+    return library

@@ -3,11 +3,10 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
-from sweeping import call, results, write_matrix
+from sweeping import build_double, call, results, write_matrix
 
 SPACE = ["spmv", "--space=quick", "--knob=COMP_U=2", "--knob=UNROLL_F=1", "--knob=VECT_WIDTH=4"]
 QUICKLY = ["--samples=2", "--size=m=100"]
@@ -15,10 +14,7 @@ QUICKLY = ["--samples=2", "--size=m=100"]
 
 @pytest.fixture(scope="module")
 def board_library(tmp_path_factory):
-    library = tmp_path_factory.mktemp("board") / "board.so"
-    source = Path(__file__).parents[1] / "doubles/xrt_board.cpp"
-    call("g++", "-std=c++20", "-shared", "-fPIC", source, "-o", library)
-    return library
+    return build_double("xrt_board", tmp_path_factory.mktemp("board"))
 
 
 @pytest.fixture

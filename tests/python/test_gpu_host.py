@@ -2,12 +2,12 @@
 """What the host does differently on a GPU, with PoCL answering as the vendors' drivers do."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from sweeping import (
     STORE,
+    build_double,
     by_design,
     call,
     launch,
@@ -31,10 +31,7 @@ NO_PROBES = "--profile-json=" + json.dumps(
 
 @pytest.fixture(scope="module")
 def driver_library(tmp_path_factory):
-    library = tmp_path_factory.mktemp("driver") / "driver.so"
-    source = Path(__file__).parents[1] / "doubles/gpu_driver.cpp"
-    call("g++", "-std=c++20", "-shared", "-fPIC", source, "-o", library)
-    return library
+    return build_double("gpu_driver", tmp_path_factory.mktemp("driver"))
 
 
 @pytest.fixture
