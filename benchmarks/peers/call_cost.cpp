@@ -55,10 +55,10 @@ void measure(const fs::path& folder, const fs::path& matrix) {
   LaidOutCase laid_out = lay_out(design, problem);
   Arrays arrays = problem.real.operands;
   arrays.merge(laid_out.arrays.at(ValueKind::real));
-  laid_out.dimensions.merge(names_for(design, problem.dimensions, session.info()));
-  Launcher launcher(session, design,
-                    session.build_own(design.source, build_options_for(design, session.info())),
-                    laid_out.dimensions, upload(session, arrays));
+  laid_out.dimensions.insert(problem.dimensions.begin(), problem.dimensions.end());
+  Launcher launcher(
+      session, design, session.build_own(design.source, build_options_for(design, session.info())),
+      {names_for(design, laid_out.dimensions, session.info()), upload(session, arrays)});
 
   const cl::Kernel empty(session.build_own("kernel void empty() {}"), "empty");
   const std::map<std::string, std::function<void()>> contenders{

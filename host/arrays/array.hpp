@@ -1,41 +1,51 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
+#include "arrays/half.hpp"
 #include "support/memory.hpp"
 
 namespace clsweep {
 
-/// What a device buffer can hold. The names are those of design.json.
-enum class ElementType { u8, u16, u32, i32, f32, f64 };
+/// What a device buffer can hold. The names are those of design.json. `none` is the precision of an
+/// operation without reals, and no array has it.
+enum class ElementType { u8, u16, u32, u64, i8, i16, i32, i64, f16, f32, f64, none };
+
+inline constexpr std::array element_types{ElementType::u8,  ElementType::u16, ElementType::u32,
+                                          ElementType::u64, ElementType::i8,  ElementType::i16,
+                                          ElementType::i32, ElementType::i64, ElementType::f16,
+                                          ElementType::f32, ElementType::f64};
+
+/// In the same order.
+using Elements = std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::int8_t,
+                            std::int16_t, std::int32_t, std::int64_t, Half, float, double>;
 
 std::string_view name_of(ElementType type);
+std::string_view opencl_name_of(ElementType type);
 std::size_t size_of(ElementType type);
 
-/// Refuses an unknown name.
-ElementType element_type_named(std::string_view name);
+constexpr bool is_integer(ElementType type) {
+  return type < ElementType::f16;
+}
 
-template <typename T>
+/// Both refuse an unknown name.
+ElementType element_type_named(std::string_view name);
+ElementType precision_named(std::string_view name);
+
+template <typename T, std::size_t index = 0>
 constexpr ElementType element_type_of() {
-  if constexpr (std::is_same_v<T, std::uint8_t>) {
-    return ElementType::u8;
-  } else if constexpr (std::is_same_v<T, std::uint16_t>) {
-    return ElementType::u16;
-  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
-    return ElementType::u32;
-  } else if constexpr (std::is_same_v<T, std::int32_t>) {
-    return ElementType::i32;
-  } else if constexpr (std::is_same_v<T, float>) {
-    return ElementType::f32;
+  if constexpr (std::is_same_v<T, std::tuple_element_t<index, Elements>>) {
+    return element_types[index];
   } else {
-    static_assert(std::is_same_v<T, double>);
-    return ElementType::f64;
+    return element_type_of<T, index + 1>();
   }
 }
 
@@ -96,23 +106,14 @@ Array written_array(std::size_t size, const Write& write) {
 }
 
 /// Calls `visitor` with the elements as a span of their own type.
-template <typename Visitor>
+template <std::size_t index = 0, typename Visitor>
 auto visit_elements(const Array& array, Visitor&& visitor) {
-  switch (array.type()) {
-    case ElementType::u8:
-      return visitor(array.as<std::uint8_t>());
-    case ElementType::u16:
-      return visitor(array.as<std::uint16_t>());
-    case ElementType::u32:
-      return visitor(array.as<std::uint32_t>());
-    case ElementType::i32:
-      return visitor(array.as<std::int32_t>());
-    case ElementType::f32:
-      return visitor(array.as<float>());
-    case ElementType::f64:
-      break;
+  if constexpr (index + 1 < element_types.size()) {
+    if (array.type() != element_types[index]) {
+      return visit_elements<index + 1>(array, visitor);
+    }
   }
-  return visitor(array.as<double>());
+  return visitor(array.as<std::tuple_element_t<index, Elements>>());
 }
 
 }  // namespace clsweep

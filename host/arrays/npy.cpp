@@ -27,15 +27,14 @@ ElementType mappable_type(std::string_view file, const NpyDescription& descripti
   if (description.fortran_order && description.shape.size() > 1) {
     refuse("{}: found Fortran order, expected C order (numpy.ascontiguousarray gives it)", file);
   }
-  for (const ElementType type : {ElementType::u8, ElementType::u16, ElementType::u32,
-                                 ElementType::i32, ElementType::f32, ElementType::f64}) {
+  for (const ElementType type : element_types) {
     if (description.kind == numpy_kind(type) && description.element_bytes == size_of(type) &&
         !description.swapped) {
       return type;
     }
   }
   refuse(
-      "{}: found the type {}, expected uint8, uint16, uint32, int32, float32 or float64 in this "
+      "{}: found the type {}, expected integers or reals of at most 64 bits in this "
       "machine's byte order",
       file, excerpt(description.numpy_type));
 }

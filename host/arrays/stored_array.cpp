@@ -32,18 +32,6 @@ long double load_bool(const char* bytes) {
   return *bytes != 0 ? 1 : 0;
 }
 
-long double load_half(const char* bytes) {
-  std::uint16_t bits = 0;
-  std::memcpy(&bits, bytes, sizeof bits);
-  const int exponent = bits >> 10 & 0x1f;
-  const int fraction = bits & 0x3ff;
-  double magnitude = std::ldexp(fraction + (exponent > 0 ? 0x400 : 0), std::max(exponent, 1) - 25);
-  if (exponent == 0x1f) {
-    magnitude = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-  }
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
 struct NumericType {
   char kind;
   std::size_t bytes;
@@ -60,7 +48,7 @@ constexpr std::array<NumericType, 13> numeric_types{{
     {'u', 2, load<std::uint16_t>},
     {'u', 4, load<std::uint32_t>},
     {'u', 8, load<std::uint64_t>},
-    {'f', 2, load_half},
+    {'f', 2, load<Half>},
     {'f', 4, load<float>},
     {'f', 8, load<double>},
     {'f', sizeof(long double), load<long double>},
@@ -83,7 +71,7 @@ bool narrow(long double value, ElementType range, T& element) {
       return false;
     }
     // Through double, because x87 changes its rounding mode for every conversion to an integer.
-    element = static_cast<T>(static_cast<double>(value));
+    element = sizeof(T) < 8 ? static_cast<T>(static_cast<double>(value)) : static_cast<T>(value);
     return element == value;
   } else {
     element = static_cast<T>(value);

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/case.hpp"
 
@@ -17,6 +18,9 @@ struct Comparison {
 };
 
 Comparison compare(std::string_view name, const Array& output, const Expectation& expectation);
+
+/// The positions of the elements that are compared, and would pass.
+std::vector<std::size_t> right_elements(const Array& output, const Expectation& expectation);
 
 bool have_same_bytes(const Array& one, const Array& other);
 

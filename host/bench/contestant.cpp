@@ -1,9 +1,33 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "bench/contestant.hpp"
 
+#include <cstring>
+
 #include "bench/compare.hpp"
+#include "bench/host_buffer.hpp"
 
 namespace clsweep {
+namespace {
+
+/// Poison in which no element is right. Nothing if that holds for the usual one.
+std::optional<Array> poison_against(const Expectation& expectation, ElementType type) {
+  if (!is_integer(type) && !expectation.has_nan) {
+    return std::nullopt;
+  }
+  const std::size_t size = size_of(type);
+  const std::size_t count = expectation.values.size();
+  const std::shared_ptr<char> memory = raw_memory(count * size);
+  fill_with_poison(memory.get(), count * size, type);
+  const Array poison(type, {static_cast<std::int64_t>(count)}, {memory.get(), count * size},
+                     memory);
+  const std::vector<std::size_t> passing = right_elements(poison, expectation);
+  for (const std::size_t index : passing) {
+    std::memset(memory.get() + index * size, 0x5A, size);  // It is finite, and far from the other.
+  }
+  return passing.empty() ? std::nullopt : std::optional(poison);
+}
+
+}  // namespace
 
 void Contestant::load(ValueKind kind) {
   const Arrays before = std::exchange(contents_, contents_of(kind));
@@ -13,15 +37,29 @@ void Contestant::load(ValueKind kind) {
       buffer->write(contents_.at(name));
     }
   }
+  own_poison_.clear();
+  for (const auto& [name, expectation] : problem_.values(kind).outputs) {
+    const ElementType type = problem_.type_of_buffer(name).value_or(problem_.precision);
+    if (const std::optional<Array> poison = poison_against(expectation, type)) {
+      for (const std::string& holder : possible_holders_of(name)) {
+        own_poison_[holder] = *poison;
+      }
+    }
+  }
+  loaded_ = kind;
   prepare();
 }
 
 void Contestant::restore() {
   for (const auto& [name, buffer] : buffers_) {
-    if (!contents_.contains(name)) {
+    if (contents_.contains(name)) {
+      if (!is_input(name)) {
+        buffer->write(contents_.at(name));
+      }
+    } else if (own_poison_.contains(name)) {
+      buffer->write(own_poison_.at(name));
+    } else {
       buffer->poison();
-    } else if (!is_input(name)) {
-      buffer->write(contents_.at(name));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "model/case.hpp"
@@ -13,6 +14,9 @@ namespace clsweep {
 
 /// Eight bytes to repeat over what must not be read: a signalling NaN, or a huge index.
 constexpr std::uint64_t poison_for(ElementType type) {
+  if (type == ElementType::f16) {
+    return 0x7DA57DA5'7DA57DA5;
+  }
   if (type == ElementType::f32) {
     return 0x7FA5A5A5'7FA5A5A5;
   }
@@ -60,13 +64,13 @@ class Contestant {
   /// Whether its times are from the host's clock, for want of another.
   virtual bool has_host_clock() const { return false; }
 
-  Array read(const std::string& output) const { return buffers_.at(output)->read(); }
+  Array read(const std::string& output) const { return buffers_.at(holder_of(output))->read(); }
 
   /// Says so if it has changed an input or written past the end of a buffer.
   std::optional<std::string> damage() const;
 
   /// The fields that it gives a record.
-  const Json& facts() const { return facts_; }
+  virtual Json facts() const { return facts_; }
 
   /// Of all its buffers.
   std::uint64_t bytes() const { return bytes_; }
@@ -82,6 +86,16 @@ class Contestant {
   /// For set-up work on inputs that have just been loaded.
   virtual void prepare() {}
 
+  /// The buffer in which the last application left an output.
+  virtual std::string holder_of(const std::string& output) const { return output; }
+
+  /// All buffers in which an application may leave it.
+  virtual std::set<std::string> possible_holders_of(const std::string& output) const {
+    return {output};
+  }
+
+  ValueKind loaded() const { return loaded_; }
+
   void add_buffer(const std::string& name, std::unique_ptr<Buffer> buffer, std::uint64_t bytes) {
     buffers_[name] = std::move(buffer);
     bytes_ += bytes;
@@ -95,7 +109,9 @@ class Contestant {
   }
 
   const Case& problem_;
+  ValueKind loaded_ = ValueKind::real;
   Arrays contents_;
+  Arrays own_poison_;  ///< For the buffers in which the usual poison would pass for a result.
   std::map<std::string, std::unique_ptr<Buffer>> buffers_;
   std::uint64_t bytes_ = 0;
   Json facts_ = Json::object();

@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include "bench/sampler.hpp"
+#include "model/scalar.hpp"
 #include "support/memory.hpp"
 
 namespace clsweep {
@@ -10,34 +12,75 @@ namespace {
 
 std::set<std::string> names_used_by(const Design& design) {
   std::set<std::string> names;
-  for (const Step& step : design.steps) {
-    if (const auto* launch = std::get_if<Launch>(&step)) {
-      names.insert(launch->arguments.begin(), launch->arguments.end());
-    } else {
-      names.insert(std::get<ZeroFill>(step).buffer);
-    }
+  for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
+    std::ranges::transform(launch->arguments, std::inserter(names, names.end()), &Argument::text);
+  }
+  for (const ZeroFill* fill : all_of_kind<ZeroFill>(design.steps)) {
+    names.insert(fill->buffer);
+  }
+  for (const Repeat* repeat : all_of_kind<Repeat>(design.steps)) {
+    names.insert(repeat->flag);
+    names.insert(repeat->swapped.begin(), repeat->swapped.end());
   }
   return names;
 }
 
 }  // namespace
 
-DesignContestant::DesignContestant(const Session& session, const Design& design,
-                                   const cl::Program& program, const Case& problem,
-                                   LaidOutCase laid_out, Shared* shared)
-    : Contestant(problem), session_(session), shared_(shared), laid_out_(std::move(laid_out)) {
-  Integers names = laid_out_.dimensions;
-  names.merge(names_for(design, problem.dimensions, session.info()));
-  DeviceArrays arrays = allocate_buffers(design, names);
-  launcher_ =
-      std::make_unique<Launcher>(session, design, program, std::move(names), std::move(arrays));
-
-  Json launch = facts()["launch"];
-  launch["steps"] = launcher_->steps();
-  add_facts({{"launch", launch}, {"launches", launcher_->steps_with_work()}});
-  if (!design.layouts.empty()) {
+DesignContestant::DesignContestant(const Session& session, Design design, cl::Program program,
+                                   const Case& problem, LaidOutCase laid_out, Shared* shared)
+    : Contestant(problem),
+      session_(session),
+      design_(std::move(design)),
+      program_(std::move(program)),
+      shared_(shared),
+      laid_out_(std::move(laid_out)) {
+  bindings_.names.insert(laid_out_.dimensions.begin(), laid_out_.dimensions.end());
+  bindings_.names.merge(names_for(design_, problem.dimensions, session.info()));
+  Scope names = bindings_.names;
+  for (const std::string& name : problem.scalars) {
+    names.emplace(name, value_in(problem.real.operands.at(name)));
+  }
+  bindings_.arrays = allocate_buffers(design_, names);
+  bind(ValueKind::real);
+  if (!design_.layouts.empty()) {
     add_facts({{"layout_ms", laid_out_.time_ms}, {"layout_bytes", laid_out_.bytes}});
   }
+}
+
+void DesignContestant::bind(ValueKind kind) {
+  for (const std::string& name : problem().scalars) {
+    bindings_.scalars[name] = problem().values(kind).operands.at(name);
+  }
+  launcher_ = std::make_unique<Launcher>(session_, design_, program_, bindings_);
+}
+
+/// Each value set has scalars of its own.
+void DesignContestant::prepare() {
+  if (!problem().scalars.empty()) {
+    bind(loaded());
+  }
+}
+
+Json DesignContestant::facts() const {
+  Json facts = Contestant::facts();
+  facts["launch"]["steps"] = launcher_->steps();
+  facts["launches"] = launcher_->steps_with_work();
+  return facts;
+}
+
+std::string DesignContestant::holder_of(const std::string& output) const {
+  return launcher_->holder_of(output);
+}
+
+std::set<std::string> DesignContestant::possible_holders_of(const std::string& output) const {
+  std::set<std::string> holders{output};
+  for (const Repeat* repeat : all_of_kind<Repeat>(design_.steps)) {
+    if (std::ranges::count(repeat->swapped, output) > 0) {
+      holders.insert(repeat->swapped.begin(), repeat->swapped.end());
+    }
+  }
+  return holders;
 }
 
 Arrays DesignContestant::contents_of(ValueKind kind) const {
@@ -46,12 +89,13 @@ Arrays DesignContestant::contents_of(ValueKind kind) const {
   return contents;
 }
 
-DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Integers& names) {
+DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scope& names) {
   const auto& outputs = problem().real.outputs;
   const Arrays contents = contents_of(ValueKind::real);
   std::map<std::string, std::pair<ElementType, std::size_t>> wanted;
   for (const auto& [name, output] : outputs) {
-    wanted[name] = {problem().precision, output.values.size()};
+    wanted[name] = {problem().type_of_buffer(name).value_or(problem().precision),
+                    output.values.size()};
   }
   for (const auto& [name, array] : contents) {
     wanted[name] = {array.type(), array.size()};
@@ -64,7 +108,8 @@ DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Inte
   }
   const std::set<std::string> used = names_used_by(design);
   std::erase_if(wanted, [&](const auto& entry) {
-    return !used.contains(entry.first) && !outputs.contains(entry.first);
+    return problem().scalars.contains(entry.first) ||
+           (!used.contains(entry.first) && !outputs.contains(entry.first));
   });
 
   std::uint64_t total = 0;
@@ -105,10 +150,15 @@ DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Inte
 }
 
 std::optional<double> DesignContestant::apply(bool gated) {
-  if (gated && shared_ != nullptr) {
+  // A gate cannot stay closed while the host waits for a flag.
+  if (gated && shared_ != nullptr && !launcher_->reads_flags()) {
     return shared_->gate.time_ms(std::bind_front(&Launcher::submit, launcher_.get()));
   }
-  return span_ms(launcher_->submit({}));
+  try {
+    return span_ms(launcher_->submit({}));
+  } catch (const Unfinished& error) {
+    throw WrongResult(error.what(), 0, this);
+  }
 }
 
 }  // namespace clsweep

@@ -26,18 +26,26 @@ class DesignContestant : public Contestant {
   };
 
   /// Throws as Launcher does, and Unsupported if the buffers do not fit. `shared` may be null.
-  DesignContestant(const Session& session, const Design& design, const cl::Program& program,
-                   const Case& problem, LaidOutCase laid_out, Shared* shared);
+  DesignContestant(const Session& session, Design design, cl::Program program, const Case& problem,
+                   LaidOutCase laid_out, Shared* shared);
 
   std::optional<double> apply(bool gated) override;
+  Json facts() const override;
 
  private:
   Arrays contents_of(ValueKind kind) const override;
-  DeviceArrays allocate_buffers(const Design& design, const Integers& names);
+  void prepare() override;
+  std::string holder_of(const std::string& output) const override;
+  std::set<std::string> possible_holders_of(const std::string& output) const override;
+  void bind(ValueKind kind);
+  DeviceArrays allocate_buffers(const Design& design, const Scope& names);
 
   const Session& session_;
+  Design design_;
+  cl::Program program_;
   Shared* shared_;
   LaidOutCase laid_out_;
+  Bindings bindings_;
   std::unique_ptr<Launcher> launcher_;
 };
 

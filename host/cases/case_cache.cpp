@@ -63,18 +63,13 @@ std::vector<StoredCase> save_entry(const fs::path& entry, const std::vector<Case
   fs::remove_all(entry);
   std::vector<StoredCase> cases;
   std::vector<std::string> hashes;
-  try {
-    for (const Case& problem : made) {
-      const fs::path folder = entry / std::to_string(cases.size());
-      save_case(folder, problem);
-      cases.push_back({folder, load_case(folder)});
-      hashes.push_back(cases.back().problem.hash);
-    }
-    write_with_checksum(entry / "entry.json", {{"cases", hashes}});
-  } catch (const std::system_error&) {
-    fs::remove_all(entry);  // Give a full disk its space back.
-    throw;
+  for (const Case& problem : made) {
+    const fs::path folder = entry / std::to_string(cases.size());
+    save_case(folder, problem);
+    cases.push_back({folder, load_case(folder)});
+    hashes.push_back(cases.back().problem.hash);
   }
+  write_with_checksum(entry / "entry.json", {{"cases", hashes}});
   return cases;
 }
 
@@ -85,20 +80,20 @@ CaseCache::CaseCache()
   fs::create_directories(folder_);
 }
 
-CacheEntry CaseCache::get(const std::string& key,
-                          const std::function<std::vector<Case>()>& make) const {
+FileLock CaseCache::visit(const std::string& key,
+                          const std::function<bool(const fs::path&)>& fill) const {
   const fs::path entry = folder_ / key;
-  CacheEntry result;
-  result.in_use.emplace(lock_of(entry), LockMode::shared, "the case cache");
+  FileLock in_use(lock_of(entry), LockMode::shared, "the case cache");
   const FileLock preparing(lock_of(entry) += ".prepare", LockMode::exclusive,
                            "another sweep to prepare the same case");
-  result.cases = load_entry(entry);
   // Adding up the cache takes a walk over all its files, so a process does so once and then counts
   // what it adds. It frees a tenth more than it must, for the same reason.
   static std::uint64_t known_bytes = size_bytes();
-  if (result.cases.empty()) {
-    result.cases = save_entry(entry, make());
-    known_bytes += bytes_under(entry);
+  try {
+    known_bytes += fill(entry) ? bytes_under(entry) : 0;
+  } catch (const std::system_error&) {
+    fs::remove_all(entry);  // Give a full disk its space back.
+    throw;
   }
   std::error_code read_only;
   fs::last_write_time(entry, fs::file_time_type::clock::now(), read_only);
@@ -106,7 +101,44 @@ CacheEntry CaseCache::get(const std::string& key,
     shrink_to(cap_bytes_ - cap_bytes_ / 10);
     known_bytes = size_bytes();
   }
+  return in_use;
+}
+
+CacheEntry CaseCache::get(const std::string& key,
+                          const std::function<std::vector<Case>()>& make) const {
+  CacheEntry result;
+  result.in_use = visit(key, [&](const fs::path& entry) {
+    result.cases = load_entry(entry);
+    if (!result.cases.empty()) {
+      return false;
+    }
+    result.cases = save_entry(entry, make());
+    return true;
+  });
   return result;
+}
+
+void CaseCache::adopt(const std::string& key, const fs::path& folder, const Json& note) const {
+  visit(hash_of(key), [&](const fs::path& entry) {
+    fs::remove_all(entry);
+    fs::create_directories(entry);
+    fs::copy(folder, entry / "0", fs::copy_options::recursive);
+    write_with_checksum(entry / "entry.json",
+                        {{"cases", {load_case(entry / "0").hash}}, {"note", note}});
+    return true;
+  });
+}
+
+std::optional<Json> CaseCache::find(const std::string& key) const {
+  std::optional<Json> found;
+  visit(hash_of(key), [&](const fs::path& entry) {
+    for (const StoredCase& stored : load_entry(entry)) {
+      const Json index = read_with_checksum(entry / "entry.json").value_or(Json());
+      found = {{"folder", stored.folder}, {"note", field<Json>(index, "note")}};
+    }
+    return false;
+  });
+  return found;
 }
 
 void CaseCache::shrink_to(std::uint64_t bytes) const {

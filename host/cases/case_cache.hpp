@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/case.hpp"
+#include "model/json.hpp"
 #include "support/file_lock.hpp"
 
 namespace clsweep {
@@ -32,6 +33,13 @@ class CaseCache {
   /// Calls `make` only if the entry is missing or damaged; damage is reported.
   CacheEntry get(const std::string& key, const std::function<std::vector<Case>()>& make) const;
 
+  /// Keeps a copy of a case that a script made, with a note of what the script read. `key` is any
+  /// text.
+  void adopt(const std::string& key, const fs::path& folder, const Json& note) const;
+
+  /// The `folder` and `note` of such a case, unless it is missing or damaged.
+  std::optional<Json> find(const std::string& key) const;
+
   /// Removes entries that are not in use, least recently used first, until the rest fit `bytes`.
   void shrink_to(std::uint64_t bytes) const;
 
@@ -39,6 +47,8 @@ class CaseCache {
   std::uint64_t cap_bytes() const { return cap_bytes_; }
 
  private:
+  /// Calls `fill` with the entry's folder while no other process does. It says if it wrote there.
+  FileLock visit(const std::string& key, const std::function<bool(const fs::path&)>& fill) const;
   fs::path lock_of(const fs::path& entry) const;
 
   fs::path folder_;

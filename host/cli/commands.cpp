@@ -77,7 +77,7 @@ ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options
   }
   CsvColumns columns;
   for (const Design& design : loaded.designs) {
-    columns.add_those_of(design.knobs);
+    columns.add_those_of(design_fields(design));
   }
   bool first = true;
   const auto print_row = [&](const Json& fields) {

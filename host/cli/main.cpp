@@ -78,7 +78,7 @@ int run_host(int argc, char** argv) {
   CLI::App& sol = *app.add_subcommand("sol", "Print a problem's speed of light, as JSON");
   sol.add_option("OP", operation, "A built-in operation")->required();
   add_problem_flags(sol, options.problem);
-  sol.add_option("--precision", precision)->check(CLI::IsMember({"f16", "f32", "f64"}));
+  sol.add_option("--precision", precision)->check(CLI::IsMember({"f16", "f32", "f64", "none"}));
   sol.add_option("--device", options.settings.device, "Whose measured ceilings to use");
   add_profile_flag(sol, options.settings);
 
@@ -86,7 +86,7 @@ int run_host(int argc, char** argv) {
       *app.add_subcommand("structure", "Print a problem's dimensions and index tables, as JSON");
   structure.add_option("OP", operation, "The operation")->required();
   add_problem_flags(structure, options.problem);
-  structure.add_option("--precision", precision)->check(CLI::IsMember({"f32", "f64"}));
+  structure.add_option("--precision", precision)->check(CLI::IsMember({"f32", "f64", "none"}));
 
   std::string design;
   CLI::App& layout = *app.add_subcommand(

@@ -27,7 +27,8 @@ void print_folders(const DesignOptions& designs) {
 Json description_of(const Design& design) {
   Json launches = Json::array();
   for (std::size_t step = 0; step < design.steps.size(); ++step) {
-    if (const auto* launch = std::get_if<Launch>(&design.steps[step])) {
+    const std::vector<Step> alone{design.steps[step]};
+    for (const Launch* launch : all_of_kind<Launch>(alone)) {
       launches.push_back({{"step", step},
                           {"kernel", launch->kernel},
                           {"parts", launch->may_cut ? Json(design.parts()) : Json()}});
@@ -73,6 +74,18 @@ void print_rows(const fs::path& folder) {
   results.each_row([](const Json& row) { print(to_text(row) + '\n'); });
 }
 
+void print_cached_case(const std::string& key) {
+  if (const std::optional<Json> entry = CaseCache().find(key)) {
+    print(to_text({{"folder", in_hex(field<std::string>(*entry, "folder"))},
+                   {"note", (*entry)["note"]}}) +
+          '\n');
+  }
+}
+
+void cache_case(const std::vector<std::string>& key_and_folder) {
+  CaseCache().adopt(key_and_folder[0], key_and_folder[1], Json::parse(std::cin));
+}
+
 void print_csv() {
   const Json table = Json::parse(std::cin);
   print(csv_table(table.at("columns"), table.at("rows")));
@@ -100,6 +113,15 @@ void add_queries(CLI::App& app) {
                             ->required()
                             ->check(CLI::ExistingDirectory);
                       });
+  add_query<std::string>(
+      app, "cached", "Print where the cache has a script's case, and its note, as JSON",
+      print_cached_case,
+      [](CLI::App& command, std::string& key) { command.add_option("KEY", key)->required(); });
+  add_query<std::vector<std::string>>(
+      app, "keep", "Copy a script's case to the cache, with the JSON note on standard input",
+      cache_case, [](CLI::App& command, std::vector<std::string>& words) {
+        command.add_option("KEY_AND_FOLDER", words)->required()->expected(2);
+      });
   app.add_subcommand("csv", "Turn the JSON table on standard input into CSV")->callback(print_csv);
 }
 

@@ -27,7 +27,7 @@ std::optional<Ceilings> ceilings_for(const std::string& precision, const Setting
   answer["device"] = device.name;
   const FileLock device_lock = lock_for_timing(device);
   Worker worker(settings.limits);
-  return CachedCeilings(device, worker).of(element_type_named(precision));
+  return CachedCeilings(device, worker).of(precision_named(precision));
 }
 
 void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
@@ -52,11 +52,11 @@ std::vector<Work> works_of(const std::string& operation, const std::string& prec
                            const Input& input) {
   const OperandOptions& operands = input.operands;
   if (input.kind == Input::Kind::ready_case) {
-    const ElementType type = element_type_named(precision);
+    const ElementType type = precision_named(precision);
     const Case problem = prepare_cases(input, operation, type).cases.front().problem;
     Work work;
     work.dimensions = problem.dimensions;
-    work.flops = problem.flops;
+    work.flops = problem.flops.value_or(0);
     work.values = problem.bytes / static_cast<double>(size_of(type));
     return {work};
   }
@@ -96,7 +96,7 @@ ExitStatus sol_command(const std::string& operation, const std::string& precisio
   for (const auto& [name, work] : problems) {
     Json answer = common;
     answer["input"] = name;
-    add_figures(answer, work, precision == "f16" ? 2 : size_of(element_type_named(precision)),
+    add_figures(answer, work, precision == "f16" ? 2 : size_of(precision_named(precision)),
                 ceilings);
     print(to_text(answer) + '\n');
   }

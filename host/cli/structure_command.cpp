@@ -29,7 +29,7 @@ ExitStatus structure_command(const std::string& operation, const std::string& pr
   const FileLock cpu_lock = lock_for_cpu_work();
   for (const Input& input : list_inputs(problem)) {
     try {
-      const CacheEntry entry = prepare_cases(input, operation, element_type_named(precision));
+      const CacheEntry entry = prepare_cases(input, operation, precision_named(precision));
       for (std::size_t index = 0; index < entry.cases.size(); ++index) {
         Json structure = structure_of(entry.cases[index].problem);
         structure.update(

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/case.hpp"
 
+#include <cmath>
+
 #include "arrays/npy.hpp"
 #include "model/json.hpp"
 #include "support/hash.hpp"
@@ -67,11 +69,14 @@ class CaseReader {
                file_of(set_name, name, ".bound"), name);
       }
       const auto start = set.operands.find(name);
-      if (output.values.type() != ElementType::f64 ||
+      const bool is_real = output.values.type() == ElementType::f64;
+      if ((!is_real && !is_integer(output.values.type())) ||
           (start != set.operands.end() && start->second.size() != output.values.size())) {
-        refuse("{} must hold one float64 for each element of {}",
+        refuse("{} must hold one float64 or integer for each element of {}",
                file_of(set_name, name, ".expected"), name);
       }
+      output.has_nan = is_real && std::ranges::any_of(output.values.as<double>(),
+                                                      [](double each) { return std::isnan(each); });
     }
     return set;
   }
@@ -104,11 +109,35 @@ class CaseReader {
   Hashes hashes_;
 };
 
+void describe_types(Case& problem, const Json& description) {
+  for (const auto& [name, type] :
+       field_or(description, "types", std::map<std::string, std::string>())) {
+    problem.output_types[name] = element_type_named(type);
+  }
+  problem.scalars = field_or(description, "scalars", problem.scalars);
+  for (const std::string& name : problem.scalars) {
+    if (!problem.real.operands.contains(name) || problem.real.operands.at(name).size() != 1 ||
+        problem.real.outputs.contains(name)) {
+      refuse("found the scalar {}, expected an operand of one element that is no output", name);
+    }
+  }
+  for (const auto& [name, output] : problem.real.outputs) {
+    const ElementType type = problem.type_of_buffer(name).value_or(ElementType::none);
+    if (type == ElementType::none) {
+      refuse("found no type for the output {}, expected one in \"types\"", name);
+    }
+    if (output.values.type() != ElementType::f64 && output.values.type() != type) {
+      refuse("found expected values of {} for the output {}, which is of {}",
+             name_of(output.values.type()), name, name_of(type));
+    }
+  }
+}
+
 Case read_case(const fs::path& folder, const std::string& text) {
   const Json description = parse_document(text);
   Case problem;
   problem.operation = field<std::string>(description, "operation");
-  problem.precision = element_type_named(field<std::string>(description, "precision"));
+  problem.precision = precision_named(field<std::string>(description, "precision"));
   problem.dimensions = field<Integers>(description, "dimensions");
   for (const auto& [name, size] : problem.dimensions) {
     // The name becomes a column's.
@@ -118,12 +147,20 @@ Case read_case(const fs::path& folder, const std::string& text) {
           name, to_text(description["dimensions"][name]));
     }
   }
-  problem.flops = field<double>(description, "flops");
+  if (description.contains("flops")) {
+    problem.flops = field<double>(description, "flops");
+  }
+  if (description.contains("items")) {
+    problem.items = field<double>(description, "items");
+    problem.unit = field<std::string>(description, "unit");
+  }
+  problem.reference = field_or<std::string>(description, "reference", "");
   problem.bytes = field<double>(description, "bytes");
   problem.summary = field_or<std::string>(description, "summary", "");
 
   CaseReader reader(folder, description);
   problem.real = reader.read_set("real", {});
+  describe_types(problem, description);
   if (fs::exists(folder / "exact")) {
     problem.exact = reader.read_set("exact", problem.real);
   }
@@ -165,6 +202,17 @@ Hashes save_set(const fs::path& folder, std::string_view set_name, const ValueSe
 
 }  // namespace
 
+std::optional<ElementType> Case::type_of_buffer(std::string_view name) const {
+  if (const auto operand = real.operands.find(name); operand != real.operands.end()) {
+    return scalars.contains(name) ? std::nullopt : std::optional(operand->second.type());
+  }
+  if (!real.outputs.contains(name)) {
+    return std::nullopt;
+  }
+  const auto stated = output_types.find(name);
+  return stated != output_types.end() ? stated->second : precision;
+}
+
 void save_case(const fs::path& folder, const Case& problem) {
   Hashes hashes = save_set(folder, "real", problem.real, {});
   hashes.merge(save_set(folder, "exact", problem.exact, problem.real));
@@ -175,7 +223,7 @@ void save_case(const fs::path& folder, const Case& problem) {
                             {"operation", problem.operation},
                             {"precision", name_of(problem.precision)},
                             {"dimensions", problem.dimensions},
-                            {"flops", problem.flops},
+                            {"flops", problem.flops.value_or(0)},
                             {"bytes", problem.bytes},
                             {"summary", problem.summary},
                             {"operands", names_in(problem.real.operands)},

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,11 +15,13 @@ namespace clsweep {
 
 using Arrays = std::map<std::string, Array, std::less<>>;
 
-/// What an output must be after one application: within `bounds` of `values`, both f64.
-/// `bounds` may be a single number for all elements.
+/// What an output must be after one application: within `bounds` of `values`. The values are f64 or
+/// of the output's own type, and one that is not finite must be met as it is. The bounds are f64,
+/// and may be a single number for all elements. An element with an infinite bound is not compared.
 struct Expectation {
   Array values;
   Array bounds;
+  bool has_nan = false;
 };
 
 /// One set of values on the case's structure. An output that is also an operand starts from it.
@@ -33,15 +37,24 @@ struct Case {
   std::string operation;
   ElementType precision = ElementType::f32;
   Integers dimensions;
-  double flops = 0;
-  double bytes = 0;     ///< Compulsory traffic, in the operation's plain format.
-  std::string summary;  ///< One line for people, such as a matrix's row statistics.
-  ValueSet real;        ///< The values that are timed.
-  ValueSet exact;       ///< Small integers whose sums are exact. Without outputs if there are none.
-  ValueSet mixed;       ///< The same with zeros and both signs. Likewise optional.
+  std::optional<double> flops;
+  std::optional<double> items;  ///< Of the operation's own unit of work, which is `unit`.
+  std::string unit;
+  double bytes = 0;       ///< Compulsory traffic, in the operation's plain format.
+  std::string summary;    ///< One line for people, such as a matrix's row statistics.
+  std::string reference;  ///< The design that gave the expected values, if one did.
+  std::map<std::string, ElementType, std::less<>>
+      output_types;                            ///< Those that are not `precision`.
+  std::set<std::string, std::less<>> scalars;  ///< The operands that are passed by value.
+  ValueSet real;                               ///< The values that are timed.
+  ValueSet exact;  ///< Small integers whose sums are exact. Without outputs if there are none.
+  ValueSet mixed;  ///< The same with zeros and both signs. Likewise optional.
   /// Of the description and the arrays, but for `mixed`, which cases of earlier releases lack. Set
   /// by load_case.
   std::string hash;
+
+  /// Nothing unless an output, or an operand that is no scalar, has this name.
+  std::optional<ElementType> type_of_buffer(std::string_view name) const;
 
   const ValueSet& values(ValueKind kind) const {
     if (kind == ValueKind::real) {

@@ -41,7 +41,7 @@ std::vector<Level> Ceilings::caches() const {
 }
 
 Ceilings MeasuredCeilings::of(std::string_view precision) const {
-  const auto rate = [name = std::string(precision)](const std::map<std::string, double>& rates) {
+  const auto rate = [name = rated_as(precision)](const std::map<std::string, double>& rates) {
     return rates.contains(name) ? rates.at(name) : 0;
   };
   return {rate(peak_gflops), peak_gbps, "", rate(matrix_gflops), levels, launch_ms};

@@ -20,6 +20,12 @@ struct Level {
 void to_json(Json& json, const Level& level);
 void from_json(const Json& json, Level& level);
 
+/// The precision whose arithmetic ceiling applies. An operation without one does no flops, so any
+/// will do.
+inline std::string rated_as(std::string_view precision) {
+  return std::string(precision == "none" ? "f32" : precision);
+}
+
 /// What a device can do at best, in one precision.
 struct Ceilings {
   double peak_gflops = 0;

@@ -1,60 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/design.hpp"
 
-#include <fmt/ranges.h>
-
 #include "model/json.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
 namespace {
-
-/// A misspelt field would otherwise be ignored, and another design measured than was meant.
-void allow_only(const Json& object, std::initializer_list<std::string_view> known) {
-  if (!object.is_object()) {
-    refuse("found {:.60}, expected an object", to_text(object));
-  }
-  for (const auto& entry : object.items()) {
-    if (std::find(known.begin(), known.end(), entry.key()) == known.end()) {
-      refuse("found the field \"{}\", expected one of {}", entry.key(), fmt::join(known, ", "));
-    }
-  }
-}
-
-Expression expression_from(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : to_text(value);
-}
-
-std::vector<Expression> expressions_in(const Json& object, const std::string& name) {
-  std::vector<Expression> expressions;
-  for (const Json& value : field<std::vector<Json>>(object, name)) {
-    expressions.push_back(expression_from(value));
-  }
-  return expressions;
-}
-
-Step step_from(const Json& step) {
-  if (step.contains("fill")) {
-    allow_only(step, {"fill"});
-    return ZeroFill{field<std::string>(step, "fill")};
-  }
-  allow_only(step, {"kernel", "arguments", "work_items", "group_size", "cut", "task"});
-  Launch launch{field<std::string>(step, "kernel"), expressions_in(step, "arguments"),
-                expressions_in(step, "work_items"), expressions_in(step, "group_size"),
-                field_or(step, "cut", false),       field_or(step, "task", false)};
-  const std::size_t dimensions = launch.work_items.size();
-  if (dimensions < 1 || dimensions > 3 || launch.group_size.size() != dimensions) {
-    refuse("kernel {}: found {} work_items and {} group_size, expected 1 to 3 of both",
-           launch.kernel, dimensions, launch.group_size.size());
-  }
-  const std::vector<Expression> one{"1"};
-  if (launch.is_task && (launch.work_items != one || launch.group_size != one)) {
-    refuse("kernel {}: found a task of several work-items, expected [1] as both sizes",
-           launch.kernel);
-  }
-  return launch;
-}
 
 LayoutUse layout_from(const Json& layout) {
   allow_only(layout, {"name", "parameters", "operands"});
@@ -67,18 +19,25 @@ LayoutUse layout_from(const Json& layout) {
   return use;
 }
 
-Integers knobs_from(const Json& description) {
-  auto knobs = field_or(description, "knobs", Integers());
+Json knobs_from(const Json& description) {
+  const auto knobs = field_or(description, "knobs", std::map<std::string, Json>());
   for (const auto& [name, value] : knobs) {
-    const bool upper_case = std::none_of(name.begin(), name.end(), [](unsigned char character) {
-      return std::islower(character) != 0;
-    });
-    if (!is_name(name) || !upper_case || !description["knobs"][name].is_number_integer()) {
-      refuse("found the knob {} = {}, expected an UPPER_CASE name and an integer", name,
-             to_text(description["knobs"][name]));
+    if (!is_name(name) || value.is_structured() || value.is_null()) {
+      refuse("found the knob {} = {:.60}, expected a name, and a number, a text or a truth value",
+             name, to_text(value));
     }
   }
   return knobs;
+}
+
+Value value_of_knob(const Json& knob) {
+  if (knob.is_string()) {
+    return knob.get<std::string>();
+  }
+  if (knob.is_boolean()) {
+    return knob.get<bool>() ? 1 : 0;
+  }
+  return knob.is_number_float() ? Value(knob.get<double>()) : Value(knob.get<std::int64_t>());
 }
 
 void describe_requirements(Design& design, const Json& description) {
@@ -98,12 +57,12 @@ void describe_requirements(Design& design, const Json& description) {
 void describe(Design& design, const Json& description) {
   allow_only(description, {"schema", "operation", "variant", "target", "precision", "knobs",
                            "build_options", "requires", "max_registers", "layouts", "scratch",
-                           "steps", "specialized_on", "comment"});
+                           "steps", "constraints", "specialized_on", "comment"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
   design.target = field_or<std::string>(description, "target", "cpu");
-  design.precision = element_type_named(field<std::string>(description, "precision"));
+  design.precision = precision_named(field<std::string>(description, "precision"));
   design.knobs = knobs_from(description);
   design.build_options = field_or<std::string>(description, "build_options", "");
   describe_requirements(design, description);
@@ -116,9 +75,8 @@ void describe(Design& design, const Json& description) {
                               element_type_named(field<std::string>(buffer, "type")),
                               expression_from(field<Json>(buffer, "count"))});
   }
-  for (const Json& step : field<std::vector<Json>>(description, "steps")) {
-    design.steps.push_back(step_from(step));
-  }
+  design.steps = steps_in(description);
+  design.constraints = field_or(description, "constraints", design.constraints);
   const Json specialized = field_or(description, "specialized_on", Json::object());
   allow_only(specialized, {"dimensions", "operands"});
   design.specialized_dimensions = field_or(specialized, "dimensions", Integers());
@@ -126,9 +84,6 @@ void describe(Design& design, const Json& description) {
 }
 
 void validate(const Design& design) {
-  if (design.precision != ElementType::f32 && design.precision != ElementType::f64) {
-    refuse("found the precision {}, expected f32 or f64", name_of(design.precision));
-  }
   if (design.target.empty() || design.target.find_first_of("/.") != std::string::npos) {
     refuse("found the target '{}', expected a name such as cpu or gpu", design.target);
   }
@@ -138,20 +93,30 @@ void validate(const Design& design) {
              scratch.name);
     }
   }
-  if (design.steps.empty()) {
-    refuse("found no steps, expected at least one");
-  }
 }
 
 }  // namespace
 
 std::int64_t Design::parts() const {
   constexpr std::int64_t most = 1024;
-  const std::int64_t count = knobs.contains("COMP_U") ? knobs.at("COMP_U") : 1;
-  if (count < 1 || count > most) {
-    refuse("found COMP_U = {}, expected 1 to {}", count, most);
+  const Json count = knobs.value("COMP_U", Json(1));
+  if (!count.is_number_integer() || count < 1 || count > most) {
+    refuse("found COMP_U = {}, expected 1 to {}", to_text(count), most);
   }
   return count;
+}
+
+Scope Design::names(const Integers& dimensions) const {
+  Scope known;
+  for (const auto& knob : knobs.items()) {
+    known[knob.key()] = value_of_knob(knob.value());
+  }
+  known.insert(dimensions.begin(), dimensions.end());
+  known.emplace("COMP_U", 1);
+  if (precision != ElementType::none) {
+    known.emplace("real_bytes", static_cast<std::int64_t>(size_of(precision)));
+  }
+  return known;
 }
 
 void to_json(Json& json, const LibrarySetUp& library) {

@@ -4,18 +4,15 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "arrays/array.hpp"
 #include "model/expression.hpp"
 #include "model/json.hpp"
+#include "model/steps.hpp"
 #include "support/files.hpp"
 
 namespace clsweep {
-
-/// The text of an integer expression over knobs and dimensions; see evaluate().
-using Expression = std::string;
 
 struct LayoutUse {
   std::string name;
@@ -28,22 +25,6 @@ struct Scratch {
   ElementType type = ElementType::f32;
   Expression count;
 };
-
-struct Launch {
-  std::string kernel;
-  std::vector<Expression> arguments;   ///< A buffer's name, or else an expression passed as `int`.
-  std::vector<Expression> work_items;  ///< Per dimension; rounded up to whole groups.
-  std::vector<Expression> group_size;
-  bool may_cut = false;  ///< Whether COMP_U cuts the first dimension into concurrent parts.
-  /// A single work-item. If it may be cut, it is launched COMP_U times, each told its `part`.
-  bool is_task = false;
-};
-
-struct ZeroFill {
-  std::string buffer;
-};
-
-using Step = std::variant<Launch, ZeroFill>;
 
 /// One of another library's ways to do an operation.
 struct LibrarySetUp {
@@ -58,6 +39,7 @@ void from_json(const Json& json, LibrarySetUp& library);
 
 /// A folder with kernel.cl and design.json, which docs/formats.md describes. A library's set-up
 /// takes part in a sweep as a design without a folder or steps.
+// NOLINTNEXTLINE(bugprone-exception-escape): the check misreads Json's move.
 struct Design {
   fs::path folder;
   std::string name;
@@ -65,7 +47,7 @@ struct Design {
   std::string variant;
   std::string target;
   ElementType precision = ElementType::f32;
-  Integers knobs;
+  Json knobs = Json::object();  ///< In the order of their names.
   std::string build_options;
   bool requires_warps = false;
   bool requires_matrix_units = false;
@@ -73,6 +55,7 @@ struct Design {
   std::vector<LayoutUse> layouts;
   std::vector<Scratch> scratch;
   std::vector<Step> steps;
+  std::vector<Expression> constraints;  ///< What a case must meet.
   Integers specialized_dimensions;
   std::map<std::string, std::string> specialized_operands;  ///< The hash of each one's elements.
   std::string source;
@@ -82,6 +65,9 @@ struct Design {
 
   /// COMP_U. Refuses one out of range.
   std::int64_t parts() const;
+
+  /// What its expressions may name anywhere: the knobs, the dimensions, and `real_bytes`.
+  Scope names(const Integers& dimensions) const;
 
   bool is_for_fpga() const { return target == "intel-fpga" || target == "amd-fpga"; }
 };

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <limits>
+#include <functional>
+#include <vector>
 
-#include "support/arithmetic.hpp"
+#include "model/operators.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -14,157 +15,259 @@ namespace clsweep {
 namespace {
 
 constexpr int max_nesting = 64;
+constexpr std::size_t max_length = 10'000;  // A chain of operators is evaluated by recursion.
 
-class Evaluator {
+/// A part of an expression, evaluated only if it is needed: `n / k if k else 0` may have k = 0.
+using Part = std::function<Value()>;
+
+Part constant(Value value) {
+  return [value = std::move(value)] { return value; };
+}
+
+Value truth(bool value) {
+  return std::int64_t{value ? 1 : 0};
+}
+
+/// Its functions follow the precedence of the operators, from the lowest.
+class Parser {
  public:
-  Evaluator(std::string_view text, const Integers& names)
-      : text_(text), rest_(text), names_(names) {}
+  Parser(std::string_view text, const Scope& names) : rest_(text), names_(names) {}
 
-  std::int64_t whole() {
-    const std::int64_t value = sum();
+  Part whole() {
+    if (rest_.size() > max_length) {
+      refuse("it has over {} characters", max_length);
+    }
+    Part part = choice();
     if (!rest_.empty()) {
       expected("an operator");
     }
-    return value;
+    return part;
   }
 
  private:
-  std::int64_t sum() {
-    std::int64_t value = product();
-    while (const char sign = take_one_of("+-")) {
-      value = apply(sign, value, product());
+  Part choice() {
+    Part chosen = either();
+    if (!take("if")) {
+      return chosen;
     }
-    return value;
+    Part condition = either();
+    require("else");
+    return [chosen = std::move(chosen), condition = std::move(condition),
+            otherwise = nested(&Parser::choice)] {
+      return is_true(condition()) ? chosen() : otherwise();
+    };
   }
 
-  std::int64_t product() {
-    std::int64_t value = factor();
-    while (const char sign = take_one_of("*/%")) {
-      value = apply(sign, value, factor());
+  Part either() { return logic("or", &Parser::both); }
+  Part both() { return logic("and", &Parser::negation); }
+
+  Part logic(std::string_view word, Part (Parser::*next)()) {
+    Part part = (this->*next)();
+    while (take(word)) {
+      part = [word, left = std::move(part), right = (this->*next)()] {
+        const Value first = left();
+        return is_true(first) == (word == "or") ? first : right();
+      };
     }
-    return value;
+    return part;
   }
 
-  std::int64_t factor() {
-    if (++nesting_ > max_nesting) {
-      fail(fmt::format("it nests more than {} deep", max_nesting));
+  Part negation() {
+    if (!take("not")) {
+      return comparison();
     }
-    std::int64_t value = 0;
-    if (take_one_of("-") != 0) {
-      value = apply('-', 0, factor());
-    } else if (take_one_of("(") != 0) {
-      value = sum_before(")");
-    } else {
-      value = operand();
-    }
-    --nesting_;
-    return value;
+    return [part = nested(&Parser::negation)] { return truth(!is_true(part())); };
   }
 
-  std::int64_t operand() {
-    const std::string_view word = take_word();
-    if (std::isdigit(static_cast<unsigned char>(word.front())) != 0) {
-      std::int64_t value = 0;
-      const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-      if (error != std::errc() || end != word.end()) {
-        fail(fmt::format("{} is not a 64-bit integer", word));
-      }
-      return value;
+  Part comparison() {
+    Part first = sum();
+    if (const bool negated = take("not"); negated || take("in")) {
+      return membership(std::move(first), negated);
     }
-    if (take_one_of("(") != 0) {
-      const std::int64_t first = sum_before(",");
-      return call(word, first, sum_before(")"));
+    std::vector<std::pair<std::string_view, Part>> chain;
+    for (std::string_view sign; take_one_of({"==", "!=", "<=", ">=", "<", ">"}, sign);) {
+      chain.emplace_back(sign, sum());
     }
-    const auto found = names_.find(word);
-    if (found == names_.end()) {
-      fail(fmt::format("found the name {}, expected one of {}", word, list_keys(names_)));
+    if (chain.empty()) {
+      return first;
     }
-    return found->second;
+    return [first = std::move(first), chain = std::move(chain)] {
+      Value last = first();
+      return truth(std::ranges::all_of(chain, [&](const auto& link) {
+        const Value left = std::exchange(last, link.second());
+        return compare_values(link.first, left, last);
+      }));
+    };
   }
 
-  std::int64_t sum_before(std::string_view closer) {
-    const std::int64_t value = sum();
-    if (take_one_of(closer) == 0) {
-      expected(fmt::format("'{}'", closer));
+  Part membership(Part member, bool negated) {
+    if (negated) {
+      require("in");
     }
-    return value;
+    const bool square = take("[");
+    if (!square) {
+      require("(");
+    }
+    return [member = std::move(member), list = list_before(square ? "]" : ")"), negated] {
+      const Value wanted = member();
+      const auto matches = [&](const Part& each) { return compare_values("==", wanted, each()); };
+      return truth(std::ranges::any_of(list, matches) != negated);
+    };
   }
 
-  std::int64_t call(std::string_view function, std::int64_t left, std::int64_t right) const {
-    if (function == "min" || function == "max") {
-      return function == "min" ? std::min(left, right) : std::max(left, right);
+  Part sum() { return arithmetic({"+", "-"}, &Parser::product); }
+  Part product() { return arithmetic({"*", "//", "/", "%"}, &Parser::power); }
+  Part power() { return arithmetic({"**"}, &Parser::factor); }
+
+  Part arithmetic(std::initializer_list<std::string_view> signs, Part (Parser::*next)()) {
+    Part part = (this->*next)();
+    for (std::string_view sign; take_one_of(signs, sign);) {
+      part = [sign, left = std::move(part), right = (this->*next)()] {
+        return calculate(sign, left(), right());
+      };
     }
-    if (function != "ceil_div" && function != "round_up") {
-      fail(fmt::format("found the function {}, expected min, max, ceil_div or round_up", function));
-    }
-    if (left < 0 || right <= 0) {
-      fail(fmt::format("{}({}, {}) needs a count and a positive divisor", function, left, right));
-    }
-    return apply('*', ceil_div(left, right), function == "round_up" ? right : 1);
+    return part;
   }
 
-  std::int64_t apply(char sign, std::int64_t left, std::int64_t right) const {
-    std::int64_t result = 0;
-    bool overflows = false;
-    if (sign == '+') {
-      overflows = __builtin_add_overflow(left, right, &result);
-    } else if (sign == '-') {
-      overflows = __builtin_sub_overflow(left, right, &result);
-    } else if (sign == '*') {
-      overflows = __builtin_mul_overflow(left, right, &result);
-    } else if (right == 0) {
-      fail("it divides by zero");
-    } else if (left == std::numeric_limits<std::int64_t>::min() && right == -1) {
-      overflows = true;
-    } else {
-      result = sign == '/' ? left / right : left % right;
+  Part factor() {
+    if (std::string_view sign; take_one_of({"-", "+"}, sign)) {
+      return [sign, part = nested(&Parser::factor)] { return calculate(sign, 0, part()); };
     }
-    if (overflows) {
-      fail("it overflows 64 bits");
+    if (take("(")) {
+      Part part = nested(&Parser::choice);
+      require(")");
+      return part;
     }
-    return result;
+    if (std::string_view quote; take_one_of({"'", "\""}, quote)) {
+      const std::string_view text = take_first(std::min(rest_.find(quote), rest_.size()));
+      require(quote);
+      return constant(std::string(text));
+    }
+    const bool is_number =
+        !rest_.empty() && std::isdigit(static_cast<unsigned char>(rest_[0])) != 0;
+    return is_number ? constant(number()) : name_or_call();
   }
 
-  /// The next character if it is one of `choices`, or else 0.
-  char take_one_of(std::string_view choices) {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-    if (rest_.empty() || choices.find(rest_.front()) == std::string_view::npos) {
-      return 0;
+  Value number() {
+    double real = 0;
+    const auto [end, real_error] = std::from_chars(rest_.begin(), rest_.end(), real);
+    const std::string_view text = take_first(end - rest_.begin());
+    const bool is_real = text.find_first_of(".eE") != std::string_view::npos;
+    std::int64_t integer = 0;
+    if ((is_real ? real_error : std::from_chars(text.begin(), end, integer).ec) != std::errc()) {
+      refuse("{} does not fit 64 bits", text);
     }
-    const char taken = rest_.front();
-    rest_.remove_prefix(1);
-    return taken;
+    return is_real ? Value(real) : Value(integer);
   }
 
-  std::string_view take_word() {
-    const std::string_view word(rest_.begin(),
-                                std::find_if_not(rest_.begin(), rest_.end(), is_name_character));
+  Part name_or_call() {
+    const std::string_view word =
+        take_first(std::ranges::find_if_not(rest_, is_name_character) - rest_.begin());
     if (word.empty()) {
       expected("a number or a name");
     }
-    rest_.remove_prefix(word.size());
-    return word;
+    if (take("(")) {
+      return [word, list = list_before(")")] {
+        std::vector<Value> arguments;
+        std::ranges::transform(list, std::back_inserter(arguments), &Part::operator());
+        return call_function(word, arguments);
+      };
+    }
+    if (const auto found = names_.find(word); found != names_.end()) {
+      return constant(found->second);
+    }
+    if (word != "true" && word != "True" && word != "false" && word != "False") {
+      refuse("found the name {}, expected one of {}", word, list_keys(names_));
+    }
+    return constant(truth(word.ends_with("rue")));
+  }
+
+  std::vector<Part> list_before(std::string_view closer) {
+    std::vector<Part> list;
+    while (!take(closer)) {
+      list.push_back(nested(&Parser::choice));
+      if (!take(",")) {
+        require(closer);
+        break;
+      }
+    }
+    return list;
+  }
+
+  Part nested(Part (Parser::*parse)()) {
+    if (++nesting_ > max_nesting) {
+      refuse("it nests more than {} deep", max_nesting);
+    }
+    Part part = (this->*parse)();
+    --nesting_;
+    return part;
+  }
+
+  /// A word is taken only whole.
+  bool take(std::string_view token) {
+    take_first(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+    const bool goes_on = is_name_character(token.back()) && rest_.size() > token.size() &&
+                         is_name_character(rest_[token.size()]);
+    return rest_.starts_with(token) && !goes_on && !take_first(token.size()).empty();
+  }
+
+  bool take_one_of(std::initializer_list<std::string_view> tokens, std::string_view& taken) {
+    return std::ranges::any_of(tokens, [&](std::string_view token) { return take(taken = token); });
+  }
+
+  std::string_view take_first(std::size_t count) {
+    return std::exchange(rest_, rest_.substr(count)).substr(0, count);
+  }
+
+  void require(std::string_view token) {
+    if (!take(token)) {
+      expected(fmt::format("'{}'", token));
+    }
   }
 
   [[noreturn]] void expected(std::string_view what) const {
-    fail(fmt::format("found {}, expected {}",
-                     rest_.empty() ? "its end" : fmt::format("'{:.20}'", rest_), what));
+    refuse("found {}, expected {}", rest_.empty() ? "its end" : fmt::format("'{:.20}'", rest_),
+           what);
   }
 
-  [[noreturn]] void fail(std::string_view reason) const {
-    refuse("in the expression '{}': {}", text_.substr(0, 200), reason);
-  }
-
-  std::string_view text_;
   std::string_view rest_;
-  const Integers& names_;
+  const Scope& names_;
   int nesting_ = 0;
 };
 
+template <typename Convert>
+auto evaluated(std::string_view expression, const Scope& names, Convert convert) {
+  try {
+    return convert(Parser(expression, names).whole()());
+  } catch (const Refusal& refusal) {
+    refuse("in the expression '{}': {}", expression.substr(0, 200), refusal.what());
+  }
+}
+
 }  // namespace
 
-std::int64_t evaluate(std::string_view expression, const Integers& names) {
-  return Evaluator(expression, names).whole();
+Value value_of(std::string_view expression, const Scope& names) {
+  return evaluated(expression, names, std::identity());
+}
+
+std::int64_t evaluate(std::string_view expression, const Scope& names) {
+  return evaluated(expression, names, as_integer);
+}
+
+bool holds(std::string_view condition, const Scope& names) {
+  return evaluated(condition, names, is_true);
+}
+
+bool mentions(std::string_view expression, std::string_view name) {
+  while (!expression.empty()) {
+    const std::string_view word(expression.begin(),
+                                std::ranges::find_if_not(expression, is_name_character));
+    if (word == name) {
+      return true;
+    }
+    expression.remove_prefix(std::max<std::size_t>(word.size(), 1));
+  }
+  return false;
 }
 
 }  // namespace clsweep

@@ -91,6 +91,10 @@ std::string column_of(std::string_view dimension) {
   return std::string(plain ? "" : size_prefix).append(dimension);
 }
 
+std::string_view cell_of(ElementType precision) {
+  return precision == ElementType::none ? "" : name_of(precision);
+}
+
 std::string machine_name() {
   utsname system{};
   return ::uname(&system) == 0 ? system.nodename : "";

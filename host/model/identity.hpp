@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "arrays/array.hpp"
 #include "model/json.hpp"
 
 // What makes two records the same, in each sense. Everything here is a function of a record alone.
@@ -46,6 +47,9 @@ Json dimensions_of(const Json& record);
 
 /// The column of a case's dimension: rows, cols and nnz as they are, any other as size_NAME.
 std::string column_of(std::string_view dimension);
+
+/// As a record has it: empty for none.
+std::string_view cell_of(ElementType precision);
 
 std::string machine_name();
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/json.hpp"
 
+#include <fmt/ranges.h>
+
 #include "support/hash.hpp"
 
 namespace clsweep {
@@ -69,6 +71,17 @@ std::optional<Json> read_with_checksum(const fs::path& path) {
   }
   naming_file(path.string(), [&] { require_known_schema(document); });
   return document;
+}
+
+void allow_only(const Json& object, std::initializer_list<std::string_view> known) {
+  if (!object.is_object()) {
+    refuse("found {:.60}, expected an object", to_text(object));
+  }
+  for (const auto& entry : object.items()) {
+    if (std::find(known.begin(), known.end(), entry.key()) == known.end()) {
+      refuse("found the field \"{}\", expected one of {}", entry.key(), fmt::join(known, ", "));
+    }
+  }
 }
 
 }  // namespace clsweep

@@ -27,6 +27,9 @@ void write_with_checksum(const fs::path& path, Json document);
 /// Nothing if the file is missing or damaged; damage is reported. Refuses a later version's file.
 std::optional<Json> read_with_checksum(const fs::path& path);
 
+/// Refuses any other field. A misspelt one would otherwise be ignored.
+void allow_only(const Json& object, std::initializer_list<std::string_view> known);
+
 /// Refuses, by name, a field that is missing or of another type.
 template <typename T>
 T field(const Json& object, const std::string& name) {

@@ -18,7 +18,7 @@ double positive(const Json& table, const std::string& name) {
 }  // namespace
 
 Ceilings Profile::ceilings(std::string_view precision) const {
-  const auto found = peak_gflops.find(precision);
+  const auto found = peak_gflops.find(rated_as(precision));
   if (found == peak_gflops.end()) {
     refuse("the profile {} knows {}, but not {}", name, list_keys(peak_gflops), precision);
   }

@@ -129,8 +129,8 @@ void add_strassen_values(Case& result, Recipe& recipe) {
 }
 
 /// Each level of shared products does seven for eight. The closed formulas save nothing.
-double share_of_strassen(const Integers& knobs) {
-  return knobs.contains("LEVELS") ? std::pow(7.0 / 8, knobs.at("LEVELS")) : 1;
+double share_of_strassen(const Json& knobs) {
+  return std::pow(7.0 / 8, field_or(knobs, "LEVELS", 0.0));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "model/case.hpp"
+#include "model/json.hpp"
 #include "sparse/csr.hpp"
 
 namespace clsweep {
@@ -49,7 +50,7 @@ struct Operation {
   /// Gives the case, whose dimensions are set, its value sets and summary. It may take the matrix.
   void (*add_values)(Case&, Recipe&);
   /// The share of the work's flops that a design with these knobs does. Null if that is all.
-  double (*share_of_flops)(const Integers& knobs) = nullptr;
+  double (*share_of_flops)(const Json& knobs) = nullptr;
   std::vector<Gather> gathers{};
 };
 
@@ -58,7 +59,7 @@ Work work_of(std::string_view operation, const Recipe& recipe);
 Case make_case(std::string_view operation, Recipe recipe);
 
 /// 1 for a user's own operation.
-double share_of_flops(std::string_view operation, const Integers& knobs);
+double share_of_flops(std::string_view operation, const Json& knobs);
 
 /// By operand, the bytes that no index leads to. None for a user's own operation.
 std::map<std::string, double> unread_bytes_of(const Case& problem);

@@ -30,7 +30,7 @@ Work work_of(std::string_view operation, const Recipe& recipe) {
   return operation_named(operation).work_of(recipe);
 }
 
-double share_of_flops(std::string_view operation, const Integers& knobs) {
+double share_of_flops(std::string_view operation, const Json& knobs) {
   const auto found = operations.find(operation);
   const auto share = found != operations.end() ? found->second->share_of_flops : nullptr;
   return share != nullptr ? share(knobs) : 1;

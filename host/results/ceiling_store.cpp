@@ -38,7 +38,7 @@ void CeilingStore::set(const DeviceInfo& device, ElementType precision, const Ce
   store({{"machine", machine_name()},
          {"device", device.name},
          {"driver", device.driver},
-         {"precision", name_of(precision)},
+         {"precision", cell_of(precision)},
          {"fingerprint", device.fingerprint()},
          {"peak_gflops", ceilings.peak_gflops},
          {"peak_gbps", ceilings.peak_gbps},

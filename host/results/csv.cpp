@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/identity.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
@@ -19,11 +20,71 @@ constexpr std::array result_columns{
     "ci_low_ms",   "ci_high_ms", "samples",     "gflops",   "gbps",      "sol_ms",
     "sol_percent", "bound",      "error_ratio", "build_ms", "layout_ms", "layout_bytes"};
 constexpr std::array further_columns{
-    "cache",       "wall_ms",   "sol_note",     "ceiling",       "profile",       "max_error",
-    "peak_gflops", "peak_gbps", "emulated",     "machine",       "device_index",  "rank",
-    "tied",        "final_ms",  "final_low_ms", "final_high_ms", "drift_percent", "form",
-    "key",         "kind",      "speedup",      "final_wall_ms", "limit_ms",      "limit_percent",
-    "limit",       "off_target"};
+    "cache",       "wall_ms",    "sol_note",     "ceiling",       "profile",       "max_error",
+    "peak_gflops", "peak_gbps",  "emulated",     "machine",       "device_index",  "rank",
+    "tied",        "final_ms",   "final_low_ms", "final_high_ms", "drift_percent", "form",
+    "key",         "kind",       "speedup",      "final_wall_ms", "limit_ms",      "limit_percent",
+    "limit",       "off_target", "items_per_s",  "item_unit",     "reference"};
+
+/// The fields that a record or a row may have beside its columns.
+constexpr std::array other_fields{"schema",
+                                  "checksum",
+                                  "samples_ms",
+                                  "flops",
+                                  "bytes",
+                                  "own_flops",
+                                  "data_bytes",
+                                  "moved_bytes",
+                                  "launch",
+                                  "launches",
+                                  "library",
+                                  "matrix_units",
+                                  "may_use_matrix_units",
+                                  "recipe",
+                                  "other_recipes",
+                                  "recipe_added_later",
+                                  "fingerprint",
+                                  "timeout_s",
+                                  "build_timeout_s",
+                                  "target",
+                                  "platform",
+                                  "platform_version",
+                                  "device_type",
+                                  "environment",
+                                  "build_options",
+                                  "version",
+                                  "kernel_hash",
+                                  "design_hash",
+                                  "case_hash",
+                                  "binary_hash",
+                                  "synthesis",
+                                  "measured_at",
+                                  "reused_at",
+                                  "merged",
+                                  "study",
+                                  "input_name",
+                                  "problem",
+                                  "caches",
+                                  "limit_gbps",
+                                  "speedup_over",
+                                  "knob_columns",
+                                  "refused",
+                                  "time",
+                                  "entry"};
+
+bool is_upper_case(std::string_view name) {
+  return std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+}
+
+/// A knob whose name means something else in a row gets a prefix.
+std::string column_of_knob(const std::string& knob) {
+  const auto is_among = [&](const auto&... groups) {
+    return ((std::ranges::count(groups, knob) > 0) || ...);
+  };
+  const bool is_taken = is_among(design_columns, input_columns, result_columns, area_columns,
+                                 further_columns, other_fields);
+  return is_taken || knob.starts_with("size_") || knob.starts_with("knob_") ? "knob_" + knob : knob;
+}
 
 std::string header_of(std::vector<std::string> columns) {
   for (std::string& name : columns) {
@@ -61,9 +122,12 @@ void CsvColumns::add_those_of(const Json& record) {
   for (const auto& field : record.items()) {
     if (field.key().starts_with("size_")) {
       sizes_.insert(field.key());
-    } else if (field.key().find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
+    } else if (is_upper_case(field.key())) {
       add_knob(field.key());
     }
+  }
+  for (const std::string& column : field_or(record, "knob_columns", std::vector<std::string>())) {
+    add_knob(column);
   }
 }
 
@@ -89,8 +153,14 @@ Json design_fields(const Design& design) {
   Json fields = {{"design", design.name},
                  {"operation", design.operation},
                  {"variant", design.variant},
-                 {"precision", name_of(design.precision)}};
-  fields.update(Json(design.knobs));
+                 {"precision", cell_of(design.precision)}};
+  for (const auto& knob : design.knobs.items()) {
+    const std::string column = column_of_knob(knob.key());
+    fields[column] = knob.value();
+    if (!is_upper_case(column)) {
+      fields["knob_columns"].push_back(column);
+    }
+  }
   return fields;
 }
 

@@ -32,7 +32,7 @@ class CsvColumns {
   std::set<std::string> sizes_;
 };
 
-/// The columns that name a design.
+/// The columns that name a design. `knob_columns` lists its knobs that are not in upper case.
 Json design_fields(const Design& design);
 
 /// Any table. Its numbers keep all their digits, since they may be a user's own.

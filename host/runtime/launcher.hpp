@@ -2,79 +2,80 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <variant>
+#include <tuple>
 #include <vector>
 
-#include "model/design.hpp"
-#include "runtime/session.hpp"
+#include "runtime/bound_launch.hpp"
 
 namespace clsweep {
 
-// NOLINTNEXTLINE(bugprone-exception-escape): releasing a buffer may throw.
-struct DeviceArray {
-  cl::Buffer buffer;
-  std::size_t bytes = 0;  ///< Of the elements. The buffer may be longer.
+/// What a design's expressions may name on a device: Design::names() and `compute_units`.
+Scope names_for(const Design& design, const Integers& dimensions, const DeviceInfo& device);
+
+/// A repeat's flag was still raised after the most rounds that it allows.
+class Unfinished : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
-using DeviceArrays = std::map<std::string, DeviceArray>;
-
-/// What a design's expressions may name: its knobs, the given dimensions, and `compute_units`.
-Integers names_for(const Design& design, const Integers& dimensions, const DeviceInfo& device);
-
-/// Refuses a value below `least`, and throws Unsupported for one beyond 32-bit indices.
-std::int64_t evaluate_within(const Expression& expression, const Integers& names,
-                             std::int64_t least);
-
-/// A design's steps, bound to its caller's buffers with every size worked out.
+/// A design's steps, bound to its caller's buffers.
 class Launcher {
  public:
-  /// Refuses a design that contradicts itself or its buffers, and throws Unsupported for one beyond
-  /// the device's limits. `names` come from names_for().
-  Launcher(const Session& session, const Design& design, const cl::Program& program, Integers names,
-           DeviceArrays arrays);
+  /// Throws as BoundLaunch does. So may submit(), for the later rounds of a repeat.
+  Launcher(const Session& session, Design design, cl::Program program, Bindings bindings);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  ~Launcher() = default;
 
-  /// Submits every step once, to run after the given events, and returns the steps' events.
+  /// Submits the steps, to run after the given events. Returns the events of the first and the last
+  /// of them. It blocks only to read a flag, and then may throw Unfinished.
   std::vector<cl::Event> submit(const std::vector<cl::Event>& after);
 
-  /// Each step as one uncut launch, for a program that launches the design itself.
+  bool reads_flags() const;
+
+  /// Each step as one uncut launch, for a program that launches the design itself. A repeat shows
+  /// its first round.
   const Json& steps() const { return description_; }
 
-  /// How many steps reach the device. One that has no work-items does not.
-  std::size_t steps_with_work() const;
+  /// How many steps reached the device in the last submit(). One without work-items does not.
+  std::size_t steps_with_work() const { return submitted_; }
+
+  /// The buffer that had this name when the last submit() ended, since buffers may swap.
+  const std::string& holder_of(const std::string& name) const;
 
  private:
-  struct Part {
-    cl::Kernel kernel;
-    cl::NDRange offset;
-    cl::NDRange work_items;
-  };
-  struct BoundLaunch {
-    cl::NDRange group_size;
-    std::vector<Part> parts;
-    bool in_turn = false;  ///< Whether each part waits for another.
-    /// What to say if the device refuses it, since its groups are larger than the driver vouches
-    /// for.
-    std::optional<std::string> doubt{};
-  };
+  using Holders = std::map<std::string, std::string>;
 
-  BoundLaunch bind(const Launch& launch, const Design& design, const cl::Program& program);
-  BoundLaunch bind_task(const Launch& launch, const Design& design, const cl::Program& program);
-  Json arguments_of(const Launch& launch, const Integers& names) const;
-  cl::Kernel kernel_for(const std::string& name, const cl::Program& program,
-                        const Json& arguments) const;
-  std::vector<cl::Event> enqueue(const BoundLaunch& launch,
-                                 const std::vector<cl::Event>& after) const;
-  std::vector<cl::Event> enqueue(const DeviceArray& zeroed,
-                                 const std::vector<cl::Event>& after) const;
+  Json describe(const std::vector<Step>& steps);
+  Json describe(const Repeat& repeat);
+  const DeviceArray& array_named(std::string_view key, const std::string& name) const;
+  Bindings current_bindings() const;
+  BoundLaunch& bound(const Launch& launch);
+
+  void enqueue(const std::vector<Step>& steps);
+  void enqueue(const Launch& launch);
+  void enqueue(const ZeroFill& fill);
+  void enqueue(const Repeat& repeat);
+  bool is_raised(const std::string& flag);
+  const std::vector<cl::Event>& awaited() const;
+  void advance(std::vector<cl::Event> events);
+  void flush() const;
 
   const Session& session_;
-  Integers names_;
-  DeviceArrays arrays_;
-  Json description_;
+  Design design_;
+  cl::Program program_;
+  Bindings bindings_;
   std::vector<cl::CommandQueue> queues_;
-  std::vector<std::variant<BoundLaunch, DeviceArray>> steps_;
-  bool has_run_ = false;
+  Json description_;
+  /// By the counters that a launch mentions, and by the swaps so far. A timed run then binds none.
+  std::map<std::tuple<const Launch*, Integers, Holders>, BoundLaunch> launches_;
+
+  // Where a submit() has got to.
+  Integers counters_;
+  Holders holders_;
+  std::vector<cl::Event> first_;
+  std::vector<cl::Event> last_;
+  std::size_t submitted_ = 0;
 };
 
 }  // namespace clsweep

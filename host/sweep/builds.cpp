@@ -39,6 +39,17 @@ bool exceeds_local_memory(const std::string& log) {
   return log.find("uses too much shared data") != std::string::npos;
 }
 
+/// The compiler only warns of it, and the design would be another than its name says.
+std::optional<std::string> overridden_knob(const Design& design, const std::string& log) {
+  for (const auto& knob : design.knobs.items()) {
+    if (design.build_options.find(fmt::format("-D{}=", knob.key())) != std::string::npos &&
+        log.find(fmt::format("'{}' macro redefined", knob.key())) != std::string::npos) {
+      return knob.key();
+    }
+  }
+  return std::nullopt;
+}
+
 /// The files of one design's build for one device.
 class BuildFiles {
  public:
@@ -78,6 +89,13 @@ class BuildFiles {
       const auto binary = field<std::string>(outcome, "binary");
       write_file(file(".bin"), binary);
       outcome["binary_hash"] = hash_of(binary);
+      if (const auto knob = overridden_knob(design_, log)) {
+        outcome.update(outcome_of(
+            Status::build_error,
+            fmt::format("kernel.cl defines {0} itself, so the knob's value does not arrive; put "
+                        "that definition between #ifndef {0} and #endif",
+                        *knob)));
+      }
     } else {
       require_disk_space(stem_.parent_path());
       if (const auto error = first_error(log)) {
@@ -100,6 +118,7 @@ class BuildFiles {
 
   Build build_from(const Json& outcome) const {
     Build build{Synthesis(design_).area(), file(".bin")};
+    build.parameters = field_or(outcome, "parameters", Json::object());
     for (const char* name : {"status", "message", "build_ms"}) {
       if (outcome.contains(name)) {
         build.outcome[name] = outcome[name];

@@ -14,6 +14,7 @@ struct Build {
   fs::path binary;  ///< Exists if the status is `ok`.
   /// What an FPGA vendor's compiler contributed, for the record's key. Empty if nothing.
   std::string synthesis{};
+  Json parameters = Json::object();  ///< Of its kernels; see model/parameters.hpp.
 };
 
 /// Builds, in parallel, the designs that have no stored build for this device. A build is stored

@@ -20,9 +20,16 @@ Json timing_fields(const std::vector<double>& samples_ms, const Case& problem) {
   if (summary.interval) {
     fields.update({{"ci_low_ms", summary.interval->low}, {"ci_high_ms", summary.interval->high}});
   }
-  if (summary.median > 0) {
-    fields.update({{"gflops", problem.flops / summary.median / 1e6},
-                   {"gbps", problem.bytes / summary.median / 1e6}});
+  if (summary.median <= 0) {
+    return fields;
+  }
+  if (problem.flops) {
+    fields["gflops"] = *problem.flops / summary.median / 1e6;
+  }
+  fields["gbps"] = problem.bytes / summary.median / 1e6;
+  if (problem.items) {
+    fields.update(
+        {{"items_per_s", *problem.items / summary.median * 1e3}, {"item_unit", problem.unit}});
   }
   return fields;
 }
@@ -58,15 +65,19 @@ Json Measurement::record(const Json& outcome) const {
   if (device.emulated) {
     record["emulated"] = true;
   }
+  if (!problem.reference.empty()) {
+    record["reference"] = problem.reference;
+  }
   record.update(outcome);
   if (const auto form = form_of(design, device); form && !unmet_requirement(design, device)) {
     record["form"] = name_of(*form);
   }
   if (is_ok(outcome)) {
     record.update(timing_fields(field<std::vector<double>>(outcome, "samples_ms"), problem));
-    record.update({{"flops", problem.flops}, {"bytes", problem.bytes}});
+    const double flops = problem.flops.value_or(0);
+    record.update({{"flops", flops}, {"bytes", problem.bytes}});
     if (!design.library) {
-      record["own_flops"] = problem.flops * share_of_flops(design.operation, design.knobs);
+      record["own_flops"] = flops * share_of_flops(design.operation, design.knobs);
     }
   }
   if (design.library) {
@@ -107,7 +118,7 @@ void leave_out_unread(Json& outcome, const std::map<std::string, double>& unread
 Json without_times(Json record, const Json& outcome) {
   for (const char* key :
        {"samples_ms", "wall_ms", "time_ms", "min_ms", "samples", "ci_low_ms", "ci_high_ms",
-        "gflops", "gbps", "error_ratio", "max_error", "reused_at"}) {
+        "gflops", "gbps", "items_per_s", "item_unit", "error_ratio", "max_error", "reused_at"}) {
     record.erase(key);
   }
   forget_judgements(record);

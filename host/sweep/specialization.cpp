@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include "model/parameters.hpp"
+#include "model/status.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
@@ -24,11 +26,28 @@ std::optional<std::string> specialization_mismatch(const Design& design, const C
   return std::nullopt;
 }
 
+std::optional<Json> obstacle_to(const Design& design, const Case& problem, const Json& parameters) {
+  if (const auto mismatch = specialization_mismatch(design, problem)) {
+    return outcome_of(Status::unsupported, *mismatch);
+  }
+  try {
+    for (const Expression& constraint : design.constraints) {
+      if (!holds(constraint, design.names(problem.dimensions))) {
+        return outcome_of(Status::unsupported, "the case breaks the constraint " + constraint);
+      }
+    }
+  } catch (const Refusal& refusal) {
+    return outcome_of(Status::build_error, refusal.what());
+  }
+  const std::optional<std::string> unfit = unfit_argument(design, problem, parameters);
+  return unfit ? std::optional(outcome_of(Status::build_error, *unfit)) : std::nullopt;
+}
+
 std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const Case& problem,
                                      bool one_of_several) {
   std::vector<std::size_t> chosen;
   std::set<std::size_t> mismatched;
-  std::set<std::pair<std::string, Integers>> served;
+  std::set<std::pair<std::string, Json>> served;
   for (std::size_t index = 0; index < designs.size(); ++index) {
     const Design& design = designs[index];
     if (design.precision != problem.precision) {

@@ -13,6 +13,10 @@ namespace clsweep {
 /// Why a specialized design cannot run on a case, if so.
 std::optional<std::string> specialization_mismatch(const Design& design, const Case& problem);
 
+/// The outcome of a design that cannot run on the case: for that reason, by its constraints, or by
+/// its kernels' `parameters`.
+std::optional<Json> obstacle_to(const Design& design, const Case& problem, const Json& parameters);
+
 /// The positions of the designs that get a row on a case. If it is `one_of_several`, a design that
 /// is specialized on another one gives way to its sibling for this one.
 std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const Case& problem,

@@ -7,6 +7,7 @@
 
 #include "cases/cache_folder.hpp"
 #include "model/identity.hpp"
+#include "model/parameters.hpp"
 #include "model/status.hpp"
 #include "operations/operation.hpp"
 #include "results/ranks.hpp"
@@ -331,9 +332,8 @@ class Sweep {
   SharedRecord measure(const Measurement& measurement, const Build& build, ProblemRun& run) {
     const ElementType precision = measurement.problem.precision;
     Json outcome = build.outcome;
-    if (const auto mismatch = specialization_mismatch(measurement.design, measurement.problem)) {
-      outcome.update({{"status", Status::unsupported}, {"message", *mismatch}});
-    }
+    outcome.update(obstacle_to(measurement.design, measurement.problem, build.parameters)
+                       .value_or(Json::object()));
     if (is_ok(outcome)) {
       lock_device();
       find_ceilings(precision);
@@ -341,6 +341,10 @@ class Sweep {
       if (status_of(outcome) == Status::crash || status_of(outcome) == Status::build_error) {
         require_disk_space(options_.out);
       }
+    }
+    const auto doubt = doubtful_buffer(measurement.design, measurement.problem, build.parameters);
+    if (doubt && is_failure(status_of(outcome)) && status_of(outcome) != Status::build_error) {
+      outcome["message"] = fmt::format("{}; {}", field<std::string>(outcome, "message"), *doubt);
     }
     leave_out_unread(outcome, run.unread_bytes);
     Json record = measurement.record(outcome);

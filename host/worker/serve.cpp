@@ -33,6 +33,27 @@ Design design_in(const Json& entry) {
   return design;
 }
 
+/// As model/parameters.hpp takes them.
+Json parameters_in(cl::Program program) {
+  Json parameters = Json::object();
+  try {
+    std::vector<cl::Kernel> kernels;
+    program.createKernels(&kernels);
+    for (const cl::Kernel& kernel : kernels) {
+      Json& list = parameters[kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()] = Json::array();
+      for (cl_uint at = 0; at < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++at) {
+        const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(at);
+        list.push_back({{"name", kernel.getArgInfo<CL_KERNEL_ARG_NAME>(at)},
+                        {"type", kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(at)},
+                        {"local", space == CL_KERNEL_ARG_ADDRESS_LOCAL}});
+      }
+    }
+  } catch (const cl::Error&) {
+    return Json::object();  // A driver need not tell.
+  }
+  return parameters;
+}
+
 Json outcome_for(const WrongResult& error) {
   Json fields = outcome_of(Status::wrong, error.what());
   if (error.error_ratio > 1 && std::isfinite(error.error_ratio)) {
@@ -93,8 +114,9 @@ class Server {
 
   Json build(const Json& request) const {
     const Stopwatch stopwatch;
-    const BuiltProgram built = session_->build(field<std::string>(request, "source"),
-                                               field<std::string>(request, "options"));
+    const BuiltProgram built =
+        session_->build(field<std::string>(request, "source"),
+                        field<std::string>(request, "options") + " -cl-kernel-arg-info");
     if (built.failure) {
       return {{"status", Status::build_error}, {"message", *built.failure}, {"log", built.log}};
     }
@@ -102,6 +124,7 @@ class Server {
     return {{"status", Status::ok},
             {"build_ms", stopwatch.milliseconds()},
             {"log", built.log},
+            {"parameters", parameters_in(built.program)},
             {"binary", std::string(binary.begin(), binary.end())}};
   }
 

@@ -60,8 +60,7 @@ Layout make_layout(std::string_view name, const LayoutInput& input) {
 }
 
 Integers parameters_of(const LayoutUse& use, const Design& design, const Integers& dimensions) {
-  Integers names = design.knobs;
-  names.insert(dimensions.begin(), dimensions.end());
+  const Scope names = design.names(dimensions);
   Integers parameters;
   for (const auto& [name, expression] : use.parameters) {
     parameters[name] = evaluate(expression, names);
@@ -88,7 +87,7 @@ Array reorder(const Reordering& reordering, const Arrays& operands) {
       [&]<typename T>(std::span<const T> source) {
         return written_array<T>(positions.size(), [&](std::span<T> moved) {
           parallel_each(positions.size(), 1 << 19, [=](std::size_t index) {
-            moved[index] = positions[index] == Reordering::padding ? 0 : source[positions[index]];
+            moved[index] = positions[index] == Reordering::padding ? T() : source[positions[index]];
           });
         });
       });

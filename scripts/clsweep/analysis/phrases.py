@@ -11,6 +11,17 @@ from clsweep.support.csv_table import Row
 _LAUNCH_MATTERS = 1.1
 
 
+def rate(row: Row) -> tuple[float, str] | None:
+    """In GFLOP/s, or else in millions of the operation's own items."""
+    for column, scale, unit in (
+        ("gflops", 1, "GFLOP/s"),
+        ("items_per_s", 1e6, f"M {row.get('item_unit', 'items')}/s"),
+    ):
+        if isinstance(row.get(column), int | float) and row[column] > 0:
+            return row[column] / scale, unit
+    return None
+
+
 def share(row: Row) -> float | None:
     """Of the design's own limit, in percent. A row without one has the plain speed of light."""
     found = row.get("limit_percent", row.get("sol_percent"))
@@ -72,6 +83,12 @@ def off_target(row: Row) -> str | None:
     )
 
 
+def against_reference(row: Row) -> str | None:
+    if "reference" not in row:
+        return None
+    return f"Here `ok` means that a design agrees with {row['reference']}, which nothing checks."
+
+
 def mean_speedup(winners: Sequence[Row]) -> str | None:
     compared = [row for row in winners if row.get("speedup", 0) > 0]
     if len(compared) < 2:
@@ -87,6 +104,7 @@ def mean_speedup(winners: Sequence[Row]) -> str | None:
 def remarks(winner: Row, contest: Sequence[Row]) -> list[str]:
     found = (
         off_target(winner),
+        against_reference(winner),
         against_library(winner, contest),
         on_the_hosts_clock(winner),
         beyond_light(winner),

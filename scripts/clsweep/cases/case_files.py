@@ -4,118 +4,144 @@
 import json
 import math
 import re
-import shutil
 from pathlib import Path
 
 import numpy as np
 
-from clsweep.cases.case_script import DTYPES, Array, Case, Given
-
-_KEPT_TYPES = ("uint8", "uint16", "uint32", "int32")
+from clsweep.cases.case_script import Array, Case, Given, dtype_of
+from clsweep.cases.storage import Storage
+from clsweep.spec.knobs import NAME
 
 
 class CaseFiles:
-    def __init__(self, operation: str, given: Given, case: Case) -> None:
-        self._real = DTYPES[given.precision]
-        operands, outputs = self._operands_of(given, case), _outputs_of(case)
-        self.buffers = [*operands, *(name for name in outputs if name not in operands)]
-        for name in [*self.buffers, *given.sizes]:
-            if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+    def __init__(
+        self, operation: str, storage: Storage, given: Given, case: Case, reference: str = ""
+    ) -> None:
+        """`reference` names the design that gave the expected values, if one did."""
+        if not case.outputs:
+            raise ValueError("found no outputs, expected at least one")
+        self._storage = storage
+        operands = _operands_of(given, case)
+        for name in [*operands, *case.outputs, *given.sizes]:
+            if not re.fullmatch(NAME, name):
                 raise ValueError(f"found the name {name!r}, expected letters, digits and _")
-        self._arrays = {f"real/{name}": array for name, array in operands.items()}
-        for name, expected in outputs.items():
-            self._arrays[f"real/{name}.expected"] = expected
-            self._arrays[f"real/{name}.bound"] = _bound_of(case, name, expected)
+        self.types = {name: storage.operand_type(name, array) for name, array in operands.items()}
+        self._arrays = {f"real/{name}": each for name, each in self._stored(operands).items()}
+        for name in case.outputs:
+            self._add_output(name, case)
+        if all(np.isinf(self._arrays[f"real/{name}.bound"]).all() for name in case.outputs):
+            raise ValueError("no element is compared; the bound of at least one must be finite")
 
-        traffic = sum(array.nbytes for array in operands.values())
-        traffic += sum(array.size for array in outputs.values()) * np.dtype(self._real).itemsize
-        work = {"flops": case.flops, "bytes": traffic if case.bytes is None else case.bytes}
-        for name, amount in work.items():
-            if not 0 <= amount < math.inf:
-                raise ValueError(f"found {name} = {amount}, expected 0 or more")
+        scalars = [name for name, array in operands.items() if storage.is_scalar(name, array)]
+        moved = [(name, array) for name, array in operands.items() if name not in scalars]
+        traffic = sum(
+            np.size(array) * np.dtype(dtype_of(self.types[name])).itemsize
+            for name, array in [*moved, *case.outputs.items()]
+        )
+        pure_outputs = (name for name in case.outputs if name not in operands)
+        where_needed = {
+            "unit": str(case.unit) if case.items is not None else "",
+            "scalars": scalars,
+            "types": {n: self.types[n] for n in pure_outputs if self.types[n] != given.precision},
+            "reference": reference,
+        }
         self._description = {
             "schema": 1,
             "operation": operation,
             "precision": given.precision,
             "dimensions": given.sizes,
-            **{name: float(amount) for name, amount in work.items()},
+            **_work_of(case, traffic),
             "operands": list(operands),
-            "outputs": list(outputs),
+            "outputs": list(case.outputs),
+            **{key: value for key, value in where_needed.items() if value},
         }
 
     def add_integers(self, value_set: str, given: Given, case: Case) -> None:
         """Adds nothing if it raises."""
         arrays = {}
-        for name, array in self._operands_of(given, case).items():
+        for name, array in self._stored(_operands_of(given, case)).items():
             if not np.array_equal(array, self._arrays[f"real/{name}"]):
                 arrays[f"{value_set}/{name}"] = array
-        for name, expected in _outputs_of(case).items():
-            if (expected.astype(self._real) != expected).any():
+        for name in case.outputs:
+            values, ignored = _expected_of(name, case)
+            kind = self.types[name]
+            was_finite = np.isfinite(self._arrays[f"real/{name}.expected"]).all()
+            if was_finite and not np.isfinite(values).all():
+                raise ValueError(f"found NaN or infinity in the output {name}")
+            with np.errstate(all="ignore"):
+                is_exact = np.array_equal(values.astype(dtype_of(kind)), values, equal_nan=True)
+            if not is_exact:
                 raise ValueError(
                     f"on integers up to {case.exact_up_to}, {name} is not exact in "
-                    f"{given.precision}; lower exact_up_to, or leave it out"
+                    f"{kind}; lower exact_up_to, or leave it out"
                 )
-            arrays[f"{value_set}/{name}.expected"] = expected
-            arrays[f"{value_set}/{name}.bound"] = np.zeros(1)
+            arrays[f"{value_set}/{name}.expected"] = _for_comparing(values, kind)
+            bound = np.where(ignored, np.inf, 0) if ignored.any() else np.zeros(1)
+            arrays[f"{value_set}/{name}.bound"] = np.ascontiguousarray(bound)
         self._arrays |= arrays
 
     def write(self, folder: Path) -> None:
-        """Under the sweep's lock. An equal case stays, since a cluster's job may be reading it."""
-        text = json.dumps(self._description, indent=2) + "\n"
-        if self._is_stored(folder, text):
-            return
-        partial = folder.with_name(f".{folder.name}.partial")
-        shutil.rmtree(partial, ignore_errors=True)
         for name, array in self._arrays.items():
-            (partial / name).parent.mkdir(parents=True, exist_ok=True)
-            np.save(partial / f"{name}.npy", array)
-        (partial / "case.json").write_text(text)
-        shutil.rmtree(folder, ignore_errors=True)
-        partial.rename(folder)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            np.save(folder / f"{name}.npy", array)
+        (folder / "case.json").write_text(json.dumps(self._description, indent=2) + "\n")
 
-    def _is_stored(self, folder: Path, text: str) -> bool:
-        try:
-            stored = {f"{file.parent.name}/{file.stem}": file for file in folder.glob("*/*.npy")}
-            return (
-                (folder / "case.json").read_text() == text
-                and stored.keys() == self._arrays.keys()
-                and all(_same(np.load(stored[name]), new) for name, new in self._arrays.items())
-            )
-        except (OSError, ValueError, EOFError):
-            return False
+    def _stored(self, operands: dict[str, Array]) -> dict[str, Array]:
+        return {n: self._storage.stored(n, each, self.types[n]) for n, each in operands.items()}
 
-    def _operands_of(self, given: Given, case: Case) -> dict[str, Array]:
-        arrays = {**given.operands, **case.operands}
-        return {name: self._on_device(name, np.asarray(array)) for name, array in arrays.items()}
-
-    def _on_device(self, name: str, array: Array) -> Array:
-        if array.dtype.kind not in "buif":
-            raise TypeError(f"found {array.dtype} in {name}, expected real numbers or integers")
-        if array.dtype.kind == "f":
-            return np.ascontiguousarray(array, self._real)
-        kind = array.dtype.name if array.dtype.name in _KEPT_TYPES else "int32"
-        if ((narrowed := np.ascontiguousarray(array, kind)) != array).any():
-            raise ValueError(f"found integers beyond 32 bits in {name}")
-        return narrowed
+    def _add_output(self, name: str, case: Case) -> None:
+        values, ignored = _expected_of(name, case)
+        if name not in self.types:
+            self.types[name] = self._storage.output_type(name, values)
+        kind = self.types[name]
+        if name not in case.bounds and kind[0] == "f":
+            raise ValueError(f"found no bound for the output {name}")
+        bound = np.ascontiguousarray(np.ma.filled(case.bounds.get(name, 0), 0), np.float64)
+        # A bound that is computed from an infinity is of no use: that must be met as it is.
+        if ignored.any() or not np.isfinite(values).all():
+            bound = bound.reshape(values.shape if bound.size > 1 else ())
+            bound = np.where(ignored, np.inf, np.where(np.isfinite(values), bound, 0))
+        if not (bound >= 0).all():
+            raise ValueError(f"the bound of {name} must be 0 or more, and a number")
+        if kind[0] != "f" and not (np.isfinite(bound) & (bound > 0)).any():
+            self._storage.stored(name, values, kind)
+        self._arrays[f"real/{name}.expected"] = _for_comparing(values, kind)
+        self._arrays[f"real/{name}.bound"] = np.ascontiguousarray(bound)
 
 
-def _outputs_of(case: Case) -> dict[str, Array]:
-    if not case.outputs:
-        raise ValueError("found no outputs, expected at least one")
-    for name, values in case.outputs.items():
-        if np.iscomplexobj(values) or not np.isfinite(values).all():
-            raise ValueError(f"found NaN, infinity or a complex number in the output {name}")
-    return {name: np.ascontiguousarray(each, np.float64) for name, each in case.outputs.items()}
+def _operands_of(given: Given, case: Case) -> dict[str, Array]:
+    return {name: np.asarray(each) for name, each in {**given.operands, **case.operands}.items()}
 
 
-def _bound_of(case: Case, name: str, expected: Array) -> Array:
-    if name not in case.bounds:
-        raise ValueError(f"found no bound for the output {name}")
-    bound = np.ascontiguousarray(case.bounds[name], np.float64)
-    if bound.size not in (1, expected.size) or not ((bound >= 0) & np.isfinite(bound)).all():
-        raise ValueError(f"the bound of {name} must be finite, 0 or more, and one or one for each")
-    return bound
+def _expected_of(name: str, case: Case) -> tuple[Array, Array]:
+    """The values, and where they are not compared: by a mask, or by an infinite bound."""
+    output = np.ma.asarray(case.outputs[name])
+    if output.dtype.kind not in "buif":
+        found = "a complex number" if output.dtype.kind == "c" else output.dtype
+        raise ValueError(f"found {found} in the output {name}, expected real numbers or integers")
+    bound = np.ma.filled(case.bounds.get(name, 0), 0)
+    if bound.size not in (1, output.size):
+        raise ValueError(f"the bound of {name} must be one number, or one for each element")
+    unbounded = np.isposinf(bound).reshape(output.shape if bound.size > 1 else ())
+    values = output.filled(0)
+    return values, np.ma.getmaskarray(output) | (unbounded & np.isfinite(values))
 
 
-def _same(first: Array, second: Array) -> bool:
-    return first.dtype == second.dtype and np.array_equal(first, second)
+def _for_comparing(values: Array, kind: str) -> Array:
+    """A double holds every smaller integer."""
+    return np.ascontiguousarray(values, dtype_of(kind if kind in ("i64", "u64") else "f64"))
+
+
+def _work_of(case: Case, traffic: int) -> dict[str, float]:
+    stated = {
+        "flops": case.flops,
+        "bytes": traffic if case.bytes is None else case.bytes,
+        "items": case.items,
+    }
+    work = {name: float(amount) for name, amount in stated.items() if amount is not None}
+    for name, amount in work.items():
+        if not 0 <= amount < math.inf:
+            raise ValueError(f"found {name} = {stated[name]}, expected 0 or more")
+    if case.items is not None and not str(case.unit).strip():
+        raise ValueError("found an empty unit, expected a word such as pixels")
+    return work

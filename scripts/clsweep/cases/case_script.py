@@ -6,30 +6,46 @@ NumPy is imported where it is used, so that commands which need no script do not
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
 
 from clsweep.spec.options import Problem
-from clsweep.support.errors import RefusalError
+from clsweep.support import host
+from clsweep.support.errors import RefusalError, unknown
 
 Array = Any  # A NumPy array, or what NumPy makes one of.
 
-DTYPES = {"f32": "float32", "f64": "float64"}
 MAX_ELEMENTS = 2**31 - 1
 _MIXED_SHARES = (2 / 16, 7 / 16, 7 / 16)
+_DIGITS = {"half": 11, "float": 24, "double": 53}
+
+
+def dtype_of(kind: str) -> str:
+    """NumPy's name for one of the host's types."""
+    return f"{kind[0]}{int(kind[1:]) // 8}"
 
 
 @dataclass(frozen=True)
 class Case:
-    outputs: Mapping[str, Array]  # After one application, computed in float64.
-    bounds: Mapping[str, Array]  # For each output, the error allowed in each element, or in all.
-    flops: float
+    # After one application, with reals computed in float64. Masked elements are not compared.
+    outputs: Mapping[str, Array]
+    # For each output of reals, the error allowed in each element, or in all.
+    bounds: Mapping[str, Array] = field(default_factory=dict)
+    flops: float | None = None
     # Above 0, the script runs again on integers from 1 to this, and that result must be exact.
     exact_up_to: int = 0
     operands: Mapping[str, Array] = field(default_factory=dict)  # Beside those from `Given`.
     bytes: float | None = None  # By default, each operand and each output once.
+    items: float | None = None  # The work in the operation's own `unit`.
+    unit: str = "items"
+
+
+@dataclass(frozen=True)
+class FromReference:
+    shape: tuple[int, ...]
+    tolerance: float | None
 
 
 class Given:
@@ -42,6 +58,7 @@ class Given:
         file: Path | None = None,
         integers_up_to: int = 0,
         mixed: bool = False,
+        real_type_of: Callable[[str], str] | None = None,
     ) -> None:
         self.precision = precision
         self.sizes: dict[str, int] = {}
@@ -49,14 +66,21 @@ class Given:
         self.asked_for_input = False
         self._problem, self._file, self._integers_up_to = problem, file, integers_up_to
         self._mixed = mixed
+        self._real = "double" if precision == "f64" else "float"
+        self._real_type_of = real_type_of or (lambda _: precision)
 
     @property
     def largest_exact_integer(self) -> int:
-        return 2**24 if self.precision == "f32" else 2**53
+        return 1 << _DIGITS[self._real]
 
-    def rounding(self, count: float) -> float:
-        """The relative error that `count` roundings in a row can leave, the script's included."""
-        roundoff = 1 / self.largest_exact_integer + 2.0**-53
+    def rounding(self, count: float, of: str | None = None) -> float:
+        """The relative error that `count` roundings in a row can leave, the script's included.
+
+        They are `of` half, float or double, and by default of the precision.
+        """
+        if of not in (None, *_DIGITS):
+            raise unknown("type", str(of), _DIGITS)
+        roundoff = 2.0 ** -_DIGITS[of or self._real] + 2.0**-53
         return math.expm1(count * math.log1p(roundoff))
 
     def size(self, name: str, default: int) -> int:
@@ -72,27 +96,51 @@ class Given:
         self.asked_for_input = True
         return self._file
 
+    def matrix(self) -> Any:
+        """The matrix of `--input` as a `scipy.sparse.csr_array`, or else the one that spmv makes.
+
+        It becomes the operands Ap, Aj and Ax, and the sizes rows, cols and nnz.
+        """
+        import numpy as np
+        import scipy.sparse
+
+        file = self.input()
+        source = [f"--input={file}"] if file else []
+        precision = "f32" if self._real_type_of("Ax") == "f32" else "f64"
+        first, *others = host.sound_structures("spmv", precision, source)
+        if others:
+            raise RefusalError(f"{file}: found {1 + len(others)} matrices, expected one")
+        for name in self._problem.size.keys() & ("rows", "cols", "nnz"):
+            raise RefusalError(f"--size: found {name}, which the matrix decides")
+        for name in self._problem.operands.keys() & ("Ap", "Aj", "Ax"):
+            raise RefusalError(f"--operand: found {name}, which is part of the matrix")
+        self.sizes |= {name: first["dimensions"][name] for name in ("rows", "cols", "nnz")}
+        starts, columns, values = (
+            np.load(Path(first["folder"], "real", f"{name}.npy")) for name in ("Ap", "Aj", "Ax")
+        )
+        self.operands |= {"Ap": starts, "Aj": columns}
+        values = self._integers("Ax", values.shape) if self._integers_up_to else values
+        arrays = (self._rounded("Ax", values), columns.copy(), starts.copy())
+        return scipy.sparse.csr_array(arrays, shape=(self.sizes["rows"], self.sizes["cols"]))
+
     def values(self, name: str, *shape: int) -> Array:
         """From `--operand`, or else uniform in [-1, 1). As the device has them, in float64."""
-        import numpy as np
-
         _check_count(name, shape)
         if self._integers_up_to:
-            values = self._random(name).integers(1, self._integers_up_to, shape, endpoint=True)
-            if self._mixed:
-                values *= self._random(f"{name} mixed").choice([0, 1, -1], shape, p=_MIXED_SHARES)
-        elif name in self._problem.operands:
-            values = self._read(name, shape, "buif")
-        else:
-            values = self._random(name).uniform(-1, 1, shape)
-        with np.errstate(over="ignore"):
-            self.operands[name] = np.asarray(values, DTYPES[self.precision])
-        finite = np.isfinite(self.operands[name])
-        self._require(name, values, finite, f"a finite value that {self.precision} can hold")
-        return self.operands[name].astype(np.float64)
+            return self._rounded(name, self._integers(name, shape))
+        if name in self._problem.operands:
+            return self._rounded(name, self._read(name, shape, "buif"))
+        return self._rounded(name, self._random(name).uniform(-1, 1, shape))
+
+    def reference(self, *shape: int, tolerance: float | None = None) -> FromReference:
+        """Stands among `outputs` for what the design that op.toml names as `reference` computes."""
+        _check_count("an output", shape)
+        if tolerance is not None and not 0 <= tolerance < math.inf:
+            raise ValueError(f"found the tolerance {tolerance}, expected 0 or more")
+        return FromReference(shape, tolerance)
 
     def indices(self, name: str, *shape: int, below: int) -> Array:
-        """From `--operand`, or else uniform. The device gets them as `int`."""
+        """From `--operand`, or else uniform. The device gets them as op.toml declares them."""
         _check_count(name, shape)
         if name in self._problem.operands:
             indices = self._read(name, shape, "ui")
@@ -100,8 +148,24 @@ class Given:
             self._require(name, indices, within, f"an index from 0 and below {below}")
         else:
             indices = self._random(name).integers(0, below, shape)
-        self.operands[name] = indices.astype("int32")
+        self.operands[name] = indices.astype("int32" if below <= 2**31 else "int64")
         return indices.astype("int64")
+
+    def _integers(self, name: str, shape: tuple[int, ...]) -> Array:
+        values = self._random(name).integers(1, self._integers_up_to, shape, endpoint=True)
+        if self._mixed:
+            values *= self._random(f"{name} mixed").choice([0, 1, -1], shape, p=_MIXED_SHARES)
+        return values
+
+    def _rounded(self, name: str, values: Array) -> Array:
+        import numpy as np
+
+        kind = self._real_type_of(name)
+        with np.errstate(over="ignore"):
+            self.operands[name] = np.asarray(values, dtype_of(kind))
+        finite = np.isfinite(self.operands[name])
+        self._require(name, values, finite, f"a finite value that {kind} can hold")
+        return self.operands[name].astype(np.float64)
 
     def _random(self, name: str) -> Any:
         """A stream for each operand, so that giving one leaves the others as they were."""
@@ -137,7 +201,8 @@ class Given:
             raise self._refusal(name, f"found {array[at]} at [{position}], expected {expected}")
 
     def _refusal(self, name: str, message: str) -> RefusalError:
-        return RefusalError(f"operand {name} in {self._problem.operands[name]}: {message}")
+        file = self._problem.operands.get(name, self._file or "the script")
+        return RefusalError(f"operand {name} in {file}: {message}")
 
 
 def _check_count(name: str, shape: tuple[int, ...]) -> None:

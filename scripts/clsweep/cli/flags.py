@@ -8,9 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from clsweep.designs.point import REAL_BYTES
 from clsweep.fpga.compiler import STAGES
-from clsweep.spec.operation import TARGETS, built_in_operations
+from clsweep.spec.operation import REAL_BYTES, TARGETS, built_in_operations
 from clsweep.spec.options import Measure, Problem, Space, Synthesis
 from clsweep.spec.tool_settings import ToolSettings, add_tool_flags, settings_from
 from clsweep.support import host
@@ -57,7 +56,7 @@ def add_space_flags(parser: argparse.ArgumentParser, default: str = "default") -
 
 
 def space_from(arguments: argparse.Namespace) -> Space:
-    knobs: dict[str, tuple[int, ...]] = {}
+    knobs: dict[str, tuple[str, ...]] = {}
     for name, values in arguments.knob:
         knobs[name] = knobs.get(name, ()) + values
     return Space(
@@ -227,9 +226,10 @@ def _precisions(text: str) -> list[str]:
     return names(text)
 
 
-def _knob(text: str) -> tuple[str, tuple[int, ...]]:
+def _knob(text: str) -> tuple[str, tuple[str, ...]]:
+    """The values stay text, since op.toml says of which kind they are."""
     name, _, values = text.partition("=")
     try:
-        return name.strip(), tuple(map(int, names(values)))
-    except (ValueError, argparse.ArgumentTypeError):
+        return name.strip(), tuple(names(values))
+    except argparse.ArgumentTypeError:
         raise argparse.ArgumentTypeError(f"found {text!r}, expected NAME=1,2,4") from None

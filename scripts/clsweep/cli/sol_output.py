@@ -16,7 +16,9 @@ def print_sol(answers: list[Record], form: str) -> None:
 def _lines(answer: Record) -> list[str]:
     problem = ", ".join(f"{name} {extent}" for name, extent in dimensions_of(answer).items())
     lines = [
-        "{operation} in {precision} on {input}: {problem}",
+        "{operation} on {input}: {problem}"
+        if answer["precision"] == "none"
+        else "{operation} in {precision} on {input}: {problem}",
         "  work            {flops:.4g} flops, {bytes:.4g} bytes, {intensity:.4g} flops per byte",
     ]
     if "sol_ms" in answer:

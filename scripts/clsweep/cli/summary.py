@@ -64,7 +64,7 @@ def payback(ranked: list[Record]) -> str | None:
 
 
 def _title(row: Record, varying: list[str]) -> str:
-    title = f"{row.get('input', 'Not run')} in {row['precision']}"
+    title = " in ".join(filter(None, (row.get("input", "Not run"), row.get("precision"))))
     for column, form in (("operation", "{1} on {0}"), ("device", "{0} on {1}")):
         if column in row and column in varying:
             title = form.format(title, row[column])
@@ -128,7 +128,8 @@ def _ranking(ranked: list[Record], libraries: list[Record]) -> Table:
     table.add_column("design", overflow="fold")
     share = "limit_percent" if "limit_percent" in ranked[0] else "sol_percent"
     of_what = "of limit" if share == "limit_percent" else "of light"
-    titles = ["ms", "GFLOP/s", of_what, "final ms", "95% interval"]
+    _, unit = phrases.rate(ranked[0]) or (0, "GB/s")
+    titles = ["ms", printable(unit), of_what, "final ms", "95% interval"]
     for title in [*titles, "speed-up"] if libraries else titles:
         table.add_column(title, justify="right", no_wrap=True)
     names = Counter(record["design"] for record in ranked)
@@ -145,7 +146,7 @@ def _ranking(ranked: list[Record], libraries: list[Record]) -> Table:
             place,
             printable(record["design"] + (f" on {record['machine']}" if twins else "")),
             cell("time_ms", "{:.4g}"),
-            cell("gflops", "{:.1f}"),
+            f"{rate[0]:.1f}" if (rate := phrases.rate(record)) else cell("gbps", "{:.1f}"),
             cell(share, "{:.0f}%"),
             cell("final_ms", "{:.4g}"),
             "{:.3g}-{:.3g}".format(*interval) if interval else "",

@@ -4,11 +4,12 @@
 import contextlib
 import hashlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
+from clsweep.designs.twins import Twins
 from clsweep.spec.operation import Operation
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import locked, read_json, write_atomically
@@ -17,22 +18,39 @@ from clsweep.support.files import locked, read_json, write_atomically
 _STAMP = ".generated"
 
 
-def generate(
-    operation: Operation, points: Sequence[Point], out: Path, overwrite: bool
-) -> list[Path]:
-    """Writes out/designs/NAME for each point. An edited design stays, unless `overwrite`."""
-    renderer = Renderer(operation)
-    designs = {
-        _folder_for(operation, out / "designs" / point.name): {
-            "kernel.cl": renderer.kernel(point),
-            "design.json": renderer.description(point),
+class Generator:
+    def __init__(self, operation: Operation) -> None:
+        self._operation = operation
+        self._renderer = Renderer(operation)
+        self._twins = Twins()
+
+    def write(self, points: Iterable[Point], out: Path, overwrite: bool) -> list[Path]:
+        """Writes out/designs/NAME for each point. An edited design stays, unless `overwrite`."""
+        designs = {
+            _folder_for(self._operation, out / "designs" / point.name): {
+                "kernel.cl": self._kernel(point).encode(),
+                "design.json": self._renderer.description(point).encode(),
+            }
+            for point in points
         }
-        for point in points
-    }
-    with locked(out):
-        for folder, texts in designs.items():
-            _write_design(folder, {name: text.encode() for name, text in texts.items()}, overwrite)
-    return list(designs)
+        self.warn_of_twins()
+        with locked(out):
+            for folder, files in designs.items():
+                _write_design(folder, files, overwrite)
+        return list(designs)
+
+    def warn_of_twins(self, unwritten: Iterable[Point] = ()) -> None:
+        """Among these designs and all earlier ones."""
+        for point in (each for each in unwritten if not each.variant.is_built_in):
+            self._kernel(point)
+        for warning in self._twins.new_warnings():
+            print(warning, file=sys.stderr)
+
+    def _kernel(self, point: Point) -> str:
+        kernel = self._renderer.kernel(point)
+        if not point.variant.is_built_in:  # A test holds those to it.
+            self._twins.add(point, kernel)
+        return kernel
 
 
 def _folder_for(operation: Operation, usual: Path) -> Path:

@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """One design, before it is rendered."""
 
-import math
+import hashlib
 import re
 from dataclasses import dataclass
 
-from clsweep.spec.expressions import as_jinja, evaluate, variables_in
-from clsweep.spec.operation import COMMON_KNOBS, Variant
+from clsweep.spec.expressions import evaluate, value_of, variables_in
+from clsweep.spec.knobs import COMMON_KNOBS, KnobValue, in_c, like
+from clsweep.spec.operation import NO_PRECISION, REAL_BYTES, Variant
 from clsweep.spec.specialization import Specialization
-from clsweep.spec.steps import Launch, ZeroFill
+from clsweep.spec.steps import Launch, Step
 from clsweep.support.errors import RefusalError
-from clsweep.support.host import Device
 
-REAL_BYTES = {"f32": 4, "f64": 8}
+_LONGEST_NAME = 240  # It is a folder's.
+_NOT_IN_C = re.compile(r"\w\s*[(\s]\s*\w|\w\s*\(|//|\*\*|[^\w\s+\-*/%()]|\b(?i:true|false|not)\b")
 
 
 @dataclass(frozen=True)
@@ -20,54 +21,78 @@ class Point:
     variant: Variant
     precision: str
     target: str
-    knobs: dict[str, int]
+    knobs: dict[str, KnobValue]
     specialization: Specialization | None = None
 
     @property
     def name(self) -> str:
         settings = (
-            f"{(knob[0] if knob in COMMON_KNOBS else knob).lower()}{value}"
+            f"{(knob[0] if knob in COMMON_KNOBS else knob).lower()}{_in_a_name(value)}"
             for knob, value in self.knobs.items()
+            # A plain source may have dozens of knobs that are only there to be set.
+            if not self.variant.sources or self.variant.knobs.get(knob) != (value,)
         )
         target = [] if self.target == "cpu" else [self.target]
+        precision = [] if self.precision == NO_PRECISION else [self.precision]
         tag = [self.specialization.tag] if self.specialization else []
-        return "-".join([self.variant.name, *target, self.precision, *settings, *tag])
+        name = "-".join([self.variant.name, *target, *precision, *settings, *tag])
+        return name if len(name) <= _LONGEST_NAME else f"{name[:100]}-{_digest(name, 12)}"
 
     @property
-    def steps(self) -> list[Launch | ZeroFill]:
-        """A dimension that the design is specialized on is a macro, and no argument."""
-        fixed = self.specialization.dimensions if self.specialization else {}
-        return [s.without(fixed) if isinstance(s, Launch) else s for s in self.variant.steps]
+    def steps(self) -> list[Step]:
+        """A dimension that a template is specialized on is a macro, and no argument."""
+        fixed = {} if self.variant.sources else self._dimensions
+        return [step.without(fixed) for step in self.variant.steps]
 
-    def evaluate(self, expression: str, **names: int) -> int:
-        names["real_bytes"] = REAL_BYTES[self.precision]
+    @property
+    def defines(self) -> dict[str, int | float | str]:
+        """The macros that a plain source gets."""
+        if not self.variant.sources:
+            return {}
+        # It may have macros of its own that are named like the common knobs.
+        defines = {k: value for k, value in self.knobs.items() if k in self.variant.declared}
+        for name, expression in self.variant.defines.items():
+            try:
+                value = value_of(expression, self._names)
+                (defines[name],) = like(name, [value], [value])
+            except RefusalError as error:
+                raise self.variant.origin.table("defines").refusal(name, error) from error
+        return {name: in_c(value) for name, value in defines.items()}
+
+    def evaluate(self, expression: str) -> int:
         try:
-            return evaluate(expression, self.knobs | names)
+            return evaluate(expression, self._names, self.variant.keeps_fractions_in(expression))
         except RefusalError as error:
             raise RefusalError(f"variant {self.variant.name}, {error}") from error
 
     def required_group_size(self, launch: Launch) -> tuple[str, ...]:
-        """As constants of OpenCL C, which has no functions in them. Empty if the case decides."""
-        macros = self.knobs | (self.specialization.dimensions if self.specialization else {})
-        if any(variables_in(text) - macros.keys() for text in launch.group_size):
+        """As constants of OpenCL C. Empty if the case decides."""
+        macros = self.knobs | self._dimensions
+        if any(variables_in(text) - self._names.keys() for text in launch.group_size):
             return ()
-        return tuple(
-            str(evaluate(as_jinja(text), macros)) if re.search(r"\w\s*\(", text) else text
-            for text in launch.group_size
-        )
 
-    def fits(self, device: Device) -> bool:
-        """The host checks a group size that depends on more than the knobs."""
-        group_sizes = (
-            math.prod(
-                self.evaluate(as_jinja(text))
-                for text in step.group_size
-                if variables_in(text) <= self.knobs.keys()
-            )
-            for step in self.variant.steps
-            if isinstance(step, Launch)
-        )
-        return (
-            max(group_sizes, default=1) <= device.max_group_size
-            and self.evaluate(self.variant.local_bytes) <= device.local_bytes
-        )
+        def is_c(text: str) -> bool:
+            are_integers = all(isinstance(macros.get(name), int) for name in variables_in(text))
+            return are_integers and not _NOT_IN_C.search(text)
+
+        return tuple(t if is_c(t) else str(evaluate(t, self._names)) for t in launch.group_size)
+
+    @property
+    def _dimensions(self) -> dict[str, int]:
+        return self.specialization.dimensions if self.specialization else {}
+
+    @property
+    def _names(self) -> dict[str, KnobValue]:
+        sizes = {"real_bytes": REAL_BYTES[self.precision]} if self.precision in REAL_BYTES else {}
+        return {**sizes, **self._dimensions, **self.knobs}
+
+
+def _in_a_name(value: KnobValue) -> str:
+    if not isinstance(value, str):
+        return str(in_c(value))
+    plain = re.sub(r"[^a-z0-9_.]", "_", value.lower())[:24]
+    return f"_{plain}" if plain == value else f"_{plain}.{_digest(value, 6)}"
+
+
+def _digest(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:length]

@@ -4,7 +4,9 @@
 import dataclasses
 import json
 import re
+import sys
 import traceback
+from pathlib import Path
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
@@ -12,12 +14,19 @@ from jinja2.sandbox import SandboxedEnvironment
 from clsweep.designs import strassen
 from clsweep.designs.filters import FILTERS
 from clsweep.designs.point import Point
-from clsweep.spec.operation import SCHEMA, Operation
-from clsweep.spec.steps import Launch
-from clsweep.support.errors import RefusalError, suggestion, unknown
+from clsweep.designs.sources import Sources
+from clsweep.spec.knobs import in_c
+from clsweep.spec.operation import SCHEMA, Operation, Variant
+from clsweep.spec.steps import Launch, launches_in
+from clsweep.support.errors import RefusalError, printable, suggestion, unknown
 from clsweep.support.files import read_text
 from clsweep.support.resources import KERNELS
 
+_REALS = {"f32": "float", "f64": "double"}
+_PLAIN_OPTION = re.compile(r"[\w.+-]+", re.ASCII)  # Drivers differ in how anything else is quoted.
+_FOR_PLAIN_C = "if it is plain OpenCL C, write `source` in place of `template` in op.toml"
+# A list in braces within another, as in `float sums[2][2] = {{0}}`.
+_INITIALIZER = re.compile(r"=\s*(\{\{[-+\d.,\s]+\}\})")
 _STRASSEN = {"formula_terms": strassen.formula_terms, "shared_products": strassen.shared_products}
 
 
@@ -32,13 +41,39 @@ class Renderer:
             keep_trailing_newline=True,
         )
         self._templates.filters.update(FILTERS)
+        self._sources = {
+            name: Sources(operation.folder, variant.build_options)
+            for name, variant in operation.variants.items()
+        }
 
     def kernel(self, point: Point) -> str:
+        sources = self._sources[point.variant.name]
+        if not point.variant.sources:
+            template = self._operation.folder / point.variant.template
+            return sources.with_headers(self._rendered(point), template)
+        files = self._files_of(point.variant)
+        defines = "".join(
+            f"#define {name} {value}\n"
+            for name, value in point.defines.items()
+            if not _PLAIN_OPTION.fullmatch(str(value))
+        )
+        return defines + (sources.mark(files[0], 1) if defines else "") + sources.joined(files)
+
+    def _files_of(self, variant: Variant) -> list[Path]:
+        folder = self._operation.folder
+        for name in variant.sources:
+            if not (folder / name).is_file():
+                known = sorted(file.name for file in folder.glob("*.*cl"))
+                raise variant.origin.refusal("source", unknown("file", name, known))
+        return [folder / name for name in variant.sources]
+
+    def _rendered(self, point: Point) -> str:
         fixed = point.specialization
-        names = point.knobs | {
-            "knobs": point.knobs,
+        knobs = {name: in_c(value) for name, value in point.knobs.items()}
+        names = knobs | {
+            "knobs": knobs,
             "precision": point.precision,
-            "real": "float" if point.precision == "f32" else "double",
+            "real": _REALS.get(point.precision, ""),
             "target": point.target,
             "requires": point.variant.requires,
             "max_registers": point.evaluate(point.variant.max_registers),
@@ -46,7 +81,7 @@ class Renderer:
             "tables": fixed.tables if fixed else {},
             "strassen": _STRASSEN,
             "required_group_size": point.required_group_size,
-            "steps": _Launches({s.kernel: s for s in point.steps if isinstance(s, Launch)}),
+            "steps": _Launches({launch.kernel: launch for launch in launches_in(point.steps)}),
         }
         try:
             return self._templates.get_template(point.variant.template).render(names)
@@ -61,10 +96,16 @@ class Renderer:
         except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
             undefined = re.fullmatch(r"'(\w+)' is undefined", str(error))
             hint = suggestion(undefined[1], names) if undefined else ""
+            hint += "" if point.variant.template.endswith(".j2") else f"; {_FOR_PLAIN_C}"
             raise RefusalError(f"{self._place_of(error, point)}: {error}{hint}") from error
 
     def description(self, point: Point) -> str:
         variant = point.variant
+        defines = (
+            f"-D{name}={value}"
+            for name, value in point.defines.items()
+            if _PLAIN_OPTION.fullmatch(str(value))
+        )
         description: dict[str, object] = {
             "schema": SCHEMA,
             "operation": self._operation.name,
@@ -72,15 +113,17 @@ class Renderer:
             "precision": point.precision,
             "target": point.target,
             "knobs": point.knobs,
-            "build_options": variant.build_options,
+            "build_options": " ".join(filter(None, [*defines, variant.build_options])),
             "layouts": [layout.describe() for layout in variant.layouts],
             "scratch": [
                 dataclasses.asdict(buffer)
                 | ({"type": point.precision} if buffer.type == "real" else {})
                 for buffer in variant.scratch
             ],
-            "steps": [step.describe() for step in point.steps],
+            "steps": [step.describe(point.precision) for step in point.steps],
         }
+        if on_sizes := list(filter(variant.sizes_in, variant.constraints)):
+            description["constraints"] = on_sizes
         if variant.requires:
             description["requires"] = variant.requires
         if registers := point.evaluate(variant.max_registers):
@@ -92,7 +135,9 @@ class Renderer:
     def _load(self, name: str) -> tuple[str, str, None] | None:
         for file in (self._operation.folder / name, KERNELS / name):
             if file.is_file():
-                return read_text(file), str(file), None
+                text = read_text(file)
+                _warn_of_initializers(file, text)
+                return text, str(file), None
         return None
 
     def _template_names(self) -> list[str]:
@@ -105,6 +150,13 @@ class Renderer:
         lines = [f"{at.filename}:{at.lineno}" for at in frames if not at.filename.endswith(".py")]
         own = [line for line in lines if not line.startswith(str(KERNELS / "common"))]
         return (own or lines or [point.variant.template])[-1]
+
+
+def _warn_of_initializers(file: Path, text: str) -> None:
+    for found in _INITIALIZER.finditer(text):
+        line = text.count("\n", 0, found.start(1)) + 1
+        problem = f"Jinja takes {found[1]} for an expression, and drops its braces"
+        print(printable(f"warning: {file}:{line}: {problem}; {_FOR_PLAIN_C}"), file=sys.stderr)
 
 
 class _Undefined(jinja2.StrictUndefined):

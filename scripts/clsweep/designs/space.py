@@ -2,51 +2,25 @@
 """Which designs a request stands for."""
 
 import dataclasses
-import itertools
 import math
-import re
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
-from clsweep.designs.point import Point
-from clsweep.designs.vendor_rules import takes_simd, vendor_constraints
-from clsweep.spec.operation import FPGA_TARGETS, KnobValues, Operation, Variant
-from clsweep.spec.specialization import Specialization, Structure
+from clsweep.designs.points import Family, Points
+from clsweep.designs.request import SpaceRequest
+from clsweep.designs.vendor_rules import takes_simd
+from clsweep.spec.knobs import KnobValues, like
+from clsweep.spec.operation import FPGA_TARGETS, Operation, Variant
+from clsweep.spec.specialization import Specialization
 from clsweep.support.errors import RefusalError, unknown
-from clsweep.support.host import Device
 
-MAX_DESIGNS = 10_000
-MAX_COMBINATIONS = 200_000  # Before constraints, each of which must be evaluated on all of them.
-
-_WIDEST_VECTOR_BYTES = 64  # Assumed unless the designs are for a CPU that is at hand.
-
-_COMMON_CONSTRAINTS = (
-    "1 <= BLOCKDIM <= 1048576",
-    "1 <= COMP_U <= 1024",
-    "1 <= UNROLL_F <= 1024",
-    "VECT_WIDTH in (1, 2, 4, 8, 16)",
-)
+MAX_SWEPT = 10_000
+MAX_SEARCHED = 1_000_000
+MAX_COMBINATIONS = 1_000_000_000  # Before constraints, which at worst are tried on all of them.
 
 
-@dataclass(frozen=True)
-class SpaceRequest:
-    space: str = "default"
-    target: str = "cpu"
-    variants: tuple[str, ...] = ()  # By default, those that suit the target.
-    precisions: tuple[str, ...] = ("f32",)
-    knobs: KnobValues = field(default_factory=dict)  # These replace the space's values.
-    device: Device | None = None
-    structures: Callable[[], list[Structure]] = list  # Asked only for a specialized variant.
+def points_of(operation: Operation, request: SpaceRequest, limit: int = MAX_SWEPT) -> Points:
+    from clsweep.designs.selection import Selection  # It needs NumPy, which is slow to import.
 
-    @property
-    def vector_bytes(self) -> int:
-        if self.device and self.device.type == self.target == "cpu":
-            return self.device.vector_bytes
-        return _WIDEST_VECTOR_BYTES
-
-
-def points_of(operation: Operation, request: SpaceRequest, limit: int = MAX_DESIGNS) -> list[Point]:
     specializations = _specializations(operation, _variants_for(operation, request), request)
     variants = [operation.variants[name] for name in specializations]
     values = {variant.name: _values_for(variant, request) for variant in variants}
@@ -56,38 +30,48 @@ def points_of(operation: Operation, request: SpaceRequest, limit: int = MAX_DESI
             if knob == "SIMD" and request.target != "intel-fpga":
                 raise RefusalError("the knob SIMD needs --target intel-fpga")
             for other in operation.variants.values():
-                if knob in other.spaces["full"].knobs:
+                if knob in other.knobs:
                     raise RefusalError(f"the knob {knob} needs --variant {other.name}")
             raise unknown("knob", knob, known_knobs)
     combinations = sum(math.prod(map(len, knobs.values())) for knobs in values.values())
-    if combinations * len(request.precisions) > MAX_COMBINATIONS:
-        raise _too_large(f"{combinations * len(request.precisions):,} combinations of knobs", limit)
+    if combinations > MAX_COMBINATIONS:
+        raise RefusalError(
+            f"found {combinations:,} combinations of knobs, expected at most {MAX_COMBINATIONS:,} "
+            "before constraints; narrow them with --variant or --knob"
+        )
 
-    valid = (
-        dataclasses.replace(point, specialization=specialization)
-        for variant in variants
-        for point in _valid(variant, values[variant.name], request)
-        for specialization in specializations[variant.name]
-    )
-    points = list(itertools.islice(valid, limit + 1))
-    if len(points) > limit:
-        raise _too_large(f"over {limit:,} designs", limit)
+    families: list[Family] = []
+    room = limit
+    for variant in variants:
+        asked = dataclasses.replace(variant, declared=(*variant.declared, *request.knobs))
+        selection = Selection(asked, values[variant.name], request)
+        for fixed in specializations[variant.name]:
+            for precision in request.precisions:
+                families.append(selection.family(precision, fixed, room))
+                if (room := room - len(families[-1].choices)) < 0:
+                    raise _too_many(limit)
+        if specializations[variant.name]:
+            selection.report()
+    points = Points(families)
     if not points:
         where = (
             text for each in variants for text in each.space(request.space, request.target).where
         )
         by_width = any("vector_bytes" in text for text in where)
         width = f" with vector_bytes = {request.vector_bytes}" if by_width else ""
+        precisions = f", in {' or '.join(request.precisions)}" if operation.precisions else ""
         raise RefusalError(
-            f"found no valid design in this space, in {' or '.join(request.precisions)}{width}; "
+            f"found no valid design in this space{precisions}{width}; "
             "each variant's constraints are in the operation's op.toml"
         )
     return points
 
 
-def _too_large(found: str, limit: int) -> RefusalError:
+def _too_many(limit: int) -> RefusalError:
+    advice = f", or let `tune` search up to {MAX_SEARCHED:,}" if limit < MAX_SEARCHED else ""
     return RefusalError(
-        f"found {found}, expected at most {limit:,} designs; narrow it with --variant or --knob"
+        f"found over {limit:,} valid designs, expected at most {limit:,} designs; "
+        f"narrow the space with --variant or --knob{advice}"
     )
 
 
@@ -125,8 +109,11 @@ def _specializations(
             continue
         rule = variant.specialize
         found[variant.name] = [] if rule else [None]
+        if rule and not request.structures():
+            variant.check_defines(())
         for case in request.structures() if rule else ():
             assert rule is not None
+            variant.check_defines(case["dimensions"])
             if obstacle := rule.obstacle(case):
                 stand_in = f"; {rule.fallback} stands in" if rule.fallback else ""
                 print(f"{variant.name}: left out, the case {obstacle}{stand_in}", file=sys.stderr)
@@ -140,38 +127,7 @@ def _values_for(variant: Variant, request: SpaceRequest) -> KnobValues:
     knobs = variant.space(request.space, request.target).knobs
     if "SIMD" in request.knobs and takes_simd(variant, request.target):
         knobs = knobs | {"SIMD": ()}
-    return {
-        knob: tuple(dict.fromkeys(request.knobs.get(knob, values)))
-        for knob, values in knobs.items()
-    }
-
-
-def _valid(variant: Variant, values: KnobValues, request: SpaceRequest) -> Iterator[Point]:
-    """Says what the user asked for by --knob and does not get."""
-    is_selection = request.space in ("quick", "default")
-    # A selection's preferences give way to --knob; what is valid does not.
-    where = [
-        text
-        for text in variant.space(request.space, request.target).where
-        if not (is_selection and request.knobs.keys() & re.findall(r"\w+", text))
-    ]
-    of_vendor = vendor_constraints(variant, request.target, "SIMD" in values)
-    constraints = (*_COMMON_CONSTRAINTS, *of_vendor, *variant.constraints, *where)
-    # What was asked for by name stays, and becomes an `unsupported` row with the reason.
-    device = request.device if is_selection and not request.knobs else None
-    width = request.vector_bytes
-    broken: dict[str, None] = {}
-    # The variant's own knobs vary slowest: they shape its layout, which neighbours then share.
-    order = list(reversed(values))
-    combinations = itertools.product(*(values[knob] for knob in order))
-    for precision, settings in itertools.product(request.precisions, combinations):
-        chosen = dict(zip(order, settings, strict=True))
-        point = Point(variant, precision, request.target, {knob: chosen[knob] for knob in values})
-        unmet = (text for text in constraints if not point.evaluate(text, vector_bytes=width))
-        if constraint := next(unmet, None):
-            if constraint not in where or not is_selection:
-                broken[constraint] = None
-        elif device is None or point.fits(device):
-            yield point
-    for constraint in broken if request.knobs else ():
-        print(f"{variant.name}: left out the designs that break {constraint}", file=sys.stderr)
+    asked = {k: like(k, request.knobs[k], each) for k, each in knobs.items() if k in request.knobs}
+    for knob in (knob for knob, values in asked.items() if not values):
+        raise RefusalError(f"knob {knob}: found no values, expected at least one")
+    return knobs | asked

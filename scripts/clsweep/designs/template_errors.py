@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Traces the OpenCL compiler's errors back to the template, which is what a user edits."""
+"""Traces the OpenCL compiler's errors back to the template, source or header that a user edits."""
 
 import difflib
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from clsweep.designs.sources import origin_of
 from clsweep.spec.operation import Operation
 from clsweep.support.errors import suggestion
 from clsweep.support.files import read_text
@@ -25,14 +26,22 @@ def template_errors(operation: Operation, designs: Path, records: Sequence[Recor
 def _traced(operation: Operation, designs: Path, record: Record) -> Iterator[str]:
     place = _PLACE.match(record["message"])
     variant = operation.variants.get(record["variant"])
-    if not place or not variant or not (template := operation.folder / variant.template).is_file():
+    if not place or not variant:
         return
     source = read_text(designs / record["design"] / "kernel.cl")
-    lines = [line.strip() for line in read_text(template).split("\n")]
-    faulty = "".join(source.split("\n")[int(place[1]) - 1 : int(place[1])]).strip()
-    # Rendering keeps no positions, so this takes the line that looks most like the faulty one.
-    for nearest in difflib.get_close_matches(faulty, lines, n=1):
-        hint = ""
-        if (name := re.search(r"'(\w+)'", place[2])) and "did you mean" not in place[2]:
-            hint = suggestion(name[1], sorted(set(re.findall(r"\w+", source)) - {name[1]}))
-        yield f"{template}:{lines.index(nearest) + 1}: {place[2]}{hint}"
+    lines, number = source.split("\n"), int(place[1])
+    file, line = origin_of(lines, number) or ((*variant.sources, variant.template)[0], number)
+    if not (path := operation.folder / file).is_file():
+        return
+    if not variant.sources and path == operation.folder / variant.template:
+        # Rendering keeps no positions, so this takes the line that looks most like the faulty one.
+        written = [each.strip() for each in read_text(path).split("\n")]
+        faulty = "".join(lines[number - 1 : number]).strip()
+        if not (nearest := difflib.get_close_matches(faulty, written, n=1)):
+            return
+        line = written.index(nearest[0]) + 1
+    hint = ""
+    if (name := re.search(r"'(\w+)'", place[2])) and "did you mean" not in place[2]:
+        known = {*re.findall(r"\w+", source), *variant.declared, *variant.defines} - {name[1]}
+        hint = suggestion(name[1], sorted(known))
+    yield f"{path}:{line}: {place[2]}{hint}"

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from clsweep.cases.own_cases import with_own_cases
 from clsweep.fpga.compiler import STAGES
+from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import load_operation
 from clsweep.spec.options import Problem
 from clsweep.support.errors import RefusalError
@@ -46,7 +46,7 @@ def or_remembered(problem: Problem, out: Path, fact: str) -> Problem:
     return problem if problem.flags() else Problem(**_recall(out).get(fact) or {})
 
 
-def problem_for(out: Path, problem: Problem) -> Problem:
+def problem_for(out: Path, problem: Problem, device: str | int | None = None) -> Problem:
     """As the host takes it: for an operation with a script, that script's cases."""
     folder = _recall(out).get("operation")
     if not folder or problem.cases:
@@ -56,7 +56,7 @@ def problem_for(out: Path, problem: Problem) -> Problem:
             f"found no {folder}, whose script makes the cases; give --case {out / 'cases'}/NAME"
         )
     return with_own_cases(
-        load_operation(folder), problem, stated(designs_in(out), "precision"), out
+        load_operation(folder), problem, stated(designs_in(out), "precision"), out, device
     )
 
 

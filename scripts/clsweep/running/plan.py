@@ -3,17 +3,18 @@
 
 import contextlib
 import functools
-import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from clsweep.cases.own_cases import with_own_cases
-from clsweep.designs.generate import generate
-from clsweep.designs.point import REAL_BYTES, Point
-from clsweep.designs.space import MAX_DESIGNS, SpaceRequest, points_of
+from clsweep.designs.generate import Generator
+from clsweep.designs.point import Point
+from clsweep.designs.points import Points
+from clsweep.designs.request import SpaceRequest
+from clsweep.designs.space import MAX_SEARCHED, MAX_SWEPT, points_of
 from clsweep.running.folder import remember
-from clsweep.spec.operation import FPGA_TARGETS, TARGETS, load_operation
+from clsweep.running.own_problem import with_own_cases
+from clsweep.spec.operation import FPGA_TARGETS, TARGETS, built_in_operations, load_operation
 from clsweep.spec.options import Problem, Space, StrPath, Synthesis, listed
 from clsweep.spec.specialization import Structure
 from clsweep.support import host
@@ -35,12 +36,11 @@ class Plan:
             raise RefusalError(f"found the space {space!r}, expected the likes of Space('quick')")
         self.operation = load_operation(str(operation))
         self.out = Path(out)
-        self.precisions = tuple(listed(space.precisions))
-        if strangers := [name for name in self.precisions if name not in REAL_BYTES]:
-            raise unknown("precision", strangers[0], REAL_BYTES)
+        self.precisions = self.operation.precisions_for(listed(space.precisions))
         if space.target not in (None, *TARGETS):
             raise unknown("target", str(space.target), TARGETS)
         self._space, self._given = space, problem
+        self._generator = Generator(self.operation)
         self.device: host.Device | None = None
         excused = () if needs_device or device is not None else (RefusalError,)
         with contextlib.suppress(*excused):
@@ -49,7 +49,8 @@ class Plan:
     @functools.cached_property
     def problem(self) -> Problem:
         """As the host takes it."""
-        return with_own_cases(self.operation, self._given, self.precisions, self.out)
+        device = self.device.index if self.device else None
+        return with_own_cases(self.operation, self._given, self.precisions, self.out, device)
 
     def check_problem(self) -> None:
         """Refuses a problem of which no input can run."""
@@ -62,7 +63,8 @@ class Plan:
             None if self.device and only_estimated and not self.device.has_compiler else self.device
         )
 
-    def points(self, limit: int = MAX_DESIGNS) -> list[Point]:
+    def points(self, for_search: bool = False) -> Points:
+        """A search scores a design on all inputs, so it takes only those that are valid for all."""
         space = self._space
         target = space.target or (self.device.target if self.device else "cpu")
         request = SpaceRequest(
@@ -70,16 +72,20 @@ class Plan:
             target,
             tuple(listed(space.variants)),
             self.precisions,
-            {knob: _integers(knob, values) for knob, values in space.knobs.items()},
+            space.knobs,
             None if target in FPGA_TARGETS else self.device,  # Synthesis decides what fits.
-            lambda: self._structures,
+            lambda: self._structures if self._has_cases else [],
+            on_every_case=for_search,
         )
-        return points_of(self.operation, request, limit)
+        points = points_of(self.operation, request, MAX_SEARCHED if for_search else MAX_SWEPT)
+        for family in points.families if for_search else ():
+            self._generator.warn_of_twins(family.neighbours())
+        return points
 
-    def write(self, points: Sequence[Point]) -> list[Path]:
+    def write(self, points: Iterable[Point]) -> list[Path]:
         if self.operation.case_script:
             self.check_problem()  # Before any design is written, since it also checks the steps.
-        designs = generate(self.operation, points, self.out, self._space.overwrite)
+        designs = self._generator.write(points, self.out, self._space.overwrite)
         scripted = str(self.operation.folder.absolute()) if self.operation.case_script else None
         remember(self.out, problem=self._given, operation=scripted)
         return designs
@@ -89,13 +95,14 @@ class Plan:
         print(f"{len(designs)} designs in {printable(self.out / 'designs')}", file=sys.stderr)
         return designs
 
+    @property
+    def _has_cases(self) -> bool:
+        operation = self.operation
+        return (
+            bool(operation.case_script or self._given.cases)
+            or operation.name in built_in_operations()
+        )
+
     @functools.cached_property
     def _structures(self) -> list[Structure]:
         return host.sound_structures(self.operation.name, self.precisions[0], self.problem.flags())
-
-
-def _integers(knob: str, values: Sequence[int]) -> tuple[int, ...]:
-    try:
-        return tuple(map(operator.index, values))
-    except TypeError:
-        raise RefusalError(f"knob {knob}: found {values!r}, expected a list of integers") from None

@@ -39,7 +39,7 @@ def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measur
     if measure.profile:  # Naming a profile judges the rows that are there, and adds no problem.
         problem = or_remembered(problem, folder, "problem")
     problem = or_remembered(problem, folder, "generated_for")
-    ran = run_designs([folder], folder, problem_for(folder, problem), measure)
+    ran = run_designs([folder], folder, problem_for(folder, problem, measure.device), measure)
     if ran.records:
         remember(folder, problem=problem)
     return results_of(folder, ran)

@@ -23,7 +23,6 @@ from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, Tu
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, unknown
 
-MAX_CANDIDATES = 100_000
 # Starting a worker costs about as much as building and timing three designs.
 DEFAULT_BATCH = 4
 COSTS = ("time_ms", "wall_ms", "layout_ms", "layout_bytes", "build_ms", "max_error")
@@ -47,7 +46,7 @@ def tune(
     objectives = objectives_of(tuning)
     plan = Plan(operation, out, space, problem, measure.device, needs_device=synthesis is None)
     _check(plan, tuning, objectives, measure, synthesis)
-    points = plan.points(MAX_CANDIDATES)
+    points = plan.points(for_search=True)
     search = Search(list(map(_candidate, points)), len(objectives), tuning.strategy, tuning.seed)
     budget = min(tuning.budget or len(points), len(points))
     batch_size = tuning.batch or DEFAULT_BATCH

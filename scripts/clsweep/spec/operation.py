@@ -2,27 +2,31 @@
 """An operation's folder, read from its op.toml."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from clsweep.spec.expressions import check_names
+from clsweep.spec.expressions import check_names, check_syntax, variables_in
+from clsweep.spec.knobs import COMMON_KNOBS, NAME, KnobValue, KnobValues, knobs_from
 from clsweep.spec.specialization import SpecializationRule
 from clsweep.spec.steps import (
     Expression,
     Launch,
     Layout,
     Scratch,
-    ZeroFill,
+    Step,
+    launches_in,
     layout_from,
     scratch_from,
-    step_from,
+    steps_from,
 )
-from clsweep.support.errors import unknown
+from clsweep.support.errors import RefusalError, unknown
 from clsweep.support.resources import KERNELS
 from clsweep.support.toml_table import Name, NotEmpty, SchemaOne, Table
 
 SCHEMA = 1
-COMMON_KNOBS = ("BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH")
+REAL_BYTES = {"f32": 4, "f64": 8}
+NO_PRECISION = "none"
 FPGA_TARGETS = ("intel-fpga", "amd-fpga")
 REQUIREMENTS = ("warps", "matrix_units")
 TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
@@ -30,15 +34,15 @@ TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
 _VARIANT_KEYS = (
     *("like", "template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
     *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
+    *("source", "defines"),
 )
-
-KnobValues = dict[str, tuple[int, ...]]
 
 
 @dataclass(frozen=True)
 class KnobSpace:
     knobs: KnobValues
     where: tuple[str, ...] = ()
+    origin: Table | None = None
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,50 @@ class Variant:
     build_options: str
     layouts: tuple[Layout, ...]
     scratch: tuple[Scratch, ...]
-    steps: tuple[Launch | ZeroFill, ...]
+    steps: tuple[Step, ...]
     origin: Table
     requires: tuple[str, ...] = ()
     max_registers: str = "0"
+    sources: tuple[str, ...] = ()  # Plain OpenCL C, in place of the template.
+    defines: dict[str, str] = field(default_factory=dict)  # Expressions, for those sources.
+    declared: tuple[str, ...] = ()  # The knobs that the user has named. Only they are defined.
+    names_of_precision: tuple[str, ...] = ("real_bytes",)  # Which its expressions may use.
+
+    @property
+    def knobs(self) -> KnobValues:
+        return self.spaces["full"].knobs
+
+    @property
+    def launches(self) -> list[Launch]:
+        return list(launches_in(self.steps))
+
+    @property
+    def is_built_in(self) -> bool:
+        return bool(self.origin.file and self.origin.file.is_relative_to(KERNELS))
+
+    def sizes_in(self, expression: str) -> frozenset[str]:
+        return variables_in(expression) - {*self.knobs, "real_bytes", "vector_bytes"}
+
+    def keeps_fractions_in(self, constraint: str) -> bool:
+        """Whether its `/` is a true division. Released files rely on that wherever they could."""
+        return not self.sources and not self.sizes_in(constraint)
+
+    def check_defines(self, sizes: Iterable[str]) -> None:
+        known = [*self.knobs, *self.names_of_precision, *sizes]
+        for name, expression in self.defines.items():
+            check_names(self.origin.table("defines"), name, [expression], known)
 
     def space(self, name: str, target: str) -> KnobSpace:
         own = f"{name}_fpga"
         return self.spaces[own if target in FPGA_TARGETS and own in self.spaces else name]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The design whose outputs count as right. A knob that is not named takes its first value."""
+
+    variant: str
+    knobs: dict[str, KnobValue]
 
 
 @dataclass(frozen=True)
@@ -70,6 +110,19 @@ class Operation:
     folder: Path
     variants: dict[str, Variant]
     case_script: Path | None  # The host makes the cases of a built-in operation.
+    precisions: tuple[str, ...] = tuple(REAL_BYTES)  # Empty if it has no reals.
+    reference: Reference | None = None
+
+    def precisions_for(self, asked: Sequence[str]) -> tuple[str, ...]:
+        """A command asks for f32 by default, so that gives way to the operation's only one."""
+        if list(asked) in (["f32"], [NO_PRECISION]) and len(self.precisions) < 2:
+            return self.precisions or (NO_PRECISION,)
+        if not self.precisions:
+            raise RefusalError(f"found the precision {', '.join(asked)}, and {self.name} has none")
+        for name in asked:
+            if name not in self.precisions:
+                raise unknown("precision", name, self.precisions)
+        return tuple(asked)
 
     @property
     def folder_name(self) -> str:
@@ -89,7 +142,7 @@ def load_operation(name_or_folder: str) -> Operation:
 
     document = Table.read(folder / "op.toml")
     document.value("schema", SchemaOne, SCHEMA)
-    document.allow_only(["schema", "name", "case", "variants"])
+    document.allow_only(["schema", "name", "case", "precisions", "reference", "variants"])
     script = document.value("case", str, "")
     if script and not (folder / script).is_file():
         scripts = sorted(file.name for file in folder.glob("*.py"))
@@ -97,15 +150,31 @@ def load_operation(name_or_folder: str) -> Operation:
     variants = document.table("variants")
     if not variants.entries:
         raise document.refusal("variants", "found none, expected at least one")
+    precisions = document.value("precisions", tuple[str, ...], tuple(REAL_BYTES))
+    document.require_among("precisions", precisions, REAL_BYTES)
+    by_name = {name: _variant_from(variants, name, bool(precisions)) for name in variants.entries}
     return Operation(
         document.value("name", Name),
         folder,
-        {name: _variant_from(variants, name) for name in variants.entries},
+        by_name,
         folder / script if script else None,
+        tuple(dict.fromkeys(precisions)),
+        _reference_from(document, by_name),
     )
 
 
-def _variant_from(variants: Table, name: str) -> Variant:
+def _reference_from(document: Table, variants: dict[str, Variant]) -> Reference | None:
+    if "reference" not in document.entries:
+        return None
+    table = document.table("reference")
+    table.allow_only(["variant", "knobs"])
+    name = table.value("variant", str)
+    table.require_among("variant", [name], variants)
+    table.table("knobs").allow_only(variants[name].knobs)
+    return Reference(name, table.table("knobs").each(KnobValue))
+
+
+def _variant_from(variants: Table, name: str, has_reals: bool) -> Variant:
     # The name becomes part of a folder's.
     if not re.fullmatch(r"[A-Za-z]\w*", name):
         problem = f"found the variant {name!r}, expected letters, digits and underscores"
@@ -115,35 +184,72 @@ def _variant_from(variants: Table, name: str) -> Variant:
     table.require_among("targets", targets, TARGETS)
     requires = table.value("requires", tuple[str, ...], ())
     table.require_among("requires", requires, REQUIREMENTS)
-    if not table.tables("steps"):
-        raise table.refusal("steps", "found none, expected at least one")
-
     spaces = _spaces_from(table)
-    names = [*spaces["full"].knobs, "real_bytes"]
     constraints = table.value("constraints", tuple[str, ...], ())
-    check_names(table, "constraints", constraints, names)
-    return Variant(
+    check_syntax(table, "constraints", constraints)
+    variant = Variant(
         name,
         table.value("template", str, f"{name}.cl.j2"),
         targets,
         table.value("baseline", bool, False),
         constraints,
-        _amount_from(table, "local_bytes", names),
+        _amount_from(table, "local_bytes"),
         spaces,
         _rule_from(variants, table),
         table.value("build_options", str, ""),
         tuple(map(layout_from, table.tables("layouts"))),
         tuple(map(scratch_from, table.tables("scratch"))),
-        tuple(map(step_from, table.tables("steps"))),
+        steps_from(table),
         table,
         requires,
-        _amount_from(table, "max_registers", names),
+        _amount_from(table, "max_registers"),
+        declared=tuple(table.table("knobs").entries),
+        names_of_precision=("real_bytes",) if has_reals else (),
+    )
+    known = [*variant.knobs, *variant.names_of_precision]
+    check_names(table, "max_registers", [variant.max_registers], known)
+    if not has_reals:
+        _refuse_reals(variant)
+    if "source" in table.entries:
+        return _with_sources(variant, table)
+    if "defines" in table.entries:
+        raise table.refusal("defines", "found no `source`; a template defines its macros itself")
+    return variant
+
+
+def _with_sources(variant: Variant, table: Table) -> Variant:
+    for key in table.entries.keys() & {"template", "specialize"}:
+        raise table.refusal(key, "found it beside `source`, which is never rendered")
+    named = table.value("source", str | NotEmpty[str])
+    defines = table.table("defines")
+    for name in defines.entries:
+        if not re.fullmatch(NAME, name) or name in variant.declared:
+            raise defines.refusal(name, "expected a macro's name that no knob has")
+        check_syntax(defines, name, [str(defines.value(name, Expression | float | bool))])
+    expressions = {name: str(value) for name, value in defines.entries.items()}
+    sizes = sorted({size for text in expressions.values() for size in variant.sizes_in(text)})
+    in_spaces = (knob for space in table.table("spaces").entries.values() for knob in space)
+    return replace(
+        variant,
+        sources=(named,) if isinstance(named, str) else named,
+        defines=expressions,
+        declared=(*variant.declared, *in_spaces),
+        specialize=SpecializationRule(tuple(sizes), (), (), "", defines) if sizes else None,
     )
 
 
-def _amount_from(variant: Table, key: str, names: list[str]) -> str:
+def _refuse_reals(variant: Variant) -> None:
+    problem = "found the type real, and the operation has no precisions"
+    if any(buffer.type == "real" for buffer in variant.scratch):
+        raise variant.origin.refusal("scratch", problem)
+    for launch in variant.launches:
+        if any(argument.type == "real" for argument in launch.arguments):
+            raise launch.origin.refusal("arguments", problem)
+
+
+def _amount_from(variant: Table, key: str) -> str:
     expression = str(variant.value(key, Expression, 0))
-    check_names(variant, key, [expression], names)
+    check_syntax(variant, key, [expression])
     return expression
 
 
@@ -157,7 +263,11 @@ def _with_inherited_keys(variants: Table, name: str) -> Table:
     if model not in earlier:
         raise table.refusal("like", unknown("earlier variant", model, earlier))
     inherited = _with_inherited_keys(variants, model).entries
-    return replace(table, entries={"template": f"{model}.cl.j2"} | inherited | table.entries)
+    if "source" not in inherited:
+        inherited = {"template": f"{model}.cl.j2"} | inherited
+    if table.entries.keys() & {"source", "template"}:  # Either one replaces the other too.
+        inherited = {k: v for k, v in inherited.items() if k not in ("source", "template")}
+    return replace(table, entries=inherited | table.entries)
 
 
 def _rule_from(variants: Table, variant: Table) -> SpecializationRule | None:
@@ -170,24 +280,16 @@ def _rule_from(variants: Table, variant: Table) -> SpecializationRule | None:
     return rule
 
 
-def _knobs_from(table: Table) -> KnobValues:
-    knobs = {name: table.value(name, NotEmpty[int]) for name in table.entries if name != "where"}
-    for name in knobs:
-        if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
-            raise table.refusal(name, "expected a knob's name, which is in UPPER_CASE")
-    return knobs
-
-
 def _spaces_from(variant: Table) -> dict[str, KnobSpace]:
     """A space takes all values of the knobs that it does not name."""
-    full = dict.fromkeys(COMMON_KNOBS, (1,)) | _knobs_from(variant.table("knobs"))
+    full: KnobValues = dict.fromkeys(COMMON_KNOBS, (1,))
+    full |= knobs_from(variant.table("knobs"))
     spaces = dict.fromkeys(("quick", "default", "full"), KnobSpace(full))
     tables = variant.table("spaces")
     for name in tables.entries:
         space = tables.table(name)
         space.allow_only([*full, "where"])
-        spaces[name] = KnobSpace(
-            full | _knobs_from(space), space.value("where", tuple[str, ...], ())
-        )
-        check_names(space, "where", spaces[name].where, [*full, "real_bytes", "vector_bytes"])
+        where = space.value("where", tuple[str, ...], ())
+        check_syntax(space, "where", where)
+        spaces[name] = KnobSpace(full | knobs_from(space, full), where, space)
     return spaces

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from clsweep.spec.knobs import KnobValue
 from clsweep.spec.profile import load_profile
 from clsweep.spec.tool_settings import ToolSettings
 from clsweep.support.errors import RefusalError, unknown
@@ -24,7 +25,7 @@ class Space:
 
     name: str = "default"
     variants: Sequence[str] = ()  # By default, those that suit the target.
-    knobs: Mapping[str, Sequence[int]] = field(default_factory=dict)  # In place of the space's.
+    knobs: Mapping[str, Sequence[KnobValue]] = field(default_factory=dict)  # Replace the space's.
     precisions: Sequence[str] = ("f32",)
     target: str | None = None  # By default, the device's.
     overwrite: bool = False  # Whether designs that were edited by hand are replaced.

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from clsweep.spec.expressions import evaluate
+from clsweep.spec.expressions import value_of
 from clsweep.support.toml_table import Table
 
 # What `clsweep-host structure` says of a case: its `dimensions`, and its index `tables`.
@@ -57,7 +57,8 @@ class SpecializationRule:
             ("operands", self.operands, case["tables"]),
         ):
             self.origin.require_among(key, names, known)
-        broken = (f"breaks {text}" for text in self.where if not evaluate(text, case["dimensions"]))
+        sizes = case["dimensions"]
+        broken = (f"breaks {t}" for t in self.where if not value_of(t, sizes, keeps_fractions=True))
         tables = case["tables"]
         long = (f"has too long a {name}" for name in self.operands if "indices" not in tables[name])
         return next(broken, None) or next(long, None)

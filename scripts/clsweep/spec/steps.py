@@ -1,24 +1,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""What a variant has the host do: layouts, scratch buffers and launches, as op.toml states them."""
+"""What a variant has the host do: layouts, scratch buffers and steps, as op.toml states them."""
 
-import re
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from clsweep.spec.arguments import TYPES, Argument, argument_from
+from clsweep.support.errors import RefusalError
 from clsweep.support.toml_table import Table
 
 Expression = int | str  # A bare number needs no quotes.
-
-_BUFFER = re.compile(r"(?P<type>(const )?\w+) ?\* ?(?P<name>[A-Za-z_]\w*)")
-_SCALAR = re.compile(r"int (?P<name>[A-Za-z_]\w*)( ?= ?(?P<expression>.+))?")
-
-
-@dataclass(frozen=True)
-class Argument:
-    name: str
-    declaration: str  # For the kernel's signature.
-    source: str  # For the host: a buffer's name, or an integer expression.
-    is_buffer: bool
 
 
 @dataclass(frozen=True)
@@ -31,13 +21,18 @@ class Launch:
     task: bool  # A single work-item, or one for each of the COMP_U replicas if it may be cut.
     origin: Table
 
+    @property
+    def expressions(self) -> list[str]:
+        computed = (argument.source for argument in self.arguments if not argument.is_buffer)
+        return [*computed, *self.work_items, *self.group_size]
+
     def without(self, names: Container[str]) -> "Launch":
         return replace(self, arguments=tuple(a for a in self.arguments if a.name not in names))
 
-    def describe(self) -> dict[str, object]:
+    def describe(self, precision: str) -> dict[str, object]:
         return {
             "kernel": self.kernel,
-            "arguments": [argument.source for argument in self.arguments],
+            "arguments": [argument.describe(precision) for argument in self.arguments],
             "work_items": self.work_items,
             "group_size": self.group_size,
             "cut": self.cut,
@@ -48,9 +43,51 @@ class Launch:
 @dataclass(frozen=True)
 class ZeroFill:
     buffer: str
+    origin: Table
+    expressions = ()
 
-    def describe(self) -> dict[str, object]:
+    def without(self, names: Container[str]) -> "ZeroFill":
+        return self
+
+    def describe(self, precision: str) -> dict[str, object]:
         return {"fill": self.buffer}
+
+
+@dataclass(frozen=True)
+class Repeat:
+    rounds: str  # With a flag, the most that are allowed.
+    counter: str
+    flag: str
+    swap: tuple[str, ...]
+    steps: tuple["Step", ...]
+    origin: Table
+
+    @property
+    def expressions(self) -> list[str]:
+        return [self.rounds, *(text for step in self.steps for text in step.expressions)]
+
+    def without(self, names: Container[str]) -> "Repeat":
+        return replace(self, steps=tuple(step.without(names) for step in self.steps))
+
+    def describe(self, precision: str) -> dict[str, object]:
+        return {
+            "repeat": self.rounds,
+            "counter": self.counter,
+            **({"flag": self.flag} if self.flag else {}),
+            **({"swap": self.swap} if self.swap else {}),
+            "steps": [step.describe(precision) for step in self.steps],
+        }
+
+
+Step = Launch | ZeroFill | Repeat
+
+
+def launches_in(steps: Iterable[Step]) -> Iterator[Launch]:
+    for step in steps:
+        if isinstance(step, Launch):
+            yield step
+        elif isinstance(step, Repeat):
+            yield from launches_in(step.steps)
 
 
 @dataclass(frozen=True)
@@ -58,6 +95,10 @@ class Layout:
     name: str
     parameters: dict[str, str]
     operands: tuple[str, ...]
+
+    @property
+    def expressions(self) -> list[str]:
+        return list(self.parameters.values())
 
     def describe(self) -> dict[str, object]:
         operands = {"operands": self.operands} if self.operands else {}
@@ -70,29 +111,52 @@ class Scratch:
     type: str  # An element type of the host's, or "real" for the design's precision.
     count: str
 
-
-def _argument_from(step: Table, text: str) -> Argument:
-    words = " ".join(text.split())
-    if buffer := _BUFFER.fullmatch(words):
-        name = buffer["name"]
-        return Argument(name, f"global {buffer['type']}* restrict {name}", name, is_buffer=True)
-    if scalar := _SCALAR.fullmatch(words):
-        name = scalar["name"]
-        return Argument(name, f"const int {name}", scalar["expression"] or name, is_buffer=False)
-    forms = '"const real* x", "real* y", "int rows" or "int half = rows / 2"'
-    raise step.refusal("arguments", f"found {text!r}, expected the form of {forms}")
+    @property
+    def expressions(self) -> list[str]:
+        return [self.count]
 
 
-def step_from(step: Table) -> Launch | ZeroFill:
+def steps_from(holder: Table) -> tuple[Step, ...]:
+    if not holder.tables("steps"):
+        raise holder.refusal("steps", "found none, expected at least one")
+    return tuple(map(_step_from, holder.tables("steps")))
+
+
+def _arguments_from(step: Table) -> tuple[Argument, ...]:
+    texts = step.value("arguments", list[str])
+    try:
+        return tuple(map(argument_from, texts))
+    except RefusalError as error:
+        raise step.refusal("arguments", error) from error
+
+
+def _repeat_from(step: Table) -> Repeat:
+    step.allow_only(["repeat", "counter", "flag", "swap", "steps"])
+    swap = step.value("swap", tuple[str, ...], ())
+    if swap and (len(swap) != 2 or swap[0] == swap[1]):
+        raise step.refusal("swap", f"found {list(swap)}, expected two buffers")
+    return Repeat(
+        str(step.value("repeat", Expression)),
+        step.value("counter", str, "round"),
+        step.value("flag", str, ""),
+        swap,
+        steps_from(step),
+        step,
+    )
+
+
+def _step_from(step: Table) -> Step:
     if "fill" in step.entries:
         step.allow_only(["fill"])
-        return ZeroFill(step.value("fill", str))
+        return ZeroFill(step.value("fill", str), step)
+    if step.entries.keys() & {"repeat", "steps"}:
+        return _repeat_from(step)
     task = step.value("task", bool, False)
     sizes = () if task else ("work_items", "group_size")
     step.allow_only(["kernel", "arguments", *sizes, "cut", "task"])
     return Launch(
         step.value("kernel", str),
-        tuple(_argument_from(step, text) for text in step.value("arguments", list[str])),
+        _arguments_from(step),
         ("1",) if task else tuple(map(str, step.value("work_items", list[Expression]))),
         ("1",) if task else tuple(map(str, step.value("group_size", list[Expression]))),
         step.value("cut", bool, False),
@@ -112,6 +176,7 @@ def layout_from(layout: Table) -> Layout:
 
 def scratch_from(buffer: Table) -> Scratch:
     buffer.allow_only(["name", "type", "count"])
-    return Scratch(
-        buffer.value("name", str), buffer.value("type", str), str(buffer.value("count", Expression))
-    )
+    kind = buffer.value("type", str)
+    buffer.require_among("type", [kind], [*TYPES, *TYPES.values()])
+    count = str(buffer.value("count", Expression))
+    return Scratch(buffer.value("name", str), TYPES.get(kind, kind), count)

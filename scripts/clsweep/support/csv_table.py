@@ -21,7 +21,10 @@ Row = dict[str, Any]
 
 # These stay text even where they look like a number.
 _TEXT_COLUMNS = frozenset(
-    ("design", "operation", "variant", "input", "device", "driver", "machine", "message", "profile")
+    (
+        *("design", "operation", "variant", "input", "device", "driver", "machine", "message"),
+        *("profile", "item_unit", "reference"),
+    )
 )
 _DELIMITERS = "\t;|,"  # The comma is last, since numbers may hold it too.
 _SAMPLED_LINES = 30
@@ -42,11 +45,20 @@ class CsvTable:
 
     @property
     def knobs(self) -> tuple[str, ...]:
-        return tuple(filter(is_knob, self.columns))
+        """In results.csv those of any letter case stand between the common ones and the input."""
+        columns, ends = self.columns, ("VECT_WIDTH", "input")
+        is_ours = columns[:1] == ("design",) and set(ends) <= set(columns)
+        own = columns[slice(*map(columns.index, ends))] if is_ours else ()
+        return tuple(name for name in columns if is_knob(name) or name in own)
 
 
 def is_knob(column: str) -> bool:
     return column.isupper()
+
+
+def knobs_of(record: Row) -> Row:
+    others = record.get("knob_columns", ())
+    return {name: value for name, value in record.items() if is_knob(name) or name in others}
 
 
 def dimensions_of(row: Row) -> dict[str, int]:

@@ -182,6 +182,20 @@ def sound_structures(operation: str, precision: str, problem: Sequence[str]) -> 
     return sound
 
 
+def cached_case(key: str) -> tuple[Path, str] | None:
+    """The folder of a case that was kept, and its note."""
+    answer = _answer("cached", key)
+    print(answer.stderr.decode(errors="replace"), end="", file=sys.stderr)
+    if not answer.stdout:
+        return None
+    found = json.loads(answer.stdout)
+    return Path(_path_from(found["folder"])), found["note"]
+
+
+def keep_case(key: str, folder: Path, note: str) -> None:
+    _answer("keep", key, str(folder.absolute()), given=json.dumps(note).encode())
+
+
 def merge(sources: Sequence[Path], out: Path) -> int:
     """Also without sources, it brings out/results.csv up to date."""
     return call("merge", f"--out={out.absolute()}", *(str(each.absolute()) for each in sources))
@@ -207,6 +221,16 @@ def retime(pairs: Sequence[Path], flags: Sequence[str]) -> list[Record]:
 def build(designs: Sequence[Path], flags: Sequence[str]) -> int:
     command = _command("compile", "--designs-from-stdin", *flags)
     return _exit_status(subprocess.run(command, input=_joined(designs), check=False).returncode)
+
+
+def run_quietly(design: Path, flags: Sequence[str]) -> Record:
+    """Its record on one case, for which it is timed once."""
+    command = _command("run", str(design), "--samples=1", "--format=json", *flags)
+    done = subprocess.run(command, capture_output=True, check=False)
+    if _exit_status(done.returncode) > 1:
+        raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
+    record: Record = json.loads(done.stdout)
+    return record
 
 
 def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:

@@ -30,6 +30,7 @@ _PLAIN_WORDS = {
     "`int`": "an integer",
     "`int | array`": "an integer or a list",
     "`int | str`": "an integer or a string",
+    "`str | array`": "a string or a list",
     "`object`": "a table",
     "`str`": "a string",
     "matching regex '\\\\S'": "that is not empty",

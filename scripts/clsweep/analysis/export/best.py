@@ -12,7 +12,7 @@ import jinja2
 
 from clsweep.analysis import ranks
 from clsweep.analysis.results import Results
-from clsweep.support.csv_table import dimensions_of, is_knob
+from clsweep.support.csv_table import dimensions_of
 from clsweep.support.errors import RefusalError, printable
 from clsweep.support.files import read_json, write_atomically
 from clsweep.support.host import Record
@@ -63,7 +63,7 @@ def _export(winner: Record, design: Path, folder: Path) -> None:
         **{name: winner[name] for name in ("design", *ranks.CONTEST)},
         "time_ms": ranks.quoted_time(winner)[0],
         **({"off_target": True} if winner.get("off_target") else {}),
-        "knobs": {name: value for name, value in winner.items() if is_knob(name)},
+        "knobs": dict(sorted(description.get("knobs", {}).items())),
         "dimensions": dimensions_of(winner),
         "build_options": winner.get("build_options", description.get("build_options", "")),
         "layouts": description.get("layouts", []),

@@ -23,7 +23,7 @@ class Winner:
     unit: str
     interval: str
     retimed: bool
-    gflops: str
+    rate: str
     share: float | None  # Of its limit, in percent.
     light: str
     speedup: str
@@ -65,7 +65,7 @@ def answer_of(study: Study) -> Answer:
 def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
     row = ranking[0]
     time, interval = ranks.quoted_time(row)
-    gflops, share = positive(row, "gflops"), phrases.share(row)
+    rate, share = phrases.rate(row), phrases.share(row)
     ties, tied = _ties(ranking)
     knobs = {knob: row[knob] for knob in study.knobs if knob in row}
     if row["design"] == ranks.name_of(knobs):  # A replayed design's name spells them out.
@@ -78,7 +78,7 @@ def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
         unit=study.unit,
         interval=" to ".join(map(wording.number, interval or ())),
         retimed="final_ms" in row,
-        gflops=wording.number(gflops, 3) if gflops else "",
+        rate=f"{wording.number(rate[0], 3)} {rate[1]}" if rate else "",
         share=share,
         light=_light(row),
         speedup=f"{row['speedup']:.2f}x" if positive(row, "speedup") else "",

@@ -31,6 +31,7 @@ _MEAN = "Geometric mean"
 _TITLES = {
     "speedup": "Speed-up over the fastest library",
     "gflops": "GFLOP/s",
+    "items_per_s": "Items a second",
     "limit_percent": "Share of its own limit, %",
 }
 _WORST_RATIO = 8
@@ -56,7 +57,7 @@ def _views_of(group: list[Study], is_named: bool) -> Iterator[View]:
         yield from (View(study.title, _profile(study)) for study in group)
     elif len(inputs) > 1:
         label = group[0].title_without("precision") if is_named else ""
-        yield from _bars(group, label, ("speedup", "gflops"))
+        yield from _bars(group, label, ("speedup", "gflops", "items_per_s"))
 
 
 def _bars(studies: list[Study], label: str, measures: Sequence[str]) -> list[View]:

@@ -11,7 +11,7 @@ import vl_convert
 from clsweep.analysis.report import wording
 from clsweep.analysis.report.figure import Figure
 from clsweep.analysis.report.section import Section
-from clsweep.support.csv_table import CsvTable, is_knob
+from clsweep.support.csv_table import CsvTable
 
 _ASSETS = Path(__file__).with_name("assets")
 # The table opens with those of these columns, and of the knobs, that differ between rows.
@@ -25,6 +25,7 @@ _MAIN_COLUMNS = (
         "time_ms",
         "time",
         "gflops",
+        "items_per_s",
         "speedup",
         "limit_percent",
         "sol_percent",
@@ -66,7 +67,7 @@ def _table(table: CsvTable) -> dict[str, object]:
             return any(values)
         return name in filled and (len(values) > 1 or name in _SHOWN_EVEN_IF_CONSTANT)
 
-    main = list(filter(is_main, (*_MAIN_COLUMNS, *filter(is_knob, filled))))
+    main = list(filter(is_main, (*_MAIN_COLUMNS, *table.knobs)))
     columns = main + [name for name in filled if name not in main]
     rows = [[row.get(name) for name in columns] for row in table.rows]
     return {"columns": columns, "mainColumns": len(main), "rows": rows}

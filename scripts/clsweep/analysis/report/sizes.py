@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import altair as alt
 
-from clsweep.analysis import ranks
+from clsweep.analysis import phrases, ranks
 from clsweep.analysis.report import wording
 from clsweep.analysis.report.figure import (
     INK,
@@ -19,7 +19,7 @@ from clsweep.analysis.report.figure import (
     log_axis,
     spec_of,
 )
-from clsweep.analysis.report.study import Study, positive, variant_of
+from clsweep.analysis.report.study import Study, variant_of
 
 _SIZE = re.compile(r" (?!seed=|case=)(\w+)=(\d+)(?= |$)")
 _MOST_VIEWS = 24
@@ -57,12 +57,13 @@ def _curves(labels: list[str]) -> dict[tuple[str, str], dict[int, str]]:
 
 
 def _chart(study: Study, axis: str, inputs: dict[int, str]) -> Point | None:
-    points, winners = [], []
+    points, winners, unit = [], [], ""
     for size, label in inputs.items():
         ranking = study.rankings[label]
         for row in {variant_of(row): row for row in reversed(ranking)}.values():
-            if rate := positive(row, "gflops"):
-                time = f"{wording.sweep_time(row)}, {wording.number(rate, 3)} GFLOP/s"
+            if found := phrases.rate(row):
+                rate, unit = found
+                time = f"{wording.sweep_time(row)}, {wording.number(rate, 3)} {unit}"
                 tip = wording.tip(ranks.name_of(row), label, time)
                 points.append({"x": size, "y": rate, "variant": variant_of(row), "tip": tip})
                 winners += points[-1:] if row is ranking[0] else []
@@ -70,7 +71,7 @@ def _chart(study: Study, axis: str, inputs: dict[int, str]) -> Point | None:
         return None
     scale = log_axis(min(inputs) / 1.2, max(inputs) * 1.2, axis)
     scale["axis"].values = sorted(inputs)
-    x, y = alt.X("x:Q", **scale), alt.Y("y:Q", title="GFLOP/s")
+    x, y = alt.X("x:Q", **scale), alt.Y("y:Q", title=unit)
     look = by_variant(study.variants)
     chart = alt.layer(
         chart_of("points").mark_line(strokeWidth=1.5).encode(x, y, color=look["color"]),

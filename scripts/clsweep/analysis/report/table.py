@@ -50,6 +50,7 @@ def _table_of(studies: Sequence[Study]) -> _Table:
         "library_ms": ("Library's time, ms", wording.number),
         "speedup": ("Speed-up", lambda ratio: f"{ratio:#.3g}".removesuffix(".")),
         "gflops": ("GFLOP/s", lambda rate: wording.number(rate, 3)),
+        "items_per_s": ("Items a second", lambda rate: f"{rate:.3g}"),
         "limit_percent": ("Of its limit", wording.percent),
     }
     texts = {key: title for key, title in texts.items() if any(key in row for row in winners)}
@@ -59,7 +60,10 @@ def _table_of(studies: Sequence[Study]) -> _Table:
         figures = (spell(row[key]) if key in row else "" for key, (_, spell) in numbers.items())
         return [*(printable(row.get(key, "")) for key in texts), *figures]
 
-    notes = dict.fromkeys(filter(None, map(phrases.off_target, winners)))
+    caveats = (
+        say(row) for row in winners for say in (phrases.off_target, phrases.against_reference)
+    )
+    notes = dict.fromkeys(filter(None, caveats))
     if any("final_ms" in row for row in winners):
         notes["Times are the final's as a rule. Rates and shares of a limit are the sweep's."] = (
             None
@@ -91,7 +95,7 @@ def _winner(study: Study, name: str) -> Row:
 
 def _mean_of(rows: list[Row], naming: list[str]) -> Row:
     mean = {name: rows[0].get(name, "") for name in naming} | {"input": "Geometric mean"}
-    for key in ("speedup", "gflops"):
+    for key in ("speedup", "gflops", "items_per_s"):
         if all(positive(row, key) for row in rows):
             mean[key] = statistics.geometric_mean(row[key] for row in rows)
     return mean

@@ -6,11 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from clsweep.cases.own_cases import with_own_cases
 from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
 from clsweep.cli.sol_output import print_sol
 from clsweep.designs import strassen
+from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import built_in_operations, load_operation
 from clsweep.spec.profile import PRECISIONS
 from clsweep.support import host
@@ -45,8 +45,8 @@ def _sol(arguments: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as folder:
         if name not in built_in_operations() and Path(name).is_dir() and precision != "f16":
             operation = load_operation(name)
-            name = operation.name
-            problem = with_own_cases(operation, problem, [precision], Path(folder))
+            name, (precision,) = operation.name, operation.precisions_for([precision])
+            problem = with_own_cases(operation, problem, [precision], Path(folder), measure.device)
         words = [*problem.flags(), *measure.build_flags(), *measure.profile_flags()]
         status, answers = host.query("sol", name, "--precision", precision, *words)
     if answers:

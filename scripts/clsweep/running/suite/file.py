@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clsweep.designs.point import REAL_BYTES
-from clsweep.spec.operation import TARGETS, built_in_operations
+from clsweep.spec.knobs import KnobValue
+from clsweep.spec.operation import REAL_BYTES, TARGETS, built_in_operations
 from clsweep.spec.options import Problem, Space
 from clsweep.support.errors import unknown
 from clsweep.support.resources import PROFILES, SUITES
@@ -97,7 +97,7 @@ def _study_from(study: Table, top: Table, folder: Path, matrices: dict[str, list
     space = Space(
         holder("space").value("space", str, "default"),
         study.value("variants", tuple[str, ...], ()),
-        study.table("knobs").each(tuple[int, ...]),
+        study.table("knobs").each(tuple[KnobValue, ...]),
         precisions,
         word("target", TARGETS),
     )

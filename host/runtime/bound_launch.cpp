@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "runtime/bound_launch.hpp"
+
+#include <algorithm>
+
+#include "model/scalar.hpp"
+#include "support/arithmetic.hpp"
+
+namespace clsweep {
+namespace {
+
+using Sizes = std::vector<std::size_t>;
+
+cl::NDRange range_of(const Sizes& sizes) {
+  if (sizes.size() == 1) {
+    return {sizes[0]};
+  }
+  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
+                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
+}
+
+std::string too_large(std::size_t items, std::size_t limit) {
+  return fmt::format("a work-group of {} is beyond the device's limit of {}", items, limit);
+}
+
+/// NVIDIA's driver gives 256 as every kernel's largest group, and launches larger ones. So beyond
+/// that figure only a launch can tell, and the result is what to say if it fails.
+std::optional<std::string> require_within_limits(const Session& session, const cl::Kernel& kernel,
+                                                 const Sizes& group) {
+  if (!session.info().has_compiler()) {
+    return std::nullopt;  // A board's binary was built for this launch, whatever the runtime
+                          // reports.
+  }
+  const Sizes longest = session.device().getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  const std::size_t vouched = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device());
+  const std::size_t largest = session.info().is_gpu() ? session.info().max_group_size : vouched;
+  std::size_t items = 1;
+  for (std::size_t axis = 0; axis < group.size(); ++axis) {
+    items *= group[axis];
+    if (group[axis] > longest.at(axis) || items > largest) {
+      throw Unsupported(too_large(items, items > largest ? largest : longest[axis]));
+    }
+  }
+  const cl_ulong local = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(session.device());
+  if (local > session.info().local_bytes) {
+    throw Unsupported(
+        fmt::format("the kernel takes {} bytes of local memory, and the device has {}", local,
+                    session.info().local_bytes));
+  }
+  return items > vouched ? std::optional(too_large(items, vouched)) : std::nullopt;
+}
+
+Array scalar_for(const Argument& argument, const Bindings& bindings) {
+  const auto operand = bindings.scalars.find(argument.text);
+  if (operand != bindings.scalars.end() && operand->second.type() == argument.type) {
+    return operand->second;  // An expression holds no ulong beyond 63 bits.
+  }
+  if (argument.kind == Argument::Kind::buffer_or_int && operand == bindings.scalars.end()) {
+    return scalar_of(evaluate_within(argument.text, bindings.names, -max_index - 1), argument.type);
+  }
+  return scalar_of(value_of(argument.text, bindings.names), argument.type);
+}
+
+/// Returns the argument as docs/formats.md has it in launch.json.
+Json set_argument(cl::Kernel& kernel, cl_uint position, const Argument& argument,
+                  const Bindings& bindings) {
+  const bool is_plain = argument.kind == Argument::Kind::buffer_or_int;
+  if (is_plain && bindings.arrays.contains(argument.text)) {
+    kernel.setArg(position, bindings.arrays.at(argument.text).buffer);
+    return argument.text;
+  }
+  if (argument.kind == Argument::Kind::local) {
+    const std::int64_t count = evaluate_within(argument.text, bindings.names, 0);
+    // OpenCL refuses a size of zero.
+    kernel.setArg(position, cl::Local(std::max<std::size_t>(count, 1) * size_of(argument.type)));
+    return {{"type", name_of(argument.type)}, {"local", count}};
+  }
+  const Array scalar = scalar_for(argument, bindings);
+  kernel.setArg(position, scalar.bytes().size(), scalar.bytes().data());
+  const Json value = visit_elements(scalar, [](auto elements) { return Json(+elements[0]); });
+  return is_plain ? value : Json{{"type", name_of(argument.type)}, {"value", value}};
+}
+
+/// The kernel with its arguments set, and those arguments.
+std::pair<cl::Kernel, Json> kernel_for(const std::string& name, const cl::Program& program,
+                                       const std::vector<Argument>& arguments,
+                                       const Bindings& bindings) {
+  std::string place = "kernel " + name;
+  try {
+    cl::Kernel kernel(program, name.c_str());
+    if (const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != arguments.size()) {
+      refuse("it takes {} arguments, and design.json passes {}", count, arguments.size());
+    }
+    Json values = Json::array();
+    for (const Argument& argument : arguments) {
+      place = fmt::format("kernel {}, argument {} ({})", name, values.size() + 1, argument.text);
+      values.push_back(set_argument(kernel, values.size(), argument, bindings));
+    }
+    return {kernel, values};
+  } catch (const cl::Error& error) {
+    refuse("kernel.cl and design.json disagree on {}: {}", place, describe(error));
+  } catch (const Refusal& refusal) {
+    refuse("{}: {}", place, refusal.what());
+  }
+}
+
+}  // namespace
+
+std::int64_t evaluate_within(const Expression& expression, const Scope& names,
+                             std::int64_t least) {
+  const std::int64_t value = evaluate(expression, names);
+  if (value < least) {
+    refuse("found {} = {}, expected at least {}", expression, value, least);
+  }
+  if (value > max_index) {
+    throw Unsupported(fmt::format("{} = {} is beyond 32-bit indices", expression, value));
+  }
+  return value;
+}
+
+BoundLaunch::BoundLaunch(const Session& session, const Design& design, const cl::Program& program,
+                         const Launch& launch, Bindings bindings)
+    : first_in_turn_(session.info().is_pocl()) {
+  if (launch.is_task) {
+    bind_task(session, design, program, launch, bindings);
+  } else {
+    bind_range(session, design, program, launch, bindings);
+  }
+}
+
+void BoundLaunch::bind_range(const Session& session, const Design& design,
+                             const cl::Program& program, const Launch& launch, Bindings& bindings) {
+  Sizes group;
+  Sizes items;
+  for (std::size_t axis = 0; axis < launch.work_items.size(); ++axis) {
+    group.push_back(evaluate_within(launch.group_size[axis], bindings.names, 1));
+    items.push_back(evaluate_within(
+        fmt::format("round_up({}, {})", launch.work_items[axis], group.back()), bindings.names, 0));
+  }
+  const std::size_t groups = items[0] / group[0];
+  bindings.names["group_count"] = static_cast<std::int64_t>(groups);
+  const auto [kernel, arguments] = kernel_for(launch.kernel, program, launch.arguments, bindings);
+  description_.push_back(
+      {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", items}, {"local", group}});
+  doubt_ = require_within_limits(session, kernel, group);
+
+  // An FPGA deals the work-groups of one launch to its replicas.
+  const std::size_t parts = launch.may_cut && !design.is_for_fpga() ? design.parts() : 1;
+  Sizes offset(items.size(), 0);
+  // PoCL 3.1 loads one copy of a kernel for launches with an offset, one for those without, and
+  // another for a launch larger than any before; it aborts at random if two copies run at once.
+  // So all parts get an offset in the unused third dimension, and the first time they run in turn
+  // from the last, which is the largest. With no dimension to spare, they always run in turn.
+  if (parts > 1 && session.info().is_pocl()) {
+    in_turn_ = items.size() == 3;
+    offset = {0, 0, in_turn_ ? 0U : 1U};
+    items.resize(3, 1);
+    group.resize(3, 1);
+  }
+  group_size_ = range_of(group);
+  for (std::size_t part = 0; part < parts; ++part) {
+    offset[0] = groups * part / parts * group[0];
+    items[0] = groups * (part + 1) / parts * group[0] - offset[0];
+    if (std::count(items.begin(), items.end(), 0) == 0) {
+      parts_.push_back({kernel, range_of(offset), range_of(items)});
+    }
+  }
+}
+
+void BoundLaunch::bind_task(const Session& session, const Design& design,
+                            const cl::Program& program, const Launch& launch, Bindings& bindings) {
+  const bool is_written_out = launch.may_cut && design.target == "intel-fpga";
+  for (std::int64_t part = 0; part < (launch.may_cut ? design.parts() : 1); ++part) {
+    bindings.names["part"] = part;
+    const std::string name =
+        is_written_out ? fmt::format("{}_{}", launch.kernel, part) : launch.kernel;
+    const auto [kernel, arguments] = kernel_for(name, program, launch.arguments, bindings);
+    description_.push_back({{"kernel", name},
+                            {"arguments", arguments},
+                            {"global", Sizes{1}},
+                            {"local", Sizes{1}},
+                            {"part", part}});
+    parts_.push_back({kernel, cl::NullRange, cl::NDRange(1)});
+    require_within_limits(session, kernel, {1});
+  }
+}
+
+std::vector<cl::Event> BoundLaunch::enqueue(const std::vector<cl::CommandQueue>& queues,
+                                            const std::vector<cl::Event>& after) {
+  std::vector<cl::Event> events(parts_.size());
+  std::vector<cl::Event> awaited = after;
+  for (std::size_t index = events.size(); index-- > 0;) {
+    const Part& part = parts_[index];
+    try {
+      queues[index].enqueueNDRangeKernel(part.kernel, part.offset, part.work_items, group_size_,
+                                         &awaited, &events[index]);
+    } catch (const cl::Error& error) {
+      const bool refused =
+          error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_OUT_OF_RESOURCES;
+      if (refused && doubt_ && !has_run_) {
+        throw Unsupported(fmt::format("{} for this kernel ({})", *doubt_, describe(error)));
+      }
+      throw;
+    }
+    if (in_turn_ || (first_in_turn_ && !has_run_)) {
+      awaited = {events[index]};
+    }
+  }
+  has_run_ = true;
+  return events;
+}
+
+}  // namespace clsweep

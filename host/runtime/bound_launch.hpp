@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "model/case.hpp"
+#include "model/design.hpp"
+#include "runtime/session.hpp"
+
+namespace clsweep {
+
+// NOLINTNEXTLINE(bugprone-exception-escape): releasing a buffer may throw.
+struct DeviceArray {
+  cl::Buffer buffer;
+  std::size_t bytes = 0;  ///< Of the elements. The buffer may be longer.
+};
+
+using DeviceArrays = std::map<std::string, DeviceArray>;
+
+/// What the names in a design's steps stand for.
+struct Bindings {
+  Scope names;
+  DeviceArrays arrays;
+  Arrays scalars{};  ///< The operands that are passed by value. They are among the names too.
+};
+
+/// Refuses a value below `least`, and throws Unsupported for one beyond 32-bit indices.
+std::int64_t evaluate_within(const Expression& expression, const Scope& names, std::int64_t least);
+
+/// A launch with its arguments set and its sizes worked out, in a part for each of `queues`.
+class BoundLaunch {
+ public:
+  /// Refuses one that contradicts itself or its kernel, and throws Unsupported for one beyond the
+  /// device's limits.
+  BoundLaunch(const Session& session, const Design& design, const cl::Program& program,
+              const Launch& launch, Bindings bindings);
+
+  /// Returns the parts' events. There are none if it has no work-items.
+  std::vector<cl::Event> enqueue(const std::vector<cl::CommandQueue>& queues,
+                                 const std::vector<cl::Event>& after);
+
+  /// As uncut launches, for a program that launches the design itself.
+  const Json& description() const { return description_; }
+
+ private:
+  struct Part {
+    cl::Kernel kernel;
+    cl::NDRange offset;
+    cl::NDRange work_items;
+  };
+
+  void bind_range(const Session& session, const Design& design, const cl::Program& program,
+                  const Launch& launch, Bindings& bindings);
+  void bind_task(const Session& session, const Design& design, const cl::Program& program,
+                 const Launch& launch, Bindings& bindings);
+
+  cl::NDRange group_size_{1};
+  std::vector<Part> parts_;
+  Json description_ = Json::array();
+  bool in_turn_ = false;  ///< Whether each part waits for another.
+  bool first_in_turn_;
+  bool has_run_ = false;
+  /// What to say if the device refuses it, since its groups are larger than the driver vouches for.
+  std::optional<std::string> doubt_;
+};
+
+}  // namespace clsweep

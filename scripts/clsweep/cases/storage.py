@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""In which type each of a script's arrays goes to the device: the one that op.toml declares."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from clsweep.cases.case_script import Array, dtype_of
+from clsweep.spec.arguments import TYPES, Argument
+from clsweep.spec.expressions import variables_in
+from clsweep.spec.operation import Operation
+from clsweep.support.errors import RefusalError
+from clsweep.support.toml_table import Table
+
+_KEPT_TYPES = ("u8", "u16", "u32", "i32")
+_IN_OPENCL = {name: in_opencl for in_opencl, name in TYPES.items()}
+
+
+@dataclass(frozen=True)
+class _Declaration:
+    type: str
+    argument: Argument
+    step: Table
+    in_template: bool
+
+    def disagreement(self, found: str) -> RefusalError:
+        declared = f"{_IN_OPENCL[self.type]}{'*' if self.argument.is_buffer else ''}"
+        problem = f"{self.argument.source} is declared as {declared}, and the case has {found}"
+        return self.step.refusal("arguments", problem)
+
+
+class Storage:
+    def __init__(self, operation: Operation, precision: str) -> None:
+        self.warnings: list[str] = []
+        self._real = precision if precision in operation.precisions else "f32"
+        self._declared: dict[str, list[_Declaration]] = defaultdict(list)
+        self._buffers: set[str] = set()
+        self._numbers: set[str] = set()
+        for variant in operation.variants.values():
+            for work in (*variant.steps, *variant.scratch):
+                self._numbers.update(*map(variables_in, work.expressions))
+            for launch in variant.launches:
+                for each in launch.arguments:
+                    self._buffers |= {each.source} if each.is_buffer else set()
+                    if each.type and each.kind != "local":
+                        kind = self._real if each.type == "real" else each.type
+                        declaration = _Declaration(kind, each, launch.origin, not variant.sources)
+                        self._declared[each.source].append(declaration)
+
+    def describe(self) -> object:
+        """All that the stored arrays depend on."""
+        types = {
+            name: sorted({(each.type, each.in_template) for each in declarations})
+            for name, declarations in self._declared.items()
+        }
+        return [types, sorted(self._buffers), sorted(self._numbers)]
+
+    def real_type_of(self, name: str) -> str:
+        types = {each.type for each in self._declared.get(name, ()) if each.type[0] == "f"}
+        return types.pop() if len(types) == 1 else self._real
+
+    def is_scalar(self, name: str, array: Array) -> bool:
+        return name in self._numbers and name not in self._buffers and array.size == 1
+
+    def operand_type(self, name: str, array: Array) -> str:
+        if array.dtype.kind not in "buif":
+            raise TypeError(f"found {array.dtype} in {name}, expected real numbers or integers")
+        if self.is_scalar(name, array):
+            return self._type_of(name, array, "f64" if array.dtype.kind == "f" else "i64")
+        own = _name_of(array.dtype)
+        usual = self._real if own[0] == "f" else own if own in _KEPT_TYPES else "i32"
+        return self._type_of(name, array, usual)
+
+    def output_type(self, name: str, compared: Array) -> str:
+        return self._type_of(name, compared, self._real)
+
+    def stored(self, name: str, array: Array, kind: str) -> Array:
+        if (misfit := _misfit(array, kind)) is None:
+            return np.ascontiguousarray(array, dtype_of(kind))
+        for declaration in (each for each in self._declared.get(name, ()) if each.type == kind):
+            raise declaration.disagreement(f"{array.dtype} there, with the value {misfit}")
+        raise ValueError(f"found {misfit} in {name}, which is beyond {_IN_OPENCL[kind]}")
+
+    def _type_of(self, name: str, array: Array, usual: str) -> str:
+        """`usual` is its type where none is declared."""
+        declared = {each.type: each for each in self._declared.get(name, ())}
+        if not declared or usual in declared or (len(declared) > 1 and name not in self._buffers):
+            return usual
+        first, *others = declared.values()
+        if others and _name_of(array.dtype) not in declared:
+            also = f"{array.dtype} there, and another step declares {_IN_OPENCL[others[0].type]}*"
+            raise first.disagreement(also)
+        chosen = declared[_name_of(array.dtype)] if others else first
+        if chosen.in_template and chosen.argument.is_buffer and _reads_bits(array, usual, chosen):
+            found = f"{array.dtype} there, whose bits it gets unconverted as {_IN_OPENCL[usual]}"
+            self.warnings.append(f"warning: {chosen.disagreement(found)}")
+            return usual
+        return chosen.type
+
+
+def _reads_bits(array: Array, usual: str, declared: _Declaration) -> bool:
+    """Whether the kernel may mean to read bytes four at a time, or a float as an int.
+
+    Released templates could do that, since their buffers were never converted.
+    """
+    if declared.type[0] == "f" or _misfit(array, usual) is not None:
+        return False
+    size, declared_size = (int(name[1:]) for name in (usual, declared.type))
+    if usual in ("u8", "u16") and declared_size > size:
+        return True
+    return size == declared_size and _misfit(array, declared.type) is not None
+
+
+def _misfit(array: Array, kind: str) -> object:
+    """The first element that the type cannot hold, if there is one. A real may be rounded."""
+    with np.errstate(all="ignore"):
+        converted = array.astype(dtype_of(kind))
+        if kind[0] == "f":
+            changed = np.isfinite(array) & ~np.isfinite(converted)
+        else:
+            changed = (converted.astype(array.dtype) != array) | ((converted < 0) != (array < 0))
+    return array.flat[changed.argmax()] if changed.any() else None
+
+
+def _name_of(dtype: np.dtype[np.generic]) -> str:
+    return f"{dtype.kind}{8 * dtype.itemsize}"

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What a command asks of an operation's spaces."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from clsweep.spec.specialization import Structure
+from clsweep.support.host import Device
+
+_WIDEST_VECTOR_BYTES = 64  # Assumed unless the designs are for a CPU that is at hand.
+
+
+@dataclass(frozen=True)
+class SpaceRequest:
+    space: str = "default"
+    target: str = "cpu"
+    variants: tuple[str, ...] = ()  # By default, those that suit the target.
+    precisions: tuple[str, ...] = ("f32",)
+    knobs: Mapping[str, Iterable[object]] = field(default_factory=dict)  # In place of its values.
+    device: Device | None = None
+    structures: Callable[[], list[Structure]] = list  # Asked only where the cases matter.
+    on_every_case: bool = False  # Whether a design must be valid for all cases, or only for one.
+
+    def sizes(self) -> list[dict[str, int]]:
+        return [case["dimensions"] for case in self.structures()]
+
+    @property
+    def vector_bytes(self) -> int:
+        if self.device and self.device.type == self.target == "cpu":
+            return self.device.vector_bytes
+        return _WIDEST_VECTOR_BYTES

@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A kernel's arguments, as a step of op.toml declares them."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from clsweep.spec.knobs import NAME
+from clsweep.support.errors import RefusalError, unknown
+
+# The host's name for each scalar type of OpenCL C. `real` is the design's precision.
+TYPES = {
+    **{"char": "i8", "short": "i16", "int": "i32", "long": "i64"},
+    **{"uchar": "u8", "ushort": "u16", "uint": "u32", "ulong": "u64"},
+    **{"half": "f16", "float": "f32", "double": "f64", "real": "real"},
+}
+
+_ARGUMENT = re.compile(
+    rf"(?P<type>[\w ]+?)(?: ?(?P<star>\*) ?(?:(?:const|_*restrict_*) )*| )(?P<name>{NAME})"
+    r"(?: ?= ?(?P<expression>.+))?"
+)
+_SPACES = ("global", "constant", "local")
+_FORMS = '"const real* x", "uint n", "float step = 1.0 / n" or "local float* tile = BLOCKDIM"'
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    declaration: str  # For the kernel's signature.
+    source: str  # For the host: a buffer's name, or an expression.
+    kind: Literal["buffer", "scalar", "local"]
+    type: str | None  # Of its elements, as a value of TYPES. None for a typedef or a struct.
+
+    @property
+    def is_buffer(self) -> bool:
+        return self.kind == "buffer"
+
+    def describe(self, precision: str) -> object:
+        if self.is_buffer or (self.kind, self.type) == ("scalar", "i32"):
+            return self.source
+        key = "local" if self.kind == "local" else "value"
+        return {"type": precision if self.type == "real" else self.type, key: self.source}
+
+
+def argument_from(text: str) -> Argument:
+    malformed = RefusalError(f"found {text!r}, expected the form of {_FORMS}")
+    if not (found := _ARGUMENT.fullmatch(" ".join(text.split()))):
+        raise malformed
+    name, expression = found["name"], found["expression"]
+    space, qualifiers, base = _parts_of(found["type"])
+    if not base or bool(expression and found["star"]) != (space == "local"):
+        raise malformed
+    if not found["star"]:
+        if base not in TYPES:
+            raise unknown("scalar type", base, TYPES)
+        return Argument(name, f"const {base} {name}", expression or name, "scalar", TYPES[base])
+    scalar = re.sub(r"(2|3|4|8|16|(?<=real)v)$", "", base)
+    if space != "local":
+        declaration = f"{space} {qualifiers}{base}* restrict {name}"
+        return Argument(name, declaration, name, "buffer", TYPES.get(scalar))
+    if scalar not in TYPES or base == "realv":
+        raise unknown("type of local memory", base, TYPES)
+    lanes = base.removeprefix(scalar).replace("3", "4")  # A vector of three has room for four.
+    count = f"({expression}) * {lanes}" if lanes else expression
+    return Argument(name, f"local {base}* restrict {name}", count, "local", TYPES[scalar])
+
+
+def _parts_of(text: str) -> tuple[str, str, str]:
+    """The address space, the qualifiers, and the type by its short name."""
+    words = [word[2:] if word[2:] in (*_SPACES, "private") else word for word in text.split()]
+    space = next((word for word in words if word in _SPACES), "global")
+    qualifiers = "".join(f"{word} " for word in ("const", "volatile") if word in words)
+    rest = [word for word in words if word not in (*_SPACES, "private", "const", "volatile")]
+    if {"unsigned", "signed", "short", "long"} & set(rest):
+        sizes = [word for word in rest if word not in ("unsigned", "signed", "int")]
+        return space, qualifiers, ("u" if "unsigned" in rest else "") + (" ".join(sizes) or "int")
+    return space, qualifiers, " ".join(rest)
