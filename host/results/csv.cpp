@@ -70,7 +70,9 @@ constexpr std::array other_fields{"schema",
                                   "knob_columns",
                                   "refused",
                                   "time",
-                                  "entry"};
+                                  "attempt",
+                                  "host_clock",
+                                  "speedup_by"};
 
 bool is_upper_case(std::string_view name) {
   return std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });

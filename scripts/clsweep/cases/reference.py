@@ -32,7 +32,7 @@ def with_reference(
         with tempfile.TemporaryDirectory() as folder:
             CaseFiles(operation, storage, given, trial).write(Path(folder, "case"))
             design = run(Path(folder, "case"), Path(folder, "saved"))
-            return {name: np.load(Path(folder, "saved", f"{name}.npy")) for name in wanted}, design
+            return {name: _loaded(Path(folder, "saved", f"{name}.npy")) for name in wanted}, design
 
     # The host never poisons an element with what is expected there. So an element that the design
     # leaves alone comes out differently in the second run.
@@ -55,6 +55,14 @@ def with_reference(
         outputs[name] = np.ma.masked_array(values, unsteady)
         bounds[name] = _bound_around(values, wanted[name].tolerance, given) if is_real else 0
     return _completed(case, outputs, {**bounds, **case.bounds}), design
+
+
+def _loaded(file: Path) -> Array:
+    """Poison is a signalling NaN, of which NumPy would warn at every use."""
+    values = np.load(file)
+    if values.dtype.kind == "f":
+        values[np.isnan(values)] = np.nan
+    return values
 
 
 def _completed(case: Case, outputs: Mapping[str, Array], bounds: Mapping[str, Array]) -> Case:
