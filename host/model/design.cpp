@@ -26,6 +26,9 @@ Json knobs_from(const Json& description) {
       refuse("found the knob {} = {:.60}, expected a name, and a number, a text or a truth value",
              name, to_text(value));
     }
+    if (std::ranges::count(common_knobs, name) > 0 && !value.is_number_integer()) {
+      refuse("found the knob {} = {:.60}, expected an integer", name, to_text(value));
+    }
   }
   return knobs;
 }
@@ -99,9 +102,9 @@ void validate(const Design& design) {
 
 std::int64_t Design::parts() const {
   constexpr std::int64_t most = 1024;
-  const Json count = knobs.value("COMP_U", Json(1));
-  if (!count.is_number_integer() || count < 1 || count > most) {
-    refuse("found COMP_U = {}, expected 1 to {}", to_text(count), most);
+  const auto count = field_or<std::int64_t>(knobs, "COMP_U", 1);
+  if (count < 1 || count > most) {
+    refuse("found COMP_U = {}, expected 1 to {}", count, most);
   }
   return count;
 }

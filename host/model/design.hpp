@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,6 +14,8 @@
 #include "support/files.hpp"
 
 namespace clsweep {
+
+inline constexpr std::array common_knobs{"BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH"};
 
 struct LayoutUse {
   std::string name;

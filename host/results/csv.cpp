@@ -13,7 +13,6 @@ namespace clsweep {
 namespace {
 
 constexpr std::array design_columns{"design", "operation", "variant", "precision"};
-constexpr std::array common_knobs{"BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH"};
 constexpr std::array input_columns{"input", "rows", "cols", "nnz"};
 constexpr std::array result_columns{
     "device",      "driver",     "status",      "message",  "time_ms",   "min_ms",

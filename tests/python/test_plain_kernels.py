@@ -45,7 +45,7 @@ constraints = ["type != 'float' or block_size_x > 2", "gain < 1 or not FUSED"]""
     asked = ["--knob=type=double", "--knob=gain=.5", "--knob=FUSED=false", "--knob=block_size_x=8"]
     (record,) = sweep(own, *asked).records
     assert (record["type"], record["FUSED"], record["status"]) == ("double", False, "ok")
-    assert "expected a list of finite" in sweep(own, "--knob=gain=x", status=2).stderr
+    assert "expected a finite number" in sweep(own, "--knob=gain=x", status=2).stderr
     assert "without a backslash or a comment" in sweep(own, "--knob=type=a/*", status=2).stderr
 
     for source in (out, out / "results.csv"):

@@ -164,7 +164,7 @@ def test_an_operation_of_the_users_own_runs_on_the_users_case(tmp_path):
         ("cut =", "cutt =", "variants.plain.steps[0].cutt"),
         ('name = "scale"', 'name = ""', "name: found '', expected a string that is not empty"),
         ("[4]", "[4.5]", "found 4.5, expected an integer"),
-        ("real* out", "real out", "'real out'"),
+        ("real* out", "real** out", "'real** out'"),
         ('"scale"  #', "scale  #", "line 2"),
     ],
 )

@@ -22,10 +22,10 @@ _RESERVED = frozenset(
 )
 _KINDS: dict[type, str] = {
     bool: "true or false",
-    int: "integers of 64 bits",
-    float: "finite numbers",
+    int: "an integer of at most 64 bits",
+    float: "a finite number",
     # A knob becomes a macro, which must not reach into the lines after it.
-    str: "texts of one line, without a backslash or a comment",
+    str: "a text of one line, without a backslash or a comment",
 }
 
 
@@ -53,7 +53,7 @@ def like(
     """The values of --knob, as of the same kind as those of op.toml."""
     kind = _kind_of(declared)
     if isinstance(given, str) or not isinstance(given, Iterable):
-        raise RefusalError(f"knob {knob}: found {given!r}, expected a list of {_KINDS[kind]}")
+        raise RefusalError(f"knob {knob}: found {given!r}, expected a list")
     try:
         return _converted(given, kind, from_text=True)
     except RefusalError as error:
@@ -75,7 +75,7 @@ def _converted(values: Iterable[object], kind: type, from_text: bool) -> tuple[K
     converted = []
     for value in values:
         if (one := _as_kind(_parsed(value, kind) if from_text else value, kind)) is None:
-            raise RefusalError(f"found {value!r}, expected a list of {_KINDS[kind]}")
+            raise RefusalError(f"found {value!r}, expected {_KINDS[kind]}")
         converted.append(one)
     return tuple(dict.fromkeys(converted))
 
