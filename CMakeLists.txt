@@ -19,11 +19,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 # Most of a file's build goes into the libraries' headers, so each target is compiled as one.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target's sources together")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # libclsweep is made of the same layers as the host.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 # Without contraction, generators and references give the same bits on every processor.
-add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-semantic-interposition)
 if(CLSWEEP_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

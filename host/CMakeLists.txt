@@ -36,6 +36,8 @@ add_layer(worker clsweep_baselines)
 add_layer(results clsweep_model)
 add_layer(sweep clsweep_worker clsweep_cases clsweep_results)
 
+add_subdirectory(library)
+
 target_compile_options(clsweep_operations PRIVATE -fopenmp-simd)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)

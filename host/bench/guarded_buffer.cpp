@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/buffers.hpp"
 #include "support/arithmetic.hpp"
 #include "support/memory.hpp"
 
@@ -18,38 +19,6 @@ std::shared_ptr<char> poison_of(ElementType type, std::size_t bytes) {
   fill_with_poison(memory.get(), bytes, type);
   return memory;
 }
-
-cl::Buffer buffer_over(const Session& session, std::shared_ptr<char> memory, std::size_t bytes) {
-  cl::Buffer buffer(session.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
-                    memory.get());
-  // The driver may hold the buffer for a while after its last command.
-  buffer.setDestructorCallback(
-      [](cl_mem /*buffer*/, void* owned) { delete static_cast<std::shared_ptr<char>*>(owned); },
-      new std::shared_ptr<char>(std::move(memory)));
-  return buffer;
-}
-
-/// Hands a buffer's memory to the host while it lives. A CPU's driver copies nothing for that.
-class Mapping {
- public:
-  Mapping(cl::CommandQueue queue, cl::Buffer buffer, cl_map_flags flags, std::size_t bytes)
-      : queue_(std::move(queue)),
-        buffer_(std::move(buffer)),
-        address_(queue_.enqueueMapBuffer(buffer_, CL_TRUE, flags, 0, bytes)) {}
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() {
-    ::clEnqueueUnmapMemObject(queue_(), buffer_(), address_, 0, nullptr, nullptr);
-    ::clFinish(queue_());
-  }
-
-  const char* address() const { return static_cast<const char*>(address_); }
-
- private:
-  cl::CommandQueue queue_;
-  cl::Buffer buffer_;
-  void* address_;
-};
 
 }  // namespace
 
@@ -79,7 +48,7 @@ GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, Elem
                                   format_bytes(whole),
                                   format_bytes(session.info().max_buffer_bytes)));
   }
-  if (session.info().type == "cpu" && !session.info().emulated && bytes_ > 0) {
+  if (session.shares_memory() && bytes_ > 0) {
     in_host_ = std::make_unique<HostBuffer>(type, count, guard_bytes_);
     buffer_ = buffer_over(session, in_host_->memory(), whole);
   } else {

@@ -28,6 +28,9 @@ ExitStatus retime_command(const DesignOptions& designs, const SweepOptions& opti
 
 ExitStatus sol_command(const std::string& operation, const std::string& precision,
                        const SweepOptions& options);
+/// Each input's dimensions and features, without making its case.
+ExitStatus features_command(const std::string& operation, const std::string& precision,
+                            const ProblemOptions& problem);
 /// For each case, what a design may be specialized on: its dimensions and index tables. Also its
 /// name and folder.
 ExitStatus structure_command(const std::string& operation, const std::string& precision,

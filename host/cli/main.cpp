@@ -84,9 +84,13 @@ int run_host(int argc, char** argv) {
 
   CLI::App& structure =
       *app.add_subcommand("structure", "Print a problem's dimensions and index tables, as JSON");
-  structure.add_option("OP", operation, "The operation")->required();
-  add_problem_flags(structure, options.problem);
-  structure.add_option("--precision", precision)->check(CLI::IsMember({"f32", "f64", "none"}));
+  CLI::App& features = *app.add_subcommand(
+      "features", "Print a problem's dimensions and its matrix's features, as JSON");
+  for (CLI::App* command : {&structure, &features}) {
+    command->add_option("OP", operation, "The operation")->required();
+    add_problem_flags(*command, options.problem);
+    command->add_option("--precision", precision)->check(CLI::IsMember({"f32", "f64", "none"}));
+  }
 
   std::string design;
   CLI::App& layout = *app.add_subcommand(
@@ -124,6 +128,9 @@ int run_host(int argc, char** argv) {
   }
   if (structure.parsed()) {
     return static_cast<int>(structure_command(operation, precision, options.problem));
+  }
+  if (features.parsed()) {
+    return static_cast<int>(features_command(operation, precision, options.problem));
   }
   if (layout.parsed()) {
     return static_cast<int>(layout_command(design, options));

@@ -90,4 +90,32 @@ std::optional<std::string> doubtful_buffer(const Design& design, const Case& pro
   return first_difference(design, problem, parameters, elements_differ);
 }
 
+Interface declared_interface(const Design& design, const Json& parameters) {
+  Interface interface;
+  for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
+    const Json list = field_or(parameters, launch->kernel, Json::array());
+    for (std::size_t at = 0; at < std::min(list.size(), launch->arguments.size()); ++at) {
+      const Declared declared = declared_by(list[at]);
+      const std::string& name = launch->arguments[at].text;
+      if (!declared.is_pointer || declared.is_local ||
+          std::ranges::count(design.scratch, name, &Scratch::name) > 0) {
+        continue;
+      }
+      const auto known = std::ranges::find(interface, name, &Operand::name);
+      Operand& operand = known != interface.end() ? *known : interface.emplace_back(Operand{name});
+      const bool is_real =
+          declared.text.starts_with("real") && design.precision != ElementType::none;
+      operand.type = is_real ? design.precision : declared.element;
+      operand.role = field<bool>(list[at], "const") ? operand.role : Operand::Role::updated;
+    }
+  }
+  for (const Repeat* repeat : all_of_kind<Repeat>(design.steps)) {
+    for (Operand& operand : interface) {
+      const bool swaps = std::ranges::count(repeat->swapped, operand.name) > 0;
+      operand.role = swaps ? Operand::Role::updated : operand.role;
+    }
+  }
+  return interface;
+}
+
 }  // namespace clsweep

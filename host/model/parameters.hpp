@@ -6,10 +6,11 @@
 
 #include "model/case.hpp"
 #include "model/design.hpp"
+#include "model/interface.hpp"
 
 // A kernel's parameters as its driver reports them, against the arguments that a design passes.
 // `parameters` has a list for each kernel, of objects with a `name`, a `type` and whether it is
-// `local`. It is empty if the driver does not tell.
+// `local` and `const`. It is empty if the driver does not tell.
 
 namespace clsweep {
 
@@ -21,5 +22,8 @@ std::optional<std::string> unfit_argument(const Design& design, const Case& prob
 /// only explains a failure.
 std::optional<std::string> doubtful_buffer(const Design& design, const Case& problem,
                                            const Json& parameters);
+
+/// The buffers that a design's kernels take, other than scratch. Their lengths are unknown.
+Interface declared_interface(const Design& design, const Json& parameters);
 
 }  // namespace clsweep

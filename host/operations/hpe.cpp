@@ -7,10 +7,7 @@
 namespace clsweep {
 namespace {
 
-const Signature hpe_signature{.values = {{"A", {"I", "N"}}, {"C", {"J"}}},
-                              .indices = {{"P", {"J", "K"}, "N"}},
-                              .output = {"I"},
-                              .defaults = {{"I", 1000}, {"N", 2000}, {"J", 100'000}, {"K", 4}}};
+const Signature hpe_signature("hpe", {{"I", 1000}, {"N", 2000}, {"J", 100'000}, {"K", 4}});
 
 void hpe_formula(const Terms& terms) {
   const auto a = terms.values("A");

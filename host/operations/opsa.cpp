@@ -6,11 +6,7 @@
 namespace clsweep {
 namespace {
 
-const Signature opsa_signature{.values = {{"A", {"J", "K"}}, {"B", {"J", "L"}}},
-                               .indices = {{"PO", {"J"}, "NO"}},
-                               .output = {"NO", "K", "L"},
-                               .defaults = {{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}},
-                               .graph_rows = "PO"};
+const Signature opsa_signature("opsa", {{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}}, "PO");
 
 void opsa_formula(const Terms& terms) {
   const auto a = terms.values("A");

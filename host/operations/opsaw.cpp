@@ -6,13 +6,9 @@
 namespace clsweep {
 namespace {
 
-const Signature opsaw_signature{
-    .values = {{"A", {"J", "K"}}, {"B", {"J", "L"}}, {"W", {"NW", "L"}}},
-    .indices = {{"PO", {"J"}, "NO"}, {"PW", {"J"}, "NW"}},
-    .output = {"NO", "K", "L"},
-    .defaults = {{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}, {"NW", 1000}},
-    .graph_rows = "PO",
-    .graph_columns = "PW"};
+const Signature opsaw_signature("opsaw",
+                                {{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}, {"NW", 1000}},
+                                "PO", "PW");
 
 void opsaw_formula(const Terms& terms) {
   const auto a = terms.values("A");

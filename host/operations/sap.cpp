@@ -6,11 +6,8 @@
 namespace clsweep {
 namespace {
 
-const Signature sap_signature{
-    .values = {{"A", {"I", "NA"}}, {"B", {"I", "NB"}}, {"C", {"K"}}},
-    .indices = {{"PA", {"K"}, "NA"}, {"PB", {"K"}, "NB"}, {"PO", {"K"}, "NO"}},
-    .output = {"I", "NO"},
-    .defaults = {{"I", 32'000}, {"NA", 13}, {"NB", 7}, {"K", 900}, {"NO", 100}}};
+const Signature sap_signature("sap",
+                              {{"I", 32'000}, {"NA", 13}, {"NB", 7}, {"K", 900}, {"NO", 100}});
 
 void sap_formula(const Terms& terms) {
   const auto a = terms.values("A");

@@ -9,24 +9,16 @@
 namespace clsweep {
 namespace {
 
-const Signature sasaw_signature{
-    .values = {{"A", {"E", "NA"}}, {"B", {"E", "L"}}, {"C", {"N"}}, {"W", {"NW", "MW", "L"}}},
-    .indices = {{"PO1", {"E"}, "NO"},
-                {"PW1", {"E"}, "NW"},
-                {"PA", {"N"}, "NA"},
-                {"PW2", {"N"}, "MW"},
-                {"PO2", {"N"}, "MO"}},
-    .output = {"NO", "MO", "L"},
-    .defaults = {{"E", 60'000},
-                 {"NA", 13},
-                 {"L", 32},
-                 {"N", 900},
-                 {"NW", 1000},
-                 {"MW", 7},
-                 {"NO", 1000},
-                 {"MO", 100}},
-    .graph_rows = "PO1",
-    .graph_columns = "PW1"};
+const Signature sasaw_signature("sasaw",
+                                {{"E", 60'000},
+                                 {"NA", 13},
+                                 {"L", 32},
+                                 {"N", 900},
+                                 {"NW", 1000},
+                                 {"MW", 7},
+                                 {"NO", 1000},
+                                 {"MO", 100}},
+                                "PO1", "PW1");
 
 CLSWEEP_FOR_WIDE_VECTORS void sasaw_formula(const Terms& terms) {
   const auto a = terms.values("A");

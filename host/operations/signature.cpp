@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "arrays/npy.hpp"
+#include "model/interface.hpp"
 #include "operations/operands.hpp"
 #include "support/error.hpp"
 
@@ -148,6 +149,22 @@ Array read_indices(const Signature::Indices& operand, const fs::path& file,
 }
 
 }  // namespace
+
+Signature::Signature(std::string_view operation, Integers default_sizes, std::string rows,
+                     std::string columns)
+    : defaults(std::move(default_sizes)),
+      graph_rows(std::move(rows)),
+      graph_columns(std::move(columns)) {
+  for (const Operand& operand : interface_of(operation, ElementType::f64)) {
+    if (operand.is_written()) {
+      output = operand.axes;
+    } else if (operand.is_structure()) {
+      indices.push_back({operand.name, operand.axes, operand.range});
+    } else {
+      values.push_back({operand.name, operand.axes});
+    }
+  }
+}
 
 Shape shape_of(const Signature::Axes& axes, const Integers& dimensions) {
   Shape shape;

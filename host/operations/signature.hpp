@@ -23,13 +23,17 @@ struct Signature {
     std::string range;  ///< The dimension that they index.
   };
 
+  /// The operands are those of the operation's interface.
+  Signature(std::string_view operation, Integers default_sizes, std::string rows = "",
+            std::string columns = "");
+
   std::vector<Values> values;
   std::vector<Indices> indices;
   Axes output;
   Integers defaults;
   /// The indices that a matrix's rows and columns become. Empty for those that it cannot give.
-  std::string graph_rows{};
-  std::string graph_columns{};
+  std::string graph_rows;
+  std::string graph_columns;
 };
 
 Shape shape_of(const Signature::Axes& axes, const Integers& dimensions);

@@ -70,6 +70,7 @@ constexpr std::array other_fields{"schema",
                                   "refused",
                                   "time",
                                   "attempt",
+                                  "features",
                                   "host_clock",
                                   "speedup_by"};
 

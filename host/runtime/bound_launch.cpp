@@ -106,8 +106,7 @@ std::pair<cl::Kernel, Json> kernel_for(const std::string& name, const cl::Progra
 
 }  // namespace
 
-std::int64_t evaluate_within(const Expression& expression, const Scope& names,
-                             std::int64_t least) {
+std::int64_t evaluate_within(const Expression& expression, const Scope& names, std::int64_t least) {
   const std::int64_t value = evaluate(expression, names);
   if (value < least) {
     refuse("found {} = {}, expected at least {}", expression, value, least);
@@ -182,6 +181,12 @@ void BoundLaunch::bind_task(const Session& session, const Design& design,
                             {"part", part}});
     parts_.push_back({kernel, cl::NullRange, cl::NDRange(1)});
     require_within_limits(session, kernel, {1});
+  }
+}
+
+void BoundLaunch::set_buffer(cl_uint position, const cl::Buffer& buffer) {
+  for (Part& part : parts_) {
+    part.kernel.setArg(position, buffer);
   }
 }
 

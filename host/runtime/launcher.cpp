@@ -127,6 +127,35 @@ std::vector<cl::Event> Launcher::submit(const std::vector<cl::Event>& after) {
   return events;
 }
 
+void Launcher::submit_in_order(std::vector<cl::Event> after) {
+  const cl::CommandQueue& queue = session_.queue();
+  if (queues_.size() > 1) {
+    queue.enqueueMarkerWithWaitList(nullptr, &after.emplace_back());
+    queue.flush();
+  }
+  submit(after);
+  if (queues_.size() > 1) {
+    queue.enqueueBarrierWithWaitList(&last_);
+  }
+}
+
+void Launcher::replace(const DeviceArrays& arrays) {
+  for (const auto& [name, array] : arrays) {
+    bindings_.arrays.at(name) = array;
+  }
+  for (auto& [key, bound] : launches_) {
+    const auto& [launch, counters, holders] = key;
+    for (cl_uint position = 0; position < launch->arguments.size(); ++position) {
+      const Argument& argument = launch->arguments[position];
+      const auto swapped = holders.find(argument.text);
+      const auto array = arrays.find(swapped != holders.end() ? swapped->second : argument.text);
+      if (argument.kind == Argument::Kind::buffer_or_int && array != arrays.end()) {
+        bound.set_buffer(position, array->second.buffer);
+      }
+    }
+  }
+}
+
 void Launcher::enqueue(const std::vector<Step>& steps) {
   for (const Step& step : steps) {
     std::visit([this](const auto& kind) { enqueue(kind); }, step);
@@ -182,7 +211,8 @@ bool Launcher::is_raised(const std::string& flag) {
 
 const std::vector<cl::Event>& Launcher::awaited() const {
   static const std::vector<cl::Event> none;
-  return queues_.size() > 1 ? last_ : none;  // The session's queue keeps the order itself.
+  // The session's queue keeps the order of the steps itself.
+  return queues_.size() > 1 || submitted_ == 0 ? last_ : none;
 }
 
 void Launcher::advance(std::vector<cl::Event> events) {

@@ -31,6 +31,15 @@ class Launcher {
   /// of them. It blocks only to read a flag, and then may throw Unfinished.
   std::vector<cl::Event> submit(const std::vector<cl::Event>& after);
 
+  /// The same, in the order of the session's queue also where the design has queues of its own.
+  void submit_in_order(std::vector<cl::Event> after);
+
+  /// Those at which the last submit() is done.
+  const std::vector<cl::Event>& last_events() const { return last_; }
+
+  /// Gives names other buffers from the next submit() on.
+  void replace(const DeviceArrays& arrays);
+
   bool reads_flags() const;
 
   /// Each step as one uncut launch, for a program that launches the design itself. A repeat shows

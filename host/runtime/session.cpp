@@ -213,6 +213,15 @@ Session::Session(DeviceInfo info)
       context_(device_),
       queue_(context_, device_, CL_QUEUE_PROFILING_ENABLE) {}
 
+Session::Session(const cl::CommandQueue& queue)
+    : device_(queue.getInfo<CL_QUEUE_DEVICE>()),
+      context_(queue.getInfo<CL_QUEUE_CONTEXT>()),
+      queue_((queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0
+                 ? queue
+                 : cl::CommandQueue(context_, device_)) {
+  info_ = info_of(cl::Platform(device_.getInfo<CL_DEVICE_PLATFORM>()), device_);
+}
+
 std::uint64_t Session::available_bytes() const {
   const bool in_host_memory = info_.type == "cpu" || info_.emulated;
   return in_host_memory ? std::min(info_.memory_bytes, free_memory_bytes()) : info_.memory_bytes;

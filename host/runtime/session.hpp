@@ -25,6 +25,9 @@ class Session {
  public:
   explicit Session(DeviceInfo info);
 
+  /// On a program's device and context, and on its queue if that is in order.
+  explicit Session(const cl::CommandQueue& queue);
+
   const DeviceInfo& info() const { return info_; }
   const cl::Device& device() const { return device_; }
   const cl::Context& context() const { return context_; }
@@ -32,7 +35,13 @@ class Session {
   /// For buffers.
   std::uint64_t available_bytes() const;
 
-  /// In order, with profiling.
+  /// Whether the device works in the host's memory.
+  bool shares_memory() const { return info_.type == "cpu" && !info_.emulated; }
+
+  /// Of a buffer's start, in bytes. Kernels may rely on it.
+  std::size_t alignment() const { return alignment_; }
+
+  /// In order. Unless it is a program's, it has profiling.
   const cl::CommandQueue& queue() const { return queue_; }
 
   /// A queue for each of `parts` launches that may run at the same time.
@@ -50,6 +59,7 @@ class Session {
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
+  std::size_t alignment_ = device_.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
 };
 
 /// Waits for the events. From the first one's start to the last one's end, on the device's clock.

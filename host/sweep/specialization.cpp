@@ -5,36 +5,14 @@
 
 #include "model/parameters.hpp"
 #include "model/status.hpp"
-#include "support/hash.hpp"
+#include "model/suitability.hpp"
 
 namespace clsweep {
 
-std::optional<std::string> specialization_mismatch(const Design& design, const Case& problem) {
-  for (const auto& [name, size] : design.specialized_dimensions) {
-    if (!problem.dimensions.contains(name) || problem.dimensions.at(name) != size) {
-      return fmt::format("the design is specialized on {} = {}", name, size);
-    }
-  }
-  for (const auto& [name, hash] : design.specialized_operands) {
-    const Arrays& operands = problem.real.operands;
-    const std::string found = operands.contains(name) ? hash_of(operands.at(name).bytes()) : "none";
-    if (found != hash) {
-      return fmt::format("the design is specialized on another {}; this case's hash is {}", name,
-                         found);
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<Json> obstacle_to(const Design& design, const Case& problem, const Json& parameters) {
-  if (const auto mismatch = specialization_mismatch(design, problem)) {
-    return outcome_of(Status::unsupported, *mismatch);
-  }
   try {
-    for (const Expression& constraint : design.constraints) {
-      if (!holds(constraint, design.names(problem.dimensions))) {
-        return outcome_of(Status::unsupported, "the case breaks the constraint " + constraint);
-      }
+    if (const auto reason = unsuitability(design, problem.dimensions, problem.real.operands)) {
+      return outcome_of(Status::unsupported, *reason);
     }
   } catch (const Refusal& refusal) {
     return outcome_of(Status::build_error, refusal.what());
@@ -54,7 +32,7 @@ std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const C
       continue;
     }
     chosen.push_back(index);
-    if (specialization_mismatch(design, problem)) {
+    if (specialization_mismatch(design, problem.dimensions, problem.real.operands)) {
       mismatched.insert(index);
     } else if (one_of_several && !design.variant.empty()) {
       served.emplace(design.variant, design.knobs);

@@ -10,10 +10,7 @@
 
 namespace clsweep {
 
-/// Why a specialized design cannot run on a case, if so.
-std::optional<std::string> specialization_mismatch(const Design& design, const Case& problem);
-
-/// The outcome of a design that cannot run on the case: for that reason, by its constraints, or by
+/// The outcome of a design that cannot run on the case: by its specialization or constraints, or by
 /// its kernels' `parameters`.
 std::optional<Json> obstacle_to(const Design& design, const Case& problem, const Json& parameters);
 

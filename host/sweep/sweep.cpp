@@ -11,6 +11,7 @@
 #include "model/status.hpp"
 #include "operations/operation.hpp"
 #include "results/ranks.hpp"
+#include "runtime/layouts/features.hpp"
 #include "sweep/builds.hpp"
 #include "sweep/ceilings.hpp"
 #include "sweep/device_lock.hpp"
@@ -100,6 +101,7 @@ class Sweep {
     SharedRecord control{};
     double best_ms = 0;
     std::map<std::string, double> unread_bytes = unread_bytes_of(stored.problem);
+    std::optional<Json> features{};
   };
 
   void open_problems(const Input& input, ElementType precision) {
@@ -347,6 +349,12 @@ class Sweep {
       outcome["message"] = fmt::format("{}; {}", field<std::string>(outcome, "message"), *doubt);
     }
     leave_out_unread(outcome, run.unread_bytes);
+    if (!run.features) {
+      run.features = features_of(measurement.problem.dimensions, measurement.problem.real.operands);
+    }
+    if (!run.features->empty()) {
+      outcome["features"] = *run.features;
+    }
     Json record = measurement.record(outcome);
     if (const std::optional<Ceilings> ceilings =
             ceilings_.contains(precision) ? ceilings_[precision] : std::nullopt) {

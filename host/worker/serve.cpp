@@ -15,6 +15,7 @@
 #include "bench/trial.hpp"
 #include "model/status.hpp"
 #include "runtime/form.hpp"
+#include "runtime/open_design.hpp"
 #include "support/stopwatch.hpp"
 #include "worker/channel.hpp"
 
@@ -31,27 +32,6 @@ Design design_in(const Json& entry) {
                             design.folder.string() + " changed during the sweep; run it again");
   }
   return design;
-}
-
-/// As model/parameters.hpp takes them.
-Json parameters_in(cl::Program program) {
-  Json parameters = Json::object();
-  try {
-    std::vector<cl::Kernel> kernels;
-    program.createKernels(&kernels);
-    for (const cl::Kernel& kernel : kernels) {
-      Json& list = parameters[kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()] = Json::array();
-      for (cl_uint at = 0; at < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++at) {
-        const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(at);
-        list.push_back({{"name", kernel.getArgInfo<CL_KERNEL_ARG_NAME>(at)},
-                        {"type", kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(at)},
-                        {"local", space == CL_KERNEL_ARG_ADDRESS_LOCAL}});
-      }
-    }
-  } catch (const cl::Error&) {
-    return Json::object();  // A driver need not tell.
-  }
-  return parameters;
 }
 
 Json outcome_for(const WrongResult& error) {
@@ -116,7 +96,7 @@ class Server {
     const Stopwatch stopwatch;
     const BuiltProgram built =
         session_->build(field<std::string>(request, "source"),
-                        field<std::string>(request, "options") + " -cl-kernel-arg-info");
+                        field<std::string>(request, "options") + parameters_option);
     if (built.failure) {
       return {{"status", Status::build_error}, {"message", *built.failure}, {"log", built.log}};
     }

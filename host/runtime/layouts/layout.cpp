@@ -80,17 +80,36 @@ Layout lay_out(const Design& design, const Operands& operands) {
   return all;
 }
 
-Array reorder(const Reordering& reordering, const Arrays& operands) {
+void reorder_into(const Reordering& reordering, const Array& operand, char* memory) {
   const auto positions = reordering.positions.as<std::int32_t>();
-  return visit_elements(
-      required(operands, "operand", reordering.operand),
-      [&]<typename T>(std::span<const T> source) {
-        return written_array<T>(positions.size(), [&](std::span<T> moved) {
-          parallel_each(positions.size(), 1 << 19, [=](std::size_t index) {
-            moved[index] = positions[index] == Reordering::padding ? T() : source[positions[index]];
-          });
-        });
-      });
+  visit_elements(operand, [&]<typename T>(std::span<const T> source) {
+    T* moved = reinterpret_cast<T*>(memory);
+    parallel_each(positions.size(), 1 << 19, [=](std::size_t index) {
+      moved[index] = positions[index] == Reordering::padding ? T() : source[positions[index]];
+    });
+  });
+}
+
+Array reorder(const Reordering& reordering, const Arrays& operands) {
+  const Array& operand = required(operands, "operand", reordering.operand);
+  const std::size_t count = reordering.positions.size();
+  const std::size_t bytes = count * size_of(operand.type());
+  const std::shared_ptr<char> memory = raw_memory(bytes);
+  reorder_into(reordering, operand, memory.get());
+  return {operand.type(), {static_cast<std::int64_t>(count)}, {memory.get(), bytes}, memory};
+}
+
+Array restore_order(const Reordering& reordering, const Array& reordered, std::size_t count) {
+  const auto positions = reordering.positions.as<std::int32_t>();
+  return visit_elements(reordered, [&]<typename T>(std::span<const T> moved) {
+    std::vector<T> restored(count);
+    for (std::size_t index = 0; index < positions.size(); ++index) {
+      if (positions[index] != Reordering::padding) {
+        restored[positions[index]] = moved[index];
+      }
+    }
+    return Array(std::move(restored));
+  });
 }
 
 }  // namespace clsweep

@@ -70,4 +70,10 @@ Integers parameters_of(const LayoutUse& use, const Design& design, const Integer
 
 Array reorder(const Reordering& reordering, const Arrays& operands);
 
+/// Into memory that has room for all positions.
+void reorder_into(const Reordering& reordering, const Array& operand, char* memory);
+
+/// The operand of `count` elements from which `reordered` was made.
+Array restore_order(const Reordering& reordering, const Array& reordered, std::size_t count);
+
 }  // namespace clsweep

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// The C API. It turns C's arguments into the runtime's, and exceptions into a status.
+#include <mutex>
+
+#include "runtime/bound_design.hpp"
+#include "runtime/layouts/features.hpp"
+#include "support/arithmetic.hpp"
+
+// It comes last, since runtime/cl.hpp chooses the version of OpenCL.
+#include "clsweep.h"
+
+namespace clsweep {
+namespace {
+
+thread_local std::string last_error;
+
+clsweep_status failure(clsweep_status status, const char* message) noexcept {
+  try {
+    last_error = message;
+  } catch (const std::bad_alloc&) {
+    last_error.clear();
+  }
+  return status;
+}
+
+template <typename Task>
+clsweep_status status_of_task(Task task) noexcept {
+  try {
+    try {
+      task();
+      return CLSWEEP_OK;
+    } catch (const cl::Error& error) {
+      const bool no_room =
+          error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_HOST_MEMORY;
+      return failure(no_room ? CLSWEEP_OUT_OF_MEMORY : CLSWEEP_FAILED, describe(error).c_str());
+    }
+  } catch (const Refusal& error) {
+    return failure(CLSWEEP_REFUSED, error.what());
+  } catch (const Unsupported& error) {
+    return failure(CLSWEEP_UNSUPPORTED, error.what());
+  } catch (const std::bad_alloc&) {
+    return failure(CLSWEEP_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& error) {
+    return failure(CLSWEEP_FAILED, error.what());
+  }
+}
+
+template <typename T>
+T* not_null(T* pointer, std::string_view what) {
+  if (pointer == nullptr) {
+    refuse("found NULL, expected {}", what);
+  }
+  return pointer;
+}
+
+template <typename T>
+std::span<const T> list_of(const T* first, std::size_t count) {
+  return {count > 0 ? not_null(first, "a list") : first, count};
+}
+
+/// A view of the caller's memory.
+Array array_of(const clsweep_array& array) {
+  const char* name = not_null(array.name, "a name");
+  const auto type = static_cast<std::size_t>(array.type);
+  if (type >= element_types.size() || array.count > max_index) {
+    refuse("{}: found {} elements of the type {}, expected a clsweep_type and at most {}", name,
+           array.count, type, max_index);
+  }
+  const auto* first = static_cast<const char*>(array.elements);
+  const std::size_t size = size_of(element_types[type]);
+  if ((first == nullptr && array.count > 0) ||
+      reinterpret_cast<std::uintptr_t>(first) % size != 0) {
+    refuse("{}: found NULL or a misaligned address, expected elements", name);
+  }
+  return {element_types[type],
+          {static_cast<std::int64_t>(array.count)},
+          {first, array.count * size},
+          nullptr};
+}
+
+template <typename Map, typename Entry, typename Convert>
+Map by_name(const Entry* entries, std::size_t count, Convert convert) {
+  Map map;
+  for (const Entry& entry : list_of(entries, count)) {
+    if (!map.emplace(not_null(entry.name, "a name"), std::invoke(convert, entry)).second) {
+      refuse("found {} twice, expected it once", entry.name);
+    }
+  }
+  return map;
+}
+
+std::string description_of(const Session& session, const OpenDesign& open) {
+  constexpr std::array roles{"input", "indices", "starts", "output", "updated"};
+  Json operands = Json::object();
+  for (const Operand& operand : open.interface) {
+    Json& described = operands[operand.name];
+    described = {{"role", roles.at(static_cast<std::size_t>(operand.role))},
+                 {"type", operand.type ? Json(name_of(*operand.type)) : Json()},
+                 {"axes", open.is_built_in ? Json(operand.axes) : Json()}};
+    if (operand.is_structure()) {
+      described["range"] = operand.range;
+    }
+    if (open.exported_counts.contains(operand.name)) {
+      described["exported_count"] = open.exported_counts.at(operand.name);
+    }
+  }
+  const Design& design = open.design;
+  return to_text({{"design", design.name},
+                  {"operation", design.operation},
+                  {"precision", name_of(design.precision)},
+                  {"device", session.info().name},
+                  {"alignment", session.alignment()},
+                  {"exported_sizes", open.exported_dimensions},
+                  {"operands", operands}});
+}
+
+/// Listing devices for the first time is not safe in several threads on every driver.
+std::mutex discovery_mutex;
+
+}  // namespace
+}  // namespace clsweep
+
+// NOLINTNEXTLINE(readability-identifier-naming): it is the header's.
+struct clsweep_kernel {
+  clsweep_kernel(clsweep::Session on, cl::CommandQueue callers, const char* folder)
+      : session(std::move(on)),
+        queue(callers() != nullptr ? std::move(callers) : session.queue()),
+        open(session, folder),
+        description(clsweep::description_of(session, open)) {}
+
+  clsweep::BoundDesign& problem() const {
+    if (!bound) {
+      clsweep::refuse("found no problem, expected clsweep_bind first");
+    }
+    return *bound;
+  }
+
+  /// The session has a queue of its own if the caller's is out of order.
+  void follow_callers_queue() const {
+    if (queue != session.queue()) {
+      std::vector<cl::Event> earlier(1);
+      queue.enqueueMarkerWithWaitList(nullptr, earlier.data());
+      queue.flush();
+      session.queue().enqueueBarrierWithWaitList(&earlier);
+    }
+  }
+
+  clsweep::Session session;
+  cl::CommandQueue queue;
+  clsweep::OpenDesign open;
+  std::string description;
+  std::unique_ptr<clsweep::BoundDesign> bound;
+  std::unique_ptr<clsweep::Zeroing> zeroing;
+};
+
+using clsweep::Arrays;
+using clsweep::by_name;
+using clsweep::not_null;
+using clsweep::status_of_task;
+
+const char* clsweep_error() {
+  return clsweep::last_error.c_str();
+}
+
+void clsweep_set_driver_defaults() {
+  status_of_task([] {
+    static std::once_flag once;
+    std::call_once(once, clsweep::set_driver_defaults);
+  });
+}
+
+clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_kernel** kernel) {
+  return status_of_task([&] {
+    *not_null(kernel, "a place for the handle") = nullptr;
+    const cl::CommandQueue callers(not_null(queue, "a queue"), true);
+    *kernel = new clsweep_kernel(clsweep::Session(callers), callers, not_null(folder, "a folder"));
+  });
+}
+
+clsweep_status clsweep_open_on_device(const char* folder, const char* device,
+                                      clsweep_kernel** kernel) {
+  return status_of_task([&] {
+    *not_null(kernel, "a place for the handle") = nullptr;
+    const std::string target = clsweep::load_design(not_null(folder, "a folder")).target;
+    std::unique_lock lock(clsweep::discovery_mutex);
+    clsweep_set_driver_defaults();
+    clsweep::Session session(
+        clsweep::choose_device(clsweep::list_devices(), device != nullptr ? device : "", target));
+    lock.unlock();
+    *kernel = new clsweep_kernel(std::move(session), {}, folder);
+  });
+}
+
+void clsweep_close(clsweep_kernel* kernel) {
+  delete kernel;
+}
+
+cl_command_queue clsweep_queue(const clsweep_kernel* kernel) {
+  return kernel != nullptr ? kernel->queue() : nullptr;
+}
+
+const char* clsweep_describe(const clsweep_kernel* kernel) {
+  return kernel != nullptr ? kernel->description.c_str() : "{}";
+}
+
+clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, size_t size_count,
+                            const clsweep_array* fixed, size_t fixed_count) {
+  return status_of_task([&] {
+    clsweep_kernel& handle = *not_null(kernel, "a handle");
+    handle.bound = std::make_unique<clsweep::BoundDesign>(
+        handle.session, handle.open,
+        by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value),
+        by_name<Arrays>(fixed, fixed_count, clsweep::array_of));
+  });
+}
+
+clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values) {
+  return status_of_task([&] {
+    const clsweep::Array array = clsweep::array_of(*not_null(values, "an array"));
+    not_null(kernel, "a handle")->problem().update(values->name, array);
+  });
+}
+
+clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_type type,
+                            void* elements, size_t count) {
+  return status_of_task([&] {
+    const clsweep::Array like = clsweep::array_of({name, type, elements, count});
+    const clsweep::Array values = not_null(kernel, "a handle")->problem().read(name, like);
+    values.bytes().copy(static_cast<char*>(elements), like.bytes().size());
+  });
+}
+
+clsweep_status clsweep_set_overwrite(clsweep_kernel* kernel, int overwrite) {
+  return status_of_task([&] {
+    clsweep_kernel& handle = *not_null(kernel, "a handle");
+    if (overwrite == 0) {
+      handle.zeroing.reset();
+    } else if (!handle.zeroing) {
+      handle.zeroing = std::make_unique<clsweep::Zeroing>(handle.session);
+    }
+  });
+}
+
+clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buffers,
+                               size_t buffer_count, cl_uint wait_count, const cl_event* wait_list,
+                               cl_event* done) {
+  return status_of_task([&] {
+    const clsweep_kernel& handle = *not_null(kernel, "a handle");
+    const auto given = by_name<clsweep::Buffers>(
+        buffers, buffer_count,
+        [](const clsweep_buffer& each) { return cl::Buffer(each.buffer, true); });
+    std::vector<cl::Event> after;
+    for (cl_event event : clsweep::list_of(wait_list, wait_count)) {
+      after.emplace_back(not_null(event, "an event"), true);
+    }
+    handle.follow_callers_queue();
+    const std::vector<cl::Event> last =
+        handle.problem().enqueue(given, after, handle.zeroing.get());
+    handle.session.queue().flush();
+    if (done != nullptr || handle.queue != handle.session.queue()) {
+      cl::Event event;
+      handle.queue.enqueueBarrierWithWaitList(&last, &event);
+      if (done != nullptr) {
+        *done = std::exchange(event(), nullptr);
+      }
+    }
+  });
+}
+
+clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count) {
+  const clsweep_status status = status_of_task([&] {
+    const clsweep_kernel& handle = *not_null(kernel, "a handle");
+    handle.problem().call(by_name<Arrays>(arrays, count, clsweep::array_of), handle.zeroing.get());
+  });
+  if (status != CLSWEEP_OK && kernel != nullptr) {
+    ::clFinish(kernel->session.queue()());  // What was enqueued must not outlive the arrays.
+  }
+  return status;
+}
+
+clsweep_status clsweep_features(int32_t rows, int32_t cols, const int32_t* starts,
+                                const int32_t* columns, const char** features) {
+  return status_of_task([&] {
+    thread_local std::string text;
+    const clsweep::Array rising =
+        clsweep::array_of({"Ap", CLSWEEP_I32, starts, static_cast<size_t>(std::max(rows, 0)) + 1});
+    const auto entries = static_cast<size_t>(rising.as<std::int32_t>().back());
+    const Arrays operands{{"Ap", rising},
+                          {"Aj", clsweep::array_of({"Aj", CLSWEEP_I32, columns, entries})}};
+    text = clsweep::to_text(clsweep::features_of({{"rows", rows}, {"cols", cols}}, operands));
+    *not_null(features, "a place for the text") = text.c_str();
+  });
+}

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Runs a design of clsweep in your own program. docs/library.md is its manual.
+ *
+ * No function throws or aborts. One that fails returns a status, and clsweep_error() says why. A
+ * handle serves one thread at a time, and separate handles may serve separate threads. */
+#ifndef CLSWEEP_H
+#define CLSWEEP_H
+
+#include <CL/cl.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
+
+typedef enum {
+  CLSWEEP_OK,
+  CLSWEEP_REFUSED,     /* An argument, or a file of the design, is not what it must be. */
+  CLSWEEP_UNSUPPORTED, /* The design is sound, but not for this device or this problem. */
+  CLSWEEP_OUT_OF_MEMORY,
+  CLSWEEP_FAILED /* The driver or the system reported an error. */
+} clsweep_status;
+
+typedef enum {
+  CLSWEEP_U8,
+  CLSWEEP_U16,
+  CLSWEEP_U32,
+  CLSWEEP_U64,
+  CLSWEEP_I8,
+  CLSWEEP_I16,
+  CLSWEEP_I32,
+  CLSWEEP_I64,
+  CLSWEEP_F16,
+  CLSWEEP_F32,
+  CLSWEEP_F64
+} clsweep_type;
+
+typedef struct {
+  const char* name;
+  int64_t value;
+} clsweep_size;
+
+/* An operand in the host's memory, in row-major order. Only an output's elements are written. */
+typedef struct {
+  const char* name;
+  clsweep_type type;
+  const void* elements;
+  size_t count;
+} clsweep_array;
+
+/* An operand on the device. It starts at the beginning of the buffer, which may be longer. */
+typedef struct {
+  const char* name;
+  cl_mem buffer;
+} clsweep_buffer;
+
+typedef struct clsweep_kernel clsweep_kernel;
+
+/* Why this thread's last failed call failed. It holds until the thread's next failure. */
+const char* clsweep_error(void);
+
+/* Sets the environment variables under which a sweep measures, unless they are set. A program that
+ * has its own queue calls this before its first OpenCL call, and before it starts threads. */
+void clsweep_set_driver_defaults(void);
+
+/* Builds the design in `folder` for the device and the context of your queue. */
+clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_kernel** kernel);
+
+/* The same with a queue of its own, on a device as --device names it. With NULL it is the first
+ * device that suits the design. */
+clsweep_status clsweep_open_on_device(const char* folder, const char* device,
+                                      clsweep_kernel** kernel);
+
+/* Work that is enqueued still completes. NULL is ignored. */
+void clsweep_close(clsweep_kernel* kernel);
+
+/* These two hold as long as the handle. The description is JSON, with the design's operands. */
+cl_command_queue clsweep_queue(const clsweep_kernel* kernel);
+const char* clsweep_describe(const clsweep_kernel* kernel);
+
+/* Sets the problem: its sizes, and the operands that stay fixed from call to call. It checks their
+ * indices and copies them into the design's layout. If it fails, the earlier problem stays. */
+clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, size_t size_count,
+                            const clsweep_array* fixed, size_t fixed_count);
+
+/* Replaces a fixed operand's values, and keeps the structure. Work that is enqueued ends first. */
+clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values);
+
+/* Copies a fixed operand's current values into `elements`. */
+clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_type type,
+                            void* elements, size_t count);
+
+/* With a nonzero `overwrite`, outputs start from zero from now on: y = A x, and not y += A x. */
+clsweep_status clsweep_set_overwrite(clsweep_kernel* kernel, int overwrite);
+
+/* Enqueues one application on a buffer for each operand that is not fixed. It does not block,
+ * unless the design repeats until a flag stays 0. The events are as in clEnqueueNDRangeKernel. */
+clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buffers,
+                               size_t buffer_count, cl_uint wait_count, const cl_event* wait_list,
+                               cl_event* done);
+
+/* One application on arrays of the host's, for which it waits. A CPU uses them in place if they are
+ * aligned as its buffers are. */
+clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count);
+
+/* The features by which `clsweep pick` knows a CSR matrix, as JSON. The text holds until the
+ * thread's next call of this function. */
+clsweep_status clsweep_features(int32_t rows, int32_t cols, const int32_t* starts,
+                                const int32_t* columns, const char** features);
+
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "runtime/bound_design.hpp"
+
+#include "model/scalar.hpp"
+#include "model/suitability.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace clsweep {
+namespace {
+
+void copy_in_parallel(std::string_view bytes, char* to) {
+  parallel_ranges(bytes.size(), 1 << 22, [&](std::size_t begin, std::size_t end) {
+    bytes.copy(to + begin, end - begin, begin);
+  });
+}
+
+bool overlap(std::string_view one, std::string_view other) {
+  return !one.empty() && !other.empty() && std::less()(one.begin(), other.end()) &&
+         std::less()(other.begin(), one.end());
+}
+
+/// Kernels declare their buffers `restrict`.
+template <typename Map, typename Overlap>
+void refuse_aliases(const OpenDesign& open, const Map& given, Overlap share_memory) {
+  for (const auto& [name, memory] : given) {
+    for (const auto& [other, its_memory] : given) {
+      if (other != name && open.operand(name).is_written() && share_memory(memory, its_memory)) {
+        refuse("found {} in the memory of {}, expected an output to have its own", name, other);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integers dimensions,
+                         const Arrays& fixed)
+    : session_(session), open_(open), dimensions_(std::move(dimensions)) {
+  const Design& design = open.design;
+  dimensions_.insert(open.exported_dimensions.begin(), open.exported_dimensions.end());
+  for (const auto& [name, size] : dimensions_) {
+    if (open.is_built_in && size < 0) {
+      refuse("found {} = {}, expected 0 or more", name, size);
+    }
+  }
+  for (const Operand& operand : open.interface) {
+    counts_[operand.name] = open.count_of(operand, dimensions_);
+  }
+  check_fixed(fixed);
+  if (const auto reason = unsuitability(design, dimensions_, fixed)) {
+    throw Unsupported(*reason);
+  }
+
+  Layout layout = lay_out(design, Operands{design.precision, dimensions_, fixed});
+  bindings_.names.insert(layout.dimensions.begin(), layout.dimensions.end());
+  bindings_.names.merge(names_for(design, dimensions_, session.info()));
+  reorderings_ = std::move(layout.reorderings);
+  Arrays& copied = layout.tables;
+  Scope names = bindings_.names;
+  for (const auto& [name, array] : fixed) {
+    fixed_[name] = {array.type(), array.size()};
+    if (!counts_.contains(name)) {
+      update(name, array);
+      names.emplace(name, value_in(array));
+    } else if (is_passed(name)) {
+      copied[name] = array;
+    }
+  }
+  for (const auto& [name, array] : copied) {
+    add_buffer(name, array.bytes().size());
+  }
+  for (const auto& [name, reordering] : reorderings_) {
+    if (!fixed.contains(reordering.operand)) {
+      refuse("found no {} among the fixed operands, and the design lays it out",
+             reordering.operand);
+    }
+    add_buffer(name, reordering.positions.size() * size_of(fixed.at(reordering.operand).type()));
+  }
+  for (const Scratch& scratch : design.scratch) {
+    add_buffer(scratch.name, evaluate_within(scratch.count, names, 0) * size_of(scratch.type));
+  }
+
+  // This finds a launch that the device cannot take. And XRT places a buffer in a memory bank only
+  // when it becomes an argument, which must be before anything is written to it.
+  if (open.is_built_in) {
+    DeviceArrays stand_ins;
+    for (const auto& [name, count] : counts_) {
+      stand_ins[name] = {new_buffer(session, name, 1), 1};
+    }
+    bind_launches(stand_ins);
+  }
+  for (const auto& [name, array] : copied) {
+    write(name, array);
+  }
+  for (const auto& [name, reordering] : reorderings_) {
+    write_reordered(name, fixed.at(reordering.operand));
+  }
+}
+
+void BoundDesign::check(const Operand& operand, const Array& array) const {
+  if (operand.type && array.type() != operand.type) {
+    refuse("found {} in {}, expected {}", name_of(array.type()), operand.name,
+           name_of(operand.type.value_or(ElementType::none)));
+  }
+  if (const auto count = counts_.at(operand.name); count && array.size() != count) {
+    refuse("found {} elements in {}, expected {}", array.size(), operand.name, *count);
+  }
+}
+
+void BoundDesign::check_fixed(const Arrays& fixed) const {
+  for (const auto& [name, array] : fixed) {
+    if (!open_.is_built_in && !counts_.contains(name) && array.size() == 1) {
+      continue;  // It is a scalar.
+    }
+    const Operand& operand = open_.operand(name);
+    if (open_.is_built_in && operand.is_written()) {
+      refuse("found the output {} among the fixed operands, expected it with each call", name);
+    }
+    check(operand, array);
+  }
+  for (const Operand& operand : open_.interface) {
+    if (operand.is_structure()) {
+      if (!fixed.contains(operand.name)) {
+        refuse("found no {}, expected all indices among the fixed operands", operand.name);
+      }
+      check_structure(operand, fixed.at(operand.name), dimensions_);
+    }
+  }
+}
+
+void BoundDesign::check_is_open(const Operand& operand) const {
+  if (fixed_.contains(operand.name)) {
+    refuse("found {} in a call, and it is fixed; update it, or bind anew", operand.name);
+  }
+}
+
+bool BoundDesign::is_passed(const std::string& name) const {
+  return std::ranges::any_of(all_of_kind<Launch>(open_.design.steps), [&](const Launch* launch) {
+    return std::ranges::count(launch->arguments, name, &Argument::text) > 0;
+  });
+}
+
+void BoundDesign::add_buffer(const std::string& name, std::size_t bytes) {
+  bindings_.arrays[name] = {new_buffer(session_, name, bytes), bytes};
+}
+
+void BoundDesign::write(const std::string& name, const Array& values) const {
+  if (const DeviceArray& array = bindings_.arrays.at(name); array.bytes > 0) {
+    const Mapping mapping(session_.queue(), array.buffer, CL_MAP_WRITE_INVALIDATE_REGION,
+                          array.bytes);
+    copy_in_parallel(values.bytes(), mapping.address());
+  }
+}
+
+void BoundDesign::write_reordered(const std::string& name, const Array& values) const {
+  if (const DeviceArray& array = bindings_.arrays.at(name); array.bytes > 0) {
+    const Mapping mapping(session_.queue(), array.buffer, CL_MAP_WRITE_INVALIDATE_REGION,
+                          array.bytes);
+    reorder_into(reorderings_.at(name), values, mapping.address());
+  }
+}
+
+void BoundDesign::update(const std::string& name, const Array& values) {
+  const auto known = fixed_.find(name);
+  if (known == fixed_.end()) {
+    refuse("found {}, expected one of the fixed operands: {}", name, list_keys(fixed_));
+  }
+  if (const auto [type, count] = known->second; values.type() != type || values.size() != count) {
+    refuse("found {} of {} in {}, expected {} of {}", values.size(), name_of(values.type()), name,
+           count, name_of(type));
+  }
+  if (!counts_.contains(name)) {
+    const auto copy = std::make_shared<const std::string>(values.bytes());
+    bindings_.scalars[name] = Array(values.type(), {1}, *copy, copy);
+    launcher_.reset();
+    return;
+  }
+  if (open_.operand(name).is_structure()) {
+    refuse("found new indices in {}, expected new values; bind anew for another structure", name);
+  }
+  if (bindings_.arrays.contains(name)) {
+    write(name, values);
+  }
+  for (const auto& [target, reordering] : reorderings_) {
+    if (reordering.operand == name) {
+      write_reordered(target, values);
+    }
+  }
+}
+
+Array BoundDesign::read(const std::string& name, const Array& like) const {
+  const auto reordered =
+      std::ranges::find(reorderings_, name, [](const auto& entry) { return entry.second.operand; });
+  const bool is_plain = bindings_.arrays.contains(name);
+  if (!fixed_.contains(name) || (!is_plain && reordered == reorderings_.end())) {
+    refuse("found {}, expected a fixed operand that is on the device", name);
+  }
+  if (fixed_.at(name) != std::pair(like.type(), like.size())) {
+    refuse("found room for {} of {}, expected {} of {}", like.size(), name_of(like.type()),
+           fixed_.at(name).second, name_of(fixed_.at(name).first));
+  }
+  const DeviceArray& array = bindings_.arrays.at(is_plain ? name : reordered->first);
+  const std::shared_ptr<char> memory = raw_memory(array.bytes);
+  if (array.bytes > 0) {
+    session_.queue().enqueueReadBuffer(array.buffer, CL_TRUE, 0, array.bytes, memory.get());
+  }
+  const Array stored(like.type(), {}, {memory.get(), array.bytes}, memory);
+  return is_plain ? stored : restore_order(reordered->second, stored, like.size());
+}
+
+DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
+  DeviceArrays arrays;
+  for (const auto& [name, buffer] : given) {
+    const Operand& operand = open_.operand(name);
+    check_is_open(operand);
+    const std::optional<std::size_t> count = counts_.at(name);
+    if (buffer() == nullptr && count == 0) {  // OpenCL has no empty buffer.
+      arrays[name] = {new_buffer(session_, name, 0), 0};
+      continue;
+    }
+    if (buffer() == nullptr || buffer.getInfo<CL_MEM_CONTEXT>() != session_.context()) {
+      refuse("found {} null or in another context, expected a buffer in the queue's", name);
+    }
+    const std::size_t found = buffer.getInfo<CL_MEM_SIZE>();
+    const std::size_t bytes = count && operand.type ? *count * size_of(*operand.type) : found;
+    if (found < bytes) {
+      refuse("found {} bytes in {}, expected at least {}", found, name, bytes);
+    }
+    arrays[name] = {buffer, bytes};
+  }
+  for (const Operand& operand : open_.interface) {
+    if (!arrays.contains(operand.name) && !fixed_.contains(operand.name)) {
+      refuse("found no {}, expected it in the call or among the fixed operands", operand.name);
+    }
+  }
+  refuse_aliases(open_, given, [](const cl::Buffer& one, const cl::Buffer& other) {
+    return one() != nullptr && one == other;
+  });
+  return arrays;
+}
+
+void BoundDesign::bind_launches(const DeviceArrays& given) {
+  Bindings all = bindings_;
+  all.arrays.insert(given.begin(), given.end());
+  launcher_ = std::make_unique<Launcher>(session_, open_.design, open_.program, std::move(all));
+}
+
+std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl::Event> after,
+                                            Zeroing* zeroing) {
+  DeviceArrays arrays = arrays_of(given);
+  if (launcher_) {
+    launcher_->replace(arrays);
+  } else {
+    bind_launches(arrays);
+  }
+  for (const auto& [name, array] : arrays) {
+    if (zeroing != nullptr && open_.operand(name).role == Operand::Role::updated &&
+        array.bytes > 0) {
+      after = {zeroing->enqueue(array.buffer, array.bytes, after)};
+    }
+  }
+  launcher_->submit_in_order(after);
+  std::vector<cl::Event> done = launcher_->last_events();
+  // After an odd number of swaps, a result is in the other buffer.
+  for (const auto& [name, array] : arrays) {
+    const std::string& holder = launcher_->holder_of(name);
+    if (holder != name && array.bytes > 0) {
+      if (!bindings_.arrays.contains(holder)) {
+        throw Unsupported(fmt::format("{} and {} swap, and neither is scratch", name, holder));
+      }
+      cl::Event copied;
+      session_.queue().enqueueCopyBuffer(bindings_.arrays.at(holder).buffer, array.buffer, 0, 0,
+                                         array.bytes, &done, &copied);
+      done = {copied};
+    }
+  }
+  return done;
+}
+
+cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
+  const std::string_view bytes = array.bytes();
+  const std::size_t alignment = operand.may_be_unaligned && open_.design.target == "cpu"
+                                    ? size_of(array.type())
+                                    : session_.alignment();
+  if (session_.shares_memory() && !bytes.empty() &&
+      reinterpret_cast<std::uintptr_t>(bytes.data()) % alignment == 0) {
+    const cl_mem_flags access = operand.is_written() ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+    return {session_.context(), access | CL_MEM_USE_HOST_PTR, bytes.size(),
+            const_cast<char*>(bytes.data())};
+  }
+  DeviceArray& staged = staging_[operand.name];
+  if (staged.buffer() == nullptr || staged.bytes != bytes.size()) {
+    staged = {new_buffer(session_, operand.name, bytes.size()), bytes.size()};
+  }
+  return staged.buffer;
+}
+
+void BoundDesign::call(const Arrays& given, Zeroing* zeroing) {
+  Buffers buffers;
+  for (const auto& [name, array] : given) {
+    const Operand& operand = open_.operand(name);
+    check_is_open(operand);
+    check(operand, array);
+    buffers[name] = buffer_for(operand, array);
+  }
+  refuse_aliases(open_, given, [](const Array& one, const Array& other) {
+    return overlap(one.bytes(), other.bytes());
+  });
+  const auto is_staged = [&](const std::string& name) {
+    return staging_.contains(name) && staging_.at(name).buffer == buffers.at(name);
+  };
+  const cl::CommandQueue& queue = session_.queue();
+  for (const auto& [name, array] : given) {
+    const Operand::Role role = open_.operand(name).role;
+    const bool is_read =
+        role == Operand::Role::input || (role == Operand::Role::updated && zeroing == nullptr);
+    if (is_read && is_staged(name) && array.size() > 0) {
+      queue.enqueueWriteBuffer(buffers.at(name), CL_FALSE, 0, array.bytes().size(),
+                               array.bytes().data());
+    }
+  }
+  const std::vector<cl::Event> done = enqueue(buffers, {}, zeroing);
+  for (const auto& [name, array] : given) {
+    const cl::Buffer& buffer = buffers.at(name);
+    const std::size_t bytes = array.bytes().size();
+    if (!open_.operand(name).is_written() || bytes == 0) {
+      continue;
+    }
+    if (is_staged(name)) {
+      queue.enqueueReadBuffer(buffer, CL_FALSE, 0, bytes, const_cast<char*>(array.bytes().data()),
+                              &done);
+    } else {
+      // A driver may work on a copy, which only a mapping brings back.
+      queue.enqueueUnmapMemObject(
+          buffer, queue.enqueueMapBuffer(buffer, CL_FALSE, CL_MAP_READ, 0, bytes, &done));
+    }
+  }
+  queue.finish();
+}
+
+}  // namespace clsweep

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <memory>
+
+#include "runtime/buffers.hpp"
+#include "runtime/launcher.hpp"
+#include "runtime/layouts/layout.hpp"
+#include "runtime/open_design.hpp"
+
+namespace clsweep {
+
+using Buffers = std::map<std::string, cl::Buffer>;
+
+/// A design on one problem of a program's: its sizes, and the operands that stay fixed, laid out on
+/// the device. Every function refuses what would lead a kernel out of its arrays.
+class BoundDesign {
+ public:
+  /// It keeps nothing of `fixed`, which must have the structure and all that a layout reorders.
+  BoundDesign(const Session& session, const OpenDesign& open, Integers dimensions,
+              const Arrays& fixed);
+
+  /// Gives a fixed operand or a scalar new values, once the queue's earlier work is done.
+  void update(const std::string& name, const Array& values);
+
+  /// A fixed operand's values, in their own order. `like` has its type and length.
+  Array read(const std::string& name, const Array& like) const;
+
+  /// Enqueues one application on a buffer for each operand that is not fixed, and returns the
+  /// events at which it is done. With `zeroing`, the operands that it updates start from zero.
+  std::vector<cl::Event> enqueue(const Buffers& given, std::vector<cl::Event> after,
+                                 Zeroing* zeroing);
+
+  /// The same on arrays of the host's, whose outputs it writes to. It waits for them.
+  void call(const Arrays& given, Zeroing* zeroing);
+
+ private:
+  void check(const Operand& operand, const Array& array) const;
+  void check_fixed(const Arrays& fixed) const;
+  void check_is_open(const Operand& operand) const;
+  void add_buffer(const std::string& name, std::size_t bytes);
+  void write(const std::string& name, const Array& values) const;
+  void write_reordered(const std::string& name, const Array& values) const;
+  DeviceArrays arrays_of(const Buffers& given) const;
+  cl::Buffer buffer_for(const Operand& operand, const Array& array);
+  bool is_passed(const std::string& name) const;
+  void bind_launches(const DeviceArrays& given);
+
+  const Session& session_;
+  const OpenDesign& open_;
+  Integers dimensions_;
+  std::map<std::string, std::optional<std::size_t>> counts_;
+  std::map<std::string, std::pair<ElementType, std::size_t>> fixed_;
+  std::map<std::string, Reordering> reorderings_;
+  Bindings bindings_;     ///< Without the operands that are not fixed.
+  DeviceArrays staging_;  ///< For arrays of the host's that the device cannot use in place.
+  std::unique_ptr<Launcher> launcher_;
+};
+
+}  // namespace clsweep

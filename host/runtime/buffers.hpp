@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <memory>
+
+#include "runtime/session.hpp"
+
+namespace clsweep {
+
+/// A buffer in that memory, which it keeps alive.
+cl::Buffer buffer_over(const Session& session, std::shared_ptr<char> memory, std::size_t bytes);
+
+/// Hands a buffer's memory to the host while it lives. A CPU's driver copies nothing for that.
+class Mapping {
+ public:
+  Mapping(cl::CommandQueue queue, cl::Buffer buffer, cl_map_flags flags, std::size_t bytes)
+      : queue_(std::move(queue)),
+        buffer_(std::move(buffer)),
+        address_(queue_.enqueueMapBuffer(buffer_, CL_TRUE, flags, 0, bytes)) {}
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() {
+    ::clEnqueueUnmapMemObject(queue_(), buffer_(), address_, 0, nullptr, nullptr);
+    ::clFinish(queue_());
+  }
+
+  char* address() const { return static_cast<char*>(address_); }
+
+ private:
+  cl::CommandQueue queue_;
+  cl::Buffer buffer_;
+  void* address_;
+};
+
+/// With undefined contents, and on a CPU in huge pages. Throws Unsupported beyond the device's
+/// largest allocation.
+cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t bytes);
+
+/// Fills buffers with zeros. A CPU's driver would do that on one core.
+class Zeroing {
+ public:
+  explicit Zeroing(const Session& session);
+
+  cl::Event enqueue(const cl::Buffer& buffer, std::size_t bytes,
+                    const std::vector<cl::Event>& after);
+
+ private:
+  const Session& session_;
+  cl::Kernel kernel_;
+};
+
+}  // namespace clsweep

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "runtime/open_design.hpp"
+
+#include <fmt/ranges.h>
+
+#include "model/parameters.hpp"
+#include "model/synthesis.hpp"
+#include "runtime/bound_launch.hpp"
+#include "runtime/form.hpp"
+#include "support/arithmetic.hpp"
+
+namespace clsweep {
+namespace {
+
+cl::Program program_for(const Session& session, const Design& design) {
+  const DeviceInfo& device = session.info();
+  if (const auto reason = unmet_requirement(design, device)) {
+    throw Unsupported(*reason);
+  }
+  if (!device.has_compiler()) {
+    return session.load(
+        read_file(Synthesis(design).binary(device.emulated ? "emulate" : "hardware")), "");
+  }
+  const BuiltProgram built =
+      session.build(design.source, build_options_for(design, device) + parameters_option);
+  if (built.failure) {
+    refuse("{} does not build: {}\n{}", (design.folder / "kernel.cl").string(), *built.failure,
+           built.log);
+  }
+  return built.program;
+}
+
+/// A user's operation may have a built-in one's name, and other operands.
+bool describes(const Interface& interface, const Design& design, const Interface& declared) {
+  return !interface.empty() &&
+         (!design.layouts.empty() || std::ranges::all_of(declared, [&](const Operand& operand) {
+           return std::ranges::count(interface, operand.name, &Operand::name) > 0;
+         }));
+}
+
+}  // namespace
+
+OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
+    : design(load_design(folder)),
+      program(program_for(session, design)),
+      interface(interface_of(design.operation, design.precision)) {
+  const Interface declared = declared_interface(design, parameters_in(program));
+  is_built_in = describes(interface, design, declared);
+  if (is_built_in) {
+    return;
+  }
+  if (declared.empty()) {
+    throw Unsupported(
+        "the driver does not tell a kernel's parameters, so its operands are unknown");
+  }
+  interface = declared;
+  if (const fs::path file = folder / "launch.json"; fs::exists(file)) {
+    naming_file(file.string(), [&] {
+      const Json launch = parse_document(read_file(file));
+      exported_dimensions = field<Integers>(launch, "dimensions");
+      for (const auto& [name, buffer] :
+           field_or(launch, "buffers", std::map<std::string, Json>())) {
+        exported_counts[name] = field<std::int64_t>(buffer, "count");
+        if (const auto operand = std::ranges::find(interface, name, &Operand::name);
+            operand != interface.end()) {
+          operand->type = element_type_named(field<std::string>(buffer, "type"));
+        }
+      }
+    });
+  }
+}
+
+const Operand& OpenDesign::operand(const std::string& name) const {
+  const auto found = std::ranges::find(interface, name, &Operand::name);
+  if (found == interface.end()) {
+    std::vector<std::string> names;
+    std::ranges::transform(interface, std::back_inserter(names), &Operand::name);
+    refuse("found the operand '{}', expected one of {}", name, fmt::join(names, ", "));
+  }
+  return *found;
+}
+
+std::optional<std::size_t> OpenDesign::count_of(const Operand& operand,
+                                                const Integers& dimensions) const {
+  if (is_built_in) {
+    const Scope names(dimensions.begin(), dimensions.end());
+    return evaluate_within(fmt::format("({})", fmt::join(operand.axes, ") * (")), names, 0);
+  }
+  const auto found = exported_counts.find(operand.name);
+  const bool holds =
+      found != exported_counts.end() && std::ranges::includes(dimensions, exported_dimensions);
+  return holds ? std::optional<std::size_t>(found->second) : std::nullopt;
+}
+
+Json parameters_in(cl::Program program) {
+  Json parameters = Json::object();
+  try {
+    std::vector<cl::Kernel> kernels;
+    program.createKernels(&kernels);
+    for (const cl::Kernel& kernel : kernels) {
+      Json& list = parameters[kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()] = Json::array();
+      for (cl_uint at = 0; at < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++at) {
+        const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(at);
+        const auto qualifiers = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(at);
+        list.push_back({{"name", kernel.getArgInfo<CL_KERNEL_ARG_NAME>(at)},
+                        {"type", kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(at)},
+                        {"local", space == CL_KERNEL_ARG_ADDRESS_LOCAL},
+                        {"const", (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0}});
+      }
+    }
+  } catch (const cl::Error&) {
+    return Json::object();  // A driver need not tell.
+  }
+  return parameters;
+}
+
+}  // namespace clsweep
