@@ -35,7 +35,8 @@ status=0
 for target in "${targets[@]}"; do
   echo "Fuzzing $target for $seconds s"
   mkdir -p "$build/corpus/$target"
+  # The readers' notes are silenced. libFuzzer and the sanitizers still report.
   "$build/bin/$target" "$build/corpus/$target" -max_total_time="$seconds" -max_len=4096 \
-    -timeout=30 -print_final_stats=1 -artifact_prefix="$build/$target-" || status=1
+    -timeout=30 -close_fd_mask=2 -print_final_stats=1 -artifact_prefix="$build/$target-" || status=1
 done
 exit $status

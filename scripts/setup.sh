@@ -9,9 +9,10 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# hdf5-tools brings the library for MATLAB 7.3 files, whose own name changes with each version.
 packages=(
-  cmake g++ libarchive-dev libcli11-dev libfast-float-dev libfmt-dev libxxhash-dev ninja-build
-  nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers python3-venv zlib1g-dev
+  cmake g++ hdf5-tools libarchive-dev libcli11-dev libfast-float-dev libfmt-dev libxxhash-dev
+  ninja-build nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers python3-venv zlib1g-dev
 )
 extras=()
 tests=OFF

@@ -158,9 +158,9 @@ void add_problem_flags(CLI::App& command, ProblemOptions& problem) {
                  [&](const std::string& path) { problem.matrices.emplace_back(path); });
   add_repeatable(command, "--case", "DIR", "A ready case of your own; repeatable",
                  [&](const std::string& path) { problem.cases.emplace_back(path); });
-  add_repeatable(command, "--operand", "NAME=FILE.npy", "An operand's values; repeatable",
+  add_repeatable(command, "--operand", "NAME=FILE", "An operand as .npy, .mtx or .mat; repeatable",
                  [&](const std::string& text) {
-                   const auto [name, file] = split_assignment("--operand", text, "NAME=FILE.npy");
+                   const auto [name, file] = split_assignment("--operand", text, "NAME=FILE");
                    if (!problem.operands.files.try_emplace(name, file).second) {
                      refuse("--operand: found {} twice", name);
                    }

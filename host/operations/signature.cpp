@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "arrays/npy.hpp"
 #include "operations/operands.hpp"
+#include "sparse/dense.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
@@ -18,7 +18,7 @@ const fs::path* file_of(const Recipe& recipe, std::string_view operand) {
 }
 
 Array read_operand(const std::string& name, const fs::path& file, ElementType type) {
-  return naming_file("operand " + name, [&] { return read_npy(file, type); });
+  return naming_file("operand " + name, [&] { return read_dense(file, type); });
 }
 
 /// Collects what is said of each dimension, and by whom.

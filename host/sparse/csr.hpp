@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace clsweep {
@@ -17,5 +18,12 @@ struct Csr {
   std::int32_t nnz() const { return row_starts.back(); }
   bool operator==(const Csr&) const = default;
 };
+
+/// A list of one matrix. Braces would copy it.
+inline std::vector<Csr> only_matrix(Csr matrix) {
+  std::vector<Csr> matrices;
+  matrices.push_back(std::move(matrix));
+  return matrices;
+}
 
 }  // namespace clsweep

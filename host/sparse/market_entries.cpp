@@ -27,7 +27,7 @@ Triplet parse_entry(Fields& fields, const MarketHeader& header, ElementType prec
   Triplet entry{0, 0, 1};
   if (!header.dense) {
     entry.row = fields.whole_number({"a row index", 1, header.rows}) - 1;
-    entry.col = fields.whole_number({"a column index", 1, header.cols}) - 1;
+    entry.col = header.vector ? 0 : fields.whole_number({"a column index", 1, header.cols}) - 1;
   }
   if (header.field != MarketField::pattern) {
     entry.value = fields.value(precision);

@@ -7,6 +7,7 @@
 
 #include "sparse/limits.hpp"
 #include "sparse/market_entries.hpp"
+#include "support/error.hpp"
 #include "support/parallel.hpp"
 
 namespace clsweep {
@@ -76,44 +77,17 @@ std::int64_t line_of_position(const Blocks& blocks, std::int32_t row, std::int32
       "general)");
 }
 
-/// An entry may be on either side of the diagonal, but one given on both would be doubled.
 void require_no_mirrored_pair(const TextReader& text, const Blocks& blocks) {
-  std::vector<std::pair<std::int32_t, std::int32_t>> above;
+  std::vector<std::span<const Triplet>> entries;
   for (const EntryBlock& block : blocks) {
-    for (const Triplet& entry : block.triplets) {
-      if (entry.row < entry.col) {
-        above.emplace_back(entry.row, entry.col);
-      }
-    }
+    entries.emplace_back(block.triplets);
   }
-  std::sort(above.begin(), above.end());
-  parallel_for(blocks.size(), [&](std::size_t block) {
-    for (const Triplet& entry : blocks[block].triplets) {
-      if (entry.row > entry.col &&
-          std::binary_search(above.begin(), above.end(), std::pair(entry.col, entry.row))) {
-        refuse_pair(text, blocks, entry.row, entry.col);
-      }
-    }
-  });
+  if (const auto pair = first_mirrored_pair(entries)) {
+    refuse_pair(text, blocks, pair->row, pair->col);
+  }
 }
 
-Triplets mirror_images(const Triplets& entries, Symmetry symmetry) {
-  const auto off_diagonal = [](const Triplet& entry) { return entry.row != entry.col; };
-  Triplets images;
-  images.reserve(std::count_if(entries.begin(), entries.end(), off_diagonal));
-  for (const Triplet& entry : entries) {
-    if (off_diagonal(entry)) {
-      images.push_back(
-          {entry.col, entry.row, symmetry == Symmetry::skew ? -entry.value : entry.value});
-    }
-  }
-  return images;
-}
-
-}  // namespace
-
-Csr read_matrix_market(TextReader& text, ElementType precision) {
-  const MarketHeader header = read_market_header(text);
+Csr read_market_body(TextReader& text, const MarketHeader& header, ElementType precision) {
   Blocks blocks = read_market_entries(text, header, precision);
   if (header.dense) {
     place_column_by_column(blocks, header);
@@ -139,6 +113,22 @@ Csr read_matrix_market(TextReader& text, ElementType precision) {
     require_fitting_sums(text.name(), matrix, precision, 1);
   }
   return matrix;
+}
+
+}  // namespace
+
+Csr read_matrix_market(TextReader& text, ElementType precision) {
+  MarketHeader header;
+  try {
+    read_market_header(text, header);
+    return read_market_body(text, header, precision);
+  } catch (const Refusal& refusal) {
+    if (header.sizes_in_comment == 0) {
+      throw;
+    }
+    refuse("{}. If the size line is missing because line {} has it as a comment, remove that sign",
+           refusal.what(), header.sizes_in_comment);
+  }
 }
 
 }  // namespace clsweep

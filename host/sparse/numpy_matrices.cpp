@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "arrays/excerpt.hpp"
 #include "sparse/assemble.hpp"
 #include "sparse/limits.hpp"
+#include "sparse/stored_forms.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
@@ -143,18 +143,14 @@ class NpzParser {
   }
 
   Csr from_positions(Indices rows, Indices columns) {
-    constexpr std::size_t block_entries = 1 << 16;
-    std::vector<Triplets> blocks;
+    TripletBlocks entries;
     for (std::size_t entry = 0; entry < values_.size(); ++entry) {
-      if (entry % block_entries == 0) {
-        blocks.emplace_back().reserve(std::min(block_entries, values_.size() - entry));
-      }
-      blocks.back().push_back({rows[entry], columns[entry], values_[entry]});
+      entries.add({rows[entry], columns[entry], values_[entry]});
     }
     rows = Indices();
     columns = Indices();
     values_ = std::vector<double>();
-    return assemble_blocks(rows_, cols_, std::move(blocks));
+    return assemble_blocks(rows_, cols_, entries.take());
   }
 
   std::string_view file_;
@@ -185,18 +181,8 @@ Csr dense_from_npy(const StoredArray& array, ElementType precision) {
            format_shape(shape));
   }
   require_capacity(array.name(), shape[0], shape[0] * shape[1]);
-  Csr matrix;
-  matrix.rows = static_cast<std::int32_t>(shape[0]);
-  matrix.cols = static_cast<std::int32_t>(shape[1]);
-  matrix.values = array.values(precision);
-  matrix.columns.resize(matrix.values.size());
-  matrix.row_starts.reserve(shape[0] + 1);
-  for (std::int32_t row = 0; row < matrix.rows; ++row) {
-    const auto start = matrix.columns.begin() + matrix.nnz();
-    std::iota(start, start + matrix.cols, 0);
-    matrix.row_starts.push_back(matrix.nnz() + matrix.cols);
-  }
-  return matrix;
+  return full_matrix(static_cast<std::int32_t>(shape[0]), static_cast<std::int32_t>(shape[1]),
+                     array.values(precision));
 }
 
 }  // namespace clsweep

@@ -5,20 +5,21 @@
 
 #include "arrays/excerpt.hpp"
 #include "sparse/assemble.hpp"
+#include "sparse/csr_text.hpp"
 #include "sparse/fields.hpp"
 #include "sparse/limits.hpp"
 #include "support/arithmetic.hpp"
+#include "support/error.hpp"
 
 namespace clsweep {
 namespace {
 
-/// Every vector grows with the words that arrive, never by a count that the file claims.
 class OpenDwarfsParser {
  public:
   OpenDwarfsParser(TextReader& text, ElementType precision) : text_(text), precision_(precision) {}
 
   std::vector<Csr> matrices() {
-    const std::int32_t count = whole_number({"a matrix count", 1, max_index});
+    const std::int32_t count = next_whole_number(text_, {"a matrix count", 1, max_index});
     std::vector<Csr> result;
     while (std::ssize(result) < count) {
       result.push_back(matrix());
@@ -35,19 +36,17 @@ class OpenDwarfsParser {
  private:
   Csr matrix() {
     Csr result;
-    result.rows = whole_number({"a row count", 0, max_index});
-    result.cols = whole_number({"a column count", 0, max_index});
-    const std::int32_t entries = whole_number({"an entry count", 0, max_index});
-    require_capacity(fmt::format("{}:{}", text_.name(), text_.line()), result.rows, entries);
+    result.rows = next_whole_number(text_, {"a row count", 0, max_index});
+    result.cols = next_whole_number(text_, {"a column count", 0, max_index});
+    const std::int32_t entries = next_whole_number(text_, {"an entry count", 0, max_index});
+    require_capacity(text_.place(), result.rows, entries);
     skip_statistics();
-    read_row_pointers(result, entries);
+    read_row_pointers(text_, result, entries);
     format_confirmed_ = true;
-    for (std::int32_t entry = 0; entry < entries; ++entry) {
-      result.columns.push_back(whole_number({"a column index", 0, result.cols - 1}));
-    }
+    read_column_indices(text_, result);
     result.values.reserve(result.columns.size());
     for (std::int32_t entry = 0; entry < entries; ++entry) {
-      result.values.push_back(value_in(word("a value"), precision_));
+      result.values.push_back(value_in(next_word(text_, "a value"), precision_));
     }
     sort_and_sum(result);
     if (result.nnz() < entries) {
@@ -60,34 +59,10 @@ class OpenDwarfsParser {
   void skip_statistics() {
     for (const char* what : {"the density in ppm", "the density in percent", "the mean row length",
                              "the deviation of the row length"}) {
-      if (const std::string_view found = word(what); !parse_number(found)) {
+      if (const std::string_view found = next_word(text_, what); !parse_number(found)) {
         throw Mismatch{excerpt(found), fmt::format("a number for {}", what)};
       }
     }
-  }
-
-  void read_row_pointers(Csr& result, std::int32_t entries) {
-    whole_number({"a first row pointer", 0, 0});
-    for (std::int32_t row = 0; row + 1 < result.rows; ++row) {
-      result.row_starts.push_back(whole_number({"a row pointer", result.nnz(), entries}));
-    }
-    if (result.rows > 0) {
-      result.row_starts.push_back(whole_number({"a last row pointer", entries, entries}));
-    } else if (entries > 0) {
-      throw Mismatch{fmt::format("an entry count of {}", entries), "0 in a matrix of no rows"};
-    }
-  }
-
-  std::string_view word(std::string_view what) {
-    const std::string_view found = text_.word();
-    if (found.empty()) {
-      throw Mismatch{"the end of the file", std::string(what)};
-    }
-    return found;
-  }
-
-  std::int32_t whole_number(const WholeRange& range) {
-    return whole_number_in(word(range.what), range);
   }
 
   TextReader& text_;
@@ -106,6 +81,20 @@ std::vector<Csr> read_opendwarfs(TextReader& text, ElementType precision) {
         " (without a %%MatrixMarket banner, the file is read as OpenDwarfs CSR text)";
     text.fail(mismatch.found,
               fmt::format("{}{}", mismatch.expected, parser.format_confirmed() ? "" : guess));
+  }
+}
+
+bool starts_like_opendwarfs(std::string_view head) {
+  const bool cut = head.size() == TextReader::head_bytes;
+  const auto source = open_bytes("", cut ? head.substr(0, head.find_last_of(" \t\n") + 1) : head);
+  TextReader text(*source);
+  try {
+    OpenDwarfsParser(text, ElementType::f64).matrices();
+    return true;
+  } catch (const Mismatch& mismatch) {
+    return cut && mismatch.found == "the end of the file";
+  } catch (const Refusal&) {
+    return false;
   }
 }
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "sparse/read.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <algorithm>
 #include <functional>
 #include <new>
 #include <optional>
@@ -11,12 +10,14 @@
 #include "arrays/archive_reader.hpp"
 #include "arrays/compression.hpp"
 #include "arrays/excerpt.hpp"
-#include "sparse/fields.hpp"
+#include "sparse/boeing_header.hpp"
+#include "sparse/foreign_formats.hpp"
 #include "sparse/market_header.hpp"
-#include "sparse/matrix_market.hpp"
+#include "sparse/matlab.hpp"
 #include "sparse/numpy_matrices.hpp"
-#include "sparse/opendwarfs.hpp"
 #include "sparse/plain_text.hpp"
+#include "sparse/text_formats.hpp"
+#include "sparse/words.hpp"
 #include "support/error.hpp"
 #include "support/memory.hpp"
 
@@ -28,44 +29,25 @@ using Matrices = std::vector<Csr>;
 /// Gives the file from its start, since an archive may have to be read twice.
 using Opener = std::function<std::unique_ptr<Source>()>;
 
-/// A braced list would copy the matrix.
-Matrices only(Csr matrix) {
-  Matrices matrices;
-  matrices.push_back(std::move(matrix));
-  return matrices;
-}
-
 /// Reads anything but an archive.
 Matrices read_unpacked(Source& source, ElementType precision) {
   if (source.peek(npy_magic.size()) == npy_magic) {
-    return only(dense_from_npy(StoredArray(source), precision));
+    return only_matrix(dense_from_npy(StoredArray(source), precision));
   }
-  TextReader text(source);
-  while (text.peek_word().starts_with('#')) {  // Scripts put such notes on top of any format.
-    text.filled_line();
+  if (is_matlab(source)) {
+    return only_matrix(read_matlab(source, precision));
   }
-  const std::string_view first_word = text.peek_word();
-  if (first_word.empty()) {
-    text.fail("an empty file", "a matrix");
-  }
-  if (parse_number(first_word)) {
-    return read_opendwarfs(text, precision);
-  }
-  return only(read_matrix_market(text, precision));
+  return read_text(source, precision);
 }
 
 Matrices read_member(ArchiveReader& archive, ElementType precision) {
   return read_unpacked(*decompressed(archive.open_current()), precision);
 }
 
-/// SuiteSparse keeps the matrix in NAME/NAME.mtx, beside right-hand sides and notes.
-bool is_suitesparse_matrix(const fs::path& path) {
-  return path.extension() == ".mtx" && path.stem() == path.parent_path().filename();
-}
-
-bool starts_with_banner(Source& member) {
-  constexpr std::size_t enough_for_indentation = 256;
-  return is_banner(plain_text(member)->peek(enough_for_indentation));
+/// SuiteSparse keeps the matrix in NAME/NAME.mtx or NAME/NAME.rb, beside right-hand sides and
+/// notes.
+bool has_its_folders_name(const fs::path& path) {
+  return path.stem() == path.parent_path().filename();
 }
 
 /// What one pass over an archive finds.
@@ -73,7 +55,32 @@ struct Inventory {
   std::optional<Matrices> suitesparse;
   NpzMembers arrays;
   std::vector<std::string> files;
+  std::vector<std::string> named_files;  ///< NAME/NAME.rb and NAME/NAME.mat
   std::vector<std::string> market_files;
+  std::vector<std::string> other_matrix_files;
+
+  void classify(const fs::path& path, Source& member) {
+    const bool matlab = is_matlab(member);
+    const auto text = plain_text(member);
+    const std::string_view head = text->peek(TextReader::head_bytes);
+    if (has_its_folders_name(path) && (matlab || starts_like_boeing(head))) {
+      named_files.push_back(path);
+    } else if (is_banner(head)) {
+      market_files.push_back(path);
+    } else if (matlab || starts_like_published_text(head)) {
+      other_matrix_files.push_back(path);
+    }
+  }
+
+  /// The files of the likeliest kind that there is.
+  const std::vector<std::string>& candidates() const {
+    for (const auto* kind : {&named_files, &market_files, &other_matrix_files}) {
+      if (!kind->empty()) {
+        return *kind;
+      }
+    }
+    return files;
+  }
 };
 
 Inventory take_inventory(Source& source, Packing packing, ElementType precision) {
@@ -84,7 +91,7 @@ Inventory take_inventory(Source& source, Packing packing, ElementType precision)
       continue;  // macOS adds ._NAME for every file.
     }
     found.files.push_back(*path);
-    if (is_suitesparse_matrix(*path)) {
+    if (path->ends_with(".mtx") && has_its_folders_name(*path)) {
       if (found.suitesparse) {
         refuse("{}: found a second matrix, {}, expected one (unpack it and give the folder)",
                source.name(), excerpt(*path));
@@ -92,23 +99,12 @@ Inventory take_inventory(Source& source, Packing packing, ElementType precision)
       found.suitesparse = read_member(archive, precision);
     } else if (is_sparse_member(*path)) {
       found.arrays.insert_or_assign(*path, StoredArray(*archive.open_current()));
-    } else if (starts_with_banner(*archive.open_current())) {
-      found.market_files.push_back(*path);
+    } else {
+      found.classify(*path, *archive.open_current());
     }
   }
   source.drain();
   return found;
-}
-
-std::string describe_files(const std::vector<std::string>& files) {
-  constexpr std::size_t most_shown = 4;
-  std::vector<std::string> shown;
-  for (std::size_t index = 0; index < std::min(files.size(), most_shown); ++index) {
-    shown.push_back(excerpt(files[index]));
-  }
-  return files.empty() ? "an empty archive"
-                       : fmt::format("the files {}{}", fmt::join(shown, ", "),
-                                     files.size() > most_shown ? " and more" : "");
 }
 
 Matrices read_archive(const Opener& open, Source& source, Packing packing, ElementType precision) {
@@ -117,9 +113,9 @@ Matrices read_archive(const Opener& open, Source& source, Packing packing, Eleme
     return std::move(*found.suitesparse);
   }
   if (!found.arrays.empty() && found.files.size() > 1) {
-    return only(sparse_from_npz(source.name(), std::move(found.arrays), precision));
+    return only_matrix(sparse_from_npz(source.name(), std::move(found.arrays), precision));
   }
-  const auto& candidates = found.market_files.empty() ? found.files : found.market_files;
+  const auto& candidates = found.candidates();
   if (candidates.size() == 1) {
     found.arrays.clear();
     const auto again = decompressed(open());
@@ -130,8 +126,14 @@ Matrices read_archive(const Opener& open, Source& source, Packing packing, Eleme
       }
     }
   }
-  refuse("{}: found {}, expected NAME/NAME.mtx, a single matrix or a SciPy sparse .npz",
-         source.name(), describe_files(candidates));
+  constexpr std::string_view expected = "NAME/NAME.mtx, a single matrix or a SciPy sparse .npz";
+  if (const auto guess = foreign_archive(found.files)) {
+    refuse("{}: found {}, expected {} ({})", source.name(), guess->found(), expected,
+           guess->advice);
+  }
+  refuse("{}: found {}, expected {}", source.name(),
+         candidates.empty() ? "an empty archive" : "the files " + first_names(candidates),
+         expected);
 }
 
 Matrices read_any(const Opener& open, ElementType precision) {

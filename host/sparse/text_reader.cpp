@@ -22,6 +22,16 @@ constexpr std::size_t longest_unbroken = 1 << 24;
 
 TextReader::TextReader(Source& saved) : source_(plain_text(saved)) {}
 
+std::string TextReader::place() const {
+  return fmt::format("{}:{}", name(), line_);
+}
+
+std::string_view TextReader::head() {
+  while (rest().size() < head_bytes && refill()) {
+  }
+  return rest().substr(0, head_bytes);
+}
+
 std::string_view TextReader::word() {
   const std::string_view found = peek_word();
   position_ += found.size();
@@ -41,14 +51,17 @@ std::string_view TextReader::peek_word() {
 }
 
 std::string_view TextReader::filled_line() {
-  if (!skip_white_space()) {
-    return {};
-  }
+  return skip_white_space() ? whole_line() : std::string_view();
+}
+
+std::string_view TextReader::whole_line() {
   while (rest().find('\n') == std::string_view::npos && refill()) {
   }
   const std::string_view found = rest().substr(0, rest().find('\n') + 1);
   position_ += found.size();
-  ++line_at_position_;
+  if (!found.empty()) {
+    line_ = line_at_position_++;
+  }
   return found;
 }
 
@@ -103,6 +116,7 @@ bool TextReader::refill() {
   buffer_.resize(held + got);
   ended_ = got < piece_bytes_;
   if (ended_ && !buffer_.ends_with('\n')) {
+    added_line_feed_ = !buffer_.empty();
     buffer_ += '\n';
   }
   piece_bytes_ = std::min(2 * piece_bytes_, largest_piece);  // A small file stays cheap.

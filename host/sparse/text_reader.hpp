@@ -13,12 +13,20 @@ namespace clsweep {
 /// Streams plain_text() by words, lines or runs of lines. A view is valid until the next call.
 class TextReader {
  public:
+  static constexpr std::size_t head_bytes = 1 << 14;
+
   explicit TextReader(Source& saved);
 
   const std::string& name() const { return source_->name(); }
 
   /// The number of the line that the last word or line came from.
   std::int64_t line() const { return line_; }
+
+  /// "FILE:LINE"
+  std::string place() const;
+
+  /// The next head_bytes, or all that is left, without consuming it.
+  std::string_view head();
 
   /// The next word on any line, or nothing at the end.
   std::string_view word();
@@ -28,6 +36,12 @@ class TextReader {
 
   /// Skips white space and returns the rest of that line with its LF, or nothing at the end.
   std::string_view filled_line();
+
+  /// The next line with its indentation and its LF, or nothing at the end.
+  std::string_view whole_line();
+
+  /// True once the last line has been taken, if the file ends without a line break.
+  bool ended_inside_line() const { return added_line_feed_ && rest().empty(); }
 
   /// Replaces `lines` by some whole lines, each with its LF; false at the end. The caller counts
   /// them, so that counting can run in parallel.
@@ -50,6 +64,7 @@ class TextReader {
   std::int64_t line_ = 1;
   std::int64_t line_at_position_ = 1;
   bool ended_ = false;
+  bool added_line_feed_ = false;
 };
 
 }  // namespace clsweep

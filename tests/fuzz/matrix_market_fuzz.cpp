@@ -3,12 +3,6 @@
 #include "sparse/matrix_market.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace clsweep;
-  const ElementType precision = fuzz::precision_for(size);
-  fuzz::allow_refusal([&] {
-    const auto source = open_bytes(fuzz::file_name, fuzz::as_text(data, size));
-    TextReader text(*source);
-    fuzz::require_sound(read_matrix_market(text, precision), precision);
-  });
+  clsweep::fuzz::check_text_reader(data, size, clsweep::read_matrix_market);
   return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "arrays/value_range.hpp"
 #include "sparse/csr.hpp"
+#include "sparse/text_reader.hpp"
 #include "support/error.hpp"
 
 // Whatever the bytes, a reader gives a sound result or a one-line refusal that names the file.
@@ -20,7 +22,8 @@ inline constexpr const char* file_name = "input";
 
 inline void require(bool holds, std::string_view promise) {
   if (!holds) {
-    note("broken promise: {}", promise);
+    fmt::print("broken promise: {}\n", promise);  // The readers' notes have standard error.
+    std::fflush(stdout);
     std::abort();
   }
 }
@@ -62,6 +65,15 @@ inline void allow_refusal(const std::function<void()>& read) {
     require(std::none_of(message.begin(), message.end(), [](unsigned char c) { return c < ' '; }),
             "a refusal is one printable line");
   }
+}
+
+inline void check_text_reader(const std::uint8_t* data, std::size_t size,
+                              const std::function<Csr(TextReader&, ElementType)>& read) {
+  allow_refusal([&] {
+    const auto source = open_bytes(file_name, as_text(data, size));
+    TextReader text(*source);
+    require_sound(read(text, precision_for(size)), precision_for(size));
+  });
 }
 
 }  // namespace clsweep::fuzz

@@ -9,6 +9,7 @@ import struct
 import sys
 import tarfile
 import zipfile
+import zlib
 from pathlib import Path
 
 MARKET = [
@@ -21,8 +22,49 @@ MARKET = [
         "array real general\n2 2\n1\n2\n3\n1.5-100\n",
         "array real skew-symmetric\n3 3\n1\n2\n3\n",
     )
-]
+] + ["%%MatrixMarket vector coordinate real general\n% 9 9\n4 2\n1 1.5\n4 2\n"]
 OPENDWARFS = "2\n\n2 3 3 500000 50.0 1.5 0.5\n0 2 3\n2 0 1\n0.5 -1.5 2e3\n\n0 0 0 0 nan 0 0 0\n"
+BOEING = [
+    "title\n" + rest
+    for rest in (
+        "3 1 1 1\nrua 3 2 3 0\n(3I1) (3I2) (1P,3D8.1)\n134\n 1 3 2\n 1.0D+00-2.0E 01     3.5\n",
+        "3 1 1 1 1\nRZA 2 2 1\n(3I2) (2(1X,I2)) (2F4.1)\nF 1\n 1 2 2\n  2\n  15\n 1.0 2.0\n",
+        "2 1 1 0\npsa 3 3 3 0\n(9I3) (9I3)\n1 3 4 4\n1 3 2\n",
+        "3 1 1 1\nise 3 2 4 6\n(3I2) (4I2) (6I2)\n 1 3 5\n 1 2 3 2\n 1 2 3 4 5 6\n",
+    )
+]
+SMTX = "3, 4, 3\n0 2 2 3 \n3 0 1 \n"
+EDGES = [
+    "# Undirected graph\n# Nodes: 3 Edges: 3\n# FromNodeId\tToNodeId\n0\t1\n1\t0\n4\t4\n",
+    '"source","target","weight"\n0,1,.5\n2,1,-3\n',
+    "1 2 1082040961\n3 1 1082155839\n",
+    "7;2;-1;1407470400\n8;2;4;1407470400\n",
+]
+
+
+def matlab_variables(order):
+    """What follows the header of a version 5 MAT-file."""
+
+    def element(kind, content):
+        return struct.pack(f"{order}II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    def integers(*values):
+        return element(5, struct.pack(f"{order}{len(values)}i", *values))
+
+    def array(kind, shape, name, *parts):
+        return element(
+            14, b"".join([integers(kind, 0), integers(*shape), element(1, name), *parts])
+        )
+
+    def sparse(name):
+        values = element(9, struct.pack(f"{order}2d", 1.5, -2))
+        return array(5, (3, 2), name, integers(0, 2), integers(0, 1, 2), values)
+
+    fields = integers(6) + element(1, b"A\0\0\0\0\0Zeros\0")
+    packed = zlib.compress(sparse(b"A"))
+    yield array(2, (1, 1), b"Problem", fields, sparse(b""), sparse(b""))
+    yield array(6, (2, 2), b"B", element(2, bytes([1, 2, 3, 4]))) + sparse(b"A")
+    yield struct.pack(f"{order}II", 15, len(packed)) + packed
 
 
 def npy(numpy_type, shape, data, fortran_order=False):
@@ -57,6 +99,9 @@ def containers():
     text = MARKET[0].encode()
     for name in ("m/m.mtx", "other.txt"):
         yield from (tar_of(name, text), gzip.compress(tar_of(name, text)))
+    for other in (*BOEING, SMTX, *EDGES, OPENDWARFS):
+        yield other.encode()
+    yield tar_of("m/m.rb", BOEING[0].encode())
     yield from (gzip.compress(text), bz2.compress(text), lzma.compress(text))
     for members in (
         sparse_members(b"csr", indptr=vector(0, 2, 3), indices=vector(1, 0, 1)),
@@ -74,6 +119,10 @@ def main(folder):
     seeds = {
         "matrix_market_fuzz": [text.encode(name) for text in MARKET for name in encodings],
         "opendwarfs_fuzz": [OPENDWARFS.encode(name) for name in encodings],
+        "rutherford_boeing_fuzz": [text.encode() for text in BOEING],
+        "smtx_fuzz": [SMTX.encode(name) for name in encodings],
+        "edge_list_fuzz": [text.encode() for text in EDGES],
+        "matlab_fuzz": [*matlab_variables("<"), *matlab_variables(">")],
         "npy_fuzz": [
             npy(name, (2, 3), bytes(6 * int(name[2:])), order)
             for name in types

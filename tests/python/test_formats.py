@@ -4,14 +4,9 @@
 import bz2
 import csv
 import gzip
-import io
 import lzma
 import os
 import re
-import subprocess
-import tarfile
-import tempfile
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -22,52 +17,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-QUICK = settings(max_examples=30, derandomize=True, deadline=None, database=None)
-FINITE = st.floats(allow_nan=False, allow_infinity=False)
-EXACT = st.integers(-(2**20), 2**20).map(float)  # Their sums do not depend on the order.
-
-
-def convert(source, target):
-    command = ["csr_gen", "--kind", "repeat", "--input", source, "--copies", "1", "--out", target]
-    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
-
-
-def read(content, through=None):
-    """The matrix in `content`, under a name that says nothing, optionally rewritten once."""
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "input")
-        source.write_bytes(content)
-        for name in filter(None, [through, "output.npz"]):
-            result = convert(source, Path(folder, name))
-            assert result.returncode == 0, result.stderr
-            source = Path(folder, name)
-        return scipy.sparse.load_npz(source)
-
-
-def saved(save, *arguments, **options):
-    file = io.BytesIO()
-    save(file, *arguments, **options)
-    return file.getvalue()
-
-
-def assert_same(found, matrix):
-    expected = scipy.sparse.csr_array(matrix)
-    expected.sum_duplicates()
-    assert found.shape == expected.shape
-    np.testing.assert_array_equal(found.indptr, expected.indptr)
-    np.testing.assert_array_equal(found.indices, expected.indices)
-    np.testing.assert_array_equal(found.data, expected.data.astype(np.float64))
-
-
-@st.composite
-def matrices(draw, values=FINITE, square=False, duplicates=False):
-    rows = draw(st.integers(1, 12))
-    cols = rows if square else draw(st.integers(1, 12))
-    position = st.tuples(st.integers(0, rows - 1), st.integers(0, cols - 1))
-    positions = draw(st.lists(position, max_size=40, unique=not duplicates))
-    data = np.array([draw(values) for _ in positions], dtype=np.float64)
-    indices = np.array(positions, dtype=np.int64).reshape(-1, 2).T
-    return scipy.sparse.coo_array((data, tuple(indices)), shape=(rows, cols))
+from matrix_files import (
+    EXACT,
+    QUICK,
+    assert_same,
+    convert,
+    matrices,
+    read,
+    refusal_of,
+    saved,
+    tar_of,
+    zip_of,
+)
 
 
 @QUICK
@@ -130,29 +91,8 @@ def test_what_csr_gen_writes_reads_back(matrix, name):
     assert_same(read(saved(scipy.sparse.save_npz, matrix), through=name), matrix)
 
 
-def tar_of(file, members):
-    with tarfile.open(fileobj=file, mode="w:gz") as archive:
-        for name, content in members.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-
-
-def zip_of(file, members):
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-
-
 def scalar_file(value):
     return f"%%MatrixMarket matrix array real general\n1 1\n{value}\n".encode()
-
-
-def refusal_of(content, folder):
-    (folder / "input").write_bytes(content)
-    result = convert(folder / "input", folder / "output.npz")
-    assert result.returncode == 2
-    return result.stderr
 
 
 @pytest.mark.parametrize("pack", [tar_of, zip_of])

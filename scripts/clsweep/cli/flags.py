@@ -75,7 +75,7 @@ def add_problem_flags(parser: argparse.ArgumentParser, seed: bool = True) -> Non
     group = parser.add_argument_group("problem")
     for name, value, text in (
         ("input", "MATRIX", "a matrix file or a folder of them; repeatable"),
-        ("operand", "NAME=FILE.npy", "an operand's values; repeatable"),
+        ("operand", "NAME=FILE", "an operand as .npy, .mtx or .mat; repeatable"),
         (
             "size",
             "m=M,n=N1,N2,...",

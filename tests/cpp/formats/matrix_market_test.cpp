@@ -78,12 +78,12 @@ TEST(MatrixMarket, RefusesValuesThatThePrecisionCannotHold) {
 TEST(MatrixMarket, RefusesABadHeader) {
   expect_refusals({
       {" \n", "m:1: found an empty file, expected a matrix"},
-      {"<html>\n", "m:1: found '<html>', expected a banner"},
+      {"<html>\n", "m: found what looks like a web page, expected a matrix"},
       {market("coordinate complex general\n"), "m:1: found 'complex', expected the field real"},
       {market("coordinate real\n"), "m:1: found the end of the banner, expected the symmetry"},
       {market("array pattern general\n"), "m:1: found the field pattern, expected real or integer"},
       {general("% note\n"), "m:2: found the end of the file, expected the size line"},
-      {general("2 2\n"), "m:2: found the end of the line, expected an entry count"},
+      {general("2 2\n"), "m:2: found '2 2', expected the size line with its entry count"},
       {market("array real symmetric\n2 3\n"), "m:2: found 2 rows and 3 columns, expected a square"},
   });
 }
@@ -136,6 +136,17 @@ TEST(MatrixMarket, ReadsALongFileAndNamesItsFirstFault) {
       {general("250000 300000 300000\n") + entries, "m:250003: found '250001', expected a row"},
       {general("300000 300000 200000\n") + entries + "x\n", "m:200003: found entry number 200001"},
   });
+}
+
+TEST(MatrixMarket, NamesASizeLineInACommentWhateverFaultFollows) {
+  for (const auto* rest : {"coordinate pattern general\n% 4 4 2\n2 1\n3 2\n",
+                           "coordinate integer general\n%4 4 2\n2 1 5\n3 2 1\n",
+                           "array real general\n% 2 1\n1.5\n2.5\n"}) {
+    EXPECT_NE(
+        refusal_of([&] { matrix_of(market(rest)); }).find("size line is missing because line 2"),
+        std::string::npos)
+        << rest;
+  }
 }
 
 }  // namespace

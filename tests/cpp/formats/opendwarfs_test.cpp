@@ -34,10 +34,19 @@ TEST(OpenDwarfs, RefusesAFaultByItsLine) {
                   ElementType::f32);
 }
 
-TEST(OpenDwarfs, SaysWhyAListOfEntriesWasTakenForIt) {
+TEST(OpenDwarfs, IsNoEdgeListHoweverItsLinesBreak) {
+  EXPECT_EQ(matrix_of("1 1\n2 1\n0 0\n0 0\n0 1\n1 7\n"), (Csr{1, 2, {0, 1}, {1}, {7}}));
+  std::string longer_than_the_head = "1 9999\n1 0\n0 0\n0 0\n";
+  for (int line = 0; line < 5000; ++line) {
+    longer_than_the_head += "0 0\n";
+  }
+  EXPECT_EQ(matrix_of(longer_than_the_head).rows, 9999);
+}
+
+TEST(OpenDwarfs, SaysWhyOtherNumbersWereTakenForIt) {
   expect_refusals(
-      {{"2 2 2\n1 1 5\n2 2 6\n",
-        "m:3: found '6', expected a first row pointer of 0 (without a %%MatrixMarket banner"}});
+      {{"2 2 2 1 1 5 2 2 6\n",
+        "m:1: found '6', expected a first row pointer of 0 (without a %%MatrixMarket banner"}});
 }
 
 }  // namespace

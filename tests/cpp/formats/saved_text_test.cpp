@@ -73,7 +73,7 @@ TEST(SavedText, DoesNotDependOnWhereAReadEnds) {
 
 TEST(SavedText, RefusesWhatIsNotText) {
   expect_refusals({
-      {"\x01\x02\x1b[0m", R"(m:1: found '\x01\x02\x1b[0m', expected a banner)"},
+      {"\x01\x02\x1b[0m", R"(m:1: found '\x01\x02\x1b[0m', expected a matrix)"},
       {widened(clean, 2, false) + "x", "m: found UTF-16 text that ends inside a character"},
       {std::string(20 << 20, 'x'), "m: found 'xxxx"},
   });

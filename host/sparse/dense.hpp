@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: LGPL-2.1-only
+#pragma once
+
+#include "arrays/array.hpp"
+#include "support/files.hpp"
+
+namespace clsweep {
+
+/// Reads a user's dense operand as `type`, from a .npy, Matrix Market or MATLAB file that may be
+/// compressed. The last two give two dimensions, with a vector as one column, and zeros where a
+/// sparse file has no entry. An element that `type` cannot hold is refused as by read_npy().
+Array read_dense(const fs::path& path, ElementType type);
+
+}  // namespace clsweep
