@@ -43,7 +43,7 @@ class EdgeListParser {
     }
     require_room(nodes);
     std::vector<Triplets> blocks = entries_.take();
-    if (columns_.count == 3 && !weighted()) {
+    if (has(EdgeColumn::weight_or_time) && !weighted()) {
       for (Triplets& block : blocks) {
         std::for_each(block.begin(), block.end(), [](Triplet& edge) { edge.value = 1; });
       }
@@ -61,11 +61,12 @@ class EdgeListParser {
   bool undirected() const { return comments_.undirected.value_or(false); }
   bool described() const { return comments_.describe_a_graph() || columns_.has_names; }
 
+  bool has(EdgeColumn role) const {
+    return std::find(columns_.roles.begin(), columns_.roles.end(), role) != columns_.roles.end();
+  }
+
   bool weighted() const {
-    const bool times =
-        columns_.third == ThirdColumn::time ||
-        (columns_.third == ThirdColumn::unnamed && columns_.count == 3 && all_times_);
-    return columns_.count > 2 && !times;
+    return has(EdgeColumn::weight) || (has(EdgeColumn::weight_or_time) && !all_times_);
   }
 
   std::int64_t node_count() const {
@@ -101,7 +102,7 @@ class EdgeListParser {
           if (!fields.at_line_end()) {
             add(parse_edge(fields));
           }
-          fields.finish_line(last_field_);
+          fields.finish_line(all_columns_);
         }
       }
     } catch (const Mismatch& mismatch) {
@@ -130,16 +131,17 @@ class EdgeListParser {
   }
 
   Triplet parse_edge(Fields& fields) {
-    Triplet edge{node(fields), node(fields), 1};
-    std::size_t column = 2;
-    if (columns_.count > 2 && columns_.third != ThirdColumn::time) {
-      edge.value = fields.value(precision_);
-      all_times_ = all_times_ && is_unix_time(edge.value);
-      ++column;
-    }
-    for (; column < columns_.count; ++column) {
-      if (fields.word().empty()) {
-        throw Mismatch{"the end of the line", fmt::format("{} columns", columns_.count)};
+    Triplet edge{0, 0, 1};
+    for (const EdgeColumn role : columns_.roles) {
+      if (role == EdgeColumn::source) {
+        edge.row = node(fields);
+      } else if (role == EdgeColumn::target) {
+        edge.col = node(fields);
+      } else if (role != EdgeColumn::unused) {
+        edge.value = fields.value(precision_);
+        all_times_ = all_times_ && is_unix_time(edge.value);
+      } else if (fields.word().empty()) {
+        throw Mismatch{"the end of the line", all_columns_};
       }
     }
     return edge;
@@ -157,10 +159,10 @@ class EdgeListParser {
 
   /// "ROWS COLUMNS ENTRIES" or "NODES EDGES" would pass for an edge, and give a wrong matrix.
   void require_no_size_line() const {
-    const bool bounds_the_rest = columns_.count == 3 && weighted() && first_.row >= later_row_ &&
-                                 first_.col >= later_col_ && first_.value >= 1 &&
-                                 first_.value == std::trunc(first_.value);
-    const bool counts_the_rest = columns_.count == 2 && first_.col == edges_ - 1 &&
+    const bool bounds_the_rest = columns_.roles.size() == 3 && weighted() &&
+                                 first_.row >= later_row_ && first_.col >= later_col_ &&
+                                 first_.value >= 1 && first_.value == std::trunc(first_.value);
+    const bool counts_the_rest = columns_.roles.size() == 2 && first_.col == edges_ - 1 &&
                                  first_.row >= std::max(later_row_, later_col_);
     if (!described() && edges_ > 1 && (bounds_the_rest || counts_the_rest)) {
       refuse("{}: found a list of entries with no banner, expected a known format ({})",
@@ -181,13 +183,15 @@ class EdgeListParser {
     if (!comments_.undirected) {
       parts.emplace_back("no comment says '# Undirected graph', so the edges are directed");
     }
-    if (columns_.count > 2 && !weighted()) {
-      parts.emplace_back("the third column holds times and is left out");
-    } else if (columns_.count > 2 && columns_.third == ThirdColumn::unnamed) {
-      parts.emplace_back("the third column gives the weights");
-    }
-    if (columns_.count > 3) {
-      parts.emplace_back("the fourth column is left out");
+    for (std::size_t column = 1; const EdgeColumn role : columns_.roles) {
+      if (role == EdgeColumn::weight_or_time) {
+        parts.push_back(
+            fmt::format("column {} {}", column,
+                        weighted() ? "gives the weights" : "holds times and is left out"));
+      } else if (role == EdgeColumn::unused) {
+        parts.push_back(fmt::format("column {} is left out", column));
+      }
+      ++column;
     }
     // Some undirected files list both directions and count them as one edge.
     if (comments_.edges && edges_ > *comments_.edges * (undirected() ? 2 : 1)) {
@@ -202,7 +206,7 @@ class EdgeListParser {
   const GraphComments& comments_;
   const EdgeColumns& columns_;
   ElementType precision_;
-  std::string last_field_ = fmt::format("{} columns, as in the first edge", columns_.count);
+  std::string all_columns_ = fmt::format("{} columns, as on the first line", columns_.roles.size());
   std::uint64_t free_bytes_ = free_memory_bytes();
   TripletBlocks entries_;
   std::int64_t edges_ = 0;

@@ -40,15 +40,48 @@ bool mentions(std::string_view name, std::initializer_list<std::string_view> par
                      [&](std::string_view part) { return name.find(part) != std::string::npos; });
 }
 
-ThirdColumn third_column_named(const Words& names) {
-  if (names.size() < 3 || !mentions(names[0], {"from", "source", "src", "node", "id"})) {
-    return ThirdColumn::unnamed;
+EdgeColumn role_named(std::string_view name) {
+  if (mentions(name, {"time", "date", "unix"}) || name == "ts") {
+    return EdgeColumn::unused;
   }
-  if (mentions(names[2], {"weight", "sign", "rating", "value", "count"})) {
-    return ThirdColumn::weight;
+  if (mentions(name, {"weight", "sign", "rating", "value", "count"})) {
+    return EdgeColumn::weight;
   }
-  const bool time = mentions(names[2], {"time", "date", "unix"}) || names[2] == "ts";
-  return time ? ThirdColumn::time : ThirdColumn::unnamed;
+  if (mentions(name, {"from", "source", "src"})) {
+    return EdgeColumn::source;
+  }
+  if (mentions(name, {"target", "dst", "dest", "tgt", "tonode", "to_"}) || name == "to") {
+    return EdgeColumn::target;
+  }
+  return EdgeColumn::weight_or_time;
+}
+
+using Roles = std::vector<EdgeColumn>;
+
+/// Nothing, unless the names tell the source from the target and give at most one weight.
+std::optional<Roles> roles_named(const Words& names) {
+  Roles roles(names.size());
+  std::transform(names.begin(), names.end(), roles.begin(), role_named);
+  const auto count = [&](EdgeColumn role) { return std::count(roles.begin(), roles.end(), role); };
+  if (count(EdgeColumn::source) != 1 || count(EdgeColumn::target) != 1 ||
+      count(EdgeColumn::weight) > 1) {
+    return std::nullopt;
+  }
+  if (roles.size() > 3 || roles.back() != EdgeColumn::weight_or_time) {
+    std::replace(roles.begin(), roles.end(), EdgeColumn::weight_or_time, EdgeColumn::unused);
+  }
+  return roles;
+}
+
+/// SNAP's order is the source, the target, a weight or a time, and a time.
+Roles roles_in_order(std::size_t count, const Words& names) {
+  Roles roles{EdgeColumn::source, EdgeColumn::target, EdgeColumn::weight_or_time};
+  roles.resize(std::max<std::size_t>(count, 2), EdgeColumn::unused);
+  if (count > 2 && names.size() == count) {
+    const EdgeColumn third = role_named(names[2]);
+    roles[2] = third == EdgeColumn::weight || third == EdgeColumn::unused ? third : roles[2];
+  }
+  return roles;
 }
 
 }  // namespace
@@ -77,20 +110,37 @@ std::optional<EdgeColumns> edge_columns_in(std::string_view head, const GraphCom
   }
   EdgeColumns columns;
   const std::string first = lower_case(std::string(lines[0]));
-  const Words names = cells_in(first, separator_in(first));
+  Words names = cells_in(first, separator_in(first));
   columns.has_names =
-      lines.size() > 1 && !names.empty() &&
+      lines.size() > 1 && names.size() > 1 &&
       std::none_of(names.begin(), names.end(), [](auto name) { return parse_number(name); });
   const std::string_view line = lines[columns.has_names ? 1 : 0];
   columns.separator = separator_in(line);
   const Words cells = cells_in(line, columns.separator);
-  columns.count = cells.size();
-  if (cells.size() < 2 || cells.size() > 4 || !all_numbers({cells[0], cells[1]}) ||
-      (columns.has_names && names.size() != cells.size())) {
+  if (!columns.has_names) {
+    // The last comment may be prose, so it counts only if it starts with a name that is known.
+    names = words_of(comments.last, "#,; \t\n");
+    if (names.size() != cells.size() || names.empty() ||
+        role_named(names[0]) == EdgeColumn::weight_or_time) {
+      names.clear();
+    }
+  }
+  if (const auto roles = roles_named(names); roles && !cells.empty()) {
+    columns.roles = *roles;
+    if (columns.has_names && (first.starts_with(',') || first.starts_with("\"\","))) {
+      // pandas and R number the rows in a first column that has no name.
+      columns.roles.insert(columns.roles.begin(), EdgeColumn::unused);
+    }
+    return columns;
+  }
+  const bool like_edges = cells.size() >= 2 && cells.size() <= 4 &&
+                          all_numbers({cells[0], cells[1]}) &&
+                          (!columns.has_names || names.size() == cells.size());
+  if (!like_edges && !comments.describe_a_graph()) {
     return std::nullopt;
   }
-  columns.third =
-      third_column_named(columns.has_names ? names : words_of(comments.last, "#,; \t\n"));
+  columns.has_names = columns.has_names && like_edges;
+  columns.roles = roles_in_order(cells.size(), names);
   return columns;
 }
 

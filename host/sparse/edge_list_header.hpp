@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sparse/text_reader.hpp"
 
@@ -23,17 +24,18 @@ struct GraphComments {
 /// Consumes the # comments at the top, which scripts put above any format.
 GraphComments read_top_comments(TextReader& text);
 
-enum class ThirdColumn { unnamed, weight, time };
+/// A column that no name explains holds either weights or times, as its values will show.
+enum class EdgeColumn { source, target, weight, weight_or_time, unused };
 
 /// How the lines of an edge list are laid out.
 struct EdgeColumns {
   char separator = ' ';
-  std::size_t count = 2;   ///< the two nodes, then a weight or a time, then a time
   bool has_names = false;  ///< on a first line that is no comment
-  ThirdColumn third = ThirdColumn::unnamed;
+  std::vector<EdgeColumn> roles{EdgeColumn::source, EdgeColumn::target};
 };
 
-/// Nothing, unless `head` starts with two to four numbers on a line, perhaps below their names.
+/// Nothing, unless the comments or the columns' names announce edges, or `head` starts with two to
+/// four numbers on a line.
 std::optional<EdgeColumns> edge_columns_in(std::string_view head, const GraphComments& comments);
 
 }  // namespace clsweep

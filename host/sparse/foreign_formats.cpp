@@ -30,7 +30,7 @@ constexpr ForeignFormat pickle{"a Python pickle", via_scipy};
 constexpr ForeignFormat web_page{"a web page", "download the file that it links to"};
 constexpr ForeignFormat spreadsheet{"a spreadsheet", as_table};
 constexpr ForeignFormat dimacs{
-    "a DIMACS graph", "keep its edges: awk '$1 == \"a\" || $1 == \"e\" {print $2, $3, $4}'"};
+    "a DIMACS graph", R"(keep its edges: awk '$1 == "a" || $1 == "e" {print $2, $3, $4}')"};
 
 constexpr std::array binary_signs{
     Sign{"\x89HDF\r\n",

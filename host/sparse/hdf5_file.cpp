@@ -162,7 +162,14 @@ bool Hdf5File::is_compound(const std::string& dataset) const {
 
 template <typename T>
 std::vector<T> Hdf5File::read(const std::string& dataset, const char* type) const {
-  std::vector<T> elements(size(dataset));
+  // HDF5 would fill in zeros for data that is not there. Deflate shrinks by at most this factor.
+  constexpr std::uint64_t best_compression = 1032;
+  const auto count = static_cast<std::uint64_t>(size(dataset));
+  const auto stored = call<std::uint64_t>("H5Dget_storage_size", open(dataset));
+  if (count / best_compression > stored || (count > 0 && stored == 0)) {
+    refuse("{}: found {} bytes for {} numbers, expected an intact file", name_, stored, count);
+  }
+  std::vector<T> elements(count);
   if (!elements.empty()) {
     checked<int>("H5Dread", open(dataset), *static_cast<Id*>(symbol(type)), h5_default, h5_default,
                  h5_default, elements.data());

@@ -128,6 +128,17 @@ def test_the_saved_output_is_one_application_to_the_given_operands(tmp_path, ref
     np.testing.assert_allclose(saved, y + scipy.io.mmread(matrix) @ x, rtol=0, atol=1e-13)
 
 
+def test_operands_may_be_matrix_market_or_matlab_files(tmp_path, reference_design):
+    matrix = write_matrix(tmp_path / "a.mtx")
+    x, y = np.arange(29.0), np.arange(37.0)
+    scipy.io.mmwrite(tmp_path / "x.mtx", x[:, None])
+    scipy.io.savemat(tmp_path / "y.mat", {"y": y})
+    operands = [f"--operand=x={tmp_path}/x.mtx", f"--operand=y={tmp_path}/y.mat"]
+    run(reference_design, "--input", matrix, *operands, "--save", tmp_path / "saved")
+    expected = y + scipy.io.mmread(matrix) @ x
+    np.testing.assert_allclose(np.load(tmp_path / "saved/y.npy"), expected, rtol=0, atol=1e-12)
+
+
 def readable_matrices():
     if not DATA:
         return []

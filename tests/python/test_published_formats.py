@@ -147,12 +147,16 @@ def test_damage_to_compressed_mat_file_is_never_misread(tmp_path):
             assert_same(scipy.sparse.load_npz(tmp_path / "a.npz"), SPARSE)
 
 
-def test_size_in_version_73_is_checked_before_its_data(tmp_path):
+@pytest.mark.parametrize(
+    ("order", "message"),
+    [(10**5, "(A): found a matrix of 10000000000 entries"), (100, "0 bytes for 10000 numbers")],
+)
+def test_size_in_version_73_is_checked_before_its_data(order, message, tmp_path):
     file = io.BytesIO()
     with h5py.File(file, "w", userblock_size=512) as root:
-        root.create_dataset("A", (10**5, 10**5), "f8", chunks=True).attrs["MATLAB_class"] = "double"
+        root.create_dataset("A", (order, order), "f8", chunks=True).attrs["MATLAB_class"] = "double"
     content = version_73({})[:128] + file.getvalue()[128:]
-    assert "(A): found a matrix of 10000000000 entries" in refusal_of(content, tmp_path)
+    assert message in refusal_of(content, tmp_path)
 
 
 def test_version_73_without_the_library_says_what_to_do(tmp_path, monkeypatch):

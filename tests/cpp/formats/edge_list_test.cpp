@@ -37,11 +37,20 @@ TEST(EdgeList, TellsWeightsFromTimes) {
   EXPECT_EQ(matrix_of("# From To Weight\n0 1 1082040961\n").values.at(0), 1082040961);
 }
 
+TEST(EdgeList, FindsColumnsByTheirNames) {
+  for (const auto* content :
+       {",source,target,w\n5,0,1,7\n", "weight,target,source\n7,1,0\n",
+        "id,src,dst,label,weight\n9,0,1,a,7\n", "# ToNodeId FromNodeId Sign\n1 0 7\n",
+        "# Format: source target\n0 1 7\n"}) {
+    EXPECT_EQ(matrix_of(content), (Csr{2, 2, {0, 1, 1}, {1}, {7}})) << content;
+  }
+}
+
 TEST(EdgeList, NotesWhatItAssumesOrLeavesOut) {
   EXPECT_EQ(note_on("# Directed graph\n# Nodes: 2 Edges: 1\n0 1\n"), "");
   for (const auto& [content, note] : {std::pair("0 1\n", "so the edges are directed"),
-                                      {"0 1 1082040961\n", "the third column holds times"},
-                                      {"0 1 2 3\n", "the fourth column is left out"},
+                                      {"0 1 1082040961\n", "column 3 holds times"},
+                                      {"0 1 2 3\n", "column 4 is left out"},
                                       {"# Nodes: 2 Edges: 1\n0 1\n1 0\n", "states only 1 edges"}}) {
     EXPECT_NE(note_on(content).find(note), std::string::npos) << content;
   }
@@ -62,6 +71,8 @@ TEST(EdgeList, RefusesAFaultByItsLine) {
       {"# a\n\n0 1\n1 -2\n", "m:4: found '-2', expected a node id from 0"},
       {"from,to\n0,1\n1,x\n", "m:3: found 'x', expected a node id"},
       {"0 1\n0 2\n1 2 3\n", "m:3: found '3', expected the end of the line after 2 columns"},
+      {"from,to,weight\n0,1,\n", "m:2: found the end of the line, expected a value"},
+      {"# Directed graph\n0\n1\n", "m:2: found the end of the line, expected a node id"},
       {"0 1 1,5\n", "m:1: found '1,5', expected a value with a decimal point"},
       {"0 116374117927631468606\n",
        "m:1: found '116374117927631468606', expected a node id from 0 "
