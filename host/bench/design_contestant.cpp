@@ -106,6 +106,14 @@ DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scop
       refuse("the scratch buffer {} has the name of another buffer", scratch.name);
     }
   }
+  for (const Repeat* repeat : all_of_kind<Repeat>(design.steps)) {
+    const std::vector<std::string>& pair = repeat->swapped;
+    if (!pair.empty() && wanted.contains(pair[0]) && wanted.contains(pair[1]) &&
+        wanted[pair[0]].first != wanted[pair[1]].first) {
+      refuse("swap: found {} of {} and {} of {}, expected one type", pair[0],
+             name_of(wanted[pair[0]].first), pair[1], name_of(wanted[pair[1]].first));
+    }
+  }
   const std::set<std::string> used = names_used_by(design);
   std::erase_if(wanted, [&](const auto& entry) {
     return problem().scalars.contains(entry.first) ||

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <random>
 
 #include "cases/cache_folder.hpp"
 #include "model/json.hpp"
@@ -80,23 +81,28 @@ CaseCache::CaseCache()
   fs::create_directories(folder_);
 }
 
-FileLock CaseCache::visit(const std::string& key,
+FileLock CaseCache::visit(const std::string& key, bool may_evict,
                           const std::function<bool(const fs::path&)>& fill) const {
   const fs::path entry = folder_ / key;
   FileLock in_use(lock_of(entry), LockMode::shared, "the case cache");
   const FileLock preparing(lock_of(entry) += ".prepare", LockMode::exclusive,
                            "another sweep to prepare the same case");
-  // Adding up the cache takes a walk over all its files, so a process does so once and then counts
-  // what it adds. It frees a tenth more than it must, for the same reason.
-  static std::uint64_t known_bytes = size_bytes();
+  bool has_grown = false;
   try {
-    known_bytes += fill(entry) ? bytes_under(entry) : 0;
+    has_grown = fill(entry);
   } catch (const std::system_error&) {
     fs::remove_all(entry);  // Give a full disk its space back.
     throw;
   }
   std::error_code read_only;
   fs::last_write_time(entry, fs::file_time_type::clock::now(), read_only);
+  if (!may_evict) {
+    return in_use;
+  }
+  // Adding up the cache takes a walk over all its files, so a process does so once and then counts
+  // what it adds. It frees a tenth more than it must, for the same reason.
+  static std::optional<std::uint64_t> known_bytes;
+  known_bytes = known_bytes ? *known_bytes + (has_grown ? bytes_under(entry) : 0) : size_bytes();
   if (known_bytes > cap_bytes_) {
     shrink_to(cap_bytes_ - cap_bytes_ / 10);
     known_bytes = size_bytes();
@@ -107,7 +113,7 @@ FileLock CaseCache::visit(const std::string& key,
 CacheEntry CaseCache::get(const std::string& key,
                           const std::function<std::vector<Case>()>& make) const {
   CacheEntry result;
-  result.in_use = visit(key, [&](const fs::path& entry) {
+  result.in_use = visit(key, true, [&](const fs::path& entry) {
     result.cases = load_entry(entry);
     if (!result.cases.empty()) {
       return false;
@@ -119,7 +125,12 @@ CacheEntry CaseCache::get(const std::string& key,
 }
 
 void CaseCache::adopt(const std::string& key, const fs::path& folder, const Json& note) const {
-  visit(hash_of(key), [&](const fs::path& entry) {
+  // Each of a script's cases comes in a process of its own. A small one pays for the walk over the
+  // cache only now and then: on average, once for each hundredth of the cap.
+  std::random_device random;
+  const bool may_evict = std::uniform_int_distribution<std::uint64_t>(
+                             0, cap_bytes_ / 100)(random) <= bytes_under(folder);
+  visit(hash_of(key), may_evict, [&](const fs::path& entry) {
     fs::remove_all(entry);
     fs::create_directories(entry);
     fs::copy(folder, entry / "0", fs::copy_options::recursive);
@@ -131,7 +142,7 @@ void CaseCache::adopt(const std::string& key, const fs::path& folder, const Json
 
 std::optional<Json> CaseCache::find(const std::string& key) const {
   std::optional<Json> found;
-  visit(hash_of(key), [&](const fs::path& entry) {
+  visit(hash_of(key), false, [&](const fs::path& entry) {
     for (const StoredCase& stored : load_entry(entry)) {
       const Json index = read_with_checksum(entry / "entry.json").value_or(Json());
       found = {{"folder", stored.folder}, {"note", field<Json>(index, "note")}};

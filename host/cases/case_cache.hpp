@@ -48,7 +48,8 @@ class CaseCache {
 
  private:
   /// Calls `fill` with the entry's folder while no other process does. It says if it wrote there.
-  FileLock visit(const std::string& key, const std::function<bool(const fs::path&)>& fill) const;
+  FileLock visit(const std::string& key, bool may_evict,
+                 const std::function<bool(const fs::path&)>& fill) const;
   fs::path lock_of(const fs::path& entry) const;
 
   fs::path folder_;

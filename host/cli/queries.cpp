@@ -5,9 +5,11 @@
 
 #include <iostream>
 
+#include "arrays/npy.hpp"
 #include "cli/flags.hpp"
 #include "model/synthesis.hpp"
 #include "results/results_folder.hpp"
+#include "sparse/dense.hpp"
 
 namespace clsweep {
 namespace {
@@ -86,6 +88,10 @@ void cache_case(const std::vector<std::string>& key_and_folder) {
   CaseCache().adopt(key_and_folder[0], key_and_folder[1], Json::parse(std::cin));
 }
 
+void convert_to_npy(const std::vector<std::string>& files) {
+  write_npy(files[1], read_dense(files[0], ElementType::f64));
+}
+
 void print_csv() {
   const Json table = Json::parse(std::cin);
   print(csv_table(table.at("columns"), table.at("rows")));
@@ -121,6 +127,11 @@ void add_queries(CLI::App& app) {
       app, "keep", "Copy a script's case to the cache, with the JSON note on standard input",
       cache_case, [](CLI::App& command, std::vector<std::string>& words) {
         command.add_option("KEY_AND_FOLDER", words)->required()->expected(2);
+      });
+  add_query<std::vector<std::string>>(
+      app, "npy", "Write a dense operand as a .npy file of doubles", convert_to_npy,
+      [](CLI::App& command, std::vector<std::string>& files) {
+        command.add_option("FROM_AND_TO", files)->required()->expected(2);
       });
   app.add_subcommand("csv", "Turn the JSON table on standard input into CSV")->callback(print_csv);
 }

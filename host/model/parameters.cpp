@@ -87,7 +87,11 @@ std::optional<std::string> unfit_argument(const Design& design, const Case& prob
 
 std::optional<std::string> doubtful_buffer(const Design& design, const Case& problem,
                                            const Json& parameters) {
-  return first_difference(design, problem, parameters, elements_differ);
+  return first_difference(design, problem, parameters,
+                          [](const Declared& wanted, const Declared& passed) {
+                            return passed.is_pointer && wanted.element && passed.element &&
+                                   wanted.element != passed.element;
+                          });
 }
 
 Interface declared_interface(const Design& design, const Json& parameters) {

@@ -19,7 +19,7 @@ std::optional<std::string> unfit_argument(const Design& design, const Case& prob
                                           const Json& parameters);
 
 /// Names a buffer whose elements are of another type than the kernel's. That may be meant, so it
-/// only explains a failure.
+/// stops nothing.
 std::optional<std::string> doubtful_buffer(const Design& design, const Case& problem,
                                            const Json& parameters);
 

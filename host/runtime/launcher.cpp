@@ -11,6 +11,7 @@ namespace {
 
 /// A driver holds every command until it has run, so the host stays no further ahead than this.
 constexpr std::size_t most_pending_steps = 1 << 14;
+constexpr std::size_t most_bound_launches = 1 << 16;  // Further ones are bound at each use.
 
 }  // namespace
 
@@ -107,6 +108,9 @@ BoundLaunch& Launcher::bound(const Launch& launch) {
   const std::tuple key(&launch, std::move(counters), holders_);
   if (const auto known = launches_.find(key); known != launches_.end()) {
     return known->second;
+  }
+  if (launches_.size() >= most_bound_launches) {
+    launches_.erase(std::prev(launches_.end()));
   }
   return launches_.try_emplace(key, session_, design_, program_, launch, current_bindings())
       .first->second;

@@ -28,7 +28,7 @@ class Launcher {
   ~Launcher() = default;
 
   /// Submits the steps, to run after the given events. Returns the events of the first and the last
-  /// of them. It blocks only to read a flag, and then may throw Unfinished.
+  /// of them. It blocks to read a flag, which may throw Unfinished, and after thousands of steps.
   std::vector<cl::Event> submit(const std::vector<cl::Event>& after);
 
   /// The same, in the order of the session's queue also where the design has queues of its own.

@@ -347,6 +347,8 @@ class Sweep {
     const auto doubt = doubtful_buffer(measurement.design, measurement.problem, build.parameters);
     if (doubt && is_failure(status_of(outcome)) && status_of(outcome) != Status::build_error) {
       outcome["message"] = fmt::format("{}; {}", field<std::string>(outcome, "message"), *doubt);
+    } else if (doubt && is_ok(outcome) && doubts_.insert(*doubt).second) {
+      note("warning: {}", *doubt);
     }
     leave_out_unread(outcome, run.unread_bytes);
     if (!run.features) {
@@ -450,6 +452,7 @@ class Sweep {
   std::vector<SharedRecord> unranked_;
   std::optional<FileLock> device_lock_;
   std::map<ElementType, std::optional<Ceilings>> ceilings_;
+  std::set<std::string> doubts_;
   std::set<std::string> refusals_;
   std::set<std::string> refused_;
   std::size_t reused_ = 0;

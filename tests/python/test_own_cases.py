@@ -172,7 +172,8 @@ def test_an_operation_without_reals_has_a_rate_in_its_own_items(own, tmp_path):
 
 
 def test_a_script_gets_any_matrix_that_the_host_reads(own, tmp_path):
-    kernel = """kernel void k(int rows, global const long* Ap, global const float* Ax, global float* y) {
+    kernel = """kernel void k(int rows, global const long* Ap, global const float* Ax,
+                              global float* y) {
       const int i = get_global_id(0);
       if (i >= rows) return;
       y[i] = 0;
@@ -250,3 +251,39 @@ def test_a_named_design_serves_as_the_reference_and_the_rows_say_so(own):
         assert cause in sweep(own, status=2).stderr
     write_operation(own, kernel, case, "knobs = { FORM = [1] }", launch)
     assert "found no reference" in sweep(own, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "status", "said"),
+    [
+        ("float", "y[i] = i % 4 ? FLT_MAX : FORM ? 12345 : x[i];", 1, "y[0] is 12345"),
+        ("float", "y[i] = x[i + n] * FORM;", 2, "gives only NaN in y"),
+        ("int", "atomic_inc(y + i + 0 * FORM);", 2, "sets no element of y"),
+    ],
+)
+def test_a_reference_that_would_let_anything_pass_does_not(own, kind, body, status, said):
+    kernel = f"kernel void k(int n, global float* x, global {kind}* y) {{ int i = get_global_id(0); {body} }}"  # noqa: E501
+    case = 'given.values("x", n)\nreturn Case({"y": given.reference(n)})'
+    launch, top = step(f"int n, float* x, {kind}* y"), 'reference = { variant = "plain" }'
+    write_operation(own, kernel, case, "knobs = { FORM = [0, 1] }", launch, top)
+    assert said in sweep(own, status=status).stderr
+
+
+def test_a_scripts_operand_may_be_matrix_market_and_its_scalar_any_name(own, tmp_path):
+    (tmp_path / "x.mtx").write_text("%%MatrixMarket matrix array real general\n3 1\n1\n2\n3\n")
+    case = ON_X.replace('{"y": 0}', '{"y": [0, 0, np.inf]}, operands={"range": n}')
+    write_operation(own, case=case, steps=step("int range, const float* x, float* y"))
+    done = sweep(own, "--size=n=3", f"--operand=x={tmp_path}/x.mtx", "--save", tmp_path)
+    assert np.load(tmp_path / "y.npy").tolist() == [2, 4, 6]
+    assert "1 elements of y have an infinite bound" in done.stderr
+
+
+def test_a_relative_or_mapped_file_is_followed_by_the_cache(own, tmp_path):
+    write_operation(
+        own, case='return Case({"y": np.memmap("y.bin") + 0.0}, {"y": 0})', steps=step("float* y")
+    )
+    for folder, value in (("a", 1), ("b", 2), ("b", 3)):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "y.bin").write_bytes(bytes([value]))
+        call("clsweep", "generate", own, "--out", tmp_path, cwd=tmp_path / folder)
+        assert np.load(tmp_path / "cases/generated/f32/real/y.expected.npy") == [value]

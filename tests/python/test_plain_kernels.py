@@ -73,6 +73,8 @@ def test_a_source_that_overrides_a_knob_is_not_ranked_under_that_name(own):
     done = sweep(write_operation(own, kernel, keys="knobs = { WPT = [1, 2] }"), status=1)
     assert done.statuses == ["ok", "build_error"]
     assert "defines WPT itself" in done.records[1]["message"]
+    (own / "k.cl").write_text("#ifndef K\n#undef WPT\n#endif\n" + kernel)
+    assert "it sets WPT itself" in sweep(own).stderr
 
 
 @pytest.mark.parametrize("key", ['source = "k.cl"', 'template = "k.cl"'])
@@ -109,6 +111,18 @@ def test_headers_travel_with_a_design_and_count_in_its_hash(own, tmp_path, key):
     shutil.rmtree(own)
     case = tmp_path / "moved/cases/generated"
     call("clsweep", "run", tmp_path / "moved", "--case", case, "--force", "--samples=1")
+
+
+def test_guarded_headers_are_included_once_unless_a_condition_may_have_hidden_them(own):
+    kernel = '#if 0\n#include "0.h"\n#endif\n#include "29.h"\n' + TWICE % "F0 * x[i]"
+    write_operation(own, kernel)
+    for level in range(30):
+        earlier = "".join(f'#include "{each}.h"\n' for each in reversed(range(level)))
+        text = f"// A.\n#ifndef H{level}\n#define H{level}\n{earlier}#define F{level} 2\n#endif\n"
+        (own / f"{level}.h").write_text(text)
+    assert sweep(own).statuses == ["ok"]
+    text = (own.parent / "out/designs/plain-f32/kernel.cl").read_text()
+    assert (text.count("#define F0 "), text.count("#define F1 ")) == (2, 1)
 
 
 def test_headers_that_multiply_are_refused(own):

@@ -94,6 +94,7 @@ def test_repeats_nest(own):
         ('"sums", "next"]', '"sums"]', 2, "expected two buffers"),
         ("ceil_log2(n)", "round", 2, "found the name 'round'"),
         ('count = "n"', 'count = "n + 1"', 1, "96 bytes in sums and 100 in next"),
+        ('type = "int"', 'type = "uint"', 1, "sums of i32 and next of u32"),
         ("swap =", 'flag = "next", swap =', 1, "expected one word"),
         ("2 ** round", "1 / (2 - round)", 1, "divides by zero"),
     ],

@@ -66,6 +66,7 @@ MEANINGS = {
     "n / 5.0": 4.8,
     "n * GAIN + 1e1": 22,
     "2 ** 3 ** 2 + -2 ** 2": 68,
+    "-2 ** (n - 22)": 4,
     "n / ZERO if ZERO else 7": 7,
     "ZERO and n / ZERO or 3": 3,
     "1 < n <= 24 and not n > 24": 1,

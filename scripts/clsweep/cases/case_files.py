@@ -91,6 +91,11 @@ class CaseFiles:
 
     def _add_output(self, name: str, case: Case) -> None:
         values, ignored = _expected_of(name, case)
+        if unbounded := (ignored & ~np.ma.getmaskarray(case.outputs[name])).sum():
+            warning = (
+                f"{unbounded:,} elements of {name} have an infinite bound, and are not compared"
+            )
+            self._storage.warnings.append(f"warning: {warning}")
         if name not in self.types:
             self.types[name] = self._storage.output_type(name, values)
         kind = self.types[name]

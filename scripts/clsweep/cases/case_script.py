@@ -4,7 +4,9 @@
 NumPy is imported where it is used, so that commands which need no script do not wait for it.
 """
 
+import contextlib
 import math
+import tempfile
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -110,10 +112,10 @@ class Given:
         first, *others = host.sound_structures("spmv", precision, source)
         if others:
             raise RefusalError(f"{file}: found {1 + len(others)} matrices, expected one")
-        for name in self._problem.size.keys() & ("rows", "cols", "nnz"):
-            raise RefusalError(f"--size: found {name}, which the matrix decides")
-        for name in self._problem.operands.keys() & ("Ap", "Aj", "Ax"):
-            raise RefusalError(f"--operand: found {name}, which is part of the matrix")
+        if sizes := self._problem.size.keys() & ("rows", "cols", "nnz"):
+            raise RefusalError(f"--size: found {min(sizes)}, which the matrix decides")
+        if parts := self._problem.operands.keys() & ("Ap", "Aj", "Ax"):
+            raise RefusalError(f"--operand: found {min(parts)}, which is part of the matrix")
         self.sizes |= {name: first["dimensions"][name] for name in ("rows", "cols", "nnz")}
         starts, columns, values = (
             np.load(Path(first["folder"], "real", f"{name}.npy")) for name in ("Ap", "Aj", "Ax")
@@ -180,9 +182,13 @@ class Given:
         import numpy as np
 
         try:
-            array = np.lib.format.open_memmap(self._problem.operands[name], mode="r")
-        except (OSError, ValueError, EOFError) as error:
-            raise self._refusal(name, f"expected a .npy file of numbers: {error}") from error
+            array = _array_in(Path(self._problem.operands[name]))
+        except (OSError, ValueError, EOFError, RefusalError) as error:
+            raise self._refusal(
+                name, f"expected a .npy file of numbers, or Matrix Market: {error}"
+            ) from error
+        if "f" not in kinds and array.dtype.kind == "f" and (array % 1 == 0).all():
+            array = array.clip(-1, 2**62).astype(np.int64)  # Text files come as reals.
         if array.dtype.kind not in kinds:
             wanted = "real numbers" if "f" in kinds else "integers"
             raise self._refusal(name, f"found the type {array.dtype}, expected {wanted}")
@@ -203,6 +209,17 @@ class Given:
     def _refusal(self, name: str, message: str) -> RefusalError:
         file = self._problem.operands.get(name, self._file or "the script")
         return RefusalError(f"operand {name} in {file}: {message}")
+
+
+def _array_in(file: Path) -> Array:
+    """A .npy file keeps its own type. The host reads any other."""
+    import numpy as np
+
+    with contextlib.suppress(ValueError):
+        return np.lib.format.open_memmap(file, mode="r")
+    with tempfile.TemporaryDirectory() as folder:
+        host.convert_to_npy(file, converted := Path(folder, "operand.npy"))
+        return np.load(converted)
 
 
 def _check_count(name: str, shape: tuple[int, ...]) -> None:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Runs the script of a user's operation, and stores its cases where the host finds them."""
 
+import contextlib
 import dataclasses
 import filecmp
 import hashlib
@@ -58,10 +59,11 @@ class OwnCases:
         recipe = [self._operation.name, precision, alone.flags(), storage.describe()]
         cache = ScriptCache(self._script, [*recipe, np.__version__])
         if cached := cache.find():
-            with locked(self._out):
+            # Another sweep may evict it meanwhile.
+            with locked(self._out), contextlib.suppress(FileNotFoundError, shutil.Error):
                 if not _are_equal(cached[0], to):
                     _replace(to, lambda partial: shutil.copytree(cached[0], partial))
-            return cached[1]
+                return cached[1]
         with running(self._script) as used:
             files = self._made(problem, precision, file, storage)
         with locked(self._out):

@@ -17,6 +17,7 @@ from clsweep.support.errors import RefusalError
 RunReference = Callable[[Path, Path], str]
 
 _USUAL_ROUNDINGS = 256
+_STARTS = (85, 42)  # Every type holds them.
 
 
 def with_reference(
@@ -27,34 +28,51 @@ def with_reference(
     if not wanted:
         return case, ""
 
-    def outputs_against(expected: Mapping[str, Array]) -> tuple[dict[str, Array], str]:
-        trial = _completed(case, expected, dict.fromkeys(wanted, 0))
+    def outputs_from(start: float) -> tuple[dict[str, Array], str]:
+        """An element that the design leaves alone, or adds to, depends on the start."""
+        zeros = {name: np.zeros(each.shape) for name, each in wanted.items()}
+        starts = {name: each + start for name, each in zeros.items() if name not in given.operands}
+        trial = _completed(case, zeros, dict.fromkeys(wanted, 0))
+        trial = dataclasses.replace(trial, operands={**starts, **case.operands})
         with tempfile.TemporaryDirectory() as folder:
             CaseFiles(operation, storage, given, trial).write(Path(folder, "case"))
             design = run(Path(folder, "case"), Path(folder, "saved"))
             return {name: _loaded(Path(folder, "saved", f"{name}.npy")) for name in wanted}, design
 
-    # The host never poisons an element with what is expected there. So an element that the design
-    # leaves alone comes out differently in the second run.
-    first, design = outputs_against({n: np.zeros(each.shape, int) for n, each in wanted.items()})
-    second, _ = outputs_against(first)
+    (first, design), (second, _) = map(outputs_from, _STARTS)
     outputs, bounds = {}, {}
     for name, values in first.items():
         is_real = values.dtype.kind == "f"
-        unsteady = np.isnan(values) & ~np.isnan(second[name]) if is_real else values != second[name]
-        if unsteady.size and unsteady.all():
-            raise RefusalError(
-                f"the reference design {design} sets no element of {name}; if it adds to what is "
-                "there, make that an operand too, or zero it with a `fill` step"
-            )
-        if unsteady.any():
-            storage.warnings.append(
-                f"warning: the reference design {design} leaves {unsteady.sum():,} of the "
-                f"{unsteady.size:,} elements of {name} unset or unsteady; they are not compared"
-            )
-        outputs[name] = np.ma.masked_array(values, unsteady)
         bounds[name] = _bound_around(values, wanted[name].tolerance, given) if is_real else 0
+        steady = values == second[name]
+        if is_real:
+            steady = np.isclose(values, second[name], 0, bounds[name], equal_nan=True)
+            steady &= (values != _STARTS[0]) | (second[name] != _STARTS[1])
+        storage.warnings += _doubts_about(name, values, steady, f"the reference design {design}")
+        outputs[name] = np.ma.masked_array(values, ~steady)
     return _completed(case, outputs, {**bounds, **case.bounds}), design
+
+
+def _doubts_about(name: str, values: Array, steady: Array, design: str) -> list[str]:
+    """Refuses an output by which no design could be told from another."""
+    if values.size and not steady.any():
+        raise RefusalError(
+            f"{design} sets no element of {name}; if it adds to what is there, make that an "
+            "operand too, or zero it with a `fill` step"
+        )
+    if values.size and np.isnan(values[steady]).all():
+        raise RefusalError(
+            f"{design} gives only NaN in {name}; does it read past an operand's end?"
+        )
+    counts = {
+        "unset or unsteady; they are not compared": (~steady).sum(),
+        "as NaN, which every design must then give too": np.isnan(values[steady]).sum(),
+    }
+    return [
+        f"warning: {design} leaves {count:,} of the {values.size:,} elements of {name} {how}"
+        for how, count in counts.items()
+        if count
+    ]
 
 
 def _loaded(file: Path) -> Array:
@@ -72,10 +90,12 @@ def _completed(case: Case, outputs: Mapping[str, Array], bounds: Mapping[str, Ar
 
 
 def _bound_around(values: Array, tolerance: float | None, given: Given) -> Array:
-    """An element near zero may be a difference of large terms, so the mean magnitude counts too."""
+    """An element near zero may be a difference of large terms, so a typical magnitude counts."""
     if tolerance is None:
         kind = {2: "half", 4: "float", 8: "double"}[values.itemsize]
         tolerance = given.rounding(4 if kind == "half" else _USUAL_ROUNDINGS, kind)
-    finite = np.isfinite(values)
-    magnitudes = np.where(finite, np.abs(values, dtype=np.float64), 0)
-    return tolerance * (magnitudes + magnitudes.sum() / max(finite.sum(), 1))
+    magnitudes = np.where(np.isfinite(values), np.abs(values, dtype=np.float64), 0)
+    # A marker such as FLT_MAX counts once, however many elements hold it.
+    distinct = np.unique(magnitudes[magnitudes > 0])
+    typical = distinct[(len(distinct) - 1) // 2] if len(distinct) else 0
+    return tolerance * (magnitudes + typical)

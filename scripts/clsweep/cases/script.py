@@ -89,7 +89,7 @@ def _listen() -> None:
         match event, details:
             case "open", (str() | bytes() | os.PathLike() as path, _, int() as flags):
                 for used in _listening:
-                    files = used.written if flags & (os.O_WRONLY | os.O_RDWR) else used.read
-                    files.add(str(Path(os.fsdecode(path)).absolute()))
+                    files = used.written if flags & (os.O_WRONLY | os.O_TRUNC) else used.read
+                    files.add(os.fsdecode(path))
 
     sys.addaudithook(lambda event, details: note(event, details) if _listening else None)

@@ -78,8 +78,8 @@ class Storage:
     def stored(self, name: str, array: Array, kind: str) -> Array:
         if (misfit := _misfit(array, kind)) is None:
             return np.ascontiguousarray(array, dtype_of(kind))
-        for declaration in (each for each in self._declared.get(name, ()) if each.type == kind):
-            raise declaration.disagreement(f"{array.dtype} there, with the value {misfit}")
+        if declarations := [each for each in self._declared.get(name, ()) if each.type == kind]:
+            raise declarations[0].disagreement(f"{array.dtype} there, with the value {misfit}")
         raise ValueError(f"found {misfit} in {name}, which is beyond {_IN_OPENCL[kind]}")
 
     def _type_of(self, name: str, array: Array, usual: str) -> str:
@@ -104,12 +104,15 @@ def _reads_bits(array: Array, usual: str, declared: _Declaration) -> bool:
 
     Released templates could do that, since their buffers were never converted.
     """
-    if declared.type[0] == "f" or _misfit(array, usual) is not None:
+    if _misfit(array, usual) is not None or declared.type in ("f32", "f64"):
         return False
+    if declared.type == "f16":
+        return usual == "u16"
     size, declared_size = (int(name[1:]) for name in (usual, declared.type))
-    if usual in ("u8", "u16") and declared_size > size:
+    if usual[0] == "u" and declared_size > size:
         return True
-    return size == declared_size and _misfit(array, declared.type) is not None
+    is_alike = size == declared_size or usual[0] == "u"
+    return is_alike and _misfit(array, declared.type) is not None
 
 
 def _misfit(array: Array, kind: str) -> object:

@@ -24,7 +24,7 @@ _REALS = ("half", "float", "double")
 
 def draft(name: str, folder: Path, files: Sequence[Path], kernel: str | None) -> dict[str, str]:
     """By file name. The sources stay where they are."""
-    source = Sources(files[0].parent).joined(files)
+    source = Sources(files[0].parent).joined(*files)
     try:
         signature = signature_in(source, kernel)
     except RefusalError as error:

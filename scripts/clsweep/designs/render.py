@@ -14,7 +14,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from clsweep.designs import strassen
 from clsweep.designs.filters import FILTERS
 from clsweep.designs.point import Point
-from clsweep.designs.sources import Sources
+from clsweep.designs.sources import Sources, overridden_in
 from clsweep.spec.knobs import in_c
 from clsweep.spec.operation import SCHEMA, Operation, Variant
 from clsweep.spec.steps import Launch, launches_in
@@ -41,8 +41,11 @@ class Renderer:
             keep_trailing_newline=True,
         )
         self._templates.filters.update(FILTERS)
+        self._checked: set[str] = set()
         self._sources = {
-            name: Sources(operation.folder, variant.build_options)
+            name: Sources(
+                operation.folder, variant.build_options, [*variant.knobs, *variant.defines]
+            )
             for name, variant in operation.variants.items()
         }
 
@@ -52,12 +55,17 @@ class Renderer:
             template = self._operation.folder / point.variant.template
             return sources.with_headers(self._rendered(point), template)
         files = self._files_of(point.variant)
+        if point.variant.name not in self._checked:
+            self._checked.add(point.variant.name)
+            for name in overridden_in(sources.joined(*files), point.defines):
+                problem = f"it sets {name} itself, outside any #ifndef, so no value for it arrives"
+                print(printable(f"warning: {files[-1]}: {problem}"), file=sys.stderr)
         defines = "".join(
             f"#define {name} {value}\n"
             for name, value in point.defines.items()
             if not _PLAIN_OPTION.fullmatch(str(value))
         )
-        return defines + (sources.mark(files[0], 1) if defines else "") + sources.joined(files)
+        return defines + (sources.mark(files[0], 1) if defines else "") + sources.joined(*files)
 
     def _files_of(self, variant: Variant) -> list[Path]:
         folder = self._operation.folder

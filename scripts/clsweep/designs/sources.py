@@ -4,10 +4,11 @@
 Where that text has several files in it, comments say from which file and line it goes on.
 """
 
+import functools
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from clsweep.support.errors import RefusalError, printable
@@ -15,12 +16,17 @@ from clsweep.support.files import read_text
 
 _LONGEST = 1 << 26  # Headers that include each other several times grow exponentially.
 _DEEPEST = 100
+_LEAST_COST = 1 << 12  # Of a header, so that many tiny ones reach that limit soon too.
 
 _COMMENT = r"//(?:\\\n|[^\n])*|/\*[\s\S]*?(?:\*/|\Z)"
 _COMMENT_OR_TEXT = _COMMENT + r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-_INCLUDE = re.compile(
-    rf"""^[ \t]*#[ \t]*include[ \t]*["<](?P<header>[^">\n]+)[">]|{_COMMENT_OR_TEXT}""", re.MULTILINE
+_DIRECTIVE = re.compile(
+    r"""^[ \t]*#[ \t]*(?:include[ \t]*["<](?P<header>[^">\n]+)[">]"""
+    r"|(?P<word>if|ifdef|ifndef|elif|else|endif|define|undef)\b[ \t]*(?P<name>\w*))"
+    rf"|{_COMMENT_OR_TEXT}",
+    re.MULTILINE,
 )
+_GUARDED = re.compile(r"\s*#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b([\s\S]*)#\s*endif\s*")
 _ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 # Host programs embed a kernel by including a file that is one raw string of C++.
 _RAW_STRING = re.compile(r'^R"(\w*)\([ \t]*$([\s\S]*)^\)\1";?[ \t]*$', re.MULTILINE)
@@ -28,56 +34,100 @@ _MARK = re.compile(r"// From (.+), line (\d+):")
 
 
 class Sources:
-    def __init__(self, folder: Path, build_options: str = "") -> None:
-        """A header is sought beside the including file, in `folder`, and by -I from there."""
+    def __init__(self, folder: Path, build_options: str = "", given: Iterable[str] = ()) -> None:
+        """A header is sought beside the including file, in `folder`, and by -I from there.
+
+        `given` are the macros that the compiler gets beside those of `build_options`.
+        """
         self._folder = folder
         named = re.findall(r"(?:^|\s)-I\s*(\S+)", build_options)
         self._search = [folder, *(folder / name for name in named)]
-        self._expanded: dict[tuple[Path, ...], str] = {}
+        self._given = {*given, *re.findall(r"-D\s*(\w+)", build_options)}
+        self._text_of = functools.cache(self._read)
+        self.joined = functools.cache(self._joined)
+        self._length = 0
 
-    def joined(self, files: Sequence[Path]) -> str:
-        """As they are given to a compiler one after the other."""
-        if len(files) == 1:
-            return self._text_of((files[0],))
-        return "".join(f"{self.mark(file, 1)}{self._text_of((file,))}\n" for file in files)
-
-    def with_headers(self, text: str, *including: Path) -> str:
-        """`text` is the last file's. A header that is not found is left to the compiler."""
-        file, length, line, counted = including[-1], len(text), 1, 0
-
-        def replaced(found: re.Match[str]) -> str:
-            nonlocal length, line, counted
-            places = (folder / found["header"] for folder in (file.parent, *self._search))
-            header = found["header"] and next(filter(os.path.isfile, places), None)
-            if not header:
-                return found[0]
-            if any(map(header.samefile, including)):
-                return ""  # Its guard would leave nothing of it.
-            content = self._text_of((*including, header))
-            if (length := length + len(content)) > _LONGEST or len(including) > _DEEPEST:
-                limits = f"{_LONGEST >> 20} MiB, nested at most {_DEEPEST} deep"
-                raise RefusalError(f"{file}: found too many headers, expected at most {limits}")
-            line, counted = line + text.count("\n", counted, found.start()), found.start()
-            return f"{self.mark(header, 1)}{content}\n{self.mark(file, line)}"
-
-        return _INCLUDE.sub(replaced, text) if "include" in text else text
+    def with_headers(self, text: str, file: Path) -> str:
+        """A header that is not found is left to the compiler."""
+        self._length = 0
+        return self._expanded(text, (file,), set()) if "include" in text else text
 
     def mark(self, file: Path, line: int) -> str:
         return f"// From {printable(os.path.relpath(file, self._folder))}, line {line}:\n"
 
-    def _text_of(self, including: tuple[Path, ...]) -> str:
-        if including not in self._expanded:
-            file = including[-1]
-            text = _RAW_STRING.sub(r"\2", read_text(file))
-            if _ONCE.search(text):
-                name = os.fsencode(os.path.relpath(file.resolve(), self._folder.resolve()))
-                guard = f"CLSWEEP_ONCE_{hashlib.sha256(name).hexdigest()[:8]}"
-                start = f"#ifndef {guard}\n#define {guard}\n{self.mark(file, 1)}"
-                text = f"{start}{self.with_headers(_ONCE.sub('', text), *including)}\n#endif"
-            else:
-                text = self.with_headers(text, *including)
-            self._expanded[including] = text
-        return self._expanded[including]
+    def _joined(self, *files: Path) -> str:
+        """As they are given to a compiler one after the other."""
+        texts = [self.with_headers(self._text_of(file)[0], file) for file in files]
+        if len(files) == 1:
+            return texts[0]
+        return "".join(f"{self.mark(f, 1)}{text}\n" for f, text in zip(files, texts, strict=True))
+
+    def _read(self, file: Path) -> tuple[str, bool]:
+        """Its text, and whether a guard lets all of it through the first time and never again."""
+        text = _RAW_STRING.sub(r"\2", read_text(file))
+        if _ONCE.search(text):
+            name = os.fsencode(os.path.relpath(file.resolve(), self._folder.resolve()))
+            guard = f"CLSWEEP_ONCE_{hashlib.sha256(name).hexdigest()[:8]}"
+            start = f"#ifndef {guard}\n#define {guard}\n{self.mark(file, 1)}"
+            text = f"{start}{_ONCE.sub('', text)}\n#endif"
+        found = _GUARDED.fullmatch(without_comments(text))
+        return text, bool(found and found[1] not in self._given and _is_balanced(found[2]))
+
+    def _expanded(self, text: str, including: tuple[Path, ...], present: set[Path]) -> str:
+        """`present` are the guarded headers that the compiler has surely seen. It adds to them."""
+        file, line, counted = including[-1], 1, 0
+        scopes = [present]
+        is_guarded = len(including) > 1 and self._text_of(file)[1]
+
+        def replaced(found: re.Match[str]) -> str:
+            nonlocal line, counted
+            if found["word"] in ("elif", "else", "endif") and len(scopes) > 1:
+                scopes.pop()
+            if found["word"] in ("if", "ifdef", "ifndef", "elif", "else"):
+                scopes.append(present if is_guarded and len(scopes) == 1 else set(scopes[-1]))
+            places = (folder / found["header"] for folder in (file.parent, *self._search))
+            header = found["header"] and next(filter(os.path.isfile, places), None)
+            if not header:
+                return found[0]
+            if header.resolve() in scopes[-1] or any(map(header.samefile, including)):
+                return ""  # Its guard would leave nothing of it.
+            content, has_guard = self._text_of(header)
+            self._length += max(len(content), _LEAST_COST)
+            if self._length > _LONGEST or len(including) > _DEEPEST:
+                limits = f"{_LONGEST >> 20} MiB, nested at most {_DEEPEST} deep"
+                raise RefusalError(f"{file}: found too many headers, expected at most {limits}")
+            scopes[-1].update([header.resolve()] if has_guard else [])
+            content = self._expanded(content, (*including, header), scopes[-1])
+            if marks := list(_MARK.finditer(text, counted, found.start())):
+                line, counted = int(marks[-1][2]) - 1, marks[-1].end()
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            return f"{self.mark(header, 1)}{content}\n{self.mark(file, line)}"
+
+        return _DIRECTIVE.sub(replaced, text)
+
+
+def _is_balanced(code: str) -> bool:
+    """Whether every #else and #endif in it belongs to an #if of its own."""
+    depth = 0
+    for word in (found["word"] for found in _DIRECTIVE.finditer(code)):
+        if depth == 0 and word in ("elif", "else", "endif"):
+            return False
+        depth += (word in ("if", "ifdef", "ifndef")) - (word == "endif")
+    return True
+
+
+def overridden_in(code: str, given: Container[str]) -> list[str]:
+    """The given macros that the code defines or undefines itself, whatever their values are."""
+    certain: list[bool] = []  # For each open #if, whether it is known to be taken.
+    names = []
+    for word, name in ((found["word"], found["name"]) for found in _DIRECTIVE.finditer(code)):
+        if word in ("elif", "else", "endif"):
+            del certain[-1:]
+        if word in ("if", "ifdef", "ifndef", "elif", "else"):
+            certain.append(word in ("ifdef", "ifndef") and (name in given) == (word == "ifdef"))
+        elif word in ("define", "undef") and name in given and all(certain):
+            names.append(name)
+    return list(dict.fromkeys(names))
 
 
 def origin_of(lines: Sequence[str], number: int) -> tuple[str, int] | None:

@@ -128,6 +128,6 @@ def _values_for(variant: Variant, request: SpaceRequest) -> KnobValues:
     if "SIMD" in request.knobs and takes_simd(variant, request.target):
         knobs = knobs | {"SIMD": ()}
     asked = {k: like(k, request.knobs[k], each) for k, each in knobs.items() if k in request.knobs}
-    for knob in (knob for knob, values in asked.items() if not values):
-        raise RefusalError(f"knob {knob}: found no values, expected at least one")
+    if empty := [knob for knob, values in asked.items() if not values]:
+        raise RefusalError(f"knob {empty[0]}: found no values, expected at least one")
     return knobs | asked

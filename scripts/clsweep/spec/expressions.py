@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import jinja2
-import jinja2.meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from clsweep.support.errors import RefusalError, unknown
@@ -35,14 +34,20 @@ def _quotient(left: Any, right: Any) -> Any:
     return (left - _remainder(left, right)) // right
 
 
-class _DividingAsInC(SandboxedEnvironment):
-    intercepted_binops = frozenset(("/", "%"))
-    default_binop_table = {"/": _quotient, "%": _remainder}  # noqa: RUF012
+def _power(base: Any, exponent: Any) -> Any:
+    if isinstance(base, int) and isinstance(exponent, int) and exponent < 0:
+        raise ValueError(f"it raises an integer to the power {exponent}")
+    return base**exponent
+
+
+class _AsInTheHost(SandboxedEnvironment):
+    intercepted_binops = frozenset(("/", "%", "**"))
+    default_binop_table = {"/": _quotient, "%": _remainder, "**": _power}  # noqa: RUF012
 
 
 @functools.cache
 def _environment(keeps_fractions: bool) -> SandboxedEnvironment:
-    kind = SandboxedEnvironment if keeps_fractions else _DividingAsInC
+    kind = SandboxedEnvironment if keeps_fractions else _AsInTheHost
     environment = kind(undefined=jinja2.StrictUndefined)
     environment.globals.update(FUNCTIONS)
     return environment
@@ -79,8 +84,10 @@ def syntax_of(expression: str) -> jinja2.nodes.Expr:
 def variables_in(expression: str) -> frozenset[str]:
     """Also of one that does not parse, for which the host has the message."""
     try:
-        nodes = _environment(False).parse("{{ " + expression + " }}")
-        return frozenset(jinja2.meta.find_undeclared_variables(nodes))
+        tree = _environment(False).parse("{{ " + expression + " }}")
+        called = {id(call.node) for call in tree.find_all(jinja2.nodes.Call)}
+        names = tree.find_all(jinja2.nodes.Name)
+        return frozenset(name.name for name in names if id(name) not in called)
     except (jinja2.TemplateError, RecursionError):
         return frozenset(re.findall(r"\b[A-Za-z_]\w*", expression)) - KEYWORDS - FUNCTIONS.keys()
 
@@ -96,8 +103,8 @@ def check_syntax(table: Table, key: str, expressions: Iterable[str]) -> None:
 
 def check_names(table: Table, key: str, expressions: Iterable[str], known: list[str]) -> None:
     for expression in expressions:
-        for name in sorted(variables_in(expression) - set(known)):
-            raise table.refusal(key, unknown("name", name, known))
+        if strangers := variables_in(expression) - set(known):
+            raise table.refusal(key, unknown("name", min(strangers), known))
 
 
 @functools.cache

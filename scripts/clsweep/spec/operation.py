@@ -218,8 +218,8 @@ def _variant_from(variants: Table, name: str, has_reals: bool) -> Variant:
 
 
 def _with_sources(variant: Variant, table: Table) -> Variant:
-    for key in table.entries.keys() & {"template", "specialize"}:
-        raise table.refusal(key, "found it beside `source`, which is never rendered")
+    if keys := table.entries.keys() & {"template", "specialize"}:
+        raise table.refusal(min(keys), "found it beside `source`, which is never rendered")
     named = table.value("source", str | NotEmpty[str])
     defines = table.table("defines")
     for name in defines.entries:

@@ -196,6 +196,10 @@ def keep_case(key: str, folder: Path, note: str) -> None:
     _answer("keep", key, str(folder.absolute()), given=json.dumps(note).encode())
 
 
+def convert_to_npy(operand: Path, npy: Path) -> None:
+    _answer("npy", str(operand.absolute()), str(npy))
+
+
 def merge(sources: Sequence[Path], out: Path) -> int:
     """Also without sources, it brings out/results.csv up to date."""
     return call("merge", f"--out={out.absolute()}", *(str(each.absolute()) for each in sources))
