@@ -133,6 +133,9 @@ CacheEntry open_ready_case(fs::path folder, const std::string& operation, Elemen
   if (!fs::exists(folder / "case.json") && fs::exists(folder / name_of(precision))) {
     folder /= name_of(precision);
   }
+  if (const fs::path reason = folder / "refusal.txt"; fs::exists(reason)) {
+    refuse("{}", read_file(reason));  // A script could not make it.
+  }
   Case problem = load_case(folder);
   if (problem.operation != operation || problem.precision != precision) {
     refuse("{}: found a case of {} in {}, expected {} in {} like the designs", folder.string(),

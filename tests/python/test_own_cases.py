@@ -191,7 +191,9 @@ def test_a_script_gets_any_matrix_that_the_host_reads(own, tmp_path):
     sums = scipy.io.mmread(matrix).toarray().sum(axis=1)
     assert np.load(tmp_path / "saved/y.npy") == pytest.approx(sums, abs=1e-5)
     matrix.write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 1\n")
-    assert "a.mtx:3" in sweep(own, "--input", matrix, status=2).stderr
+    done = sweep(own, "--input", matrix, "--input", write_matrix(tmp_path / "b.mtx"), status=2)
+    assert "a.mtx:3" in done.stderr and done.statuses == ["ok"]
+    assert [(r["rows"], r["nnz"]) for r in sweep(own, "--size=rows=9,nnz=20").records] == [(9, 20)]
 
 
 def test_a_script_runs_again_only_when_something_that_it_read_has_changed(own, tmp_path):

@@ -104,7 +104,7 @@ class CaseFiles:
         bound = np.ascontiguousarray(np.ma.filled(case.bounds.get(name, 0), 0), np.float64)
         # A bound that is computed from an infinity is of no use: that must be met as it is.
         if ignored.any() or not np.isfinite(values).all():
-            bound = bound.reshape(values.shape if bound.size > 1 else ())
+            bound = bound.reshape(values.shape if bound.size != 1 else ())
             bound = np.where(ignored, np.inf, np.where(np.isfinite(values), bound, 0))
         if not (bound >= 0).all():
             raise ValueError(f"the bound of {name} must be 0 or more, and a number")
@@ -127,7 +127,7 @@ def _expected_of(name: str, case: Case) -> tuple[Array, Array]:
     bound = np.ma.filled(case.bounds.get(name, 0), 0)
     if bound.size not in (1, output.size):
         raise ValueError(f"the bound of {name} must be one number, or one for each element")
-    unbounded = np.isposinf(bound).reshape(output.shape if bound.size > 1 else ())
+    unbounded = np.isposinf(bound).reshape(output.shape if bound.size != 1 else ())
     values = output.filled(0)
     return values, np.ma.getmaskarray(output) | (unbounded & np.isfinite(values))
 

@@ -107,16 +107,20 @@ class Given:
         import scipy.sparse
 
         file = self.input()
-        source = [f"--input={file}"] if file else []
+        flags = {"rows": "m", "cols": "k", "nnz": "nnz"}
+        sizes = {name: size for name, size in self._problem.size.items() if name in flags}
+        if file and sizes:
+            raise RefusalError(f"--size: found {min(sizes)}, which the matrix of --input decides")
+        source = (
+            [f"--input={file}"] if file else [f"--size={flags[n]}={s}" for n, s in sizes.items()]
+        )
         precision = "f32" if self._real_type_of("Ax") == "f32" else "f64"
         first, *others = host.sound_structures("spmv", precision, source)
         if others:
             raise RefusalError(f"{file}: found {1 + len(others)} matrices, expected one")
-        if sizes := self._problem.size.keys() & ("rows", "cols", "nnz"):
-            raise RefusalError(f"--size: found {min(sizes)}, which the matrix decides")
         if parts := self._problem.operands.keys() & ("Ap", "Aj", "Ax"):
             raise RefusalError(f"--operand: found {min(parts)}, which is part of the matrix")
-        self.sizes |= {name: first["dimensions"][name] for name in ("rows", "cols", "nnz")}
+        self.sizes |= {name: first["dimensions"][name] for name in flags}
         starts, columns, values = (
             np.load(Path(first["folder"], "real", f"{name}.npy")) for name in ("Ap", "Aj", "Ax")
         )

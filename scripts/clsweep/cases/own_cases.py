@@ -39,21 +39,33 @@ class OwnCases:
     def make(self, problem: Problem, precisions: Sequence[str]) -> list[Path]:
         """A folder for each input, with a case for each precision in it."""
         inputs = host.inputs_of(problem.flags())
-        for path in (each.file for each in inputs):
-            if path and not path.is_file():
-                raise RefusalError(f"{path}: found no file")
-        folders = []
+        folders, refusals = [], []
         for each in inputs:
             one = dataclasses.replace(problem, size=each.sizes)
             folders.append(_folder_for(each.name, one, each.file, self._out))
             for precision in precisions:
                 folder = folders[-1] / precision
-                self._warn(self._store(one, precision, each.file, folder))
-                check_step_names(self._operation, read_json(folder / "case.json"))
+                try:
+                    self._warn(self._store(one, precision, each.file, folder))
+                except RefusalError as error:
+                    is_named = len(inputs) == 1 or str(error).startswith(str(each.file))
+                    refusals.append((folder, str(error) if is_named else f"{each.name}: {error}"))
+                else:
+                    check_step_names(self._operation, read_json(folder / "case.json"))
+        if len(refusals) == len(inputs) * len(precisions):
+            raise RefusalError(refusals[0][1])
+        # The host reports each in its turn, and runs the others.
+        for folder, reason in refusals:
+            with locked(self._out):
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir(parents=True)
+                write_atomically(folder / "refusal.txt", reason.encode(errors="replace"))
         return list(dict.fromkeys(folders))
 
     def _store(self, problem: Problem, precision: str, file: Path | None, to: Path) -> list[str]:
         """Returns the warnings."""
+        if file and not file.is_file():
+            raise RefusalError(f"{file}: found no file")
         storage = Storage(self._operation, precision)
         alone = dataclasses.replace(problem, inputs=[file] if file else []).anchored()
         recipe = [self._operation.name, precision, alone.flags(), storage.describe()]

@@ -40,7 +40,7 @@ def with_reference(
             return {name: _loaded(Path(folder, "saved", f"{name}.npy")) for name in wanted}, design
 
     (first, design), (second, _) = map(outputs_from, _STARTS)
-    outputs, bounds = {}, {}
+    operands, outputs, bounds = {**given.operands, **case.operands}, {}, {}
     for name, values in first.items():
         is_real = values.dtype.kind == "f"
         bounds[name] = _bound_around(values, wanted[name].tolerance, given) if is_real else 0
@@ -49,6 +49,15 @@ def with_reference(
             steady = np.isclose(values, second[name], 0, bounds[name], equal_nan=True)
             steady &= (values != _STARTS[0]) | (second[name] != _STARTS[1])
         storage.warnings += _doubts_about(name, values, steady, f"the reference design {design}")
+        if (
+            values.size
+            and name in operands
+            and np.array_equal(values.ravel(), np.ravel(operands[name]))
+        ):
+            unchanged = (
+                f"the reference design {design} leaves {name} as it was, so it checks little"
+            )
+            storage.warnings.append(f"warning: {unchanged}")
         outputs[name] = np.ma.masked_array(values, ~steady)
     return _completed(case, outputs, {**bounds, **case.bounds}), design
 

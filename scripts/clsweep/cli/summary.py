@@ -139,6 +139,7 @@ def _ranking(ranked: list[Record], libraries: list[Record]) -> Table:
         def cell(column: str, form: str) -> str:
             return form.format(record[column]) if column in record else ""
 
+        rate, _ = phrases.rate(record) or (record.get("gbps"), "")
         # The interval belongs to the time on its left.
         _, interval = ranks.quoted_time(record)
         interval = interval if "final_ms" in record or "final_ms" not in ranked[0] else None
@@ -146,7 +147,7 @@ def _ranking(ranked: list[Record], libraries: list[Record]) -> Table:
             place,
             printable(record["design"] + (f" on {record['machine']}" if twins else "")),
             cell("time_ms", "{:.4g}"),
-            f"{rate[0]:.1f}" if (rate := phrases.rate(record)) else cell("gbps", "{:.1f}"),
+            "" if rate is None else f"{rate:.1f}" if rate >= 1 else f"{rate:.2g}",
             cell(share, "{:.0f}%"),
             cell("final_ms", "{:.4g}"),
             "{:.3g}-{:.3g}".format(*interval) if interval else "",

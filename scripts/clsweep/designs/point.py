@@ -27,7 +27,7 @@ class Point:
     @property
     def name(self) -> str:
         settings = (
-            f"{(knob[0] if knob in COMMON_KNOBS else knob).lower()}{_in_a_name(value)}"
+            self._label_of(knob) + _in_a_name(value)
             for knob, value in self.knobs.items()
             # A plain source may have dozens of knobs that are only there to be set.
             if not self.variant.sources or self.variant.knobs.get(knob) != (value,)
@@ -76,6 +76,11 @@ class Point:
             return are_integers and not _NOT_IN_C.search(text)
 
         return tuple(t if is_c(t) else str(evaluate(t, self._names)) for t in launch.group_size)
+
+    def _label_of(self, knob: str) -> str:
+        """A template's names are those of earlier releases, also where digits run together."""
+        gap = "_" if knob[-1].isdigit() and self.variant.sources else ""
+        return (knob[0] if knob in COMMON_KNOBS else knob).lower() + gap
 
     @property
     def _dimensions(self) -> dict[str, int]:

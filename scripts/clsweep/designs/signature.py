@@ -16,6 +16,7 @@ from clsweep.support.errors import RefusalError, unknown
 _ATTRIBUTE = r"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)"
 _KERNEL = re.compile(rf"\b_*kernel\s+(?:{_ATTRIBUTE}\s*)*void\s+({NAME})\s*\(([^{{;]*)\)\s*\{{")
 _GROUP = re.compile(r"reqd_work_group_size\s*\(([^,]+),([^,]+),([^,]+?)\)\s*\)\s*\)")
+_AXIS = re.compile(r"get_(?:global|group|local)_id\s*\(\s*([012])")
 _DEFAULT = re.compile(rf"#\s*ifndef\s+({NAME})\s*\n\s*#\s*define\s+\1[ \t]+([\w.+-]+)[ \t]*\n")
 _NUMBER = re.compile(rf"#\s*define\s+({NAME})[ \t]+(\d+)[ \t]*\n")
 # Where a name is declared, set, called or only asked for, it is no macro that must be given.
@@ -49,6 +50,7 @@ class Signature:
     group_size: list[str]  # Empty if the kernel requires none.
     defaults: dict[str, KnobValue]  # The macros that the source defines unless they are given.
     missing: list[str]  # Those that it uses and never defines.
+    fixed: list[str]  # The numbers that it defines whatever is given.
 
 
 def signature_in(source: str, kernel: str | None) -> Signature:
@@ -66,7 +68,10 @@ def signature_in(source: str, kernel: str | None) -> Signature:
         _parameter(text, code) for text in declarations if text.strip() not in ("", "void")
     ]
     group = _GROUP.search(plain, plain.rfind("}", 0, head.start()) + 1, head.end())
-    axes = re.findall(r"get_(?:global|group|local)_id\s*\(\s*([012])", plain)
+    later = _KERNEL.search(plain, head.end())
+    axes = _AXIS.findall(plain[head.end() : later.start() if later else None]) or _AXIS.findall(
+        plain
+    )
     group_size = [" ".join(size.split()) for size in group.groups()] if group else []
     defaults = dict(_DEFAULT.findall(code))
     fixed = {name: text for name, text in _NUMBER.findall(code) if name not in defaults}
@@ -80,6 +85,7 @@ def signature_in(source: str, kernel: str | None) -> Signature:
         group_size[:dimensions],
         {name: _value_of(text) for name, text in defaults.items()},
         _missing_in(code, {each.name for each in parameters}),
+        list(fixed),
     )
 
 

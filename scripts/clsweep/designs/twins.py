@@ -11,6 +11,8 @@ from clsweep.designs.point import Point
 from clsweep.designs.sources import without_comments
 
 _DEFINITION = re.compile(r"^#define (\w+) .*$", re.MULTILINE)
+# These see no difference between values, not even between true and false.
+_TEST_FOR_PRESENCE = re.compile(r"(?:#\s*ifn?def\s|\bdefined\b[\s(]*)\s*\w+")
 
 
 class Twins:
@@ -35,7 +37,7 @@ class Twins:
 
 def _effect_of(point: Point, code: str) -> object:
     """What the compiler and the host make use of."""
-    words = Counter(re.findall(r"\w+", code))
+    words = Counter(re.findall(r"\w+", _TEST_FOR_PRESENCE.sub("", code)))
     code = _DEFINITION.sub(
         lambda line: "" if line[1] in point.knobs and words[line[1]] == 1 else line[0], code
     )
@@ -59,6 +61,8 @@ def _warning(groups: list[list[Point]]) -> str:
         f"such as {first.name} and {second.name}: no value of {' or '.join(idle)} reaches their "
         "source or their launches."
     )
+    if any(isinstance(first.knobs[knob], bool) for knob in idle):
+        warning += " A truth value is defined as 1 or 0, so test it with #if and not with #ifdef."
     if first.variant.sources:
         return warning
     return (

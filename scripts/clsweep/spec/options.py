@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from clsweep.spec.knobs import KnobValue
 from clsweep.spec.profile import load_profile
@@ -35,8 +35,9 @@ class Space:
 class Problem:
     """On what data. Operands that are not given are drawn from the seed."""
 
-    inputs: Sequence[StrPath] = ()
-    operands: Mapping[str, StrPath] = field(default_factory=dict)
+    inputs: Sequence[Any] = ()  # Paths, or SciPy matrices.
+    # Paths, or NumPy arrays.
+    operands: Mapping[str, Any] = field(default_factory=dict)
     # Several values are an axis, with a problem for each. A key such as "m=n=k" sets several sizes.
     size: Mapping[str, int | Sequence[int]] = field(default_factory=dict)
     seed: int | None = None
