@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """OpenCL benchmark suite and design-space explorer. docs/python.md describes these names."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from clsweep.analysis.results import Results, load
 from clsweep.cases.case_script import Case, Given
 from clsweep.running.sweeps import run, sweep
@@ -9,9 +12,17 @@ from clsweep.spec.options import Measure, Problem, Space, Synthesis, Tuning
 from clsweep.spec.tool_settings import ToolSettings
 from clsweep.support.errors import RefusalError
 
+if TYPE_CHECKING:
+    from clsweep.calling.kernel import Kernel
+    from clsweep.calling.linear_operator import aslinearoperator
+
+# These need SciPy, for which no command should wait.
+_IMPORTED_ON_USE = {"Kernel": "kernel", "aslinearoperator": "linear_operator"}
+
 __all__ = [
     "Case",
     "Given",
+    "Kernel",
     "Measure",
     "Problem",
     "RefusalError",
@@ -20,8 +31,15 @@ __all__ = [
     "Synthesis",
     "ToolSettings",
     "Tuning",
+    "aslinearoperator",
     "load",
     "run",
     "sweep",
     "tune",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _IMPORTED_ON_USE:
+        raise AttributeError(f"module 'clsweep' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"clsweep.calling.{_IMPORTED_ON_USE[name]}"), name)

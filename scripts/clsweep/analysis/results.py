@@ -66,6 +66,7 @@ class Results:
     def design_folders(self, records: Sequence[Record]) -> list[Path | None]:
         """For each record, its design as it was when it ran, if that is still in the folder."""
         parents = [self.folder / "designs", *self.folder.glob("parts/*/designs")]
+        parents.append(self.folder.absolute().parent / "designs")  # As in a bundle.
         names = dict.fromkeys(map(ranks.name_of, records))
         folders = [
             parent / name for parent in parents for name in names if (parent / name).is_dir()

@@ -15,6 +15,7 @@ from clsweep.cli.commands import (
     export,
     machine,
     new,
+    pick,
     report,
     status,
     suite,
@@ -47,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
 
     in_order_of_use = (
         *(machine, new, sweep, tune, suite, status, bundle),
-        *(report, compare, export, area, calculators),
+        *(report, compare, export, pick, area, calculators),
     )
     for module in in_order_of_use:
         module.register(add)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from clsweep.designs.outdated import warn_of_outdated
 from clsweep.fpga.compiler import STAGES
 from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import load_operation
@@ -55,9 +56,9 @@ def problem_for(out: Path, problem: Problem, device: str | int | None = None) ->
         raise RefusalError(
             f"found no {folder}, whose script makes the cases; give --case {out / 'cases'}/NAME"
         )
-    return with_own_cases(
-        load_operation(folder), problem, stated(designs_in(out), "precision"), out, device
-    )
+    operation = load_operation(folder)
+    warn_of_outdated(operation, out)
+    return with_own_cases(operation, problem, stated(designs_in(out), "precision"), out, device)
 
 
 def manifests_of(design: Path) -> list[Path]:

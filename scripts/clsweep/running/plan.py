@@ -8,11 +8,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from clsweep.designs.generate import Generator
+from clsweep.designs.outdated import warn_of_outdated
 from clsweep.designs.point import Point
 from clsweep.designs.points import Points
 from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import MAX_SEARCHED, MAX_SWEPT, points_of
 from clsweep.running.folder import remember
+from clsweep.running.given_arrays import with_files
 from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import FPGA_TARGETS, TARGETS, built_in_operations, load_operation
 from clsweep.spec.options import Problem, Space, StrPath, Synthesis, listed
@@ -39,8 +41,9 @@ class Plan:
         self.precisions = self.operation.precisions_for(listed(space.precisions))
         if space.target not in (None, *TARGETS):
             raise unknown("target", str(space.target), TARGETS)
-        self._space, self._given = space, problem
+        self._space, self._given = space, with_files(problem, self.out)
         self._generator = Generator(self.operation)
+        self._has_written = False
         self.device: host.Device | None = None
         excused = () if needs_device or device is not None else (RefusalError,)
         with contextlib.suppress(*excused):
@@ -86,6 +89,9 @@ class Plan:
         if self.operation.case_script:
             self.check_problem()  # Before any design is written, since it also checks the steps.
         designs = self._generator.write(points, self.out, self._space.overwrite)
+        if self.operation.case_script and not self._has_written:
+            warn_of_outdated(self.operation, self.out, set(designs))
+        self._has_written = True
         scripted = str(self.operation.folder.absolute()) if self.operation.case_script else None
         remember(self.out, problem=self._given, operation=scripted)
         return designs

@@ -10,6 +10,7 @@ from clsweep.analysis.results import Results, results_of
 from clsweep.designs.template_errors import template_errors
 from clsweep.fpga.synthesis import synthesize
 from clsweep.running.folder import or_remembered, problem_for, remember, shard_of
+from clsweep.running.given_arrays import with_files
 from clsweep.running.plan import Plan
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis
 from clsweep.support import host
@@ -36,6 +37,7 @@ def sweep(
 def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measure()) -> Results:
     """Builds, verifies and times the designs that are in a folder."""
     folder = Path(out)
+    problem = with_files(problem, folder)
     if measure.profile:  # Naming a profile judges the rows that are there, and adds no problem.
         problem = or_remembered(problem, folder, "problem")
     problem = or_remembered(problem, folder, "generated_for")

@@ -89,7 +89,12 @@ class Variant:
     def check_defines(self, sizes: Iterable[str]) -> None:
         known = [*self.knobs, *self.names_of_precision, *sizes]
         for name, expression in self.defines.items():
-            check_names(self.origin.table("defines"), name, [expression], known)
+            try:
+                check_names(self.origin.table("defines"), name, [expression], known)
+            except RefusalError as error:
+                raise RefusalError(
+                    f"{error}; a text goes in quotes of its own: \"'text'\""
+                ) from None
 
     def space(self, name: str, target: str) -> KnobSpace:
         own = f"{name}_fpga"

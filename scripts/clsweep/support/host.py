@@ -182,6 +182,12 @@ def sound_structures(operation: str, precision: str, problem: Sequence[str]) -> 
     return sound
 
 
+def features(operation: str, precision: str, problem: Sequence[str]) -> list[Record]:
+    """For each case its `input`, its `dimensions`, and the `features` of its matrix."""
+    answer = _answer("features", operation, "--precision", precision, *problem)
+    return list(map(json.loads, answer.stdout.splitlines()))
+
+
 def cached_case(key: str) -> tuple[Path, str] | None:
     """The folder of a case that was kept, and its note."""
     answer = _answer("cached", key)

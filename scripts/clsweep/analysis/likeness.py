@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Predicts how designs do on a problem from how they did on the problems nearest to it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+Array = NDArray[np.float64]
+
+_NEIGHBOURS = 8
+_SAME = 1e-9
+
+
+@dataclass(frozen=True)
+class Forecast:
+    # Each design's column and its expected share of the best speed. Each is the one that adds most
+    # to those before it, so that timing a few of them tries different things.
+    ranking: list[tuple[int, float]]
+    nearest: int
+    was_swept: bool
+    is_unlike: bool  # Whether it is farther from all problems than any of those is from another.
+    # The share of the best speed that picks reached on the known problems, each left out in turn:
+    # in geometric mean, and in nine of ten. None with too few problems to tell.
+    tried: tuple[float, float] | None
+    single: float  # That of the best single design, in geometric mean.
+
+
+class Neighbours:
+    def __init__(self, traits: Sequence[Mapping[str, float]], shares: Array) -> None:
+        """`shares` has a row for each problem and a column for each design, and NaN if untried."""
+        self._names = list(dict.fromkeys(name for each in traits for name in each))
+        table = np.array([[each.get(name, np.nan) for name in self._names] for each in traits])
+        self._middle = np.nanmedian(table, axis=0)
+        spread = np.nanstd(table, axis=0)
+        self._scale = np.where(spread > _SAME, spread, 1)
+        self._known = ~np.isnan(table)
+        self._points = np.nan_to_num((table - self._middle) / self._scale)
+        self._tree = KDTree(self._points if self._names else np.zeros((len(traits), 1)))
+        logs = np.log(shares)
+        # Where a design was not tried, it counts as a little worse than it is on average, or than
+        # those were that were tried there.
+        tried = np.ma.masked_invalid(logs)
+        usual = np.minimum(tried.mean(axis=0).filled(0), tried.mean(axis=1).filled(0)[:, None])
+        self._logs = np.where(np.isnan(logs), usual - 0.01, logs)
+
+    def forecast(self, traits: Mapping[str, float]) -> Forecast:
+        values = np.array([traits.get(name, np.nan) for name in self._names])
+        point = np.nan_to_num((values - self._middle) / self._scale) if self._names else np.zeros(1)
+        distances, problems = self._near(point[None], _NEIGHBOURS)
+        own = np.where(self._known, np.abs(self._points - point), 0).sum(axis=1)
+        if was_swept := bool(own.min() < _SAME):
+            distances, problems = np.zeros((1, 1)), own.argmin().reshape(1, 1)
+        tried, widest_gap = self._left_out()
+        return Forecast(
+            self._ranking(_weights(distances[0]), self._logs[problems[0]]),
+            int(problems[0, 0]),
+            was_swept,
+            bool(distances[0, 0] > widest_gap),
+            tried,
+            float(np.exp(self._logs.mean(axis=0).max())),
+        )
+
+    def _near(self, points: Array, count: int) -> tuple[Array, NDArray[np.intp]]:
+        ranks = list(range(1, min(count, len(self._logs)) + 1))
+        distances, problems = self._tree.query(points, ranks, p=1)
+        return distances, problems
+
+    def _left_out(self) -> tuple[tuple[float, float] | None, float]:
+        """Also returns the largest distance from a problem to its nearest other."""
+        if len(self._logs) < 3:
+            return None, 0
+        distances, problems = self._near(self._tree.data, _NEIGHBOURS + 1)
+        distances, problems = distances[:, 1:], problems[:, 1:]
+        picks = np.einsum("pn,pnd->pd", _weights(distances), self._logs[problems]).argmax(axis=1)
+        reached = self._logs[np.arange(len(picks)), picks]
+        tried = float(np.exp(reached.mean())), float(np.exp(np.quantile(reached, 0.1)))
+        return tried, float(distances[:, 0].max())
+
+    @staticmethod
+    def _ranking(weights: Array, logs: Array) -> list[tuple[int, float]]:
+        expected = weights @ logs
+        order = [int(expected.argmax())]
+        while len(order) < min(len(expected), _NEIGHBOURS):
+            best_so_far = logs[:, order].max(axis=1, keepdims=True)
+            promise = weights @ np.maximum(logs, best_so_far) + 0.1 * expected
+            promise[order] = -np.inf
+            order.append(int(promise.argmax()))
+        order += [at for at in np.argsort(-expected).tolist() if at not in order]
+        return [(at, float(np.exp(expected[at]))) for at in order]
+
+
+def _weights(distances: Array) -> Array:
+    weights = 1 / (distances + _SAME)
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A design for a new problem, from the sweeps of problems like it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from clsweep.analysis import ranks
+from clsweep.analysis.likeness import Forecast, Neighbours
+from clsweep.analysis.results import Results, load
+from clsweep.spec.expressions import value_of
+from clsweep.spec.operation import REAL_BYTES
+from clsweep.spec.options import StrPath
+from clsweep.support.csv_table import dimensions_of
+from clsweep.support.errors import RefusalError
+from clsweep.support.files import read_json
+from clsweep.support.host import Device, Record
+
+_FAILED_SHARE = 0.05  # Of the best speed: what a design counts for where it could not run.
+_UNBOUNDED = ("unevenness", "longest")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A problem, as far as it can be known without running it."""
+
+    dimensions: Mapping[str, int]
+    features: Mapping[str, float]
+
+    def traits(self) -> dict[str, float]:
+        """Sizes act by their ratios."""
+        sizes = dict[str, float](self.dimensions)
+        if sizes.get("rows") and "nnz" in sizes:
+            sizes["row_length"] = sizes["nnz"] / sizes.pop("rows")
+        return {name: math.log1p(max(size, 0)) for name, size in sizes.items()} | {
+            name: math.log1p(value) if name in _UNBOUNDED else value
+            for name, value in self.features.items()
+        }
+
+
+@dataclass(frozen=True)
+class Candidate:
+    design: str
+    folder: Path
+    share: float  # Of the best design's speed, on the problems like this one.
+
+
+@dataclass(frozen=True)
+class Pick:
+    likeliest: list[Candidate]
+    problems: int  # That it has learnt from.
+    nearest: str  # The label of the most alike.
+    forecast: Forecast
+
+
+class History:
+    """How each design did on each problem of one operation, precision and model of device."""
+
+    def __init__(
+        self, sweeps: Sequence[StrPath | Results], operation: str, precision: str, device: Device
+    ) -> None:
+        self._precision = precision
+        self._contests: list[list[Record]] = []
+        self._sources: dict[tuple[str, str], tuple[Results, Record]] = {}
+        wanted = (operation, precision if precision in REAL_BYTES else "", device.name)
+        seen: dict[tuple[str, ...], None] = {}
+        for results in map(_loaded, sweeps):
+            rows = [
+                row for row in results.records if "design_hash" in row and not ranks.is_library(row)
+            ]
+            for contest in filter(ranks.ranked, ranks.contests(rows)):
+                setting = tuple(contest[0][name] for name in ("operation", "precision", "device"))
+                seen[setting] = None
+                if setting == wanted:
+                    self._contests.append(contest)
+                    self._sources |= {
+                        _identity(row): (results, row) for row in ranks.ranked(contest)
+                    }
+        if not self._contests:
+            found = "; ".join(map(_in_words, seen)) or "nothing"
+            raise RefusalError(f"found sweeps of {found}, expected one of {_in_words(wanted)}")
+        self._contests = [c for c in self._contests if c[0]["cache"] == "warm"] or self._contests
+
+    def pick(self, task: Task) -> Pick:
+        folders = self._folders_for(task)
+        if not folders:
+            raise RefusalError(
+                "found no design in those sweeps that is still there and suits this problem"
+            )
+        model = self.model(list(folders))
+        forecast = model.forecast(task.traits())
+        designs = list(folders.items())
+        likeliest = [
+            Candidate(designs[at][0][0], designs[at][1], share) for at, share in forecast.ranking
+        ]
+        nearest = self._contests[forecast.nearest][0]["input"]
+        return Pick(likeliest, len(self._contests), nearest, forecast)
+
+    def model(self, designs: Sequence[tuple[str, str]]) -> Neighbours:
+        """`designs` are names with their hashes."""
+        columns = {design: column for column, design in enumerate(designs)}
+        shares = np.full((len(self._contests), len(designs)), np.nan)
+        for line, contest in zip(shares, self._contests, strict=True):
+            winner = ranks.ranked(contest)[0]
+            for row in (each for each in contest if _identity(each) in columns):
+                share = 1 / (1 + ranks.loss(row, winner)) if ranks.is_timed(row) else 0
+                # The winner is the final's, and stays ahead of a design that was as fast before it.
+                line[columns[_identity(row)]] = max(
+                    share - 1e-9 * (row is not winner), _FAILED_SHARE
+                )
+        return Neighbours([_task_of(contest).traits() for contest in self._contests], shares)
+
+    def _folders_for(self, task: Task) -> dict[tuple[str, str], Path]:
+        by_sweep: dict[int, list[tuple[Results, Record]]] = defaultdict(list)
+        for results, row in self._sources.values():
+            by_sweep[id(results)].append((results, row))
+        folders = {}
+        for pairs in by_sweep.values():
+            rows = [row for _, row in pairs]
+            for row, folder in zip(rows, pairs[0][0].design_folders(rows), strict=True):
+                if folder and self._suits(read_json(folder / "design.json"), task):
+                    folders[_identity(row)] = folder
+        return folders
+
+    def _suits(self, design: Record, task: Task) -> bool:
+        """One that holds a case's index tables is not taken, since they are not at hand."""
+        fixed = design.get("specialized_on", {})
+        names = {
+            "real_bytes": REAL_BYTES.get(self._precision),
+            **task.dimensions,
+            **design.get("knobs", {}),
+        }
+        return (
+            not fixed.get("operands")
+            and fixed.get("dimensions", {}).items() <= task.dimensions.items()
+            and all(value_of(text, names) for text in design.get("constraints", ()))
+        )
+
+
+def _loaded(sweep: StrPath | Results) -> Results:
+    return sweep if isinstance(sweep, Results) else load(sweep)
+
+
+def _identity(row: Record) -> tuple[str, str]:
+    return row["design"], row["design_hash"]
+
+
+def _task_of(contest: list[Record]) -> Task:
+    """Records of earlier releases have no features."""
+    features: dict[str, float] = next((row["features"] for row in contest if "features" in row), {})
+    return Task(dimensions_of(contest[0]), features)
+
+
+def _in_words(setting: tuple[str, ...]) -> str:
+    operation, precision, device = setting
+    return f"{operation}{f' in {precision}' if precision else ''} on {device}"

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""A sparse matrix as a SciPy operator, on the design that suits it."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from scipy.sparse.linalg import LinearOperator
+
+from clsweep.analysis.pick import History, Task
+from clsweep.analysis.results import Results
+from clsweep.calling.arrays import Array, Csr
+from clsweep.calling.kernel import Kernel
+from clsweep.designs.generate import Generator
+from clsweep.designs.request import SpaceRequest
+from clsweep.designs.space import points_of
+from clsweep.spec.operation import FPGA_TARGETS, load_operation
+from clsweep.spec.options import StrPath
+from clsweep.support import host
+from clsweep.support.errors import RefusalError
+from clsweep.support.library import check, library, parsed
+
+Sweeps = StrPath | Results | Sequence[StrPath | Results]
+
+
+class SparseOperator(LinearOperator):  # type: ignore[misc]
+    """`design` names the design in use, and `device` the device."""
+
+    def __init__(self, matrix: Any, results: Sweeps | None, device: str | int | None) -> None:
+        self._csr = Csr(matrix)
+        if matrix.dtype.kind not in "buif":
+            raise RefusalError(f"found a matrix of {matrix.dtype}, expected real numbers")
+        is_single = matrix.dtype in (np.float16, np.float32)
+        super().__init__(np.dtype(np.float32 if is_single else np.float64), matrix.shape)
+        self._results, self._device = results, host.choose_device(device, None)
+        self._transposed: SparseOperator | None = None
+        self._is_transposed_current = False
+        with tempfile.TemporaryDirectory() as folder:
+            design = self._design_for("f32" if is_single else "f64", Path(folder))
+            fixed = {**self._csr.structure, "Ax": self._csr.values, **self._csr.sizes}
+            self._kernel = Kernel(design, device=self._device.index, **fixed)
+        self._csr.values = None  # The caller may change the matrix's own.
+        self._csr.structure = {name: each.copy() for name, each in self._csr.structure.items()}
+        self.design, self.device = self._kernel.design, self._kernel.device
+
+    def update_values(self, data: Array) -> None:
+        """`data` takes the place of the given matrix's `data`. The structure stays."""
+        self._kernel.update(Ax=self._csr.arranged(data))
+        self._is_transposed_current = False
+
+    def _matvec(self, x: Array) -> Array:
+        if np.iscomplexobj(x):
+            return self._matvec(x.real) + 1j * self._matvec(x.imag)
+        return self._kernel(x=np.asarray(x).reshape(-1))
+
+    def _rmatvec(self, x: Array) -> Array:
+        """Few solvers need the transpose, so it is laid out when one first does."""
+        if self._transposed is None or not self._is_transposed_current:
+            values = self._kernel.read("Ax")
+            if self._transposed is None:
+                arrays = (values, self._csr.structure["Aj"], self._csr.structure["Ap"])
+                matrix = scipy.sparse.csc_array(arrays, shape=self.shape[::-1])
+                self._transposed = SparseOperator(matrix, self._results, self._device.index)
+            else:
+                self._transposed.update_values(values)
+            self._is_transposed_current = True
+        return self._transposed._matvec(x)
+
+    def _design_for(self, precision: str, scratch: Path) -> Path:
+        if self._results is not None:
+            task = Task(self._csr.sizes, _features_of(self._csr))
+            sweeps = self._results
+            sweeps = [sweeps] if isinstance(sweeps, str | os.PathLike | Results) else sweeps
+            return History(sweeps, "spmv", precision, self._device).pick(task).likeliest[0].folder
+        if self._device.target in FPGA_TARGETS:
+            raise RefusalError("found no results, expected a sweep whose designs are synthesized")
+        spmv = load_operation("spmv")
+        request = SpaceRequest("single", self._device.target, (), (precision,), device=self._device)
+        (design,) = Generator(spmv).write([points_of(spmv, request)[0]], scratch, overwrite=False)
+        return design
+
+
+def aslinearoperator(
+    A: Any,  # noqa: N803 (SciPy's own function calls it so.)
+    results: Sweeps | None = None,
+    device: str | int | None = None,
+) -> SparseOperator:
+    """With `results`, on the design that `pick` finds in those sweeps, and else on a default."""
+    return SparseOperator(A, results, device)
+
+
+def _features_of(matrix: Csr) -> dict[str, float]:
+    ffi, functions = library()
+    starts, columns = (ffi.from_buffer("int32_t[]", matrix.structure[n]) for n in ("Ap", "Aj"))
+    text = ffi.new("const char**")
+    check(functions.clsweep_features(*matrix.shape, starts, columns, text))
+    return parsed(text[0])
