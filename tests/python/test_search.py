@@ -10,8 +10,9 @@ import pytest
 
 from clsweep.search import STRATEGIES
 from clsweep.search.acquisition import expected_advance, expected_closing, front_of
+from clsweep.search.candidates import Candidates
 from clsweep.search.engine import Search
-from clsweep.search.features import features_of
+from clsweep.search.features import Features
 from clsweep.search.pareto import by_area_basis, pareto_front
 from clsweep.support.errors import RefusalError
 
@@ -31,6 +32,10 @@ def trade(design):
     return None if width > 512 else [waste / width**0.5, waste * (20 + width)]
 
 
+def search_of(space, *arguments, **options):
+    return Search(Candidates.from_mappings(space), *arguments, **options)
+
+
 def visit(search, judge, budget, batch=1, space=SPACE):
     order = []
     while proposed := search.propose(min(batch, budget - len(order))):
@@ -44,22 +49,22 @@ def visit(search, judge, budget, batch=1, space=SPACE):
 @pytest.mark.parametrize("batch", [1, 5])
 def test_each_design_is_visited_once_until_none_is_left(strategy, batch):
     space = SPACE[::19]
-    order = visit(Search(space, 2, strategy), trade, 100, batch, space)
+    order = visit(search_of(space, 2, strategy), trade, 100, batch, space)
     assert sorted(order) == list(range(len(space)))
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_the_seed_decides_the_order(strategy):
-    first, again, other = (visit(Search(SPACE, 2, strategy, s), trade, 12) for s in (3, 3, 4))
+    first, again, other = (visit(search_of(SPACE, 2, strategy, s), trade, 12) for s in (3, 3, 4))
     assert first == again
     assert first != other
 
 
 @pytest.mark.parametrize("batch", [1, 3])
 def test_a_search_that_is_told_the_same_goes_on_the_same(batch):
-    whole = visit(Search(SPACE, 2), trade, 21, batch)
+    whole = visit(search_of(SPACE, 2), trade, 21, batch)
     for stop in (3, 15):
-        resumed = Search(SPACE, 2)
+        resumed = search_of(SPACE, 2)
         for index in whole[:stop]:
             resumed.tell(index, trade(SPACE[index]))
         assert visit(resumed, trade, 21 - stop, batch) == whole[stop:]
@@ -67,7 +72,7 @@ def test_a_search_that_is_told_the_same_goes_on_the_same(batch):
 
 @pytest.mark.parametrize("told", [0, 10])
 def test_a_batch_is_what_single_proposals_give_while_the_others_are_pending(told):
-    search = Search(SPACE, 2)
+    search = search_of(SPACE, 2)
     visited = visit(search, trade, told)
     batch = search.propose(4)
     assert len(set(batch) - set(visited)) == 4
@@ -77,20 +82,20 @@ def test_a_batch_is_what_single_proposals_give_while_the_others_are_pending(told
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_batch_spreads_out(seed):
-    search = Search([{"A": value} for value in range(200)], seed=seed)
+    search = search_of([{"A": value} for value in range(200)], seed=seed)
     for index, time in {0: 3, 40: 1, 80: 3, 120: 3, 160: 1, 199: 3}.items():
         search.tell(index, [time])
     assert min(np.diff(sorted(search.propose(4)))) > 10
 
 
 def test_the_search_opens_with_the_smallest_design_and_then_the_farthest():
-    opening = [SPACE[index] for index in Search(SPACE).propose(2)]
+    opening = [SPACE[index] for index in search_of(SPACE).propose(2)]
     assert opening == [dict.fromkeys("ABC", 1), dict.fromkeys("ABC", 64)]
 
 
 def test_the_model_beats_random_on_one_objective():
     def best(strategy, seed):
-        order = visit(Search(SPACE, 1, strategy, seed), bowl, 25)
+        order = visit(search_of(SPACE, 1, strategy, seed), bowl, 25)
         return min(bowl(SPACE[index])[0] for index in order)
 
     assert [best("model", seed) for seed in range(3)] == [1, 1, 1]
@@ -99,7 +104,7 @@ def test_the_model_beats_random_on_one_objective():
 
 def test_the_model_beats_random_on_a_front():
     def optimal(strategy, seed):
-        designs = [SPACE[index] for index in visit(Search(SPACE, 2, strategy, seed), trade, 30)]
+        designs = [SPACE[index] for index in visit(search_of(SPACE, 2, strategy, seed), trade, 30)]
         return len({each["A"] * each["B"] for each in designs if each["C"] == 8 and trade(each)})
 
     assert optimal("model", 0) >= 7  # Of 10.
@@ -111,7 +116,7 @@ def test_the_model_keeps_away_from_where_designs_fail():
         """The trend points straight at the failures, which are 4 in 7 of the space."""
         return None if design["A"] > 4 else [bowl(design | {"A": 16})[0] / design["A"]]
 
-    outcomes = [judge(SPACE[index]) for index in visit(Search(SPACE), judge, 30)]
+    outcomes = [judge(SPACE[index]) for index in visit(search_of(SPACE), judge, 30)]
     assert outcomes[6:].count(None) <= 6
     assert [0.25] in outcomes
 
@@ -129,12 +134,14 @@ def test_the_model_keeps_away_from_where_designs_fail():
 )
 @pytest.mark.filterwarnings("error")
 def test_outcomes_that_teach_little_do_not_stop_the_search(judge):
-    assert len(set(visit(Search(SPACE), judge, 12))) == 12
+    assert len(set(visit(search_of(SPACE), judge, 12))) == 12
 
 
 @pytest.mark.parametrize("space", [[], [{}], [{"A": 1}] * 9])
 def test_spaces_without_a_knob_that_varies(space):
-    assert sorted(visit(Search(space), lambda _: [1], 20, space=space)) == list(range(len(space)))
+    assert sorted(visit(search_of(space), lambda _: [1], 20, space=space)) == list(
+        range(len(space))
+    )
 
 
 @pytest.mark.parametrize(
@@ -142,7 +149,7 @@ def test_spaces_without_a_knob_that_varies(space):
     [(0, [1]), (-1, [1]), (len(SPACE), [1]), (1, [1, 2]), (1, [math.nan]), (1, [math.inf])],
 )
 def test_a_bad_outcome_is_refused(index, objectives):
-    search = Search(SPACE, strategy="random")
+    search = search_of(SPACE, strategy="random")
     search.tell(0, None)
     with pytest.raises(ValueError, match="expected"):
         search.tell(index, objectives)
@@ -150,7 +157,7 @@ def test_a_bad_outcome_is_refused(index, objectives):
 
 def test_an_unknown_strategy_is_refused():
     with pytest.raises(RefusalError, match="did you mean random"):
-        Search(SPACE, strategy="randon")
+        search_of(SPACE, strategy="randon")
 
 
 @pytest.mark.parametrize(
@@ -165,7 +172,16 @@ def test_an_unknown_strategy_is_refused():
 )
 def test_features(settings, columns):
     candidates = [{"SAME": 4} | ({} if each is None else {"A": each}) for each in settings]
-    np.testing.assert_allclose(features_of(candidates).T, columns)
+    features = Features(Candidates.from_mappings(candidates))
+    np.testing.assert_allclose(features.of(range(len(settings))).T, columns)
+
+
+def test_candidates_keep_a_truth_value_apart_from_a_number():
+    candidates = Candidates.from_mappings([{"a": 1}, {"a": True, "B": "x"}, {"a": 1.0}])
+    assert repr(candidates.settings) == "{'a': (1, True), 'B': (None, 'x')}"
+    assert candidates.choices.tolist() == [[0, 0], [1, 1], [0, 0]]
+    with pytest.raises(ValueError, match="expected a column for each of 1 knobs"):
+        Candidates({"a": (1, True)}, candidates.choices)
 
 
 def test_what_designs_promise():

@@ -41,6 +41,7 @@ def tune(
     synthesis: Synthesis | None = None,
 ) -> Results:
     """Visits designs until the budget is spent. Several inputs count by their geometric mean."""
+    from clsweep.search.candidates import Candidates
     from clsweep.search.engine import Search
 
     started = time.time()
@@ -48,7 +49,8 @@ def tune(
     plan = Plan(operation, out, space, problem, measure.device, needs_device=synthesis is None)
     _check(plan, tuning, objectives, measure, synthesis)
     points = plan.points(MAX_CANDIDATES)
-    search = Search(list(map(_candidate, points)), len(objectives), tuning.strategy, tuning.seed)
+    candidates = Candidates.from_mappings(list(map(_candidate, points)))
+    search = Search(candidates, len(objectives), tuning.strategy, tuning.seed)
     budget = min(tuning.budget or len(points), len(points))
     batch_size = tuning.batch or DEFAULT_BATCH
     if synthesis and synthesis.dry_run:

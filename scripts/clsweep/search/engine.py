@@ -1,19 +1,20 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The search: it proposes designs, and is told how they did."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from clsweep.search import STRATEGIES
-from clsweep.search.features import Candidate, features_of
+from clsweep.search.candidates import Candidates
 from clsweep.search.model import History, Model
 from clsweep.support.errors import unknown
 
 
 class Search:
-    """Minimizes one or more objectives over a list of candidates, which it names by index.
+    """Minimizes one or more objectives over the candidates, which it names by index.
 
     A proposal depends only on the seed and on what was told, in order. To resume a search, tell
     a new one the same again.
@@ -21,7 +22,7 @@ class Search:
 
     def __init__(
         self,
-        candidates: Sequence[Candidate],
+        candidates: Candidates,
         objective_count: int = 1,
         strategy: str = "model",
         seed: int = 0,
@@ -31,9 +32,9 @@ class Search:
         self._objective_count = objective_count
         self._history: History = {}
         # This order is the random strategy, and breaks the model's ties.
-        self._order: list[int] = np.random.default_rng(seed).permutation(len(candidates)).tolist()
+        self._order = np.random.default_rng(seed).permutation(len(candidates))
         self._model = (
-            Model(features_of(candidates), objective_count, seed) if strategy == "model" else None
+            Model(candidates, self._order, objective_count, seed) if strategy == "model" else None
         )
 
     def propose(self, count: int = 1, pending: Iterable[int] = ()) -> list[int]:
@@ -43,11 +44,13 @@ class Search:
         """
         taken = [index for index in dict.fromkeys(pending) if index not in self._history]
         closed = {*self._history, *taken}
-        unvisited = [index for index in self._order if index not in closed]
+        count = max(min(count, len(self._order) - len(closed)), 0)
+        if self._model is None:
+            unvisited = (index for index in map(int, self._order) if index not in closed)
+            return list(itertools.islice(unvisited, count))
         batch: list[int] = []
-        while unvisited and len(batch) < count:
-            best = self._model.choose(unvisited, self._history, taken + batch) if self._model else 0
-            batch.append(unvisited.pop(best))
+        while len(batch) < count:
+            batch.append(self._model.choose(self._history, taken + batch))
         return batch
 
     def tell(self, index: int, objectives: Sequence[float] | None) -> None:

@@ -8,13 +8,16 @@ from scipy.special import ndtr
 from threadpoolctl import ThreadpoolController
 
 from clsweep.search.acquisition import expected_advance, expected_closing, front_of
-from clsweep.search.features import Array
+from clsweep.search.candidates import Candidates
+from clsweep.search.features import Array, Features, Indices
+from clsweep.search.pool import Pool
 from clsweep.search.surrogate import Surrogate
 
 # The objectives of each visited design, in order; None for a failure.
 History = dict[int, tuple[float, ...] | None]
 
 _OPENING = 6
+_LEADERS = 4
 _FEWEST_MEASURED = 3
 _SHORTLIST = 128  # Drawing jointly is cubic in the designs.
 _DRAWS = 128
@@ -22,14 +25,24 @@ _CAUTION = 3
 
 
 class Model:
-    def __init__(self, features: Array, objective_count: int, seed: int) -> None:
-        self._features = features
+    def __init__(
+        self, candidates: Candidates, order: Indices, objective_count: int, seed: int
+    ) -> None:
+        self._features = features = Features(candidates)
+        self._pool = Pool(candidates, order)
         self._seed = seed
         self._objectives = [Surrogate(features) for _ in range(objective_count)]
         self._success = Surrogate(features)
         self._libraries = ThreadpoolController()
 
-    def choose(self, unvisited: list[int], history: History, pending: list[int]) -> int:
+    def choose(self, history: History, pending: list[int]) -> int:
+        """The most promising of the designs that are neither visited nor pending."""
+        measured = {index: values for index, values in history.items() if values is not None}
+        leaders = sorted(measured, key=measured.__getitem__)[:_LEADERS]
+        unvisited: list[int] = self._pool.designs([*history, *pending], leaders).tolist()
+        return unvisited[self._position(unvisited, history, pending)]
+
+    def _position(self, unvisited: list[int], history: History, pending: list[int]) -> int:
         """The position in `unvisited` of the most promising design; of equals, the first."""
         measured = {index: values for index, values in history.items() if values is not None}
         if len(history) < _OPENING or not measured:
@@ -44,10 +57,10 @@ class Model:
 
     def _opening(self, unvisited: list[int], taken: list[int]) -> int:
         """The smallest design, as the likeliest to fit; then always the farthest from all."""
-        points = self._features[unvisited]
+        points = self._features.of(unvisited)
         if not taken:
             return int(points.sum(axis=1).round(9).argmin())
-        distances = cdist(points, self._features[taken], "cityblock")
+        distances = cdist(points, self._features.of(taken), "cityblock")
         return int(distances.min(axis=1).round(9).argmax())  # Rounding errors break no tie.
 
     def _chance_of_success(self, unvisited: list[int], history: History) -> Array:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from clsweep.search.features import Candidate
+from clsweep.search.candidates import Candidate
 from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
 from clsweep.support.csv_table import CsvTable, Row, read_csv, value_of
 from clsweep.support.errors import RefusalError, unknown

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import xxhash
 
+from clsweep.search.candidates import Candidates
 from clsweep.search.engine import Search
 from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
@@ -51,7 +52,8 @@ def replay(request: ReplayRequest, out: Path) -> Replay:
     space = read_space(request.file, request.minimize, request.where)
     rows = space.table.rows
     _check_folder(out, request.file)
-    search = Search(space.candidates(), len(space.objectives), request.strategy, request.seed)
+    candidates = Candidates.from_mappings(space.candidates())
+    search = Search(candidates, len(space.objectives), request.strategy, request.seed)
     key = _key_of(request, space)
     with locked(out):
         order = _earlier_order(out, key, len(rows))[: request.budget]

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
 
-from clsweep.search.features import Array
+from clsweep.search.features import Array, Features
 
 # The medians of the priors, for values of variance 1 over the unit cube.
 _LENGTH_SCALE = 1.5
@@ -24,10 +24,10 @@ _MOST_FITTED = 256  # Fitting is cubic in the designs, and more of them teach th
 class Surrogate:
     """A linear trend, which extrapolates, plus a Matern kernel for what departs from it."""
 
-    def __init__(self, features: Array) -> None:
-        self._features = features - 0.5
+    def __init__(self, features: Features) -> None:
+        self._features = features
         self._prior = (
-            ConstantKernel(1.0) * Matern(np.full(features.shape[1], _LENGTH_SCALE), nu=1.5)
+            ConstantKernel(1.0) * Matern(np.full(features.width, _LENGTH_SCALE), nu=1.5)
             + ConstantKernel(_TREND) * DotProduct(1.0, "fixed")
             + WhiteKernel(_NOISE)
         )
@@ -48,17 +48,17 @@ class Surrogate:
             with warnings.catch_warnings():
                 # Values without noise put that parameter on its bound, which is no fault.
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                trial.fit(self._features[seen[:count]], values[:count])
+                trial.fit(self._features.of(seen[:count]) - 0.5, values[:count])
             self._process.kernel = trial.kernel_
         self.suppose(seen, values)
 
     def suppose(self, seen: list[int], values: Array) -> None:
         """Predicts from these values from now on, with the kernel as it is."""
-        self._process.fit(self._features[seen], values)
+        self._process.fit(self._features.of(seen) - 0.5, values)
 
     def predict(self, designs: list[int]) -> tuple[Array, Array]:
         """The mean and the standard deviation of each design."""
-        mean, deviation = self._process.predict(self._features[designs], return_std=True)
+        mean, deviation = self._process.predict(self._features.of(designs) - 0.5, return_std=True)
         return mean, deviation
 
     def draw_each(self, designs: list[int], deviates: Array) -> Array:
@@ -68,7 +68,7 @@ class Surrogate:
 
     def draw_jointly(self, designs: list[int], deviates: Array) -> Array:
         """A row for each row of deviates, in which designs that are alike vary together."""
-        mean, covariance = self._process.predict(self._features[designs], return_cov=True)
+        mean, covariance = self._process.predict(self._features.of(designs) - 0.5, return_cov=True)
         return np.asarray(mean + deviates[:, : len(designs)] @ np.linalg.cholesky(covariance).T)
 
 
