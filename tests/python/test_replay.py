@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from clsweep.search.engine import Search
+from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.replay import ReplayRequest, replay
 from clsweep.support.csv_table import read_csv
@@ -81,6 +82,7 @@ def test_the_command_writes_the_visited_rows_in_order_and_prints_the_front(searc
     printed = [list(map(float, line.split())) for line in lines]
     front = pareto_front(expected.visited.rows, BOTH)
     assert printed == [[row[name] for name in header.split()] for row in front]
+    assert done.stderr.endswith(f"\n\n{expected.nearness}\n")
 
 
 def test_a_refusal_of_the_command_names_the_file_and_writes_nothing(file, out):
@@ -183,6 +185,24 @@ def test_failed_rows_are_visited_but_never_win(search):
     assert [row["A"] for row in found.front] == [6]
 
 
+@pytest.mark.parametrize(
+    ("found", "recorded", "text"),
+    [
+        ([[2]], [[2], [3]], "Found the recorded best time, 2."),
+        ([[3]], [[2], [2], [3], [4]], "is 1.5000 times the recorded best, 2, and ranks 3 of 4."),
+        ([[3]], [[0], [3]], "is 3 above the recorded best, 0, and ranks 2 of 2."),
+        ([], [[2]], "The recorded best time is 2."),
+        ([], [], "No recorded design worked."),
+        ([[1, 5]], [[1, 5], [2, 4], [3, 6]], "from it (ADRS) is 12.50%."),
+        ([[1, 5]], [[1, 5], [2, 0]], "Found 1 of the 2 points on the recorded front."),
+    ],
+)
+def test_how_near_a_search_came(found, recorded, text):
+    names = BOTH[: len(recorded[0]) if recorded else 1]
+    rows = ([dict(zip(names, each, strict=True)) for each in some] for some in (found, recorded))
+    assert describe_nearness(*rows, names).endswith(text)
+
+
 def test_a_spreadsheets_copy_is_searched_alike(search):
     text = format_csv(list(GRID[0]), GRID).replace(",", ";").replace(".", ",")
     assert search("Designs;;;;\r\n" + text, BOTH) == search(GRID, BOTH)
@@ -244,7 +264,7 @@ def test_the_hosts_own_results(tmp_path, out):
     ("rows", "message"),
     [
         ("A,time,logic\n", "found only a header"),
-        ("a,time,logic\n1,2,3\n", "expected some knobs, in upper case"),
+        ("a,time,logic\n1,2,3\n", "expected some knobs, in upper case or named with --knobs a$"),
         ("A,Time,logic\n1,2,3\n", "did you mean Time"),
         ("A,time,logic\n1,2 ms,3\n", "found '2 ms' in the column time"),
         ("A,time,logic\n1,2,3\n2,-1,3\n", "found -1 in the column time"),

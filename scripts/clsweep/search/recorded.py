@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""A design space that has been measured already, read from a CSV file."""
+"""A design space that has been measured already, and the checks that make it fit to search."""
 
 import shlex
 import sys
@@ -10,11 +10,11 @@ from pathlib import Path
 
 from clsweep.search.candidates import Candidate
 from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
-from clsweep.support.csv_table import CsvTable, Row, read_csv, value_of
+from clsweep.search.recordings import read_recording
+from clsweep.search.tuner_json import CONDITIONS, TUNER_FAILURES
+from clsweep.support.csv_table import CsvTable, Row, value_of
 from clsweep.support.errors import RefusalError, unknown
 
-# Measurements are comparable only where these agree.
-_CONDITIONS = ("operation", "precision", "input", "device", "cache")
 # Shards may be measured on several like devices, so these matter only where a design repeats.
 _PLACES = ("machine", "device_index")
 _DEVICE_TIMES = frozenset(
@@ -23,8 +23,10 @@ _DEVICE_TIMES = frozenset(
         *("final_ms", "final_low_ms", "final_high_ms"),
     )
 )
-# How spreadsheets and data frames spell a cell without a value.
-_NO_VALUE = frozenset(("-", "na", "n/a", "#n/a", "nan", "inf", "null", "none"))
+# How spreadsheets, data frames and tuners spell a cell without a value.
+_NO_VALUE = frozenset(
+    ("-", "na", "n/a", "#n/a", "nan", "inf", "null", "none", *map(str.lower, TUNER_FAILURES))
+)
 _WORKED = ("ok", "built")
 _FAILED = ("unsupported", "wrong", "build_error", "crash", "timeout", "failed", "error")
 _SUMMARIES = frozenset(("total", "grand total", "sum", "mean", "average"))
@@ -35,6 +37,7 @@ _LISTED = 5
 class RecordedSpace:
     table: CsvTable
     objectives: tuple[str, ...]  # As the file names them.
+    knobs: tuple[str, ...]
 
     @property
     def settings(self) -> tuple[str, ...]:
@@ -44,7 +47,8 @@ class RecordedSpace:
     @property
     def _choices(self) -> tuple[str, ...]:
         variant = ("variant",) if "variant" in self.table.columns else ()
-        return (*variant, *(knob for knob in self.table.knobs if knob not in self.objectives))
+        names = dict.fromkeys((*variant, *self.knobs))
+        return tuple(name for name in names if name not in self.objectives)
 
     def candidates(self) -> list[Candidate]:
         choices = self._choices
@@ -59,8 +63,9 @@ class RecordedSpace:
         choices = self._choices
         names: dict[tuple[object, ...], dict[object, int]] = defaultdict(dict)
         for row in self.table.rows:
+            is_ours = "operation" in row and "operation" not in choices
             twins = names[tuple(map(row.get, choices))]
-            yield twins.setdefault(row.get("design"), len(twins)) if "operation" in row else 0
+            yield twins.setdefault(row.get("design"), len(twins)) if is_ours else 0
 
     def outcome(self, row: Row) -> list[float] | None:
         """None for a design that failed, or that lacks an objective."""
@@ -71,22 +76,35 @@ class RecordedSpace:
 
 
 def read_space(
-    file: Path, minimize: Sequence[str], where: Sequence[tuple[str, str]]
+    file: Path,
+    minimize: Sequence[str],
+    where: Sequence[tuple[str, str]] = (),
+    knobs: Sequence[str] = (),
 ) -> RecordedSpace:
-    table = read_csv(file)
+    """The knobs are those given, or those that the file names, or its upper-case columns."""
+    recording = read_recording(file)
+    table = recording.table
     try:
         if not table.rows:
             raise RefusalError("found only a header, expected a row for each design")
-        designs = [row for row in table.rows if row.get("kind") != "library"]
+        for knob in knobs:
+            if knob not in table.columns:
+                raise unknown("knob", knob, table.columns)
+        knobs = tuple(knobs or recording.knobs or table.knobs)
+        designs = [row for row in table.rows if row.get("kind") != "library" or "kind" in knobs]
+        if not designs:
+            raise RefusalError("found only libraries, expected a row for each design")
         table = CsvTable(table.columns, designs)
         for column, text in where:
             table = _selection(table, column, text)
         objectives = tuple(dict.fromkeys(_objective_column(table, name) for name in minimize))
-        if not _DEVICE_TIMES.isdisjoint(objectives):
+        if not _DEVICE_TIMES.isdisjoint(objectives) and "emulated" not in knobs:
             table = _without_emulated(table)
         if any(row.get("off_target") for row in table.rows):
             print("warning: these FPGA designs were not timed on a board", file=sys.stderr)
-        space = RecordedSpace(table, objectives)
+        space = RecordedSpace(table, objectives, knobs)
+        if not recording.knobs:  # Only a spreadsheet has a row of totals.
+            _check_no_summary(table)
         _check_rows(space)
         _check_designs(space)
     except RefusalError as error:
@@ -99,7 +117,7 @@ def _selection(table: CsvTable, column: str, text: str) -> CsvTable:
         raise unknown("column", column, table.columns)
     wanted = value_of(column, text) if text else None
     absent = False if wanted is False else None  # results.csv leaves `emulated` empty for false.
-    rows = [row for row in table.rows if row.get(column, absent) == wanted]
+    rows = [row for row in table.rows if row.get(column, absent) in (wanted, text)]
     if not rows:
         values = _listing(_values_in(table.rows, column))
         expected = f"expected one of {values}" if values else "and that column is empty"
@@ -126,9 +144,11 @@ def _objective_column(table: CsvTable, name: str) -> str:
 def _check_designs(space: RecordedSpace) -> None:
     if not space.settings:
         columns = _listing(space.table.columns)
-        raise RefusalError(f"found the columns {columns}, expected some knobs, in upper case")
-    for column in _CONDITIONS:
-        _require_one_value(space.table.rows, column)
+        expected = f"expected some knobs, in upper case or named{_knobs_hint(space)}"
+        raise RefusalError(f"found the columns {columns}, {expected}")
+    for column in (*CONDITIONS, *(f"{name}_unit" for name in space.objectives)):
+        if column not in (*space.knobs, *AREA_BASIS):
+            _require_one_value(space.table.rows, column)
     if not set(AREAS).isdisjoint(space.objectives):
         # A design that does not fit has only an estimate, which is never compared.
         compared = [row for row in space.table.rows if space.outcome(row) is not None]
@@ -151,7 +171,16 @@ def _difference(rows: list[Row], space: RecordedSpace) -> str:
     if not differing:
         return "delete the copies"
     labels = [name for name in differing if name not in space.objectives]
-    return f"they differ in {_listing(differing)}{_hint(rows, labels[0]) if labels else ''}"
+    hint = f"{_hint(rows, labels[0])}, or name every knob with --knobs" if labels else ""
+    return f"they differ in {_listing(differing)}{hint}"
+
+
+def _knobs_hint(space: RecordedSpace) -> str:
+    """Tables usually have their knobs before their measurements."""
+    columns = space.table.columns
+    before = columns[: min(map(columns.index, space.objectives), default=0)]
+    likely = [name for name in before if name != "status"]
+    return f" with --knobs {shlex.quote(','.join(likely))}" if likely else " with --knobs"
 
 
 def _require_one_value(rows: list[Row], column: str) -> None:
@@ -160,12 +189,15 @@ def _require_one_value(rows: list[Row], column: str) -> None:
         raise RefusalError(f"{found}, expected one value{_hint(rows, column)}")
 
 
+def _check_no_summary(table: CsvTable) -> None:
+    *labels, label = (row.get(table.columns[0]) for row in table.rows)
+    if str(label).lower() in _SUMMARIES and label not in labels:
+        raise RefusalError(f"found the last row {label!r}, expected only designs; delete that row")
+
+
 def _check_rows(space: RecordedSpace) -> None:
     """Looks at the kind of each cell, so that nothing misread can pass for a failure."""
     rows = space.table.rows
-    *labels, label = (row.get(space.table.columns[0]) for row in rows)
-    if str(label).lower() in _SUMMARIES and label not in labels:
-        raise RefusalError(f"found the last row {label!r}, expected only designs; delete that row")
     for row in rows:
         if _status_of(row) not in _WORKED + _FAILED:
             raise unknown("status", str(row["status"]), _WORKED + _FAILED)

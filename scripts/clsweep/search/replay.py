@@ -10,6 +10,7 @@ import xxhash
 
 from clsweep.search.candidates import Candidates
 from clsweep.search.engine import Search
+from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
 from clsweep.support.csv_table import CsvTable, Row
@@ -31,6 +32,7 @@ class ReplayRequest:
     strategy: str = "model"
     batch: int = 1
     where: tuple[tuple[str, str], ...] = ()  # Pairs of a column and its value.
+    knobs: tuple[str, ...] = ()  # In place of those that the file implies.
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,15 @@ class Replay:
     def front(self) -> list[Row]:
         return pareto_front(self.successes, self.space.objectives)
 
+    @property
+    def nearness(self) -> str:
+        worked = [row for row in self.space.table.rows if self.space.outcome(row) is not None]
+        return describe_nearness(self.front, worked, self.space.objectives)
+
 
 def replay(request: ReplayRequest, out: Path) -> Replay:
     """Writes the visited rows to out/results.csv, going on from an earlier run of this search."""
-    space = read_space(request.file, request.minimize, request.where)
+    space = read_space(request.file, request.minimize, request.where, request.knobs)
     rows = space.table.rows
     _check_folder(out, request.file)
     candidates = Candidates.from_mappings(space.candidates())
@@ -93,6 +100,8 @@ def _check_folder(out: Path, file: Path) -> None:
 def _key_of(request: ReplayRequest, space: RecordedSpace) -> str:
     """The hash of all that decides the order of the visits."""
     decisive = [space.table.rows, space.objectives, request.seed, request.strategy, request.batch]
+    if space.knobs != space.table.knobs:  # Otherwise the key stays as release 0.1 stored it.
+        decisive.append(space.knobs)
     return xxhash.xxh3_128_hexdigest(json.dumps(decisive).encode())
 
 

@@ -6,19 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clsweep.analysis import phrases, ranks
+from clsweep.search.tuner_json import T4_INVALIDITY
 from clsweep.support.csv_table import is_knob
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import write_atomically
 from clsweep.support.host import Record
 
-_INVALIDITY = {
-    "ok": "correct",
-    "wrong": "correctness",
-    "build_error": "compile",
-    "crash": "runtime",
-    "timeout": "timeout",
-    "unsupported": "constraints",
-}
 _MEASUREMENTS = {
     "time_ms": ("time", "ms"),
     "final_ms": ("final_time", "ms"),
@@ -37,7 +30,7 @@ _MEASUREMENTS = {
 def export_t4(records: Sequence[Record], file: Path) -> None:
     """T4 has no word for a library, a design that has not run, or an emulator's time."""
     records = [record for record in records if not ranks.is_library(record)]
-    ran = [r for r in records if r.get("status") in _INVALIDITY and not r.get("emulated")]
+    ran = [r for r in records if r.get("status") in T4_INVALIDITY and not r.get("emulated")]
     if not ran:
         raise RefusalError("found no design that has run on hardware")
     if file.exists() and b'"schema_version"' not in file.read_bytes()[:100]:
@@ -63,9 +56,10 @@ def _result_of(record: Record, varying: list[str]) -> dict[str, object]:
     times = {"compilation_time": record.get("build_ms"), "runtimes": record.get("samples_ms")}
     return {
         **({"timestamp": record["measured_at"]} if "measured_at" in record else {}),
+        "design": record["design"],  # Tells apart designs with the same knobs.
         "configuration": {name: record[name] for name in parameters if name in record},
         "times": {name: value for name, value in times.items() if value is not None},
-        "invalidity": _INVALIDITY[record["status"]],
+        "invalidity": T4_INVALIDITY[record["status"]],
         "correctness": int(record["status"] == "ok"),
         "objectives": ["time"],
         "measurements": [

@@ -42,8 +42,15 @@ def register(add: AddCommand) -> None:
     recorded(
         "--replay",
         type=Path,
-        metavar="FILE.csv",
-        help="a row for each design, with the knobs in upper-case columns",
+        metavar="FILE",
+        help="CSV with a row for each design, a Kernel Tuner cache or T4; plain or gzipped",
+    )
+    recorded(
+        "--knobs",
+        type=flags.names,
+        default=[],
+        metavar="COLUMN,...",
+        help="the columns that are knobs (default: those in upper case, or as the JSON says)",
     )
     recorded(
         "--where",
@@ -63,13 +70,15 @@ def register(add: AddCommand) -> None:
 def _tune(arguments: argparse.Namespace) -> int:
     if (arguments.operation is None) == (arguments.replay is None):
         found = "both" if arguments.replay else "neither"
-        raise RefusalError(f"found {found}, expected either OP or --replay FILE.csv")
+        raise RefusalError(f"found {found}, expected either OP or --replay FILE")
     return _replay(arguments) if arguments.replay else _live(arguments)
 
 
 def _live(arguments: argparse.Namespace) -> int:
     if arguments.where:
         raise RefusalError("found --where, which chooses rows of --replay")
+    if arguments.knobs:
+        raise RefusalError("found --knobs, which names columns of --replay; did you mean --knob?")
     tuning = Tuning(
         arguments.budget,
         arguments.time_budget,
@@ -116,6 +125,7 @@ def _replay(arguments: argparse.Namespace) -> int:
         arguments.strategy,
         arguments.batch or 1,
         tuple(arguments.where),
+        tuple(arguments.knobs),
     )
     found = replay(request, arguments.out)
     space, rows = found.space, found.visited.rows
@@ -125,6 +135,7 @@ def _replay(arguments: argparse.Namespace) -> int:
         f"{len(rows) - len(found.successes):,} of them without a result.",
         describe_front(found.front, space.objectives, space.settings),
         f"Results: {printable(arguments.out / 'results.csv')}",
+        printable(found.nearness),
         sep="\n\n",
         file=sys.stderr,
     )
