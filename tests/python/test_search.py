@@ -165,6 +165,7 @@ def test_an_unknown_strategy_is_refused():
     [
         ([1, 2, 16], [[0, 0.25, 1]]),
         ([0, 1, 100], [[0, 0.5, 1]]),
+        ([True, False, True], [[0, 1, 0]]),
         (["a", "b", "a"], [[1, 0, 1]]),
         (["a", "b", "c"], [[1, 0, 0], [0, 1, 0], [0, 0, 1]]),
         ([1, None, 4], [[0, 0.5, 1], [0, 1, 0]]),
@@ -173,7 +174,51 @@ def test_an_unknown_strategy_is_refused():
 def test_features(settings, columns):
     candidates = [{"SAME": 4} | ({} if each is None else {"A": each}) for each in settings]
     features = Features(Candidates.from_mappings(candidates))
-    np.testing.assert_allclose(features.of(range(len(settings))).T, columns)
+    np.testing.assert_allclose(features.axes.of(range(len(settings))).T, columns)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "columns"),
+    [
+        ([16, 32, 48, 64, 96], [[0, 0.5, 0, 1, 0.5], [1, 1, 0, 1, 0]]),
+        ([1, 2, 8], []),
+        ([0.5, 2, 3], []),
+        ([0, 1, 3], []),
+    ],
+)
+def test_sizes_are_alike_by_their_factors_of_two(sizes, columns):
+    features = Features(Candidates.from_mappings([{"a": size} for size in sizes]))
+    assert features.factors.of(range(len(sizes))).T.tolist() == columns
+    assert len(features.identities) == 1
+
+
+def test_knobs_that_the_same_designs_lack_are_told_apart():
+    space = [{}, *({"A": a, "B": b} for a in (1, 2) for b in (1, 2))]
+    rows = Features(Candidates.from_mappings(space)).axes.of(range(5))
+    assert len(np.unique(rows, axis=0)) == 5
+
+
+def test_the_model_learns_that_sizes_must_fill_warps():
+    def judge(design):
+        return [(1 + math.log2(design["size"] / 320) ** 2) * (3 if design["size"] % 32 else 1)]
+
+    space = [{"size": size} for size in range(4, 1028, 4)]
+    assert {"size": 320} in [space[i] for i in visit(search_of(space), judge, 20, space=space)]
+
+
+def test_a_space_far_larger_than_the_pool_is_searched_and_resumed():
+    choices = np.indices([4] * 9, np.int32).reshape(9, -1).T
+    candidates = Candidates({f"k{knob}": (1, 2, 4, 8) for knob in range(9)}, choices)
+
+    def judge(design):
+        return [2.0 ** abs(design - [3, 0, 0, 3, 3, 0, 3, 0, 3]).sum()]
+
+    order = visit(Search(candidates), judge, 24, space=choices)
+    assert [1] in [judge(choices[index]) for index in order]
+    resumed = Search(candidates)
+    for index in order[:20]:
+        resumed.tell(index, judge(choices[index]))
+    assert visit(resumed, judge, 4, space=choices) == order[20:]
 
 
 def test_candidates_keep_a_truth_value_apart_from_a_number():

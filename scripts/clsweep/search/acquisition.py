@@ -11,6 +11,7 @@ so far. The mean advance of the true front is, for small gaps, the ADRS that a s
 import functools
 
 import numpy as np
+from scipy.special import ndtr
 
 from clsweep.search.features import Array
 
@@ -19,6 +20,13 @@ def front_of(points: Array) -> Array:
     distinct = np.unique(points, axis=0)
     is_covered = _leads(distinct, distinct) <= 0
     return np.asarray(distinct[is_covered.sum(axis=1) == 1])  # Each point covers itself.
+
+
+def expected_improvement(mean: Array, deviation: Array, goal: float) -> Array:
+    """How far below the goal a normal outcome is expected to be, counting a miss as 0."""
+    scores = (goal - mean) / deviation
+    density = np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi)
+    return np.asarray(deviation * (scores * ndtr(scores) + density))
 
 
 def expected_advance(outcomes: Array, front: Array) -> Array:

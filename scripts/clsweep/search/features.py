@@ -1,7 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Designs as points in the unit cube, where near means alike."""
+"""The respects in which designs can be alike, as columns of numbers.
+
+A size acts on a kernel in several ways. Its magnitude sets the work and the memory. Its factors of
+two decide whether it fills warps, vectors and banks. And a single value may cross a threshold of
+the compiler or the device. Each way gets a column, and the surrogate learns which of them matter.
+"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import xxhash
@@ -13,54 +19,95 @@ Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
-class Features:
-    """What is constant, or repeats another column, has no column. Rows are made on demand."""
+@dataclass(frozen=True)
+class Columns:
+    """Each column is the position of a knob, and a number for each of that knob's values."""
 
-    def __init__(self, candidates: Candidates) -> None:
-        self._choices = candidates.choices
-        self._columns: list[tuple[int, Array]] = []
-        known = set()
-        for knob, settings in enumerate(candidates.settings.values()):
-            choices = self._choices[:, knob].astype(np.intp)
-            used = np.flatnonzero(np.bincount(choices))
-            for column in _columns_of([settings[index] for index in used]):
-                table = np.zeros(len(settings))
-                table[used] = column
-                # A column and its complement say the same.
-                mark = xxhash.xxh3_128_digest(abs(table - table[choices[0]])[choices].data)
-                if np.ptp(column) > 0 and mark not in known:
-                    known.add(mark)
-                    self._columns.append((knob, table))
-        self.width = max(len(self._columns), 1)
+    choices: NDArray[np.int32]
+    tables: list[tuple[int, Array]]
+
+    def __len__(self) -> int:
+        return len(self.tables)
 
     def of(self, designs: Indices | Sequence[int]) -> Array:
-        choices = self._choices[np.asarray(designs, np.intp)]
-        columns = [table[choices[:, knob]] for knob, table in self._columns]
-        return np.column_stack(columns or [np.zeros(len(choices))])
+        choices = self.choices[np.asarray(designs, np.intp)]
+        rows = np.empty((len(choices), len(self)))
+        for column, (knob, table) in enumerate(self.tables):
+            rows[:, column] = table[choices[:, knob]]
+        return rows
+
+    def sums(self) -> Array:
+        """Of every design, without making all their rows."""
+        columns = (table[self.choices[:, knob]] for knob, table in self.tables)
+        return sum(columns, np.zeros(len(self.choices)))
 
 
-def _columns_of(settings: list[Setting]) -> Iterator[Array]:
-    """An axis for the knob's numbers, and a yes or no for each other value and for its absence."""
-    numbers = {
-        index: each
-        for index, each in enumerate(settings)
-        if isinstance(each, int | float) and not isinstance(each, bool)
-    }
-    if numbers:
-        # The middle of the axis is nearest to all, and the trend is zero there.
-        axis = np.full(len(settings), 0.5)
-        places = _places_of(sorted(numbers.values()))
-        axis[list(numbers)] = [places[each] for each in numbers.values()]
-        yield axis
-    for index in sorted(
-        set(range(len(settings))) - numbers.keys(), key=lambda i: repr(settings[i])
-    ):
-        yield np.asarray(np.arange(len(settings)) == index, float)
+class Features:
+    """What is constant, or repeats another column, has no column."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        # From 0 to 1: a knob's numbers in order, and a yes or no for each of its other values.
+        self.axes = Columns(candidates.choices, [])
+        # From 0 to 1: how often 2 divides a size, and whether it is a power of two.
+        self.factors = Columns(candidates.choices, [])
+        # A label for each value, which is only ever the same as another or different.
+        self.identities = Columns(candidates.choices, [])
+        self._fingerprints: set[bytes] = set()
+        for knob, settings in enumerate(candidates.settings.values()):
+            choices = candidates.choices[:, knob].astype(np.intp)
+            used = {int(index): settings[index] for index in np.flatnonzero(np.bincount(choices))}
+            self._add_knob(knob, used, choices)
+
+    def _add_knob(self, knob: int, settings: dict[int, Setting], choices: Indices) -> None:
+        def add(columns: Columns, places: dict[int, float], elsewhere: float = 0.5) -> bool:
+            """A value without a place is in the middle: nearest to all, and at the trend's zero."""
+            table = np.full(max(settings) + 1, elsewhere)
+            table[list(places)] = list(places.values())
+            is_new = self._is_new(table.round(9), choices)
+            if is_new:
+                columns.tables.append((knob, table))
+            return is_new
+
+        numbers = {
+            index: value
+            for index, value in settings.items()
+            if isinstance(value, int | float) and not isinstance(value, bool)
+        }
+        # Of two values, the axis says all.
+        if numbers and add(self.axes, _magnitudes(numbers)) and len(numbers) > 2:
+            self.identities.tables.append((knob, np.arange(max(settings) + 1, dtype=float)))
+            for places in _factors(numbers):
+                add(self.factors, places)
+        for index in sorted(settings.keys() - numbers.keys(), key=lambda i: repr(settings[i])):
+            add(self.axes, {index: 1}, elsewhere=0.0)
+
+    def _is_new(self, table: Array, choices: Indices) -> bool:
+        column = table[choices]
+        fingerprint = xxhash.xxh3_128_digest(column.data)
+        if np.ptp(column) == 0 or fingerprint in self._fingerprints:
+            return False
+        complement = (1 - table).round(9)[choices]
+        self._fingerprints |= {fingerprint, xxhash.xxh3_128_digest(complement.data)}
+        return True
 
 
-def _places_of(numbers: list[float]) -> dict[object, float]:
+def _magnitudes(numbers: dict[int, float]) -> dict[int, float]:
     """Sizes and counts act by their ratios. A knob that can be 0 has only its order."""
-    if len(numbers) < 2:
+    values = np.array(list(numbers.values()), float)
+    return _scaled(numbers, np.log(values) if values.min() > 0 else values.argsort().argsort())
+
+
+def _factors(numbers: dict[int, float]) -> Iterator[dict[int, float]]:
+    """Only sizes have factors, and among powers of two they would repeat the magnitude."""
+    sizes = [int(value) for value in numbers.values() if value > 0 and value % 1 == 0]
+    is_power = [size.bit_count() == 1 for size in sizes]
+    if len(sizes) == len(numbers) and not all(is_power):
+        yield _scaled(numbers, np.array([(size & -size).bit_length() for size in sizes]))
+        if any(is_power):
+            yield _scaled(numbers, np.array(is_power, float))
+
+
+def _scaled(numbers: dict[int, float], values: Array | Indices) -> dict[int, float]:
+    if np.ptp(values) == 0:
         return dict.fromkeys(numbers, 0.5)
-    axis = np.log(np.array(numbers, float)) if numbers[0] > 0 else np.arange(len(numbers))
-    return dict(zip(numbers, (axis - axis[0]) / np.ptp(axis), strict=True))
+    return dict(zip(numbers, (values - values.min()) / np.ptp(values), strict=True))

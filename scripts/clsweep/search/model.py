@@ -2,12 +2,16 @@
 """The model-based strategy: which design to measure next."""
 
 import numpy as np
-import sklearn
 from scipy.spatial.distance import cdist
 from scipy.special import ndtr
 from threadpoolctl import ThreadpoolController
 
-from clsweep.search.acquisition import expected_advance, expected_closing, front_of
+from clsweep.search.acquisition import (
+    expected_advance,
+    expected_closing,
+    expected_improvement,
+    front_of,
+)
 from clsweep.search.candidates import Candidates
 from clsweep.search.features import Array, Features, Indices
 from clsweep.search.pool import Pool
@@ -22,6 +26,10 @@ _FEWEST_MEASURED = 3
 _SHORTLIST = 128  # Drawing jointly is cubic in the designs.
 _DRAWS = 128
 _CAUTION = 3
+# With one objective, a gain counts only beyond a margin, in standard deviations of the outcomes.
+# Sure but tiny gains would keep the search on the first plateau. The steps take these in turn, and
+# the step without a margin refines the best design.
+_MARGINS = (0.0, 0.5, 0.5, 0.5)
 
 
 class Model:
@@ -30,37 +38,36 @@ class Model:
     ) -> None:
         self._features = features = Features(candidates)
         self._pool = Pool(candidates, order)
+        self._order = order
         self._seed = seed
         self._objectives = [Surrogate(features) for _ in range(objective_count)]
         self._success = Surrogate(features)
         self._libraries = ThreadpoolController()
 
     def choose(self, history: History, pending: list[int]) -> int:
-        """The most promising of the designs that are neither visited nor pending."""
-        measured = {index: values for index, values in history.items() if values is not None}
-        leaders = sorted(measured, key=measured.__getitem__)[:_LEADERS]
-        unvisited: list[int] = self._pool.designs([*history, *pending], leaders).tolist()
-        return unvisited[self._position(unvisited, history, pending)]
+        """The most promising of the designs that are neither visited nor pending.
 
-    def _position(self, unvisited: list[int], history: History, pending: list[int]) -> int:
-        """The position in `unvisited` of the most promising design; of equals, the first."""
+        Of equals, it is the first in the seeded order.
+        """
+        taken = [*history, *pending]
+        if not taken:  # The smallest design is the likeliest to fit.
+            return int(self._order[self._features.axes.sums()[self._order].round(9).argmin()])
         measured = {index: values for index, values in history.items() if values is not None}
+        unvisited: list[int] = self._pool.designs(taken, _leaders(measured)).tolist()
         if len(history) < _OPENING or not measured:
-            return self._opening(unvisited, [*history, *pending])
+            return unvisited[self._farthest(unvisited, taken)]
         # The matrices are small: threads would only spin, beside the designs being timed.
-        with self._libraries.limit(limits=1), sklearn.config_context(assume_finite=True):
+        with self._libraries.limit(limits=1):
             chance = self._chance_of_success(unvisited, history)
             if len(measured) < _FEWEST_MEASURED:
-                return int(chance.argmax())
+                return unvisited[chance.argmax()]
             front = self._learn(measured, pending)
-            return self._most_promising(unvisited, front, chance, step=len(history) + len(pending))
+            rule = self._for_the_best if len(self._objectives) == 1 else self._for_the_front
+            return unvisited[rule(unvisited, front, chance, len(taken))]
 
-    def _opening(self, unvisited: list[int], taken: list[int]) -> int:
-        """The smallest design, as the likeliest to fit; then always the farthest from all."""
-        points = self._features.of(unvisited)
-        if not taken:
-            return int(points.sum(axis=1).round(9).argmin())
-        distances = cdist(points, self._features.of(taken), "cityblock")
+    def _farthest(self, unvisited: list[int], taken: list[int]) -> int:
+        axes = self._features.axes
+        distances = cdist(axes.of(unvisited), axes.of(taken), "cityblock")
         return int(distances.min(axis=1).round(9).argmax())  # Rounding errors break no tie.
 
     def _chance_of_success(self, unvisited: list[int], history: History) -> Array:
@@ -87,7 +94,12 @@ class Model:
             columns.append(logs)
         return front_of(np.column_stack(columns))
 
-    def _most_promising(self, unvisited: list[int], front: Array, chance: Array, step: int) -> int:
+    def _for_the_best(self, unvisited: list[int], front: Array, chance: Array, step: int) -> int:
+        (surrogate,) = self._objectives
+        goal = front.item() - _MARGINS[step % len(_MARGINS)] * surrogate.spread
+        return int(np.argmax(chance * expected_improvement(*surrogate.predict(unvisited), goal)))
+
+    def _for_the_front(self, unvisited: list[int], front: Array, chance: Array, step: int) -> int:
         draws = list(zip(self._objectives, self._deviates(step), strict=True))
         alone = np.dstack([each.draw_each(unvisited, deviates[:, 0]) for each, deviates in draws])
         advance = chance * expected_advance(alone, front)
@@ -101,6 +113,16 @@ class Model:
         random = np.random.default_rng([self._seed, step])
         half = random.standard_normal((len(self._objectives), _DRAWS // 2, _SHORTLIST))
         return np.concatenate([half, -half], axis=1)
+
+
+def _leaders(measured: dict[int, tuple[float, ...]]) -> list[int]:
+    """The designs that the fewest others match in every objective; of equals, the latest."""
+    if not measured:
+        return []
+    points = np.array(list(measured.values()))
+    matched = (points[:, None] >= points).all(axis=2).sum(axis=1)
+    designs = list(measured)
+    return [designs[position] for position in np.argsort(-matched, kind="stable")[-_LEADERS:]]
 
 
 def _logarithms(values: Array) -> Array:
