@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from clsweep.search.pareto import is_number
-from clsweep.support.csv_table import Row, is_knob
+from clsweep.support.csv_table import Row, knobs_of
 
 # Times can be set against each other only where all of these agree.
 SETTING = ("operation", "precision", "device", "cache", "emulated")
@@ -117,7 +117,7 @@ def name_of(row: Row) -> str:
     """A replayed space names its designs only by their knobs."""
     if "design" in row:
         return str(row["design"])
-    return " ".join(f"{name}={value}" for name, value in row.items() if is_knob(name)) or "unnamed"
+    return " ".join(f"{name}={value}" for name, value in knobs_of(row).items()) or "unnamed"
 
 
 def _place(row: Row) -> tuple[float, float]:

@@ -13,15 +13,19 @@ import time
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clsweep.analysis.results import NO_LAYOUT, Results, results_of
-from clsweep.designs.point import Point
+from clsweep.designs.points import Points
 from clsweep.running.plan import Plan
 from clsweep.running.sweeps import compile_designs, evaluate, run_designs
 from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, Tuning, listed
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, unknown
+
+if TYPE_CHECKING:
+    from clsweep.search.candidates import Candidates
 
 # Starting a worker costs about as much as building and timing three designs.
 DEFAULT_BATCH = 4
@@ -47,7 +51,7 @@ def tune(
     plan = Plan(operation, out, space, problem, measure.device, needs_device=synthesis is None)
     _check(plan, tuning, objectives, measure, synthesis)
     points = plan.points(for_search=True)
-    search = Search(list(map(_candidate, points)), len(objectives), tuning.strategy, tuning.seed)
+    search = Search(_candidates_of(points), len(objectives), tuning.strategy, tuning.seed)
     budget = min(tuning.budget or len(points), len(points))
     batch_size = tuning.batch or DEFAULT_BATCH
     if synthesis and synthesis.dry_run:
@@ -119,9 +123,16 @@ def _age_s(record: host.Record) -> float:
     )
 
 
-def _candidate(point: Point) -> dict[str, float | str]:
-    tag = {"specialization": point.specialization.tag} if point.specialization else {}
-    return {"variant": point.variant.name, **point.knobs, **tag}
+def _candidates_of(points: Points) -> "Candidates":
+    from clsweep.search.candidates import Candidates
+
+    parts = []
+    for family in points.families:
+        common = family.common
+        tag = {"specialization": common.specialization.tag} if common.specialization else {}
+        knobs = Candidates({k: tuple(values) for k, values in family.values.items()}, family.choices)
+        parts.append(({"variant": common.variant.name, **tag}, knobs))
+    return Candidates.joined(parts)
 
 
 class _Judge:
