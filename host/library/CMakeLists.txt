@@ -16,6 +16,7 @@ endif()
 include(CMakePackageConfigHelpers)
 set_target_properties(clsweep PROPERTIES SOVERSION 0)
 write_basic_package_version_file(clsweep-config-version.cmake COMPATIBILITY AnyNewerVersion)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 install(TARGETS clsweep EXPORT clsweep-targets LIBRARY DESTINATION lib PUBLIC_HEADER DESTINATION include)
 install(EXPORT clsweep-targets NAMESPACE clsweep:: DESTINATION lib/cmake/clsweep)
 install(FILES clsweep-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/clsweep-config-version.cmake

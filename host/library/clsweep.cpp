@@ -150,7 +150,8 @@ struct clsweep_kernel {
   clsweep::OpenDesign open;
   std::string description;
   std::unique_ptr<clsweep::BoundDesign> bound;
-  std::unique_ptr<clsweep::Zeroing> zeroing;
+  std::unique_ptr<clsweep::Zeroing> zeroing;  ///< It is built once, when it is first needed.
+  clsweep::Zeroing* overwriting = nullptr;
 };
 
 using clsweep::Arrays;
@@ -233,11 +234,10 @@ clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_ty
 clsweep_status clsweep_set_overwrite(clsweep_kernel* kernel, int overwrite) {
   return status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
-    if (overwrite == 0) {
-      handle.zeroing.reset();
-    } else if (!handle.zeroing) {
+    if (overwrite != 0 && !handle.zeroing) {
       handle.zeroing = std::make_unique<clsweep::Zeroing>(handle.session);
     }
+    handle.overwriting = overwrite != 0 ? handle.zeroing.get() : nullptr;
   });
 }
 
@@ -255,7 +255,7 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
     }
     handle.follow_callers_queue();
     const std::vector<cl::Event> last =
-        handle.problem().enqueue(given, after, handle.zeroing.get());
+        handle.problem().enqueue(given, after, handle.overwriting);
     handle.session.queue().flush();
     if (done != nullptr || handle.queue != handle.session.queue()) {
       cl::Event event;
@@ -270,7 +270,7 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
 clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count) {
   const clsweep_status status = status_of_task([&] {
     const clsweep_kernel& handle = *not_null(kernel, "a handle");
-    handle.problem().call(by_name<Arrays>(arrays, count, clsweep::array_of), handle.zeroing.get());
+    handle.problem().call(by_name<Arrays>(arrays, count, clsweep::array_of), handle.overwriting);
   });
   if (status != CLSWEEP_OK && kernel != nullptr) {
     ::clFinish(kernel->session.queue()());  // What was enqueued must not outlive the arrays.

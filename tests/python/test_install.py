@@ -37,11 +37,46 @@ def test_the_wheel_works_in_a_clean_environment(tmp_path):
     assert {row["status"] for out in "ab" for row in results(tmp_path / out)} == {"ok"}
     for command in (["report", "a"], ["export", "a", "--best"], ["bundle", "a", "--out=a.tar.gz"]):
         installed("clsweep", *command)
+    product = "import clsweep, scipy.sparse as s; print(clsweep.aslinearoperator(s.eye(2)) @ [3, 4])"
+    assert installed("python", "-c", product).stdout == "[3. 4.]\n"
     assert "smoke, standard" in " ".join(installed("clsweep", "suite", "--help").stdout.split())
 
 
-def test_cmake_installs_the_two_binaries_and_no_python(tmp_path):
+def test_cmake_installs_the_binaries_and_the_library_but_no_python(tmp_path):
     call("cmake", "--install", CHECKOUT / "build", "--prefix", tmp_path)
-    files = sorted(str(f.relative_to(tmp_path)) for f in tmp_path.rglob("*") if f.is_file())
-    assert files == ["bin/clsweep-host", "bin/csr_gen"]
-    assert "Portable" in call(tmp_path / files[0], "devices", env=SYSTEM_ONLY).stdout
+    assert sorted(str(file.relative_to(tmp_path)) for file in tmp_path.glob("*/*")) == [
+        *("bin/clsweep-host", "bin/csr_gen", "include/clsweep.h"),
+        *("lib/cmake", "lib/libclsweep.so", "lib/libclsweep.so.0"),
+    ]
+    assert "Portable" in call(tmp_path / "bin/clsweep-host", "devices", env=SYSTEM_ONLY).stdout
+    symbols = call("nm", "--dynamic", "--defined-only", tmp_path / "lib/libclsweep.so").stdout
+    assert all(line.split()[-1].startswith("clsweep_") for line in symbols.splitlines())
+
+
+@pytest.mark.parametrize("sanitized", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_solver_builds_against_the_installed_package(tmp_path, sanitized):
+    flags = "-fsanitize=address,undefined -fno-sanitize-recover=all" if sanitized else ""
+
+    def build(source, folder, target, *options):
+        call("cmake", "-GNinja", "-S", source, "-B", folder, f"-DCMAKE_CXX_FLAGS={flags}", *options)
+        call("cmake", "--build", folder, "--target", target, patience_s=900)
+        return folder
+
+    built = CHECKOUT / "build"
+    if sanitized:  # The library too, and quickly rather than well.
+        built = build(CHECKOUT, tmp_path / "library", "clsweep", "-DCMAKE_BUILD_TYPE=None")
+    call("cmake", "--install", built, "--component=library", "--prefix", tmp_path / "prefix")
+    found = f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}"
+    solver = build(CHECKOUT / "examples/cg", tmp_path / "cg", "cg", found) / "cg"
+
+    space = ["--space=single", "--precision=f64", "--size=m=99", "--samples=1"]
+    call("clsweep", "sweep", "spmv", *space, "--out", tmp_path / "out")
+    call("clsweep", "export", tmp_path / "out", "--best")
+    # The driver's compiler keeps memory until the process ends.
+    (tmp_path / "leaks").write_text("leak:libpocl\nleak:libLLVM\nleak:libclang\n")
+    options = SYSTEM_ONLY | {"LSAN_OPTIONS": f"suppressions={tmp_path / 'leaks'}"}
+    lines = call(solver, tmp_path / "out/best", 21, env=options).stdout.splitlines()
+    iterations = [int(line.split()[0]) for line in lines]
+    assert [float(line.split()[-1]) < 2e-10 for line in lines] == [True, True]
+    assert iterations[0] > iterations[1] > 5  # The second matrix is better conditioned.
+    assert "design.json" in call(solver, tmp_path, 21, status=1, env=options).stderr

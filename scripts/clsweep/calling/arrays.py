@@ -17,6 +17,11 @@ Array = Any
 _SPARE_OUTPUTS = 2
 
 
+def is_on_device(array: object) -> bool:
+    """Whether it is PyOpenCL's, which need not be installed."""
+    return hasattr(array, "base_data")
+
+
 def converted(name: str, values: Array, dtype: np.dtype[Any] | None) -> Array:
     """Without a copy if it has that type already, and is in row-major order."""
     given = np.asarray(values)
@@ -61,6 +66,10 @@ class Csr:
             raise RefusalError(f"found the shape {np.shape(data)}, expected ({self.data_count},)")
         data = data if self._order is None else np.asarray(data)[self._order]
         return data if self._firsts is None else np.add.reduceat(data, self._firsts)
+
+    def release(self) -> None:
+        """Lets go of the matrix's arrays. `arranged` does not need them."""
+        del self.structure, self.values
 
     def _sorted(self, entries: Any) -> tuple[Array, Array]:
         places = entries.row.astype(np.int64) * self.shape[1] + entries.col

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """One handle of libclsweep, with Python's types for its arguments."""
 
+import functools
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +19,26 @@ class Handle:
         """`queue` is PyOpenCL's, or None."""
         self._ffi, self._c = ffi, c = library()
         self._process = os.getpid()
-        self._lock = threading.Lock()  # cffi lets other threads run during a call.
+        self._lock = threading.RLock()
         opened = ffi.new("clsweep_kernel**")
         if queue is None:
             choice = ffi.NULL if device is None else str(device).encode()
             check(c.clsweep_open_on_device(os.fsencode(folder), choice, opened))
         else:
             check(c.clsweep_open(os.fsencode(folder), ffi.cast("void*", queue.int_ptr), opened))
-        self._kernel = ffi.gc(opened[0], c.clsweep_close)
+        self._kernel = ffi.gc(opened[0], functools.partial(_close, c, self._process))
         self.description = parsed(c.clsweep_describe(self._kernel))
         self._names: dict[str, Any] = {}
 
     @property
     def queue_address(self) -> int:
         return int(self._ffi.cast("intptr_t", self._c.clsweep_queue(self._kernel)))
+
+    def turn(self) -> AbstractContextManager[object]:
+        """Hold it around calls, since a handle serves one thread at a time."""
+        if os.getpid() != self._process:  # It would wait for a driver's threads, which are gone.
+            raise RefusalError("found a kernel from before a fork; use the start method 'spawn'")
+        return self._lock
 
     def bind(self, sizes: Mapping[str, int], fixed: Mapping[str, Array]) -> None:
         if beyond := [name for name, size in sizes.items() if abs(size) >= 2**63]:
@@ -50,23 +58,24 @@ class Handle:
     def call(self, arrays: Mapping[str, Array]) -> None:
         self._call(self._c.clsweep_call, self._arrays(arrays), len(arrays))
 
-    def enqueue(self, buffers: Mapping[str, Any], events: Sequence[Any]) -> int:
-        """Takes PyOpenCL's objects. Returns the address of an event, which the caller releases."""
+    def enqueue(self, arrays: Mapping[str, Array], written: Sequence[str]) -> None:
+        """Takes PyOpenCL's arrays, and keeps to their order of events."""
+        import pyopencl
+
         ffi = self._ffi
-        listed = [
-            (self._name(name), ffi.cast("void*", 0 if buffer is None else buffer.int_ptr))
-            for name, buffer in buffers.items()
+        buffers = [
+            (self._name(name), ffi.cast("void*", array.base_data.int_ptr if array.size else 0))
+            for name, array in arrays.items()
         ]
-        awaited = [ffi.cast("void*", event.int_ptr) for event in events]
+        after = [ffi.cast("void*", e.int_ptr) for array in arrays.values() for e in array.events]
         done = ffi.new("cl_event*")
-        self._call(self._c.clsweep_enqueue, listed, len(listed), len(awaited), awaited, done)
-        return int(ffi.cast("intptr_t", done[0]))
+        self._call(self._c.clsweep_enqueue, buffers, len(buffers), len(after), after, done)
+        event = pyopencl.Event.from_int_ptr(int(ffi.cast("intptr_t", done[0])), retain=False)
+        for name in written:
+            arrays[name].add_event(event)
 
     def _call(self, function: Any, *arguments: object) -> None:
-        if os.getpid() != self._process:  # It would wait for a driver's threads, which are gone.
-            raise RefusalError("found a kernel from before a fork; use the start method 'spawn'")
-        with self._lock:
-            check(function(self._kernel, *arguments))
+        check(function(self._kernel, *arguments))
 
     def _arrays(self, arrays: Mapping[str, Array]) -> list[tuple[object, ...]]:
         return [
@@ -83,3 +92,8 @@ class Handle:
         if name not in self._names:
             self._names[name] = self._ffi.new("char[]", name.encode())
         return self._names[name]
+
+
+def _close(functions: Any, process: int, kernel: Any) -> None:
+    if os.getpid() == process:
+        functions.clsweep_close(kernel)

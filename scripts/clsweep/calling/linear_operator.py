@@ -43,8 +43,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
             design = self._design_for("f32" if is_single else "f64", Path(folder))
             fixed = {**self._csr.structure, "Ax": self._csr.values, **self._csr.sizes}
             self._kernel = Kernel(design, device=self._device.index, **fixed)
-        self._csr.values = None  # The caller may change the matrix's own.
-        self._csr.structure = {name: each.copy() for name, each in self._csr.structure.items()}
+        self._csr.release()
         self.design, self.device = self._kernel.design, self._kernel.device
 
     def update_values(self, data: Array) -> None:
@@ -62,7 +61,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         if self._transposed is None or not self._is_transposed_current:
             values = self._kernel.read("Ax")
             if self._transposed is None:
-                arrays = (values, self._csr.structure["Aj"], self._csr.structure["Ap"])
+                arrays = (values, self._kernel.read("Aj"), self._kernel.read("Ap"))
                 matrix = scipy.sparse.csc_array(arrays, shape=self.shape[::-1])
                 self._transposed = SparseOperator(matrix, self._results, self._device.index)
             else:

@@ -40,10 +40,11 @@ def export_winners(results: Results, out: Path) -> list[Path]:
         if not _is_export(folder) and any(folder.glob("*.*")):
             raise RefusalError(f"{folder}: found files, expected a new folder or an earlier export")
     for earlier in filter(_is_export, [*out.glob("*"), out]):
-        for name in _FILES:
+        for name in [*_synthesized(earlier), *_FILES]:
             (earlier / name).unlink(missing_ok=True)
-        with contextlib.suppress(OSError):  # Whatever else is there stays.
-            earlier.rmdir()
+        for folder in [*earlier.glob("build/*"), earlier / "build", earlier]:
+            with contextlib.suppress(OSError):  # Whatever else is there stays.
+                folder.rmdir()
     for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True):
         _export(winner, design, folder)
     return folders
@@ -54,6 +55,16 @@ def _is_export(folder: Path) -> bool:
     with contextlib.suppress(RefusalError):
         return read_json(folder / _LAUNCH).keys() >= {"schema", "design", "knobs"}
     return False
+
+
+def _synthesized(design: Path) -> list[Path]:
+    """An FPGA's binaries with their manifests, from the design's folder."""
+    files = []
+    for manifest in [*design.glob("build/*/hardware.json"), *design.glob("build/*/emulate.json")]:
+        binary = manifest.parent / read_json(manifest).get("binary", "")
+        if binary.is_file() and binary.resolve().is_relative_to(manifest.parent.resolve()):
+            files += [binary, manifest]
+    return [file.relative_to(design) for file in files]
 
 
 def _export(winner: Record, design: Path, folder: Path) -> None:
@@ -71,7 +82,8 @@ def _export(winner: Record, design: Path, folder: Path) -> None:
     }
     folder.mkdir(parents=True, exist_ok=True)
     write_atomically(folder / _LAUNCH, f"{json.dumps(launch, indent=2)}\n".encode())
-    for name in ("kernel.cl", "design.json"):
+    for name in ["kernel.cl", "design.json", *_synthesized(design)]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(design / name, folder / name)
     templates = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     templates.filters["code"] = _as_code

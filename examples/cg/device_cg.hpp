@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// Conjugate gradients in f64 with all vectors on the device. clsweep does the product, and three
+// small kernels of our own do the rest, in the same queue.
+#pragma once
+
+#include <CL/opencl.hpp>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "clsweep.h"
+
+namespace cg {
+
+/// A symmetric, positive definite matrix.
+struct Csr {
+  std::span<const int> starts;
+  std::span<const int> columns;
+  std::span<const double> values;
+};
+
+struct Solution {
+  std::vector<double> x;
+  int iterations = 0;
+};
+
+inline void check(clsweep_status status) {
+  if (status != CLSWEEP_OK) {
+    throw std::runtime_error(clsweep_error());
+  }
+}
+
+// A work-group takes one stretch of the vectors, and leaves its part of a dot product in `parts`.
+inline constexpr const char* vector_kernels = R"(
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define FOR_EACH(i)                                            \
+  for (int i = get_group_id(0) * STRETCH + get_local_id(0);    \
+       i < (get_group_id(0) + 1) * STRETCH; i += GROUP)
+
+void store_sum(double4 mine, local double* sums, global double* parts) {
+  const int item = get_local_id(0);
+  sums[item] = mine.x + mine.y + mine.z + mine.w;
+  for (int step = GROUP / 2; step > 0; step /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < step) sums[item] += sums[item + step];
+  }
+  if (item == 0) parts[get_group_id(0)] = sums[0];
+}
+
+kernel void multiply(global const double4* a, global const double4* b, global double* parts) {
+  local double sums[GROUP];
+  double4 sum = 0;
+  FOR_EACH(i) sum += a[i] * b[i];
+  store_sum(sum, sums, parts);
+}
+
+// It also clears q, since the product adds to it.
+kernel void descend(double alpha, global double4* q, global double4* r, global double* parts) {
+  local double sums[GROUP];
+  double4 sum = 0;
+  FOR_EACH(i) {
+    const double4 residual = r[i] - alpha * q[i];
+    r[i] = residual;
+    q[i] = 0;
+    sum += residual * residual;
+  }
+  store_sum(sum, sums, parts);
+}
+
+kernel void advance(double alpha, double beta, global const double4* r, global double4* p,
+                    global double4* x) {
+  FOR_EACH(i) {
+    const double4 direction = p[i];
+    x[i] += alpha * direction;
+    p[i] = r[i] + beta * direction;
+  }
+}
+)";
+
+class Solver {
+ public:
+  Solver(const cl::CommandQueue& queue, const char* design, const Csr& matrix)
+      : queue_(queue), rows_(matrix.starts.size() - 1) {
+    clsweep_kernel* opened = nullptr;
+    check(clsweep_open(design, queue(), &opened));
+    product_.reset(opened);
+    bind(matrix);
+    build_vector_kernels();
+  }
+
+  /// From x = 0, until the residual's norm is `tolerance` times that of b.
+  Solution solve(std::span<const double> b, double tolerance, int most_iterations) {
+    for (const cl::Buffer& vector : {x_, r_, p_, q_}) {
+      queue_.enqueueFillBuffer(vector, 0.0, 0, vector.getInfo<CL_MEM_SIZE>());
+    }
+    queue_.enqueueWriteBuffer(r_, CL_FALSE, 0, b.size_bytes(), b.data());
+    queue_.enqueueCopyBuffer(r_, p_, 0, 0, b.size_bytes());
+    double squares = sum_of(multiply_, r_, r_);
+    const double enough = tolerance * tolerance * squares;
+
+    Solution solution{std::vector<double>(rows_)};
+    const std::array<clsweep_buffer, 2> operands{{{"x", p_()}, {"y", q_()}}};
+    for (; squares > enough && solution.iterations < most_iterations; ++solution.iterations) {
+      check(clsweep_enqueue(product_.get(), operands.data(), operands.size(), 0, nullptr, nullptr));
+      const double alpha = squares / sum_of(multiply_, p_, q_);
+      const double next_squares = sum_of(descend_, alpha, q_, r_);
+      launch(advance_, alpha, next_squares / squares, r_, p_, x_);
+      squares = next_squares;
+    }
+    queue_.enqueueReadBuffer(x_, CL_TRUE, 0, b.size_bytes(), solution.x.data());
+    return solution;
+  }
+
+  /// For a matrix of the same structure.
+  void update(std::span<const double> values) {
+    const clsweep_array array{"Ax", CLSWEEP_F64, values.data(), values.size()};
+    check(clsweep_update(product_.get(), &array));
+  }
+
+ private:
+  void bind(const Csr& matrix) {
+    const auto rows = static_cast<std::int64_t>(rows_);
+    const std::array<clsweep_size, 3> sizes{
+        {{"rows", rows}, {"cols", rows}, {"nnz", std::ssize(matrix.values)}}};
+    const std::array<clsweep_array, 3> fixed{
+        {{"Ap", CLSWEEP_I32, matrix.starts.data(), matrix.starts.size()},
+         {"Aj", CLSWEEP_I32, matrix.columns.data(), matrix.columns.size()},
+         {"Ax", CLSWEEP_F64, matrix.values.data(), matrix.values.size()}}};
+    check(clsweep_bind(product_.get(), sizes.data(), sizes.size(), fixed.data(), fixed.size()));
+  }
+
+  /// The vectors are padded with zeros to whole stretches. clsweep takes a longer buffer.
+  void build_vector_kernels() {
+    const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
+    const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
+    group_ = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0 ? 1 : 128;
+    sums_.resize(8 * std::size_t{device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()});
+    const std::size_t stretch = rows_ / (4 * sums_.size()) + 1;
+    for (cl::Buffer* vector : {&x_, &r_, &p_, &q_}) {
+      *vector = cl::Buffer(context, CL_MEM_READ_WRITE, sums_.size() * stretch * sizeof(cl_double4));
+    }
+    parts_ = cl::Buffer(context, CL_MEM_WRITE_ONLY, std::span(sums_).size_bytes());
+
+    cl::Program program(context, vector_kernels);
+    program.build(
+        ("-DGROUP=" + std::to_string(group_) + " -DSTRETCH=" + std::to_string(stretch)).c_str());
+    multiply_ = cl::Kernel(program, "multiply");
+    descend_ = cl::Kernel(program, "descend");
+    advance_ = cl::Kernel(program, "advance");
+  }
+
+  template <typename... Arguments>
+  void launch(cl::Kernel& kernel, const Arguments&... arguments) {
+    cl_uint at = 0;
+    (kernel.setArg(at++, arguments), ...);
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, sums_.size() * group_, group_);
+  }
+
+  template <typename... Arguments>
+  double sum_of(cl::Kernel& kernel, const Arguments&... arguments) {
+    launch(kernel, arguments..., parts_);
+    queue_.enqueueReadBuffer(parts_, CL_TRUE, 0, std::span(sums_).size_bytes(), sums_.data());
+    return std::accumulate(sums_.begin(), sums_.end(), 0.0);
+  }
+
+  cl::CommandQueue queue_;
+  std::size_t rows_;
+  std::unique_ptr<clsweep_kernel, decltype(&clsweep_close)> product_{nullptr, clsweep_close};
+  std::size_t group_ = 1;
+  std::vector<double> sums_;
+  cl::Buffer x_, r_, p_, q_, parts_;
+  cl::Kernel multiply_, descend_, advance_;
+};
+
+}  // namespace cg

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The operands that a design takes, and how Python's arguments become them."""
+
+import numbers
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from clsweep.calling.arrays import Array, Csr, converted, is_on_device
+from clsweep.cases.case_script import dtype_of
+from clsweep.support.errors import RefusalError, unknown
+
+Sizes = dict[str, int]
+Arrays = dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Operand:
+    role: str
+    type: str | None
+    axes: list[str] | None  # None in a user's own operation.
+    range: str = ""  # The size that bounds it, if it holds indices.
+    exported_count: int | None = None
+
+    @property
+    def dtype(self) -> np.dtype[Any] | None:
+        return np.dtype(dtype_of(self.type)) if self.type else None
+
+    @property
+    def is_written(self) -> bool:
+        return self.role in ("output", "updated")
+
+
+class Interface:
+    def __init__(self, description: Mapping[str, Any]) -> None:
+        self.operands = {name: Operand(**each) for name, each in description["operands"].items()}
+        self.is_built_in = all(each.axes for each in self.operands.values())
+        self._exported_sizes: Sizes = description["exported_sizes"]
+        axes = (axis for each in self.operands.values() for axis in [*(each.axes or ()), each.range])
+        self._dimensions = [axis for axis in dict.fromkeys(axes) if axis.isidentifier()]
+
+    def holds_values(self, name: str) -> bool:
+        """As opposed to indices, a size or a scalar."""
+        return name in self.operands and not self.operands[name].range
+
+    def fixed_from(self, given: Mapping[str, Any]) -> tuple[Sizes, Arrays]:
+        """A real scalar becomes an array of one."""
+        sizes: Sizes = {}
+        arrays: Arrays = {}
+        is_sparse = "Ap" in self.operands
+        for name, value in given.items():
+            if name == "A" and is_sparse and scipy.sparse.issparse(value):
+                matrix = Csr(value)
+                sizes |= matrix.sizes
+                arrays |= matrix.structure | self.fixed_from({"Ax": matrix.values})[1]
+            elif name in self.operands:
+                if is_on_device(value):
+                    raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
+                arrays[name] = converted(name, value, self.operands[name].dtype)
+            elif isinstance(value, numbers.Integral) and (
+                name in self._dimensions or not self.is_built_in
+            ):
+                sizes[name] = int(value)
+            elif isinstance(value, numbers.Real) and not self.is_built_in:
+                arrays[name] = np.array([value], np.float64)
+            else:
+                matrix_name = ["A (a SciPy sparse matrix)"] if is_sparse else []
+                raise unknown("argument", name, [*matrix_name, *self.operands, *self._dimensions])
+        return sizes, arrays
+
+    def passed(self, name: str, array: Any) -> Array:
+        """An input is converted if it must be. An output, or an array on the device, cannot be."""
+        operand = self.operands[name]
+        if is_on_device(array):
+            expected = "a row-major array that starts its buffer"
+            is_usable = array.flags.c_contiguous and not array.offset
+        elif operand.is_written:
+            expected = "a row-major NumPy array that can be written to"
+            is_usable = isinstance(array, np.ndarray) and array.flags.carray
+        else:
+            return converted(name, array, operand.dtype)
+        if not is_usable:
+            raise RefusalError(f"found another kind of {name}, expected {expected}")
+        if operand.dtype is not None and array.dtype != operand.dtype:
+            raise RefusalError(f"found {array.dtype} in {name}, expected {operand.dtype}")
+        return array
+
+    def sizes_of(self, arrays: Mapping[str, Array], stated: Mapping[str, int]) -> Sizes:
+        """Those that are stated, and those that the arrays' shapes give."""
+        sizes = dict(stated)
+        for name, array in arrays.items() if self.is_built_in else ():
+            axes = self.operands[name].axes or []
+            if len(axes) != len(array.shape):
+                expected = ", ".join(axes)
+                raise RefusalError(f"found the shape {array.shape} in {name}, expected ({expected})")
+            extents = dict(zip(axes, array.shape, strict=True))
+            for axis, extent in ({"rows": array.shape[0] - 1} if name == "Ap" else extents).items():
+                if sizes.setdefault(axis, extent) != extent:
+                    raise RefusalError(f"found {axis} = {extent} in {name}, expected {sizes[axis]}")
+        return sizes
+
+    def missing(self, known: Collection[str]) -> list[str]:
+        """The indices and the sizes without which there is no problem to bind."""
+        indices = (name for name, each in self.operands.items() if each.range)
+        return [name for name in [*indices, *self._dimensions] if name not in known]
+
+    def shape_of(self, name: str, sizes: Mapping[str, int]) -> tuple[int, ...]:
+        """A user's own operation tells it only for the sizes at which it was exported."""
+        operand = self.operands[name]
+        if operand.axes:
+            return tuple(sizes[axis] for axis in operand.axes)
+        is_as_exported = all(sizes.get(n, size) == size for n, size in self._exported_sizes.items())
+        if operand.exported_count is None or not is_as_exported:
+            raise RefusalError(f"found no {name}, expected it as an argument: its length is unknown")
+        return (operand.exported_count,)
