@@ -181,15 +181,15 @@ def test_features(settings, columns):
     ("sizes", "columns"),
     [
         ([16, 32, 48, 64, 96], [[0, 0.5, 0, 1, 0.5], [1, 1, 0, 1, 0]]),
-        ([1, 2, 8], []),
-        ([0.5, 2, 3], []),
-        ([0, 1, 3], []),
+        ([1, 2, 8, 16, 32], []),
+        ([0.5, 2, 3, 4, 6], []),
+        ([0, 1, 3, 4, 6], []),
+        ([1, 2, 3, 4], []),
     ],
 )
 def test_sizes_are_alike_by_their_factors_of_two(sizes, columns):
     features = Features(Candidates.from_mappings([{"a": size} for size in sizes]))
     assert features.factors.of(range(len(sizes))).T.tolist() == columns
-    assert len(features.identities) == 1
 
 
 def test_knobs_that_the_same_designs_lack_are_told_apart():

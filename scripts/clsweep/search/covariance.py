@@ -16,7 +16,7 @@ from clsweep.search.features import Array, Features
 
 # The medians of the priors, for values of variance 1.
 _AXIS_SCALE = 1.5
-_ROUGH_SCALE = 3.0  # Of factors and identities, which count for less until the data say otherwise.
+_FACTOR_SCALE = 3.0  # They count for less, until the data say otherwise.
 _VARIANCES = (1.0, 0.3, 0.003)  # Of the Matern function, the trend and the noise.
 _VARIANCE_WIDTHS = (1, 2, 2)  # Of the trend and the noise, less is known beforehand.
 _FARTHEST = 7  # From a median, in logarithms. This keeps the matrix positive definite.
@@ -28,18 +28,16 @@ class Points:
 
     axes: Array  # Centred on 0.
     coordinates: Array  # The axes and the factors.
-    identities: Array
 
     @classmethod
     def of(cls, features: Features, designs: list[int]) -> "Points":
         axes = features.axes.of(designs) - 0.5
-        coordinates = np.hstack([axes, features.factors.of(designs)])
-        return cls(axes, coordinates, features.identities.of(designs))
+        return cls(axes, np.hstack([axes, features.factors.of(designs)]))
 
 
 @dataclass(frozen=True)
 class Covariance:
-    weights: Array  # The inverse squares of the length scales: of coordinates, then of identities.
+    weights: Array  # The inverse squares of the length scales.
     amplitude: float
     trend: float
     noise: float
@@ -49,12 +47,7 @@ class Covariance:
         return cls(np.exp(-2 * logs[:-3]), *np.exp(logs[-3:]))
 
     def between(self, first: Points, second: Points) -> Array:
-        along, across = np.split(self.weights, [first.coordinates.shape[1]])
-        squares = cdist(
-            first.coordinates * along**0.5, second.coordinates * along**0.5, "sqeuclidean"
-        )
-        for column, weight in enumerate(across):
-            squares += weight * (first.identities[:, column, None] != second.identities[:, column])
+        squares = cdist(first.coordinates, second.coordinates, "sqeuclidean", w=self.weights)
         return self.amplitude * _matern(squares)[0] + self.trend * _linear(first, second)
 
     def among(self, points: Points) -> Array:
@@ -66,14 +59,9 @@ class Covariance:
 
 def most_probable(points: Points, values: Array) -> Covariance:
     """With log-normal priors: from a few designs, the likelihood alone finds absurd parameters."""
-    coordinates, identities = points.coordinates.T, points.identities.T
-    gaps = np.concatenate(
-        [
-            (coordinates[:, :, None] - coordinates[:, None]) ** 2,
-            identities[:, :, None] != identities[:, None],
-        ]
-    )
-    scales = np.where(np.arange(len(gaps)) < points.axes.shape[1], _AXIS_SCALE, _ROUGH_SCALE)
+    coordinates = points.coordinates.T
+    gaps = (coordinates[:, :, None] - coordinates[:, None]) ** 2
+    scales = np.where(np.arange(len(gaps)) < points.axes.shape[1], _AXIS_SCALE, _FACTOR_SCALE)
     medians = np.log([*scales, *_VARIANCES])
     widths = np.append(np.ones(len(scales)), _VARIANCE_WIDTHS)
     linear, identity = _linear(points, points), np.eye(len(values))

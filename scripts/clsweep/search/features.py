@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The respects in which designs can be alike, as columns of numbers.
 
-A size acts on a kernel in several ways. Its magnitude sets the work and the memory. Its factors of
-two decide whether it fills warps, vectors and banks. And a single value may cross a threshold of
-the compiler or the device. Each way gets a column, and the surrogate learns which of them matter.
+A size acts on a kernel in two ways. Its magnitude sets the work and the memory, and its factors of
+two decide whether it fills warps, vectors and banks. Both get columns, and the surrogate learns
+which of them matter.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,8 @@ from clsweep.search.candidates import Candidates, Setting
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
+
+_FEWEST_SIZES = 5  # With fewer values, three columns would tell each from all the others.
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,6 @@ class Features:
         self.axes = Columns(candidates.choices, [])
         # From 0 to 1: how often 2 divides a size, and whether it is a power of two.
         self.factors = Columns(candidates.choices, [])
-        # A label for each value, which is only ever the same as another or different.
-        self.identities = Columns(candidates.choices, [])
         self._fingerprints: set[bytes] = set()
         for knob, settings in enumerate(candidates.settings.values()):
             choices = candidates.choices[:, knob].astype(np.intp)
@@ -73,9 +73,7 @@ class Features:
             for index, value in settings.items()
             if isinstance(value, int | float) and not isinstance(value, bool)
         }
-        # Of two values, the axis says all.
-        if numbers and add(self.axes, _magnitudes(numbers)) and len(numbers) > 2:
-            self.identities.tables.append((knob, np.arange(max(settings) + 1, dtype=float)))
+        if numbers and add(self.axes, _magnitudes(numbers)) and len(numbers) >= _FEWEST_SIZES:
             for places in _factors(numbers):
                 add(self.factors, places)
         for index in sorted(settings.keys() - numbers.keys(), key=lambda i: repr(settings[i])):
