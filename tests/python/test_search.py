@@ -14,6 +14,7 @@ from clsweep.search.candidates import Candidates
 from clsweep.search.engine import Search
 from clsweep.search.features import Features
 from clsweep.search.pareto import by_area_basis, pareto_front
+from clsweep.search.pool import Pool
 from clsweep.support.errors import RefusalError
 
 SIZES = (1, 2, 4, 8, 16, 32, 64)
@@ -107,7 +108,7 @@ def test_the_model_beats_random_on_a_front():
         designs = [SPACE[index] for index in visit(search_of(SPACE, 2, strategy, seed), trade, 30)]
         return len({each["A"] * each["B"] for each in designs if each["C"] == 8 and trade(each)})
 
-    assert optimal("model", 0) >= 7  # Of 10.
+    assert min(optimal("model", seed) for seed in range(4)) >= 7  # Of 10.
     assert statistics.mean(optimal("random", seed) for seed in range(20)) < 4
 
 
@@ -273,3 +274,11 @@ def test_joined_candidates_are_those_of_their_designs():
         for row in joined.choices
     ]
     assert designs == [["p", 8, 1], ["p", 4, 1], ["q", 8, None], ["q", 16, None]]
+
+
+def test_the_nearest_designs_differ_in_the_fewest_knobs():
+    space = [{"A": a, "B": b, "C": c} for a, b, c in ["aaa", "aab", "abb", "bbb", "bba", "ccc"]]
+    pool = Pool(Candidates.from_mappings(space), np.array([5, 3, 1, 0, 2, 4]))
+    assert pool.nearest_of([1, 2, 4, 5], [0]) == [1]
+    assert pool.nearest_of([5, 4, 2], [0]) == [4, 2]
+    assert pool.nearest_of([1, 2, 5], [0, 3]) == [1, 2]

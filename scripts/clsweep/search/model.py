@@ -30,6 +30,9 @@ _CAUTION = 3
 # Sure but tiny gains would keep the search on the first plateau. The steps take these in turn, and
 # the step without a margin refines the best design.
 _MARGINS = (0.0, 0.5, 0.5, 0.5)
+# With several, every so many steps choose only among the front's neighbours. A smooth model cannot
+# see a cliff, such as that between one work-item and two, and would rate the far side by the near.
+_LOCAL_EVERY = 3
 
 
 class Model:
@@ -58,9 +61,11 @@ class Model:
             return unvisited[self._farthest(unvisited, taken)]
         # The matrices are small: threads would only spin, beside the designs being timed.
         with self._libraries.limit(limits=1):
-            chance = self._chance_of_success(unvisited, history)
             if len(measured) < _FEWEST_MEASURED:
-                return unvisited[chance.argmax()]
+                return unvisited[self._chance_of_success(unvisited, history).argmax()]
+            if len(self._objectives) > 1 and len(taken) % _LOCAL_EVERY == 0:
+                unvisited = self._pool.nearest_of(unvisited, _on_the_front(measured))
+            chance = self._chance_of_success(unvisited, history)
             front = self._learn(measured, pending)
             rule = self._for_the_best if len(self._objectives) == 1 else self._for_the_front
             return unvisited[rule(unvisited, front, chance, len(taken))]
@@ -123,6 +128,11 @@ def _leaders(measured: dict[int, tuple[float, ...]]) -> list[int]:
     matched = (points[:, None] >= points).all(axis=2).sum(axis=1)
     designs = list(measured)
     return [designs[position] for position in np.argsort(-matched, kind="stable")[-_LEADERS:]]
+
+
+def _on_the_front(measured: dict[int, tuple[float, ...]]) -> list[int]:
+    front = set(map(tuple, front_of(np.array(list(measured.values()))).tolist()))
+    return [design for design, values in measured.items() if values in front]
 
 
 def _logarithms(values: Array) -> Array:

@@ -32,6 +32,13 @@ class Pool:
         places = np.concatenate([sample, *map(self._nearest, leaders)])
         return self._order[np.setdiff1d(places, self._places[list(closed)])]
 
+    def nearest_of(self, designs: Sequence[int], others: Sequence[int]) -> list[int]:
+        """Those of the designs that differ in the fewest knobs from one of the others."""
+        own, theirs = self._places[list(designs)], self._places[list(others)]
+        differences = np.sum([each[own, None] != each[theirs] for each in self._columns], axis=0)
+        fewest = differences.min(axis=1)
+        return [designs[position] for position in np.flatnonzero(fewest == fewest.min())]
+
     def _nearest_places(self, design: int) -> Indices:
         """Of the designs that differ in the fewest knobs. Constraints may tie several together."""
         differences = np.zeros(len(self._order), np.uint16)
