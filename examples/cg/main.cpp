@@ -10,15 +10,16 @@ namespace {
 
 struct Poisson {
   explicit Poisson(int side) {
-    const std::array strides{side * side, side, 1};
     for (int row = 0; row < side * side * side; ++row) {
-      add(row, 6);
-      for (const int stride : strides) {
-        const int place = row / stride % side;
-        if (place > 0) {
+      // A row's columns must rise.
+      for (const int stride : {side * side, side, 1}) {
+        if (row / stride % side > 0) {
           add(row - stride, -1);
         }
-        if (place < side - 1) {
+      }
+      add(row, 6);
+      for (const int stride : {1, side, side * side}) {
+        if (row / stride % side < side - 1) {
           add(row + stride, -1);
         }
       }

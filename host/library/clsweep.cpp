@@ -90,7 +90,7 @@ Map by_name(const Entry* entries, std::size_t count, Convert convert) {
 }
 
 std::string description_of(const Session& session, const OpenDesign& open) {
-  constexpr std::array roles{"input", "indices", "starts", "output", "updated"};
+  constexpr std::array roles{"input", "coefficients", "indices", "starts", "output", "updated"};
   Json operands = Json::object();
   for (const Operand& operand : open.interface) {
     Json& described = operands[operand.name];
@@ -225,9 +225,8 @@ clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* value
 clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_type type,
                             void* elements, size_t count) {
   return status_of_task([&] {
-    const clsweep::Array like = clsweep::array_of({name, type, elements, count});
-    const clsweep::Array values = not_null(kernel, "a handle")->problem().read(name, like);
-    values.bytes().copy(static_cast<char*>(elements), like.bytes().size());
+    const clsweep::Array room = clsweep::array_of({name, type, elements, count});
+    not_null(kernel, "a handle")->problem().read(name, room);
   });
 }
 

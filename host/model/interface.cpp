@@ -19,6 +19,10 @@ Operand out(const char* name, std::vector<Expression> axes) {
   return {name, Role::output, std::move(axes)};
 }
 
+Operand coefficients(const char* name, const char* count) {
+  return {name, Role::coefficients, {count}};
+}
+
 Operand into(const char* name, std::vector<Expression> axes, const char* range) {
   return {name, Role::indices, std::move(axes), range};
 }
@@ -26,7 +30,7 @@ Operand into(const char* name, std::vector<Expression> axes, const char* range) 
 Interface with_csr(const Operand& dense, const Operand& result) {
   return {{"Ap", Role::starts, {"rows + 1"}, "nnz"},
           into("Aj", {"nnz"}, "cols"),
-          in("Ax", {"nnz"}),
+          coefficients("Ax", "nnz"),
           dense,
           result};
 }
@@ -39,9 +43,9 @@ const std::map<std::string_view, Interface>& interfaces() {
       {"spmm", with_csr(in("B", {"cols", "n"}), out("C", {"rows", "n"}))},
       {"gemm", product},
       {"strassen", product},
-      {"hpe", {in("A", {"I", "N"}), in("C", {"J"}), into("P", {"J", "K"}, "N"), out("O", {"I"})}},
+      {"hpe", {in("A", {"I", "N"}), coefficients("C", "J"), into("P", {"J", "K"}, "N"), out("O", {"I"})}},
       {"sap",
-       {in("A", {"I", "NA"}), in("B", {"I", "NB"}), in("C", {"K"}), into("PA", {"K"}, "NA"),
+       {in("A", {"I", "NA"}), in("B", {"I", "NB"}), coefficients("C", "K"), into("PA", {"K"}, "NA"),
         into("PB", {"K"}, "NB"), into("PO", {"K"}, "NO"), out("O", {"I", "NO"})}},
       {"opsa",
        {in("A", {"J", "K"}), in("B", {"J", "L"}), into("PO", {"J"}, "NO"),
@@ -50,7 +54,7 @@ const std::map<std::string_view, Interface>& interfaces() {
        {in("A", {"J", "K"}), in("B", {"J", "L"}), in("W", {"NW", "L"}), into("PO", {"J"}, "NO"),
         into("PW", {"J"}, "NW"), out("O", {"NO", "K", "L"})}},
       {"sasaw",
-       {in("A", {"E", "NA"}), in("B", {"E", "L"}), in("C", {"N"}), in("W", {"NW", "MW", "L"}),
+       {in("A", {"E", "NA"}), in("B", {"E", "L"}), coefficients("C", "N"), in("W", {"NW", "MW", "L"}),
         into("PO1", {"E"}, "NO"), into("PW1", {"E"}, "NW"), into("PA", {"N"}, "NA"),
         into("PW2", {"N"}, "MW"), into("PO2", {"N"}, "MO"), out("O", {"NO", "MO", "L"})}},
   };

@@ -14,6 +14,7 @@ namespace clsweep {
 struct Operand {
   enum class Role {
     input,
+    coefficients,  ///< An input that goes with the indices, and that a layout may reorder.
     indices,  ///< Each from 0, and below `range`.
     starts,   ///< Of rows. They rise from 0 to `range`.
     output,
@@ -29,6 +30,7 @@ struct Operand {
   bool may_be_unaligned = false;
 
   bool is_structure() const { return role == Role::indices || role == Role::starts; }
+  bool is_always_fixed() const { return is_structure() || role == Role::coefficients; }
   bool is_written() const { return role == Role::output || role == Role::updated; }
 };
 

@@ -120,10 +120,10 @@ void BoundDesign::check_fixed(const Arrays& fixed) const {
     check(operand, array);
   }
   for (const Operand& operand : open_.interface) {
+    if (operand.is_always_fixed() && !fixed.contains(operand.name)) {
+      refuse("found no {}, expected it among the fixed operands", operand.name);
+    }
     if (operand.is_structure()) {
-      if (!fixed.contains(operand.name)) {
-        refuse("found no {}, expected all indices among the fixed operands", operand.name);
-      }
       check_structure(operand, fixed.at(operand.name), dimensions_);
     }
   }
@@ -161,23 +161,27 @@ void BoundDesign::write_reordered(const std::string& name, const Array& values) 
   }
 }
 
-void BoundDesign::update(const std::string& name, const Array& values) {
+void BoundDesign::check_is_like_fixed(const std::string& name, const Array& array) const {
   const auto known = fixed_.find(name);
   if (known == fixed_.end()) {
     refuse("found {}, expected one of the fixed operands: {}", name, list_keys(fixed_));
   }
-  if (const auto [type, count] = known->second; values.type() != type || values.size() != count) {
-    refuse("found {} of {} in {}, expected {} of {}", values.size(), name_of(values.type()), name,
+  if (const auto [type, count] = known->second; array.type() != type || array.size() != count) {
+    refuse("found {} of {} in {}, expected {} of {}", array.size(), name_of(array.type()), name,
            count, name_of(type));
   }
+  if (counts_.contains(name) && open_.operand(name).is_structure()) {
+    refuse("found the indices {}, expected values; bind anew for another structure", name);
+  }
+}
+
+void BoundDesign::update(const std::string& name, const Array& values) {
+  check_is_like_fixed(name, values);
   if (!counts_.contains(name)) {
     const auto copy = std::make_shared<const std::string>(values.bytes());
     bindings_.scalars[name] = Array(values.type(), {1}, *copy, copy);
     launcher_.reset();
     return;
-  }
-  if (open_.operand(name).is_structure()) {
-    refuse("found new indices in {}, expected new values; bind anew for another structure", name);
   }
   if (bindings_.arrays.contains(name)) {
     write(name, values);
@@ -189,24 +193,26 @@ void BoundDesign::update(const std::string& name, const Array& values) {
   }
 }
 
-Array BoundDesign::read(const std::string& name, const Array& like) const {
-  const auto reordered =
-      std::ranges::find(reorderings_, name, [](const auto& entry) { return entry.second.operand; });
-  const bool is_plain = bindings_.arrays.contains(name);
-  if (!fixed_.contains(name) || (!is_plain && reordered == reorderings_.end())) {
-    refuse("found {}, expected a fixed operand that is on the device", name);
+void BoundDesign::read(const std::string& name, const Array& room) const {
+  check_is_like_fixed(name, room);
+  char* memory = const_cast<char*>(room.bytes().data());
+  if (!counts_.contains(name)) {
+    bindings_.scalars.at(name).bytes().copy(memory, room.bytes().size());
   }
-  if (fixed_.at(name) != std::pair(like.type(), like.size())) {
-    refuse("found room for {} of {}, expected {} of {}", like.size(), name_of(like.type()),
-           fixed_.at(name).second, name_of(fixed_.at(name).first));
+  for (const auto& [stored, array] : bindings_.arrays) {
+    const auto reordering = reorderings_.find(stored);
+    const bool is_reordered = reordering != reorderings_.end();
+    if ((is_reordered ? reordering->second.operand : stored) != name || array.bytes == 0) {
+      continue;
+    }
+    const Mapping mapping(session_.queue(), array.buffer, CL_MAP_READ, array.bytes);
+    const Array values(room.type(), {}, {mapping.address(), array.bytes}, nullptr);
+    if (is_reordered) {
+      restore_order(reordering->second, values, memory);
+    } else {
+      copy_in_parallel(values.bytes(), memory);
+    }
   }
-  const DeviceArray& array = bindings_.arrays.at(is_plain ? name : reordered->first);
-  const std::shared_ptr<char> memory = raw_memory(array.bytes);
-  if (array.bytes > 0) {
-    session_.queue().enqueueReadBuffer(array.buffer, CL_TRUE, 0, array.bytes, memory.get());
-  }
-  const Array stored(like.type(), {}, {memory.get(), array.bytes}, memory);
-  return is_plain ? stored : restore_order(reordered->second, stored, like.size());
 }
 
 DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
@@ -314,7 +320,7 @@ void BoundDesign::call(const Arrays& given, Zeroing* zeroing) {
   for (const auto& [name, array] : given) {
     const Operand::Role role = open_.operand(name).role;
     const bool is_read =
-        role == Operand::Role::input || (role == Operand::Role::updated && zeroing == nullptr);
+        role == Operand::Role::updated ? zeroing == nullptr : role != Operand::Role::output;
     if (is_read && is_staged(name) && array.size() > 0) {
       queue.enqueueWriteBuffer(buffers.at(name), CL_FALSE, 0, array.bytes().size(),
                                array.bytes().data());

@@ -16,15 +16,15 @@ using Buffers = std::map<std::string, cl::Buffer>;
 /// the device. Every function refuses what would lead a kernel out of its arrays.
 class BoundDesign {
  public:
-  /// It keeps nothing of `fixed`, which must have the structure and all that a layout reorders.
+  /// It keeps nothing of `fixed`, which must have the indices and the coefficients.
   BoundDesign(const Session& session, const OpenDesign& open, Integers dimensions,
               const Arrays& fixed);
 
   /// Gives a fixed operand or a scalar new values, once the queue's earlier work is done.
   void update(const std::string& name, const Array& values);
 
-  /// A fixed operand's values, in their own order. `like` has its type and length.
-  Array read(const std::string& name, const Array& like) const;
+  /// Writes a fixed operand's values to `room`, in their own order.
+  void read(const std::string& name, const Array& room) const;
 
   /// Enqueues one application on a buffer for each operand that is not fixed, and returns the
   /// events at which it is done. With `zeroing`, the operands that it updates start from zero.
@@ -37,6 +37,7 @@ class BoundDesign {
  private:
   void check(const Operand& operand, const Array& array) const;
   void check_fixed(const Arrays& fixed) const;
+  void check_is_like_fixed(const std::string& name, const Array& array) const;
   void check_is_open(const Operand& operand) const;
   void add_buffer(const std::string& name, std::size_t bytes);
   void write(const std::string& name, const Array& values) const;

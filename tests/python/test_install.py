@@ -37,7 +37,7 @@ def test_the_wheel_works_in_a_clean_environment(tmp_path):
     assert {row["status"] for out in "ab" for row in results(tmp_path / out)} == {"ok"}
     for command in (["report", "a"], ["export", "a", "--best"], ["bundle", "a", "--out=a.tar.gz"]):
         installed("clsweep", *command)
-    product = "import clsweep, scipy.sparse as s; print(clsweep.aslinearoperator(s.eye(2)) @ [3, 4])"
+    product = "import clsweep as c, scipy.sparse as s; print(c.aslinearoperator(s.eye(2)) @ [3, 4])"
     assert installed("python", "-c", product).stdout == "[3. 4.]\n"
     assert "smoke, standard" in " ".join(installed("clsweep", "suite", "--help").stdout.split())
 

@@ -22,8 +22,8 @@ CsrPattern::CsrPattern(const LayoutInput& input)
       std::int32_t previous = -1;
       for (std::int32_t entry = starts[row]; entry < starts[row + 1]; previous = columns[entry++]) {
         if (columns[entry] <= previous || columns[entry] >= cols) {
-          refuse("found Aj[{}] = {}, expected {} to {}", entry, columns[entry], previous + 1,
-                 cols - 1);
+          refuse("found Aj[{}] = {}, expected {} to {}, since a row's columns must rise", entry,
+                 columns[entry], previous + 1, cols - 1);
         }
       }
     }

@@ -99,16 +99,14 @@ Array reorder(const Reordering& reordering, const Arrays& operands) {
   return {operand.type(), {static_cast<std::int64_t>(count)}, {memory.get(), bytes}, memory};
 }
 
-Array restore_order(const Reordering& reordering, const Array& reordered, std::size_t count) {
+void restore_order(const Reordering& reordering, const Array& reordered, char* memory) {
   const auto positions = reordering.positions.as<std::int32_t>();
-  return visit_elements(reordered, [&]<typename T>(std::span<const T> moved) {
-    std::vector<T> restored(count);
+  visit_elements(reordered, [&]<typename T>(std::span<const T> moved) {
     for (std::size_t index = 0; index < positions.size(); ++index) {
       if (positions[index] != Reordering::padding) {
-        restored[positions[index]] = moved[index];
+        reinterpret_cast<T*>(memory)[positions[index]] = moved[index];
       }
     }
-    return Array(std::move(restored));
   });
 }
 

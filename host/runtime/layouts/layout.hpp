@@ -73,7 +73,7 @@ Array reorder(const Reordering& reordering, const Arrays& operands);
 /// Into memory that has room for all positions.
 void reorder_into(const Reordering& reordering, const Array& operand, char* memory);
 
-/// The operand of `count` elements from which `reordered` was made.
-Array restore_order(const Reordering& reordering, const Array& reordered, std::size_t count);
+/// Puts the elements of `reordered` back into their places in the operand at `memory`.
+void restore_order(const Reordering& reordering, const Array& reordered, char* memory);
 
 }  // namespace clsweep

@@ -65,7 +65,7 @@ class Csr:
         if np.shape(data) != (self.data_count,):
             raise RefusalError(f"found the shape {np.shape(data)}, expected ({self.data_count},)")
         data = data if self._order is None else np.asarray(data)[self._order]
-        return data if self._firsts is None else np.add.reduceat(data, self._firsts)
+        return data if self._firsts is None else np.add.reduceat(data, self._firsts, dtype=float)
 
     def release(self) -> None:
         """Lets go of the matrix's arrays. `arranged` does not need them."""

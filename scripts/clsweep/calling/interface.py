@@ -39,12 +39,15 @@ class Interface:
         self.operands = {name: Operand(**each) for name, each in description["operands"].items()}
         self.is_built_in = all(each.axes for each in self.operands.values())
         self._exported_sizes: Sizes = description["exported_sizes"]
-        axes = (axis for each in self.operands.values() for axis in [*(each.axes or ()), each.range])
-        self._dimensions = [axis for axis in dict.fromkeys(axes) if axis.isidentifier()]
+        named = (n for each in self.operands.values() for n in [*(each.axes or ()), each.range])
+        self._dimensions = [name for name in dict.fromkeys(named) if name.isidentifier()]
 
     def holds_values(self, name: str) -> bool:
         """As opposed to indices, a size or a scalar."""
         return name in self.operands and not self.operands[name].range
+
+    def is_always_fixed(self, name: str) -> bool:
+        return not self.holds_values(name) or self.operands[name].role == "coefficients"
 
     def fixed_from(self, given: Mapping[str, Any]) -> tuple[Sizes, Arrays]:
         """A real scalar becomes an array of one."""
@@ -94,8 +97,8 @@ class Interface:
         for name, array in arrays.items() if self.is_built_in else ():
             axes = self.operands[name].axes or []
             if len(axes) != len(array.shape):
-                expected = ", ".join(axes)
-                raise RefusalError(f"found the shape {array.shape} in {name}, expected ({expected})")
+                expected = f"expected ({', '.join(axes)})"
+                raise RefusalError(f"found the shape {array.shape} in {name}, {expected}")
             extents = dict(zip(axes, array.shape, strict=True))
             for axis, extent in ({"rows": array.shape[0] - 1} if name == "Ap" else extents).items():
                 if sizes.setdefault(axis, extent) != extent:
@@ -103,9 +106,9 @@ class Interface:
         return sizes
 
     def missing(self, known: Collection[str]) -> list[str]:
-        """The indices and the sizes without which there is no problem to bind."""
-        indices = (name for name, each in self.operands.items() if each.range)
-        return [name for name in [*indices, *self._dimensions] if name not in known]
+        """The operands and the sizes without which there is no problem to bind."""
+        needed = [*filter(self.is_always_fixed, self.operands), *self._dimensions]
+        return [name for name in needed if name not in known]
 
     def shape_of(self, name: str, sizes: Mapping[str, int]) -> tuple[int, ...]:
         """A user's own operation tells it only for the sizes at which it was exported."""
@@ -114,5 +117,5 @@ class Interface:
             return tuple(sizes[axis] for axis in operand.axes)
         is_as_exported = all(sizes.get(n, size) == size for n, size in self._exported_sizes.items())
         if operand.exported_count is None or not is_as_exported:
-            raise RefusalError(f"found no {name}, expected it as an argument: its length is unknown")
+            raise RefusalError(f"found no {name}, expected it, since its length is unknown")
         return (operand.exported_count,)

@@ -113,8 +113,7 @@ class Kernel:
         return fixed if isinstance(fixed, _Uploaded) else None
 
     def _is_fixed(self, name: str) -> bool:
-        """Whether a call's argument is one that only binding takes. Layouts reorder `Ax`."""
-        return name in self._fixed or name == "Ax" or not self._interface.holds_values(name)
+        return name in self._fixed or self._interface.is_always_fixed(name)
 
     def _with_the_others(self, arrays: Arrays) -> Arrays:
         return {name: self.read(name) for name in self._fixed if name not in arrays} | arrays

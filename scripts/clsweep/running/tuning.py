@@ -130,7 +130,9 @@ def _candidates_of(points: Points) -> "Candidates":
     for family in points.families:
         common = family.common
         tag = {"specialization": common.specialization.tag} if common.specialization else {}
-        knobs = Candidates({k: tuple(values) for k, values in family.values.items()}, family.choices)
+        knobs = Candidates(
+            {k: tuple(values) for k, values in family.values.items()}, family.choices
+        )
         parts.append(({"variant": common.variant.name, **tag}, knobs))
     return Candidates.joined(parts)
 
