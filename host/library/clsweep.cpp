@@ -253,8 +253,7 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
       after.emplace_back(not_null(event, "an event"), true);
     }
     handle.follow_callers_queue();
-    const std::vector<cl::Event> last =
-        handle.problem().enqueue(given, after, handle.overwriting);
+    const std::vector<cl::Event> last = handle.problem().enqueue(given, after, handle.overwriting);
     handle.session.queue().flush();
     if (done != nullptr || handle.queue != handle.session.queue()) {
       cl::Event event;

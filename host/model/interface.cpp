@@ -43,7 +43,8 @@ const std::map<std::string_view, Interface>& interfaces() {
       {"spmm", with_csr(in("B", {"cols", "n"}), out("C", {"rows", "n"}))},
       {"gemm", product},
       {"strassen", product},
-      {"hpe", {in("A", {"I", "N"}), coefficients("C", "J"), into("P", {"J", "K"}, "N"), out("O", {"I"})}},
+      {"hpe",
+       {in("A", {"I", "N"}), coefficients("C", "J"), into("P", {"J", "K"}, "N"), out("O", {"I"})}},
       {"sap",
        {in("A", {"I", "NA"}), in("B", {"I", "NB"}), coefficients("C", "K"), into("PA", {"K"}, "NA"),
         into("PB", {"K"}, "NB"), into("PO", {"K"}, "NO"), out("O", {"I", "NO"})}},
@@ -54,9 +55,10 @@ const std::map<std::string_view, Interface>& interfaces() {
        {in("A", {"J", "K"}), in("B", {"J", "L"}), in("W", {"NW", "L"}), into("PO", {"J"}, "NO"),
         into("PW", {"J"}, "NW"), out("O", {"NO", "K", "L"})}},
       {"sasaw",
-       {in("A", {"E", "NA"}), in("B", {"E", "L"}), coefficients("C", "N"), in("W", {"NW", "MW", "L"}),
-        into("PO1", {"E"}, "NO"), into("PW1", {"E"}, "NW"), into("PA", {"N"}, "NA"),
-        into("PW2", {"N"}, "MW"), into("PO2", {"N"}, "MO"), out("O", {"NO", "MO", "L"})}},
+       {in("A", {"E", "NA"}), in("B", {"E", "L"}), coefficients("C", "N"),
+        in("W", {"NW", "MW", "L"}), into("PO1", {"E"}, "NO"), into("PW1", {"E"}, "NW"),
+        into("PA", {"N"}, "NA"), into("PW2", {"N"}, "MW"), into("PO2", {"N"}, "MO"),
+        out("O", {"NO", "MO", "L"})}},
   };
   return all;
 }

@@ -15,8 +15,8 @@ struct Operand {
   enum class Role {
     input,
     coefficients,  ///< An input that goes with the indices, and that a layout may reorder.
-    indices,  ///< Each from 0, and below `range`.
-    starts,   ///< Of rows. They rise from 0 to `range`.
+    indices,       ///< Each from 0, and below `range`.
+    starts,        ///< Of rows. They rise from 0 to `range`.
     output,
     updated,  ///< An output that starts from what is there.
   };

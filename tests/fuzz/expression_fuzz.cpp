@@ -8,10 +8,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace clsweep;
   // One-letter names put the extremes within a single mutation's reach.
   static const Scope names = {{"rows", 1000},
-                               {"BLOCKDIM", 64},
-                               {"z", 0},
-                               {"l", std::numeric_limits<std::int64_t>::min()},
-                               {"h", std::numeric_limits<std::int64_t>::max()}};
+                              {"BLOCKDIM", 64},
+                              {"z", 0},
+                              {"l", std::numeric_limits<std::int64_t>::min()},
+                              {"h", std::numeric_limits<std::int64_t>::max()}};
   const std::string text(fuzz::as_text(data, size));
   // The text is also the arguments of each function, whose names a fuzzer is slow to spell.
   for (const char* function : {"", "min", "max", "ceil_div", "round_up"}) {
