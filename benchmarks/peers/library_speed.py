@@ -74,9 +74,8 @@ def measure(matrix: Any, file: Path, out: Path, driver: Path) -> tuple[str, list
     set_up = 1000 * (time.perf_counter() - started)
     x = np.random.default_rng(2).random(matrix.shape[1])
     np.testing.assert_allclose(operator @ x, matrix @ x, atol=1e-9)
-    theirs, ours, update = in_turns(
-        5, 7, lambda: matrix @ x, lambda: operator @ x, lambda: operator.update_values(matrix.data)
-    )
+    theirs, ours = in_turns(3, 25, lambda: matrix @ x, lambda: operator @ x)
+    again, update = in_turns(3, 5, lambda: matrix @ x, lambda: operator.update_values(matrix.data))
     alone, with_ours = in_turns(
         3,
         1,
@@ -85,7 +84,7 @@ def measure(matrix: Any, file: Path, out: Path, driver: Path) -> tuple[str, list
     )
     solver = solver_speedup(driver, out / "designs" / winner["design"], file)
     figures = [theirs / ours, ours / winner["wall_ms"], alone / with_ours, solver]
-    return winner["variant"], [*figures, update / theirs, set_up / theirs]
+    return winner["variant"], [*figures, update / again, set_up / theirs]
 
 
 def new_indices(out: Path) -> None:

@@ -38,8 +38,7 @@ Interface with_csr(const Operand& dense, const Operand& result) {
 const std::map<std::string_view, Interface>& interfaces() {
   static const Interface product{in("A", {"m", "k"}), in("B", {"k", "n"}), out("C", {"m", "n"})};
   static const std::map<std::string_view, Interface> all{
-      {"spmv", with_csr({.name = "x", .axes = {"cols"}, .may_be_unaligned = true},
-                        {"y", Role::updated, {"rows"}})},
+      {"spmv", with_csr(in("x", {"cols"}), {"y", Role::updated, {"rows"}})},
       {"spmm", with_csr(in("B", {"cols", "n"}), out("C", {"rows", "n"}))},
       {"gemm", product},
       {"strassen", product},

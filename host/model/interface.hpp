@@ -26,8 +26,6 @@ struct Operand {
   std::vector<Expression> axes{};  ///< Empty if its length is unknown.
   std::string range{};
   std::optional<ElementType> type{};
-  /// Whether the CPU's designs take it at any address. Other buffers are aligned as OpenCL's are.
-  bool may_be_unaligned = false;
 
   bool is_structure() const { return role == Role::indices || role == Role::starts; }
   bool is_always_fixed() const { return is_structure() || role == Role::coefficients; }

@@ -286,9 +286,10 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
 
 cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
   const std::string_view bytes = array.bytes();
-  const std::size_t alignment = operand.may_be_unaligned && open_.design.target == "cpu"
-                                    ? size_of(array.type())
-                                    : session_.alignment();
+  // The built-in designs for a CPU read an input at any address. NumPy aligns to only 16 bytes.
+  const bool is_lenient =
+      open_.is_built_in && open_.design.target == "cpu" && !operand.is_written();
+  const std::size_t alignment = is_lenient ? size_of(array.type()) : session_.alignment();
   if (session_.shares_memory() && !bytes.empty() &&
       reinterpret_cast<std::uintptr_t>(bytes.data()) % alignment == 0) {
     const cl_mem_flags access = operand.is_written() ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;

@@ -4,6 +4,7 @@
 import gc
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import scipy.sparse
 import clsweep
 from calling import at_a_fence, designs_of, in_a_process, random_matrix
 from clsweep import Kernel, Measure, Problem, RefusalError, Space
+from clsweep.spec.operation import load_operation
 from own_kernels import sweep, write_operation
 from sweeping import call
 from test_mops import operand_flags, users_arrays
@@ -28,7 +30,7 @@ X = RANDOM.random(200)
 
 
 def assert_close(found, expected):
-    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-12, strict=True)
+    np.testing.assert_allclose(found, expected, rtol=1e-13, atol=1e-13, strict=True)
 
 
 @pytest.fixture(scope="module")
@@ -69,24 +71,36 @@ def test_a_result_that_is_held_is_never_written_again(spmv):
     assert_close(np.array(views), np.outer(range(6), A @ X)[:, 1:])
 
 
+def every_variant(operation):
+    """Also those for GPUs, which a CPU can run."""
+    names = load_operation(operation).variants.keys() - {"tf32", "blocked"}
+    return f"--variant={','.join(names)}"
+
+
+def misaligned(values):
+    copy = np.empty(values.size + 1)[1:].reshape(values.shape)
+    copy[...] = values
+    return copy
+
+
 @pytest.mark.parametrize("operation", ["gemm", "strassen", "spmm"])
 def test_a_product_takes_its_sizes_from_each_call(tmp_path, operation):
-    for design in designs_of(operation, tmp_path).values():
-        left = A if operation == "spmm" else A.toarray()
-        kernel = Kernel(design, A=left)
-        for n in (1, 37, 8):
-            right = np.asfortranarray(RANDOM.random((200, n)))
+    for design in designs_of(operation, tmp_path, every_variant(operation)).values():
+        left = A if operation == "spmm" else misaligned(A.toarray())
+        kernel = Kernel(design, A=left) if operation == "spmm" else partial(Kernel(design), A=left)
+        for n, arranged in ((1, np.array), (37, np.asfortranarray), (64, misaligned)):
+            right = arranged(RANDOM.random((200, n)))
             assert_close(kernel(B=right), left @ right)
 
 
 @pytest.mark.parametrize("operation", ["hpe", "sap", "opsa", "opsaw", "sasaw"])
 def test_the_mops_operations(tmp_path, operation):
     arrays, expected = users_arrays(operation)
-    sizes = dict(zip(["NO", "MO"], expected.shape, strict=False))
-    sizes = {"hpe": {}, "sap": {"NO": expected.shape[-1]}, "sasaw": sizes}.get(
-        operation, {"NO": len(expected)}
-    )
-    for design in designs_of(operation, tmp_path, *operand_flags(tmp_path, arrays)).values():
+    arrays = {name: each if name[0] == "P" else misaligned(each) for name, each in arrays.items()}
+    axes = {"hpe": {}, "sap": {"NO": 1}, "sasaw": {"NO": 0, "MO": 1}}.get(operation, {"NO": 0})
+    sizes = {name: expected.shape[axis] for name, axis in axes.items()}
+    flags = [every_variant(operation), *operand_flags(tmp_path, arrays)]
+    for design in designs_of(operation, tmp_path, *flags).values():
         assert_close(Kernel(design, **sizes)(**arrays), expected)
 
 
