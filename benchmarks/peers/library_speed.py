@@ -31,12 +31,16 @@ COLUMNS = ("op @ x", "Over wall_ms", "SciPy's cg", "C++ solver", "New values", "
 
 
 def definite(recipe: list[str], file: Path) -> Any:
-    """Random weights on the matrix's symmetric pattern, with a dominant diagonal."""
+    """Random weights on the matrix's symmetric pattern, with a dominant diagonal, scaled to 1."""
     product.run("csr_gen", *recipe, "--seed=1", "--out", file)
     weights = scipy.sparse.csr_array(scipy.sparse.load_npz(file), dtype=float)
     weights.data = np.random.default_rng(1).uniform(0.5, 1, weights.nnz)
     weights += weights.T
-    matrix = scipy.sparse.csr_array(scipy.sparse.diags_array(1.001 * weights.sum(axis=1)) - weights)
+    scale = scipy.sparse.diags_array((1.001 * weights.sum(axis=1) + 1e-3) ** -0.5)
+    matrix = scipy.sparse.csr_array(
+        scipy.sparse.eye_array(scale.shape[0]) - scale @ weights @ scale
+    )
+    matrix.sort_indices()
     scipy.sparse.save_npz(file, matrix, compressed=False)
     return matrix
 

@@ -58,21 +58,30 @@ kernel void multiply(global const double4* a, global const double4* b, global do
   store_sum(sum, sums, parts);
 }
 
-// It also clears q, since the product adds to it.
-kernel void descend(double alpha, global double4* q, global double4* r, global double* parts) {
+double total(global const double* parts) {
+  double sum = 0;
+  for (int part = 0; part < get_num_groups(0); ++part) sum += parts[part];
+  return sum;
+}
+
+// `squares` is r . r before the step, and `curvature` holds the parts of p . q.
+kernel void descend(double squares, global const double* curvature, global const double4* q,
+                    global double4* r, global double* parts) {
   local double sums[GROUP];
+  const double alpha = squares / total(curvature);
   double4 sum = 0;
   FOR_EACH(i) {
     const double4 residual = r[i] - alpha * q[i];
     r[i] = residual;
-    q[i] = 0;
     sum += residual * residual;
   }
   store_sum(sum, sums, parts);
 }
 
-kernel void advance(double alpha, double beta, global const double4* r, global double4* p,
-                    global double4* x) {
+kernel void advance(double squares, global const double* curvature, global const double* residue,
+                    global const double4* r, global double4* p, global double4* x) {
+  const double alpha = squares / total(curvature);
+  const double beta = total(residue) / squares;
   FOR_EACH(i) {
     const double4 direction = p[i];
     x[i] += alpha * direction;
@@ -88,6 +97,7 @@ class Solver {
     clsweep_kernel* opened = nullptr;
     check(clsweep_open(design, queue(), &opened));
     product_.reset(opened);
+    check(clsweep_set_overwrite(opened, 1));
     bind(matrix);
     build_vector_kernels();
   }
@@ -99,17 +109,19 @@ class Solver {
     }
     queue_.enqueueWriteBuffer(r_, CL_FALSE, 0, b.size_bytes(), b.data());
     queue_.enqueueCopyBuffer(r_, p_, 0, 0, b.size_bytes());
-    double squares = sum_of(multiply_, r_, r_);
+    launch(multiply_, r_, r_, residue_);
+    double squares = total(read_residue());
     const double enough = tolerance * tolerance * squares;
 
     Solution solution{std::vector<double>(rows_)};
     const std::array<clsweep_buffer, 2> operands{{{"x", p_()}, {"y", q_()}}};
     for (; squares > enough && solution.iterations < most_iterations; ++solution.iterations) {
       check(clsweep_enqueue(product_.get(), operands.data(), operands.size(), 0, nullptr, nullptr));
-      const double alpha = squares / sum_of(multiply_, p_, q_);
-      const double next_squares = sum_of(descend_, alpha, q_, r_);
-      launch(advance_, alpha, next_squares / squares, r_, p_, x_);
-      squares = next_squares;
+      launch(multiply_, p_, q_, curvature_);
+      launch(descend_, squares, curvature_, q_, r_, residue_);
+      const cl::Event read = read_residue();
+      launch(advance_, squares, curvature_, residue_, r_, p_, x_);
+      squares = total(read);  // The device advances meanwhile, so it never waits for the host.
     }
     queue_.enqueueReadBuffer(x_, CL_TRUE, 0, b.size_bytes(), solution.x.data());
     return solution;
@@ -143,7 +155,9 @@ class Solver {
     for (cl::Buffer* vector : {&x_, &r_, &p_, &q_}) {
       *vector = cl::Buffer(context, CL_MEM_READ_WRITE, sums_.size() * stretch * sizeof(cl_double4));
     }
-    parts_ = cl::Buffer(context, CL_MEM_WRITE_ONLY, std::span(sums_).size_bytes());
+    for (cl::Buffer* parts : {&curvature_, &residue_}) {
+      *parts = cl::Buffer(context, CL_MEM_READ_WRITE, std::span(sums_).size_bytes());
+    }
 
     cl::Program program(context, vector_kernels);
     program.build(
@@ -160,10 +174,16 @@ class Solver {
     queue_.enqueueNDRangeKernel(kernel, cl::NullRange, sums_.size() * group_, group_);
   }
 
-  template <typename... Arguments>
-  double sum_of(cl::Kernel& kernel, const Arguments&... arguments) {
-    launch(kernel, arguments..., parts_);
-    queue_.enqueueReadBuffer(parts_, CL_TRUE, 0, std::span(sums_).size_bytes(), sums_.data());
+  cl::Event read_residue() {
+    cl::Event read;
+    queue_.enqueueReadBuffer(residue_, CL_FALSE, 0, std::span(sums_).size_bytes(), sums_.data(),
+                             nullptr, &read);
+    return read;
+  }
+
+  double total(const cl::Event& read) {
+    queue_.flush();
+    read.wait();
     return std::accumulate(sums_.begin(), sums_.end(), 0.0);
   }
 
@@ -172,7 +192,8 @@ class Solver {
   std::unique_ptr<clsweep_kernel, decltype(&clsweep_close)> product_{nullptr, clsweep_close};
   std::size_t group_ = 1;
   std::vector<double> sums_;
-  cl::Buffer x_, r_, p_, q_, parts_;
+  cl::Buffer x_, r_, p_, q_;
+  cl::Buffer curvature_, residue_;  // The parts of p . q and of r . r.
   cl::Kernel multiply_, descend_, advance_;
 };
 

@@ -150,8 +150,8 @@ struct clsweep_kernel {
   clsweep::OpenDesign open;
   std::string description;
   std::unique_ptr<clsweep::BoundDesign> bound;
-  std::unique_ptr<clsweep::Zeroing> zeroing;  ///< It is built once, when it is first needed.
-  clsweep::Zeroing* overwriting = nullptr;
+  std::unique_ptr<clsweep::Overwriting> overwriter;  ///< It is built when it is first needed.
+  clsweep::Overwriting* overwriting = nullptr;
 };
 
 using clsweep::Arrays;
@@ -233,10 +233,11 @@ clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_ty
 clsweep_status clsweep_set_overwrite(clsweep_kernel* kernel, int overwrite) {
   return status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
-    if (overwrite != 0 && !handle.zeroing) {
-      handle.zeroing = std::make_unique<clsweep::Zeroing>(handle.session);
+    if (overwrite != 0 && !handle.overwriter) {
+      handle.overwriter =
+          std::make_unique<clsweep::Overwriting>(handle.open.overwriting(handle.session));
     }
-    handle.overwriting = overwrite != 0 ? handle.zeroing.get() : nullptr;
+    handle.overwriting = overwrite != 0 ? handle.overwriter.get() : nullptr;
   });
 }
 

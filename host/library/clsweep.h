@@ -89,7 +89,7 @@ clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, s
 /* Replaces a fixed operand's values, and keeps the structure. Work that is enqueued ends first. */
 clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values);
 
-/* Copies a fixed operand's current values into `elements`. */
+/* Copies a fixed operand's current values into `elements`. Indices cannot be read back. */
 clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_type type,
                             void* elements, size_t count);
 
@@ -103,7 +103,7 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
                                cl_event* done);
 
 /* One application on arrays of the host's, for which it waits. A CPU uses them in place if they are
- * aligned as its buffers are. */
+ * aligned as its buffers are, and a built-in design for CPUs reads its inputs at any address. */
 clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count);
 
 /* The features by which `clsweep pick` knows a CSR matrix, as JSON. The text holds until the

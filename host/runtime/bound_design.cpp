@@ -88,7 +88,7 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integer
     for (const auto& [name, count] : counts_) {
       stand_ins[name] = {new_buffer(session, name, 1), 1};
     }
-    bind_launches(stand_ins);
+    bind_launches(open.program, stand_ins);
   }
   for (const auto& [name, array] : copied) {
     write(name, array);
@@ -246,20 +246,23 @@ DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
   return arrays;
 }
 
-void BoundDesign::bind_launches(const DeviceArrays& given) {
+void BoundDesign::bind_launches(const cl::Program& program, const DeviceArrays& given) {
   Bindings all = bindings_;
   all.arrays.insert(given.begin(), given.end());
-  launcher_ = std::make_unique<Launcher>(session_, open_.design, open_.program, std::move(all));
+  launcher_ = std::make_unique<Launcher>(session_, open_.design, program, std::move(all));
 }
 
 std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl::Event> after,
-                                            Zeroing* zeroing) {
+                                            Overwriting* overwriting) {
   DeviceArrays arrays = arrays_of(given);
-  if (launcher_) {
+  const cl::Program* clearing = std::get_if<cl::Program>(overwriting);
+  const cl::Program& program = clearing != nullptr ? *clearing : open_.program;
+  if (launcher_ && launcher_->program() == program) {
     launcher_->replace(arrays);
   } else {
-    bind_launches(arrays);
+    bind_launches(program, arrays);
   }
+  Zeroing* zeroing = std::get_if<Zeroing>(overwriting);
   for (const auto& [name, array] : arrays) {
     if (zeroing != nullptr && open_.operand(name).role == Operand::Role::updated &&
         array.bytes > 0) {
@@ -303,7 +306,7 @@ cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
   return staged.buffer;
 }
 
-void BoundDesign::call(const Arrays& given, Zeroing* zeroing) {
+void BoundDesign::call(const Arrays& given, Overwriting* overwriting) {
   Buffers buffers;
   for (const auto& [name, array] : given) {
     const Operand& operand = open_.operand(name);
@@ -321,13 +324,13 @@ void BoundDesign::call(const Arrays& given, Zeroing* zeroing) {
   for (const auto& [name, array] : given) {
     const Operand::Role role = open_.operand(name).role;
     const bool is_read =
-        role == Operand::Role::updated ? zeroing == nullptr : role != Operand::Role::output;
+        role == Operand::Role::updated ? overwriting == nullptr : role != Operand::Role::output;
     if (is_read && is_staged(name) && array.size() > 0) {
       queue.enqueueWriteBuffer(buffers.at(name), CL_FALSE, 0, array.bytes().size(),
                                array.bytes().data());
     }
   }
-  const std::vector<cl::Event> done = enqueue(buffers, {}, zeroing);
+  const std::vector<cl::Event> done = enqueue(buffers, {}, overwriting);
   for (const auto& [name, array] : given) {
     const cl::Buffer& buffer = buffers.at(name);
     const std::size_t bytes = array.bytes().size();

@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "runtime/buffers.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/layouts/layout.hpp"
 #include "runtime/open_design.hpp"
@@ -27,12 +26,12 @@ class BoundDesign {
   void read(const std::string& name, const Array& room) const;
 
   /// Enqueues one application on a buffer for each operand that is not fixed, and returns the
-  /// events at which it is done. With `zeroing`, the operands that it updates start from zero.
+  /// events at which it is done. Without `overwriting`, it adds to the operands that it updates.
   std::vector<cl::Event> enqueue(const Buffers& given, std::vector<cl::Event> after,
-                                 Zeroing* zeroing);
+                                 Overwriting* overwriting);
 
   /// The same on arrays of the host's, whose outputs it writes to. It waits for them.
-  void call(const Arrays& given, Zeroing* zeroing);
+  void call(const Arrays& given, Overwriting* overwriting);
 
  private:
   void check(const Operand& operand, const Array& array) const;
@@ -45,7 +44,7 @@ class BoundDesign {
   DeviceArrays arrays_of(const Buffers& given) const;
   cl::Buffer buffer_for(const Operand& operand, const Array& array);
   bool is_passed(const std::string& name) const;
-  void bind_launches(const DeviceArrays& given);
+  void bind_launches(const cl::Program& program, const DeviceArrays& given);
 
   const Session& session_;
   const OpenDesign& open_;

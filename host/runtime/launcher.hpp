@@ -40,6 +40,7 @@ class Launcher {
   /// Gives names other buffers from the next submit() on.
   void replace(const DeviceArrays& arrays);
 
+  const cl::Program& program() const { return program_; }
   bool reads_flags() const;
 
   /// Each step as one uncut launch, for a program that launches the design itself. A repeat shows

@@ -12,7 +12,9 @@
 namespace clsweep {
 namespace {
 
-cl::Program program_for(const Session& session, const Design& design) {
+constexpr std::string_view overwrite_macro = "CLSWEEP_OVERWRITE";
+
+cl::Program program_for(const Session& session, const Design& design, const std::string& options) {
   const DeviceInfo& device = session.info();
   if (const auto reason = unmet_requirement(design, device)) {
     throw Unsupported(*reason);
@@ -22,7 +24,7 @@ cl::Program program_for(const Session& session, const Design& design) {
         read_file(Synthesis(design).binary(device.emulated ? "emulate" : "hardware")), "");
   }
   const BuiltProgram built =
-      session.build(design.source, build_options_for(design, device) + parameters_option);
+      session.build(design.source, build_options_for(design, device) + options);
   if (built.failure) {
     refuse("{} does not build: {}\n{}", (design.folder / "kernel.cl").string(), *built.failure,
            built.log);
@@ -42,7 +44,7 @@ bool describes(const Interface& interface, const Design& design, const Interface
 
 OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     : design(load_design(folder)),
-      program(program_for(session, design)),
+      program(program_for(session, design, parameters_option)),
       interface(interface_of(design.operation, design.precision)) {
   const Interface declared = declared_interface(design, parameters_in(program));
   is_built_in = describes(interface, design, declared);
@@ -68,6 +70,13 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
       }
     });
   }
+}
+
+Overwriting OpenDesign::overwriting(const Session& session) const {
+  if (session.info().has_compiler() && design.source.find(overwrite_macro) != std::string::npos) {
+    return program_for(session, design, fmt::format(" -D{}", overwrite_macro));
+  }
+  return Zeroing(session);
 }
 
 const Operand& OpenDesign::operand(const std::string& name) const {

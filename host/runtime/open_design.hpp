@@ -1,17 +1,26 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <variant>
+
 #include "model/design.hpp"
 #include "model/interface.hpp"
-#include "runtime/session.hpp"
+#include "runtime/buffers.hpp"
 
 namespace clsweep {
+
+/// What makes updated operands start from zero. A source that knows CLSWEEP_OVERWRITE is built
+/// again to clear them as it goes, which saves a pass over the memory. Any other needs that pass
+/// first.
+using Overwriting = std::variant<cl::Program, Zeroing>;
 
 /// A design that is built for a program's device, and the operands that it takes.
 // NOLINTNEXTLINE(bugprone-exception-escape): releasing a program may throw.
 struct OpenDesign {
   /// Refuses a design that does not build, and throws Unsupported if the device cannot run it.
   OpenDesign(const Session& session, const fs::path& folder);
+
+  Overwriting overwriting(const Session& session) const;
 
   /// Refuses an unknown name.
   const Operand& operand(const std::string& name) const;
