@@ -68,9 +68,18 @@ def solver_speedup(driver: Path, design: Path, file: Path) -> float:
     return min(times.values()) / ours
 
 
+def over_wall_ms(call: Callable[[], object], design: Path, file: Path) -> float:
+    """The machine drifts, so the host times the design again, in turns with the call."""
+    ratios = []
+    for _ in range(3):
+        (record,) = product.records("clsweep-host", "run", design, "--input", file)
+        ratios.append(in_turns(1, 50, call)[0] / record["wall_ms"])
+    return statistics.median(ratios)
+
+
 def measure(matrix: Any, file: Path, out: Path, driver: Path) -> tuple[str, list[float]]:
     space = clsweep.Space("quick", variants=["sell", "packed", "hybrid"], precisions=["f64"])
-    problem, briefly = clsweep.Problem(inputs=[file]), clsweep.Measure(sample_time=0.1, finalists=3)
+    problem, briefly = clsweep.Problem(inputs=[file]), clsweep.Measure(sample_time=0.1, finalists=6)
     results = clsweep.sweep("spmv", out, space=space, problem=problem, measure=briefly)
     winner = results.best()
     started = time.perf_counter()
@@ -86,8 +95,9 @@ def measure(matrix: Any, file: Path, out: Path, driver: Path) -> tuple[str, list
         lambda: cg(matrix, x, rtol=0, maxiter=ITERATIONS),
         lambda: cg(operator, x, rtol=0, maxiter=ITERATIONS),
     )
-    solver = solver_speedup(driver, out / "designs" / winner["design"], file)
-    figures = [theirs / ours, ours / winner["wall_ms"], alone / with_ours, solver]
+    design = out / "designs" / winner["design"]
+    overhead = over_wall_ms(lambda: operator @ x, design, file)
+    figures = [theirs / ours, overhead, alone / with_ours, solver_speedup(driver, design, file)]
     return winner["variant"], [*figures, update / again, set_up / theirs]
 
 

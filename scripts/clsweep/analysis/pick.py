@@ -112,7 +112,7 @@ class History:
                 line[columns[_identity(row)]] = max(
                     share - 1e-9 * (row is not winner), _FAILED_SHARE
                 )
-        return Neighbours([_task_of(contest).traits() for contest in self._contests], shares)
+        return Neighbours([task_of(contest).traits() for contest in self._contests], shares)
 
     def _folders_for(self, task: Task) -> dict[tuple[str, str], Path]:
         by_sweep: dict[int, list[tuple[Results, Record]]] = defaultdict(list)
@@ -149,7 +149,7 @@ def _identity(row: Record) -> tuple[str, str]:
     return row["design"], row["design_hash"]
 
 
-def _task_of(contest: list[Record]) -> Task:
+def task_of(contest: list[Record]) -> Task:
     """Records of earlier releases have no features."""
     features: dict[str, float] = next((row["features"] for row in contest if "features" in row), {})
     return Task(dimensions_of(contest[0]), features)

@@ -25,6 +25,8 @@ def is_on_device(array: object) -> bool:
 def converted(name: str, values: Array, dtype: np.dtype[Any] | None) -> Array:
     """Without a copy if it has that type already, and is in row-major order."""
     given = np.asarray(values)
+    if dtype is not None and given.dtype == dtype and given.flags.carray:
+        return given
     if given.dtype.kind not in "buif":
         raise RefusalError(f"found {given.dtype} in {name}, expected real numbers or integers")
     dtype = dtype or given.dtype.newbyteorder("=")
@@ -67,9 +69,10 @@ class Csr:
         data = data if self._order is None else np.asarray(data)[self._order]
         return data if self._firsts is None else np.add.reduceat(data, self._firsts, dtype=float)
 
-    def release(self) -> None:
-        """Lets go of the matrix's arrays. `arranged` does not need them."""
-        del self.structure, self.values
+    def detach(self) -> None:
+        """Lets go of the matrix's arrays, which its owner may change."""
+        self.structure = {name: array.copy() for name, array in self.structure.items()}
+        del self.values
 
     def _sorted(self, entries: Any) -> tuple[Array, Array]:
         places = entries.row.astype(np.int64) * self.shape[1] + entries.col

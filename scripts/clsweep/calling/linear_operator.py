@@ -13,8 +13,8 @@ from scipy.sparse.linalg import LinearOperator
 
 from clsweep.analysis.pick import History, Task
 from clsweep.analysis.results import Results
-from clsweep.calling.arrays import Array, Csr
-from clsweep.calling.kernel import Kernel
+from clsweep.calling.arrays import Array, Csr, Outputs, converted
+from clsweep.calling.handle import Handle
 from clsweep.designs.generate import Generator
 from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import points_of
@@ -41,33 +41,45 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         self._is_transposed_current = False
         with tempfile.TemporaryDirectory() as folder:
             design = self._design_for("f32" if is_single else "f64", Path(folder))
-            fixed = {**self._csr.structure, "Ax": self._csr.values, **self._csr.sizes}
-            self._kernel = Kernel(design, device=self._device.index, **fixed)
-        self._csr.release()
-        self.design, self.device = self._kernel.design, self._kernel.device
+            # A Kernel would work out the same arguments at every product, for 0.1 ms.
+            self._handle = Handle(design, self._device.index, None)
+        values = converted("data", self._csr.values, self.dtype)
+        self._handle.bind(self._csr.sizes, {**self._csr.structure, "Ax": values})
+        self._handle.set_overwrite(True)
+        self._csr.detach()
+        described = self._handle.description
+        self._outputs = Outputs(described["alignment"])
+        self.design, self.device = described["design"], described["device"]
 
     def update_values(self, data: Array) -> None:
         """`data` takes the place of the given matrix's `data`. The structure stays."""
-        self._kernel.update(Ax=self._csr.arranged(data))
-        self._is_transposed_current = False
+        values = converted("data", self._csr.arranged(data), self.dtype)
+        with self._handle.turn():
+            self._handle.update("Ax", values)
+            self._is_transposed_current = False
 
     def _matvec(self, x: Array) -> Array:
-        if np.iscomplexobj(x):
+        if x.dtype.kind == "c":
             return self._matvec(x.real) + 1j * self._matvec(x.imag)
-        return self._kernel(x=np.asarray(x).reshape(-1))
+        with self._handle.turn():
+            y = self._outputs.empty(self.shape[:1], self.dtype)
+            self._handle.call({"x": converted("x", x, self.dtype), "y": y})
+        return y
 
     def _rmatvec(self, x: Array) -> Array:
         """Few solvers need the transpose, so it is laid out when one first does."""
-        if self._transposed is None or not self._is_transposed_current:
-            values = self._kernel.read("Ax")
-            if self._transposed is None:
-                arrays = (values, self._kernel.read("Aj"), self._kernel.read("Ap"))
-                matrix = scipy.sparse.csc_array(arrays, shape=self.shape[::-1])
-                self._transposed = SparseOperator(matrix, self._results, self._device.index)
-            else:
-                self._transposed.update_values(values)
-            self._is_transposed_current = True
-        return self._transposed._matvec(x)
+        with self._handle.turn():
+            if self._transposed is None or not self._is_transposed_current:
+                values = np.empty(self._csr.sizes["nnz"], self.dtype)
+                self._handle.read("Ax", values)
+                if self._transposed is None:
+                    arrays = (values, self._csr.structure["Aj"], self._csr.structure["Ap"])
+                    matrix = scipy.sparse.csc_array(arrays, shape=self.shape[::-1])
+                    self._transposed = SparseOperator(matrix, self._results, self._device.index)
+                else:
+                    self._transposed.update_values(values)
+                self._is_transposed_current = True
+            return self._transposed._matvec(x)
 
     def _design_for(self, precision: str, scratch: Path) -> Path:
         if self._results is not None:
