@@ -96,20 +96,20 @@ def main() -> None:
     for name, flags in recipes(options.matrices).items():
         if not (file := inputs / f"{name}.npz").exists():
             product.run("csr_gen", *flags, "--seed=1", "--out", file)
-    sweep = ("--space=quick", "--sample-time=0.04", "--finalists=4")
+    sweep = ("--space=quick", "--sample-time=0.04")
     product.run("clsweep", "sweep", "spmv", *sweep, "--input", inputs, "--out", swept)
     results = clsweep.load(swept)
     by_size: dict[str, list[list[float]]] = defaultdict(list)
     for contest in ranks.contests(results.records):
         shares = shares_on(contest, results, options.out / "finals" / contest[0]["input"])
-        by_size["Under 100,000" if contest[0]["size_nnz"] < 1e5 else "More"].append(shares)
+        by_size["Under 100,000" if contest[0]["nnz"] < 1e5 else "More"].append(shares)
         by_size["All"].append(shares)
     product.print_header("Entries", "Matrices", *COLUMNS)
     for size, rows in reversed(sorted(by_size.items())):
         means = map(statistics.geometric_mean, zip(*rows, strict=True))
         product.print_row(size, len(rows), *(f"{mean:.1%}" for mean in means))
     started = time.monotonic()
-    product.run("clsweep", "pick", "spmv", "--size=m=1000", "--from", swept)
+    product.run("clsweep", "pick", "spmv", "--input", inputs / "rmat-1e+03.npz", "--from", swept)
     print(
         f"\nA pick from these {len(results.records)} rows takes {time.monotonic() - started:.2f} s."
     )

@@ -15,6 +15,14 @@ void copy_in_parallel(std::string_view bytes, char* to) {
   });
 }
 
+Filler as_it_is(const Array& values) {
+  return [&](char* memory) { copy_in_parallel(values.bytes(), memory); };
+}
+
+Filler reordered(const Reordering& reordering, const Array& values) {
+  return [&](char* memory) { reorder_into(reordering, values, memory); };
+}
+
 bool overlap(std::string_view one, std::string_view other) {
   return !one.empty() && !other.empty() && std::less()(one.begin(), other.end()) &&
          std::less()(other.begin(), one.end());
@@ -67,15 +75,18 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integer
       copied[name] = array;
     }
   }
+  std::map<std::string, Filler> fillers;
   for (const auto& [name, array] : copied) {
-    add_buffer(name, array.bytes().size());
+    add_buffer(name, array.bytes().size(), fillers[name] = as_it_is(array));
   }
   for (const auto& [name, reordering] : reorderings_) {
     if (!fixed.contains(reordering.operand)) {
       refuse("found no {} among the fixed operands, and the design lays it out",
              reordering.operand);
     }
-    add_buffer(name, reordering.positions.size() * size_of(fixed.at(reordering.operand).type()));
+    const Array& values = fixed.at(reordering.operand);
+    add_buffer(name, reordering.positions.size() * size_of(values.type()),
+               fillers[name] = reordered(reordering, values));
   }
   for (const Scratch& scratch : design.scratch) {
     add_buffer(scratch.name, evaluate_within(scratch.count, names, 0) * size_of(scratch.type));
@@ -90,11 +101,10 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integer
     }
     bind_launches(open.program, stand_ins);
   }
-  for (const auto& [name, array] : copied) {
-    write(name, array);
-  }
-  for (const auto& [name, reordering] : reorderings_) {
-    write_reordered(name, fixed.at(reordering.operand));
+  if (!session.shares_memory()) {
+    for (const auto& [name, fill] : fillers) {
+      write(name, fill);
+    }
   }
 }
 
@@ -141,23 +151,15 @@ bool BoundDesign::is_passed(const std::string& name) const {
   });
 }
 
-void BoundDesign::add_buffer(const std::string& name, std::size_t bytes) {
-  bindings_.arrays[name] = {new_buffer(session_, name, bytes), bytes};
+void BoundDesign::add_buffer(const std::string& name, std::size_t bytes, const Filler& fill) {
+  bindings_.arrays[name] = {new_buffer(session_, name, bytes, fill), bytes};
 }
 
-void BoundDesign::write(const std::string& name, const Array& values) const {
+void BoundDesign::write(const std::string& name, const Filler& fill) const {
   if (const DeviceArray& array = bindings_.arrays.at(name); array.bytes > 0) {
     const Mapping mapping(session_.queue(), array.buffer, CL_MAP_WRITE_INVALIDATE_REGION,
                           array.bytes);
-    copy_in_parallel(values.bytes(), mapping.address());
-  }
-}
-
-void BoundDesign::write_reordered(const std::string& name, const Array& values) const {
-  if (const DeviceArray& array = bindings_.arrays.at(name); array.bytes > 0) {
-    const Mapping mapping(session_.queue(), array.buffer, CL_MAP_WRITE_INVALIDATE_REGION,
-                          array.bytes);
-    reorder_into(reorderings_.at(name), values, mapping.address());
+    fill(mapping.address());
   }
 }
 
@@ -184,11 +186,11 @@ void BoundDesign::update(const std::string& name, const Array& values) {
     return;
   }
   if (bindings_.arrays.contains(name)) {
-    write(name, values);
+    write(name, as_it_is(values));
   }
   for (const auto& [target, reordering] : reorderings_) {
     if (reordering.operand == name) {
-      write_reordered(target, values);
+      write(target, reordered(reordering, values));
     }
   }
 }

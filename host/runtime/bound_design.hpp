@@ -38,9 +38,8 @@ class BoundDesign {
   void check_fixed(const Arrays& fixed) const;
   void check_is_like_fixed(const std::string& name, const Array& array) const;
   void check_is_open(const Operand& operand) const;
-  void add_buffer(const std::string& name, std::size_t bytes);
-  void write(const std::string& name, const Array& values) const;
-  void write_reordered(const std::string& name, const Array& values) const;
+  void add_buffer(const std::string& name, std::size_t bytes, const Filler& fill = {});
+  void write(const std::string& name, const Filler& fill) const;
   DeviceArrays arrays_of(const Buffers& given) const;
   cl::Buffer buffer_for(const Operand& operand, const Array& array);
   bool is_passed(const std::string& name) const;

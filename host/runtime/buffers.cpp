@@ -30,15 +30,22 @@ cl::Buffer buffer_over(const Session& session, std::shared_ptr<char> memory, std
   return buffer;
 }
 
-cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t bytes) {
+cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t bytes,
+                      const Filler& fill) {
   if (bytes > session.info().max_buffer_bytes) {
     throw Unsupported(fmt::format("{} takes {}, and the device allocates at most {} at once", name,
                                   format_bytes(bytes),
                                   format_bytes(session.info().max_buffer_bytes)));
   }
   bytes = std::max<std::size_t>(bytes, 1);
-  return session.shares_memory() ? buffer_over(session, raw_memory(bytes), bytes)
-                                 : cl::Buffer(session.context(), CL_MEM_READ_WRITE, bytes);
+  if (!session.shares_memory()) {
+    return {session.context(), CL_MEM_READ_WRITE, bytes};
+  }
+  const std::shared_ptr<char> memory = raw_memory(bytes);
+  if (fill) {
+    fill(memory.get());
+  }
+  return buffer_over(session, memory, bytes);
 }
 
 Zeroing::Zeroing(const Session& session) : session_(session) {

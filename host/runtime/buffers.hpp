@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "runtime/session.hpp"
@@ -32,9 +33,13 @@ class Mapping {
   void* address_;
 };
 
-/// With undefined contents, and on a CPU in huge pages. Throws Unsupported beyond the device's
-/// largest allocation.
-cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t bytes);
+/// Writes a buffer's contents to the memory that it is given.
+using Filler = std::function<void(char*)>;
+
+/// On a CPU it is in huge pages, and `fill` sets its contents, which saves mapping it. They are
+/// otherwise undefined. Throws Unsupported beyond the device's largest allocation.
+cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t bytes,
+                      const Filler& fill = {});
 
 /// Fills buffers with zeros. A CPU's driver would do that on one core.
 class Zeroing {

@@ -11,7 +11,8 @@ import numpy as np
 
 from clsweep.analysis import ranks
 from clsweep.analysis.likeness import Forecast, Neighbours
-from clsweep.analysis.results import Results, load
+from clsweep.analysis.outline import outline
+from clsweep.analysis.results import Results
 from clsweep.spec.expressions import value_of
 from clsweep.spec.operation import REAL_BYTES
 from clsweep.spec.options import StrPath
@@ -142,7 +143,7 @@ class History:
 
 
 def _loaded(sweep: StrPath | Results) -> Results:
-    return sweep if isinstance(sweep, Results) else load(sweep)
+    return sweep if isinstance(sweep, Results) else outline(sweep)
 
 
 def _identity(row: Record) -> tuple[str, str]:

@@ -7,7 +7,7 @@ import json
 import math
 import re
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ Row = dict[str, Any]
 _TEXT_COLUMNS = frozenset(
     (
         *("design", "operation", "variant", "input", "device", "driver", "machine", "message"),
-        *("profile", "item_unit", "reference"),
+        *("profile", "item_unit", "reference", "key"),
     )
 )
 _DELIMITERS = "\t;|,"  # The comma is last, since numbers may hold it too.
@@ -61,12 +61,15 @@ def knobs_of(record: Row) -> Row:
     return {name: value for name, value in record.items() if is_knob(name) or name in others}
 
 
+def is_dimension(column: str) -> bool:
+    return column in ("rows", "cols", "nnz") or column.startswith("size_")
+
+
 def dimensions_of(row: Row) -> dict[str, int]:
-    columns = (name for name in row if name in ("rows", "cols", "nnz") or name.startswith("size_"))
-    return {name.removeprefix("size_"): row[name] for name in columns}
+    return {name.removeprefix("size_"): row[name] for name in row if is_dimension(name)}
 
 
-def read_csv(path: Path) -> CsvTable:
+def read_csv(path: Path, wanted: Callable[[str], object] = bool) -> CsvTable:
     """Numbers and truth values get their types. Refuses a row that does not fit the header."""
     text = read_text(path)
     if "\0" in text:
@@ -86,12 +89,12 @@ def read_csv(path: Path) -> CsvTable:
         raise RefusalError(f"{path}: found the column {repeated[0]!r} twice")
 
     width = header.index(columns[-1]) + 1
+    places = [at for at, name in enumerate(header) if name and wanted(name)]
     records = []
     for number, cells in lines[1:]:
         if len(cells) < width or "".join(cells[len(header) :]).strip():
             raise RefusalError(f"{path}:{number}: found {len(cells)} cells, expected {width}")
-        pairs = zip(header, cells, strict=False)
-        records.append({name: cell for name, cell in pairs if name and cell.strip()})
+        records.append({header[at]: cells[at] for at in places if cells[at].strip()})
     marks = _decimal_marks(records, delimiter)
     rows = [{name: value_of(name, cell, marks) for name, cell in each.items()} for each in records]
     return CsvTable(columns, rows[1:] if _starts_with_units(rows) else rows)

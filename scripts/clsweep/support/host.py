@@ -62,10 +62,13 @@ class Run:
         return Run(max(self.status, status), self.records, self.refused)
 
 
+# They are asked for here, since the first use of sysconfig is not safe in several threads.
+_INSTALLED_IN = (sysconfig.get_path("scripts"), sysconfig.get_path("scripts", "posix_user"))
+
+
 def program(name: str = "clsweep-host") -> str:
     """The one that was installed with this package comes before any other on the path."""
-    folders = [sysconfig.get_path("scripts"), sysconfig.get_path("scripts", "posix_user")]
-    found = shutil.which(name, path=os.pathsep.join([*folders, *os.get_exec_path()]))
+    found = shutil.which(name, path=os.pathsep.join([*_INSTALLED_IN, *os.get_exec_path()]))
     if found is None:
         raise RefusalError(f"found no {name}; scripts/setup.sh builds it")
     return found

@@ -56,8 +56,7 @@ def _pick(arguments: argparse.Namespace) -> int:
     operation = load_operation(arguments.operation)
     (precision,) = operation.precisions_for([arguments.precision])
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        # The host reads the sweeps and the matrix while Python imports the model.
-        sweeps = pool.map(load, arguments.sweeps)
+        # The host reads the matrix while Python imports the model and reads the sweeps.
         choosing = pool.submit(host.choose_device, arguments.device, None)
         given = flags.problem_from(arguments)
         problem = with_own_cases(operation, given, [precision], Path(folder), arguments.device)
@@ -65,7 +64,7 @@ def _pick(arguments: argparse.Namespace) -> int:
         from clsweep.analysis.pick import History, Task
 
         device = choosing.result()
-        history = History(list(sweeps), operation.name, precision, device)
+        history = History(arguments.sweeps, operation.name, precision, device)
         if len(found := describing.result()) != 1:
             raise RefusalError(f"found {len(found)} problems, expected one")
         pick = history.pick(Task(found[0]["dimensions"], found[0]["features"]))
