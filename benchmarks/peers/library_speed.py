@@ -70,7 +70,7 @@ def solver_speedup(driver: Path, design: Path, file: Path) -> float:
 
 def over_wall_ms(call: Callable[[], object], design: Path, file: Path) -> float:
     """The machine drifts, so the host times the design again, in turns with the call."""
-    ratios = []
+    ratios: list[float] = []
     for _ in range(3):
         (record,) = product.records("clsweep-host", "run", design, "--input", file)
         ratios.append(in_turns(1, 50, call)[0] / record["wall_ms"])

@@ -7,6 +7,7 @@ sweep's winner are judged by a final of their own, which had no part in choosing
 
 import argparse
 import dataclasses
+import math
 import statistics
 import time
 from collections import defaultdict
@@ -27,7 +28,7 @@ def generated(entries: float) -> dict[str, str]:
     """Flags of csr_gen for about so many entries."""
 
     def side(per_row: int, axes: int = 1) -> int:
-        return round((entries / per_row) ** (1 / axes))
+        return round(math.pow(entries / per_row, 1 / axes))
 
     return {
         "stencil5": f"--kind=stencil2d --points=5 -n {side(5, 2)}",
@@ -105,7 +106,7 @@ def main() -> None:
         by_size["Under 100,000" if contest[0]["nnz"] < 1e5 else "More"].append(shares)
         by_size["All"].append(shares)
     product.print_header("Entries", "Matrices", *COLUMNS)
-    for size, rows in reversed(sorted(by_size.items())):
+    for size, rows in sorted(by_size.items(), reverse=True):
         means = map(statistics.geometric_mean, zip(*rows, strict=True))
         product.print_row(size, len(rows), *(f"{mean:.1%}" for mean in means))
     started = time.monotonic()

@@ -259,7 +259,7 @@ def test_a_design_that_does_not_build_gives_the_compilers_words(tmp_path):
     sweep(write_operation(tmp_path / "own", "kernel void k() { oops; }"), status=1)
     with pytest.raises(RefusalError, match=r"(?s)does not build.*oops"):
         Kernel(next((tmp_path / "out/designs").iterdir()))
-    with pytest.raises(RefusalError, match="design.json"):
+    with pytest.raises(RefusalError, match=r"design\.json"):
         Kernel(os.fspath(tmp_path))
 
 

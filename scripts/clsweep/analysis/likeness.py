@@ -1,16 +1,20 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Predicts how designs do on a problem from how they did on the problems nearest to it."""
+"""Predicts how designs do on a problem from how they did on the problems nearest to it.
 
+It keeps to NumPy, since importing a library of models would add half to the time of a pick.
+"""
+
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 Array = NDArray[np.float64]
 
 _NEIGHBOURS = 8
+_MOST_LEFT_OUT = 200
 _SAME = 1e-9
 
 
@@ -38,7 +42,6 @@ class Neighbours:
         self._scale = np.where(spread > _SAME, spread, 1)
         self._known = ~np.isnan(table)
         self._points = np.nan_to_num((table - self._middle) / self._scale)
-        self._tree = KDTree(self._points if self._names else np.zeros((len(traits), 1)))
         logs = np.log(shares)
         # Where a design was not tried, it counts as a little worse than it is on average, or than
         # those were that were tried there.
@@ -48,7 +51,7 @@ class Neighbours:
 
     def forecast(self, traits: Mapping[str, float]) -> Forecast:
         values = np.array([traits.get(name, np.nan) for name in self._names])
-        point = np.nan_to_num((values - self._middle) / self._scale) if self._names else np.zeros(1)
+        point = np.nan_to_num((values - self._middle) / self._scale)
         distances, problems = self._near(point[None], _NEIGHBOURS)
         own = np.where(self._known, np.abs(self._points - point), 0).sum(axis=1)
         if was_swept := bool(own.min() < _SAME):
@@ -64,18 +67,19 @@ class Neighbours:
         )
 
     def _near(self, points: Array, count: int) -> tuple[Array, NDArray[np.intp]]:
-        ranks = list(range(1, min(count, len(self._logs)) + 1))
-        distances, problems = self._tree.query(points, ranks, p=1)
-        return distances, problems
+        distances = np.array([np.abs(self._points - point).sum(axis=1) for point in points])
+        problems = distances.argsort(axis=1, kind="stable")[:, :count]
+        return np.take_along_axis(distances, problems, axis=1), problems
 
     def _left_out(self) -> tuple[tuple[float, float] | None, float]:
         """Also returns the largest distance from a problem to its nearest other."""
         if len(self._logs) < 3:
             return None, 0
-        distances, problems = self._near(self._tree.data, _NEIGHBOURS + 1)
+        left_out = np.arange(0, len(self._logs), math.ceil(len(self._logs) / _MOST_LEFT_OUT))
+        distances, problems = self._near(self._points[left_out], _NEIGHBOURS + 1)
         distances, problems = distances[:, 1:], problems[:, 1:]
         picks = np.einsum("pn,pnd->pd", _weights(distances), self._logs[problems]).argmax(axis=1)
-        reached = self._logs[np.arange(len(picks)), picks]
+        reached = self._logs[left_out, picks]
         tried = float(np.exp(reached.mean())), float(np.exp(np.quantile(reached, 0.1)))
         return tried, float(distances[:, 0].max())
 

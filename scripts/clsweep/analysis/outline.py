@@ -31,12 +31,14 @@ def _from_table(folder: Path) -> Results | None:
     rows = read_csv(
         folder / "results.csv", lambda name: name in _COLUMNS or is_dimension(name)
     ).rows
-    rows = [row for row in rows if not ranks.is_library(row)]
+    rows = [row for row in rows if row["kind"] == "design"]
     # The table shows one version of each design, so any of its records has the hash.
     keys = {row["design"]: row["key"] for row in rows if ranks.is_timed(row)}
     hashes = {design: read_json(files[key])["design_hash"] for design, key in keys.items()}
     for ranking in filter(None, map(ranks.ranked, ranks.contests(rows))):
         if "features" in (record := read_json(files[ranking[0]["key"]])):
             ranking[0]["features"] = record["features"]
-    known = (row for row in rows if row["design"] in hashes)
-    return Results(folder, [row | {"design_hash": hashes[row["design"]]} for row in known])
+    known = [
+        row | {"design_hash": hashes[row["design"]]} for row in rows if row["design"] in hashes
+    ]
+    return Results(folder, known) if known else None

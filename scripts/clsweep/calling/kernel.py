@@ -143,7 +143,10 @@ class Kernel:
         empty = self._empty_on_device if on_device else self._outputs.empty
         for name in written:
             if name not in arrays:
-                arrays[name] = empty(self._interface.shape_of(name, sizes), operands[name].dtype)
+                shape = self._interface.shape_of(name, sizes)
+                if (dtype := operands[name].dtype) is None:
+                    raise RefusalError(f"found no {name}, expected it, since its type is unknown")
+                arrays[name] = empty(shape, dtype)
         if on_device:
             self._handle.enqueue(arrays, written)
         else:

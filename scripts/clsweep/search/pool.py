@@ -37,7 +37,7 @@ class Pool:
         own, theirs = self._places[list(designs)], self._places[list(others)]
         differences = np.sum([each[own, None] != each[theirs] for each in self._columns], axis=0)
         fewest = differences.min(axis=1)
-        return [designs[position] for position in np.flatnonzero(fewest == fewest.min())]
+        return [designs[int(at)] for at in np.flatnonzero(fewest == fewest.min())]
 
     def _nearest_places(self, design: int) -> Indices:
         """Of the designs that differ in the fewest knobs. Constraints may tie several together."""

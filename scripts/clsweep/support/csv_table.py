@@ -2,6 +2,7 @@
 """CSV files: ours, and those that a spreadsheet has saved."""
 
 import csv
+import functools
 import io
 import json
 import math
@@ -96,7 +97,8 @@ def read_csv(path: Path, wanted: Callable[[str], object] = bool) -> CsvTable:
             raise RefusalError(f"{path}:{number}: found {len(cells)} cells, expected {width}")
         records.append({header[at]: cells[at] for at in places if cells[at].strip()})
     marks = _decimal_marks(records, delimiter)
-    rows = [{name: value_of(name, cell, marks) for name, cell in each.items()} for each in records]
+    typed = functools.cache(value_of)  # Most cells repeat.
+    rows = [{name: typed(name, cell, marks) for name, cell in each.items()} for each in records]
     return CsvTable(columns, rows[1:] if _starts_with_units(rows) else rows)
 
 

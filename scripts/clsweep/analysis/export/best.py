@@ -40,8 +40,8 @@ def export_winners(results: Results, out: Path) -> list[Path]:
         if not _is_export(folder) and any(folder.glob("*.*")):
             raise RefusalError(f"{folder}: found files, expected a new folder or an earlier export")
     for earlier in filter(_is_export, [*out.glob("*"), out]):
-        for name in [*_synthesized(earlier), *_FILES]:
-            (earlier / name).unlink(missing_ok=True)
+        for file in [*_synthesized(earlier), *map(Path, _FILES)]:
+            (earlier / file).unlink(missing_ok=True)
         for folder in [*earlier.glob("build/*"), earlier / "build", earlier]:
             with contextlib.suppress(OSError):  # Whatever else is there stays.
                 folder.rmdir()
@@ -82,7 +82,7 @@ def _export(winner: Record, design: Path, folder: Path) -> None:
     }
     folder.mkdir(parents=True, exist_ok=True)
     write_atomically(folder / _LAUNCH, f"{json.dumps(launch, indent=2)}\n".encode())
-    for name in ["kernel.cl", "design.json", *_synthesized(design)]:
+    for name in [Path("kernel.cl"), Path("design.json"), *_synthesized(design)]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(design / name, folder / name)
     templates = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)

@@ -8,9 +8,9 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from clsweep.analysis import ranks
+from clsweep.analysis.pick import History, Pick, Task
 from clsweep.analysis.results import load
 from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
@@ -20,9 +20,6 @@ from clsweep.spec.operation import REAL_BYTES, load_operation
 from clsweep.spec.options import Measure, Problem
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, printable
-
-if TYPE_CHECKING:
-    from clsweep.analysis.pick import Pick
 
 
 def register(add: AddCommand) -> None:
@@ -56,13 +53,11 @@ def _pick(arguments: argparse.Namespace) -> int:
     operation = load_operation(arguments.operation)
     (precision,) = operation.precisions_for([arguments.precision])
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        # The host reads the matrix while Python imports the model and reads the sweeps.
+        # The host reads the matrix while Python reads the sweeps.
         choosing = pool.submit(host.choose_device, arguments.device, None)
         given = flags.problem_from(arguments)
         problem = with_own_cases(operation, given, [precision], Path(folder), arguments.device)
         describing = pool.submit(host.features, operation.name, precision, problem.flags())
-        from clsweep.analysis.pick import History, Task
-
         device = choosing.result()
         history = History(arguments.sweeps, operation.name, precision, device)
         if len(found := describing.result()) != 1:
@@ -93,7 +88,7 @@ def _times_of(
     return {row["design"]: ranks.quoted_time(row)[0] for row in ranked}
 
 
-def _facts_of(pick: "Pick") -> dict[str, object]:
+def _facts_of(pick: Pick) -> dict[str, object]:
     forecast = dataclasses.asdict(pick.forecast)
     typical, low = forecast["tried"] or (None, None)
     return {
@@ -105,7 +100,7 @@ def _facts_of(pick: "Pick") -> dict[str, object]:
     }
 
 
-def _explained(pick: "Pick", design: str, times: dict[str, float]) -> list[str]:
+def _explained(pick: Pick, design: str, times: dict[str, float]) -> list[str]:
     forecast = pick.forecast
     if times:
         listed = ", ".join(f"{name} {time:.4g} ms" for name, time in times.items())
@@ -119,7 +114,7 @@ def _explained(pick: "Pick", design: str, times: dict[str, float]) -> list[str]:
     if forecast.tried is None:
         return [*lines, "That is a guess: there are too few problems to tell how good picks are."]
     lines.append(
-        f"With each of the {pick.problems} known problems left out, picks had "
+        f"With the {pick.problems} known problems left out in turn, picks had "
         f"{forecast.tried[0]:.0%} "
         f"in geometric mean, and {forecast.tried[1]:.0%} or more in nine of ten. The best single "
         f"design has {forecast.single:.0%}."
