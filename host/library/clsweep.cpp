@@ -286,7 +286,9 @@ clsweep_status clsweep_features(int32_t rows, int32_t cols, const int32_t* start
     const auto entries = static_cast<size_t>(rising.as<std::int32_t>().back());
     const Arrays operands{{"Ap", rising},
                           {"Aj", clsweep::array_of({"Aj", CLSWEEP_I32, columns, entries})}};
-    text = clsweep::to_text(clsweep::features_of({{"rows", rows}, {"cols", cols}}, operands));
+    const clsweep::Operands given{{}, {{"rows", rows}, {"cols", cols}}, operands};
+    const clsweep::CsrPattern matrix(clsweep::LayoutInput(given, {}));
+    text = clsweep::to_text(clsweep::features_of(matrix));
     *not_null(features, "a place for the text") = text.c_str();
   });
 }

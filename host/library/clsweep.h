@@ -103,7 +103,7 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
                                cl_event* done);
 
 /* One application on arrays of the host's, for which it waits. A CPU uses them in place if they are
- * aligned as its buffers are, and a built-in design for CPUs reads its inputs at any address. */
+ * aligned as its buffers are, and the built-in variants for CPUs read inputs at any address. */
 clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count);
 
 /* The features by which `clsweep pick` knows a CSR matrix, as JSON. The text holds until the

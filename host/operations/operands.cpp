@@ -111,7 +111,7 @@ std::pair<std::int64_t, std::int64_t> extents_or(const Recipe& recipe, std::stri
   if (file == recipe.options.files.end()) {
     return {rows, cols};
   }
-  const Shape shape = read_dense(file->second, recipe.precision).shape();
+  const Shape shape = read_dense(file->second, recipe.precision, name).shape();
   if (shape.empty() || shape.size() > 2) {
     refuse("operand {} in {}: found {} dimensions, expected a matrix", name, file->second.string(),
            shape.size());
@@ -156,7 +156,7 @@ Array real_operand(const Recipe& recipe, std::string_view name, const Shape& sha
   if (file == recipe.options.files.end()) {
     return drawn(recipe, name, shape, [](Random& random) { return random.signed_unit(); });
   }
-  const Array given = read_dense(file->second, recipe.precision);
+  const Array given = read_dense(file->second, recipe.precision, name);
   if (without_ones(given.shape()) != without_ones(shape)) {
     refuse("operand {} in {}: found the shape ({}), expected ({})", name, file->second.string(),
            fmt::join(given.shape(), ", "), fmt::join(shape, ", "));

@@ -19,7 +19,7 @@ const fs::path* file_of(const Recipe& recipe, std::string_view operand) {
 }
 
 Array read_operand(const std::string& name, const fs::path& file, ElementType type) {
-  return naming_file("operand " + name, [&] { return read_dense(file, type); });
+  return naming_file("operand " + name, [&] { return read_dense(file, type, name); });
 }
 
 /// Collects what is said of each dimension, and by whom.

@@ -47,11 +47,7 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integer
     : session_(session), open_(open), dimensions_(std::move(dimensions)) {
   const Design& design = open.design;
   dimensions_.insert(open.exported_dimensions.begin(), open.exported_dimensions.end());
-  for (const auto& [name, size] : dimensions_) {
-    if (open.is_built_in && size < 0) {
-      refuse("found {} = {}, expected 0 or more", name, size);
-    }
-  }
+  check_names(fixed);
   for (const Operand& operand : open.interface) {
     counts_[operand.name] = open.count_of(operand, dimensions_);
   }
@@ -104,6 +100,41 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integer
   if (!session.shares_memory()) {
     for (const auto& [name, fill] : fillers) {
       write(name, fill);
+    }
+  }
+}
+
+void BoundDesign::check_names(const Arrays& fixed) const {
+  const auto is_operand = [&](const std::string& name) {
+    return std::ranges::count(open_.interface, name, &Operand::name) > 0;
+  };
+  for (const auto& [name, size] : dimensions_) {
+    if (!open_.takes(name)) {
+      refuse("found the size {}, which the design does not take", name);
+    }
+    if (open_.is_built_in && size < 0) {
+      refuse("found {} = {}, expected 0 or more", name, size);
+    }
+  }
+  for (const auto& [name, array] : fixed) {
+    if (dimensions_.contains(name)) {
+      refuse("found {} among the operands or as a real number, expected a whole size", name);
+    }
+    if (!is_operand(name) && !open_.takes(name)) {
+      refuse("found {}, which the design does not take", name);
+    }
+  }
+  std::set<std::string> needed;
+  if (open_.is_built_in) {
+    for (const Operand& operand : open_.interface) {
+      std::ranges::copy_if(operand.axes, std::inserter(needed, needed.end()), is_name);
+    }
+  } else {
+    needed = plain_arguments_of(open_.design);
+  }
+  for (const std::string& name : needed) {
+    if (!dimensions_.contains(name) && !fixed.contains(name) && !is_operand(name)) {
+      refuse("found no {}, expected it among the sizes and scalars", name);
     }
   }
 }
@@ -235,6 +266,9 @@ DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
     if (found < bytes) {
       refuse("found {} bytes in {}, expected at least {}", found, name, bytes);
     }
+    if (operand.is_written() && (buffer.getInfo<CL_MEM_FLAGS>() & CL_MEM_READ_ONLY) != 0) {
+      refuse("found {} in a buffer that is read-only, expected one that kernels may write", name);
+    }
     arrays[name] = {buffer, bytes};
   }
   for (const Operand& operand : open_.interface) {
@@ -265,10 +299,16 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
     bind_launches(program, arrays);
   }
   Zeroing* zeroing = std::get_if<Zeroing>(overwriting);
+  // With no term to add up, a design need not write its output at all.
+  const bool has_no_terms =
+      open_.is_built_in &&
+      std::ranges::any_of(dimensions_, [](const auto& size) { return size.second == 0; });
   for (const auto& [name, array] : arrays) {
-    if (zeroing != nullptr && open_.operand(name).role == Operand::Role::updated &&
-        array.bytes > 0) {
+    const Operand::Role role = open_.operand(name).role;
+    if (array.bytes > 0 && role == Operand::Role::updated && zeroing != nullptr) {
       after = {zeroing->enqueue(array.buffer, array.bytes, after)};
+    } else if (array.bytes > 0 && role == Operand::Role::output && has_no_terms) {
+      after = {Zeroing(session_).enqueue(array.buffer, array.bytes, after)};
     }
   }
   launcher_->submit_in_order(after);
@@ -291,9 +331,8 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
 
 cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
   const std::string_view bytes = array.bytes();
-  // The built-in designs for a CPU read an input at any address. NumPy aligns to only 16 bytes.
-  const bool is_lenient =
-      open_.is_built_in && open_.design.target == "cpu" && !operand.is_written();
+  // NumPy aligns to only 16 bytes.
+  const bool is_lenient = open_.takes_unaligned_inputs && !operand.is_written();
   const std::size_t alignment = is_lenient ? size_of(array.type()) : session_.alignment();
   if (session_.shares_memory() && !bytes.empty() &&
       reinterpret_cast<std::uintptr_t>(bytes.data()) % alignment == 0) {

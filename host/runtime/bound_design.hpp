@@ -34,6 +34,7 @@ class BoundDesign {
   void call(const Arrays& given, Overwriting* overwriting);
 
  private:
+  void check_names(const Arrays& fixed) const;
   void check(const Operand& operand, const Array& array) const;
   void check_fixed(const Arrays& fixed) const;
   void check_is_like_fixed(const std::string& name, const Array& array) const;

@@ -3,16 +3,31 @@
 
 #include <fmt/ranges.h>
 
+#include <sstream>
+
 #include "model/parameters.hpp"
 #include "model/synthesis.hpp"
 #include "runtime/bound_launch.hpp"
 #include "runtime/form.hpp"
 #include "support/arithmetic.hpp"
+#include "support/text.hpp"
 
 namespace clsweep {
 namespace {
 
-constexpr std::string_view overwrite_macro = "CLSWEEP_OVERWRITE";
+/// Whether a line with that `start` names the macro. A comment does not count.
+bool has_directive(const Design& design, std::string_view start, std::string_view macro) {
+  std::istringstream source(design.source);
+  for (std::string line; std::getline(source, line);) {
+    std::string code = line.substr(0, std::min(line.find("//"), line.find("/*")));
+    const bool names_it = mentions(code, macro);
+    std::erase_if(code, [](char character) { return character == ' ' || character == '\t'; });
+    if (names_it && code.starts_with(start)) {
+      return true;
+    }
+  }
+  return false;
+}
 
 cl::Program program_for(const Session& session, const Design& design, const std::string& options) {
   const DeviceInfo& device = session.info();
@@ -32,20 +47,49 @@ cl::Program program_for(const Session& session, const Design& design, const std:
   return built.program;
 }
 
-/// A user's operation may have a built-in one's name, and other operands.
+/// A user's operation may have a built-in one's name, and other operands or scalars.
 bool describes(const Interface& interface, const Design& design, const Interface& declared) {
-  return !interface.empty() &&
-         (!design.layouts.empty() || std::ranges::all_of(declared, [&](const Operand& operand) {
-           return std::ranges::count(interface, operand.name, &Operand::name) > 0;
-         }));
+  std::set<std::string> own = plain_arguments_of(design);
+  for (const Operand& operand : declared) {
+    own.insert(operand.name);
+  }
+  for (const Operand& operand : interface) {
+    std::erase_if(own, [&](const std::string& name) {
+      return name == operand.name || name == operand.range ||
+             std::ranges::count(operand.axes, name) > 0;
+    });
+  }
+  return !interface.empty() && (!design.layouts.empty() || own.empty());
 }
 
 }  // namespace
 
+std::set<std::string> plain_arguments_of(const Design& design) {
+  std::set<std::string> names;
+  for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
+    for (const Argument& argument : launch->arguments) {
+      if (is_name(argument.text) && !design.names({}).contains(argument.text)) {
+        names.insert(argument.text);
+      }
+    }
+  }
+  for (const Repeat* repeat : all_of_kind<Repeat>(design.steps)) {
+    names.erase(repeat->counter);
+  }
+  for (const Scratch& scratch : design.scratch) {
+    names.erase(scratch.name);
+  }
+  for (const char* of_the_host : {"compute_units", "group_count", "part"}) {
+    names.erase(of_the_host);
+  }
+  return names;
+}
+
 OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     : design(load_design(folder)),
       program(program_for(session, design, parameters_option)),
-      interface(interface_of(design.operation, design.precision)) {
+      interface(interface_of(design.operation, design.precision)),
+      takes_unaligned_inputs(has_directive(design, "#define", "CLSWEEP_UNALIGNED_INPUTS")) {
   const Interface declared = declared_interface(design, parameters_in(program));
   is_built_in = describes(interface, design, declared);
   if (is_built_in) {
@@ -73,10 +117,26 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
 }
 
 Overwriting OpenDesign::overwriting(const Session& session) const {
-  if (session.info().has_compiler() && design.source.find(overwrite_macro) != std::string::npos) {
-    return program_for(session, design, fmt::format(" -D{}", overwrite_macro));
+  if (session.info().has_compiler() && has_directive(design, "#if", "CLSWEEP_OVERWRITE")) {
+    return program_for(session, design, " -DCLSWEEP_OVERWRITE");
   }
   return Zeroing(session);
+}
+
+bool OpenDesign::takes(const std::string& name) const {
+  const auto has_it = [&](const Expression& text) { return mentions(text, name); };
+  if (is_built_in) {
+    return std::ranges::any_of(interface, [&](const Operand& operand) {
+      return operand.range == name || std::ranges::any_of(operand.axes, has_it);
+    });
+  }
+  const auto is_in = [&](const Launch* launch) { return launch->mentions(name); };
+  return !design.knobs.contains(name) &&
+         (exported_dimensions.contains(name) || design.specialized_dimensions.contains(name) ||
+          std::ranges::any_of(all_of_kind<Launch>(design.steps), is_in) ||
+          std::ranges::any_of(all_of_kind<Repeat>(design.steps), has_it, &Repeat::rounds) ||
+          std::ranges::any_of(design.scratch, has_it, &Scratch::count) ||
+          std::ranges::any_of(design.constraints, has_it));
 }
 
 const Operand& OpenDesign::operand(const std::string& name) const {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <set>
 #include <variant>
 
 #include "model/design.hpp"
@@ -22,6 +23,9 @@ struct OpenDesign {
 
   Overwriting overwriting(const Session& session) const;
 
+  /// Whether a size or a scalar of that name means anything to it.
+  bool takes(const std::string& name) const;
+
   /// Refuses an unknown name.
   const Operand& operand(const std::string& name) const;
 
@@ -32,10 +36,14 @@ struct OpenDesign {
   Design design;
   cl::Program program;
   Interface interface;
+  bool takes_unaligned_inputs;
   bool is_built_in = false;
   Integers exported_dimensions;
   Integers exported_counts;
 };
+
+/// The arguments that are bare names, and that neither the design nor the host gives a value.
+std::set<std::string> plain_arguments_of(const Design& design);
 
 /// As model/parameters.hpp takes them. The program must be built with `parameters_option`.
 Json parameters_in(cl::Program program);

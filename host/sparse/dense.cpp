@@ -52,21 +52,25 @@ std::string as_npy(std::string_view file, const Csr& matrix) {
   return bytes;
 }
 
-StoredArray stored_operand(Source& source, ElementType type) {
+StoredArray stored_operand(Source& source, ElementType type, std::string_view name) {
   if (source.peek(npy_magic.size()) == npy_magic) {
     return StoredArray(source);
   }
+  if (source.peek(4) == "PK\3\4") {
+    refuse("{}: found a zip or .npz file, expected one array (save it with numpy.save)",
+           source.name());
+  }
   const ElementType precision = type == ElementType::f32 ? type : ElementType::f64;
   const Csr matrix =
-      is_matlab(source) ? read_matlab(source, precision) : read_dense_text(source, precision);
+      is_matlab(source) ? read_matlab(source, precision, name) : read_dense_text(source, precision);
   require_exact_integers(source.name(), matrix, type);
   return StoredArray(*open_bytes(source.name(), as_npy(source.name(), matrix)));
 }
 
 }  // namespace
 
-Array read_dense(const fs::path& path, ElementType type) {
-  return stored_operand(*decompressed(open_file(path)), type).converted(type);
+Array read_dense(const fs::path& path, ElementType type, std::string_view name) {
+  return stored_operand(*decompressed(open_file(path)), type, name).converted(type);
 }
 
 }  // namespace clsweep

@@ -9,6 +9,7 @@ namespace clsweep {
 /// Reads a user's dense operand as `type`, from a .npy, Matrix Market or MATLAB file that may be
 /// compressed. The last two give two dimensions, with a vector as one column, and zeros where a
 /// sparse file has no entry. An element that `type` cannot hold is refused as by read_npy().
-Array read_dense(const fs::path& path, ElementType type);
+/// Of a MATLAB file's variables, one with the operand's `name` comes first.
+Array read_dense(const fs::path& path, ElementType type, std::string_view name = "");
 
 }  // namespace clsweep

@@ -35,6 +35,7 @@ class EdgeListParser {
   EdgeList graph() {
     read_edges();
     require_no_size_line();
+    require_no_square_table();
     require_declared_edges();
     const std::int64_t nodes = std::max(node_count(), comments_.nodes.value_or(0));
     if (nodes > max_index) {
@@ -170,6 +171,16 @@ class EdgeListParser {
     }
   }
 
+  /// A small dense matrix of whole numbers would pass for as many edges as it has rows.
+  void require_no_square_table() const {
+    if (!described() && edges_ > 2 && edges_ == std::ssize(columns_.roles)) {
+      refuse(
+          "{}: found a square table of numbers, expected a known format (save a matrix with "
+          "numpy.save, or for an edge list put '# Directed graph' above it)",
+          text_.name());
+    }
+  }
+
   void require_declared_edges() const {
     if (edges_ < comments_.edges.value_or(0)) {
       refuse(
@@ -182,6 +193,10 @@ class EdgeListParser {
     std::vector<std::string> parts;
     if (!comments_.undirected) {
       parts.emplace_back("no comment says '# Undirected graph', so the edges are directed");
+    }
+    // pandas writes this above columns that have no names.
+    if (!described() && columns_.separator == ',' && first_.row == 0 && first_.col == 1) {
+      parts.emplace_back("the first line counts as an edge, not as names");
     }
     for (std::size_t column = 1; const EdgeColumn role : columns_.roles) {
       if (role == EdgeColumn::weight_or_time) {

@@ -41,16 +41,20 @@ bool mentions(std::string_view name, std::initializer_list<std::string_view> par
 }
 
 EdgeColumn role_named(std::string_view name) {
+  const auto is_among = [&](std::initializer_list<std::string_view> names) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+  };
   if (mentions(name, {"time", "date", "unix"}) || name == "ts") {
     return EdgeColumn::unused;
   }
   if (mentions(name, {"weight", "sign", "rating", "value", "count"})) {
     return EdgeColumn::weight;
   }
-  if (mentions(name, {"from", "source", "src"})) {
+  if (mentions(name, {"from", "source", "src"}) || is_among({"row", "i", "u"})) {
     return EdgeColumn::source;
   }
-  if (mentions(name, {"target", "dst", "dest", "tgt", "tonode", "to_"}) || name == "to") {
+  if (mentions(name, {"target", "dst", "dest", "tgt", "tonode", "to_"}) ||
+      is_among({"to", "col", "column", "j", "v"})) {
     return EdgeColumn::target;
   }
   return EdgeColumn::weight_or_time;
@@ -63,6 +67,9 @@ std::optional<Roles> roles_named(const Words& names) {
   Roles roles(names.size());
   std::transform(names.begin(), names.end(), roles.begin(), role_named);
   const auto count = [&](EdgeColumn role) { return std::count(roles.begin(), roles.end(), role); };
+  if (count(EdgeColumn::target) == 2 && names.back() == "v") {
+    roles.back() = EdgeColumn::weight;  // As in "i,j,v".
+  }
   if (count(EdgeColumn::source) != 1 || count(EdgeColumn::target) != 1 ||
       count(EdgeColumn::weight) > 1) {
     return std::nullopt;

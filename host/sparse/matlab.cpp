@@ -140,12 +140,12 @@ bool is_matlab(Source& source) {
   return version == 1 || version == 2;
 }
 
-Csr read_matlab(Source& source, ElementType precision) {
+Csr read_matlab(Source& source, ElementType precision, std::string_view wanted) {
   if (matlab_version(source) == 2) {
-    return read_matlab_hdf5(source, precision);
+    return read_matlab_hdf5(source, precision, wanted);
   }
   const bool little_endian = source.take(matlab_header_bytes).ends_with("IM");
-  MatlabVariables variables(source.name());
+  MatlabVariables variables(source.name(), wanted);
   while (!source.peek(1).empty()) {
     read_variable(source, little_endian != (std::endian::native == std::endian::little), variables);
   }

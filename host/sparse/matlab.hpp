@@ -11,6 +11,6 @@ namespace clsweep {
 bool is_matlab(Source& source);
 
 /// Reads `source` to its end, and gives the variable that MatlabVariables chooses.
-Csr read_matlab(Source& source, ElementType precision);
+Csr read_matlab(Source& source, ElementType precision, std::string_view wanted = "");
 
 }  // namespace clsweep

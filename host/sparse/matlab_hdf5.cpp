@@ -127,13 +127,13 @@ class Hdf5Walker {
 
 }  // namespace
 
-Csr read_matlab_hdf5(Source& source, ElementType precision) {
+Csr read_matlab_hdf5(Source& source, ElementType precision, std::string_view wanted) {
   const TemporaryCopy copy;
   copy.fill(source);
   return read_in_child(source.name(), [&] {
     const Hdf5File file(source.name(), copy.path());
     ::unlink(copy.path().c_str());  // From here on, an interrupted run leaves nothing behind.
-    MatlabVariables variables(source.name());
+    MatlabVariables variables(source.name(), wanted);
     Hdf5Walker(file, variables).walk();
     return variables.take_matrix(precision);
   });

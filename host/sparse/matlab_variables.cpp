@@ -19,7 +19,10 @@ constexpr std::string_view suitesparse_matrix = "Problem.A";
 /// MATLAB stores no zeros, so SuiteSparse keeps the pattern of the explicit ones here.
 constexpr std::string_view suitesparse_zeros = "Problem.Zeros";
 
-int preference(const MatlabVariable& variable) {
+int preference(const MatlabVariable& variable, std::string_view wanted) {
+  if (variable.name == wanted && !wanted.empty()) {
+    return 6;
+  }
   if (variable.name == suitesparse_matrix) {
     return 5;
   }
@@ -58,11 +61,11 @@ void MatlabVariables::offer(const MatlabVariable& variable, const Loader& load) 
     zeros_ = loaded(variable, load);
   } else if (variable.name.starts_with("Problem.") && variable.name != suitesparse_matrix) {
     pass_over(variable.name);
-  } else if (!best_ || preference(variable) > preference(best_->variable)) {
+  } else if (!best_ || preference(variable, wanted_) > preference(best_->variable, wanted_)) {
     best_.reset();  // Its memory is free before the next is checked.
     best_ = loaded(variable, load);
     equals_ = {variable.name};
-  } else if (preference(variable) == preference(best_->variable)) {
+  } else if (preference(variable, wanted_) == preference(best_->variable, wanted_)) {
     equals_.push_back(variable.name);
   }
 }
@@ -89,6 +92,11 @@ Csr MatlabVariables::take_matrix(ElementType precision) {
            file_, first_names(equals_));
   }
   const MatlabVariable variable = best_->variable;
+  // A matrix may hide in a cell or a nested struct, beside a size or a tolerance.
+  if (preference(variable, wanted_) <= 1 && !others_.empty()) {
+    refuse("{}: found only the number {} beside {}, expected a matrix (save it alone)", file_,
+           excerpt(variable.name), first_names(others_));
+  }
   if (variable.complex) {
     refuse("{}: found complex values, expected real ones (save real(A) or abs(A))",
            place_of(variable));
@@ -112,8 +120,9 @@ Csr MatlabVariables::take_matrix(ElementType precision) {
     matrix = from_full(std::move(*best_));
   }
   require_fitting_entries(place_of(variable), matrix, precision);
-  if (offered_ > 1 && variable.name != suitesparse_matrix) {
-    note("{}: of its {} numeric variables, {} is read", file_, offered_, excerpt(variable.name));
+  if (const std::size_t count = offered_ + others_.size();
+      count > 1 && variable.name != suitesparse_matrix && variable.name != wanted_) {
+    note("{}: of its {} variables, {} is read", file_, count, excerpt(variable.name));
   }
   return matrix;
 }

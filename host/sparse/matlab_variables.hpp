@@ -30,7 +30,9 @@ class MatlabVariables {
   /// Gives a variable's arrays unchecked. A full one has only values, column by column.
   using Loader = std::function<Csc()>;
 
-  explicit MatlabVariables(std::string file) : file_(std::move(file)) {}
+  /// A variable named `wanted` comes before all others.
+  MatlabVariables(std::string file, std::string_view wanted)
+      : file_(std::move(file)), wanted_(wanted) {}
 
   /// What messages call the variable: "FILE(NAME)".
   std::string place_of(const MatlabVariable& variable) const;
@@ -38,7 +40,7 @@ class MatlabVariables {
   /// Calls `load` only if the variable may be needed.
   void offer(const MatlabVariable& variable, const Loader& load);
 
-  /// For text, cells and the like, which only a refusal mentions.
+  /// For text, cells and the like, which cannot be the matrix.
   void pass_over(const std::string& name) { others_.push_back(name); }
 
   /// Notes which variable it took, unless that is evident.
@@ -55,6 +57,7 @@ class MatlabVariables {
   Csr from_full(Loaded full) const;
 
   std::string file_;
+  std::string wanted_;
   std::optional<Loaded> best_;
   std::optional<Loaded> zeros_;
   std::vector<std::string> equals_;  ///< the best and those of its kind

@@ -61,13 +61,14 @@ struct Inventory {
 
   void classify(const fs::path& path, Source& member) {
     const bool matlab = is_matlab(member);
+    const bool npy = member.peek(npy_magic.size()) == npy_magic;
     const auto text = plain_text(member);
     const std::string_view head = text->peek(TextReader::head_bytes);
     if (has_its_folders_name(path) && (matlab || starts_like_boeing(head))) {
       named_files.push_back(path);
     } else if (is_banner(head)) {
       market_files.push_back(path);
-    } else if (matlab || starts_like_published_text(head)) {
+    } else if (matlab || npy || starts_like_published_text(head)) {
       other_matrix_files.push_back(path);
     }
   }

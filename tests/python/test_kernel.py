@@ -17,7 +17,7 @@ import clsweep
 from calling import at_a_fence, designs_of, in_a_process, random_matrix
 from clsweep import Kernel, Measure, Problem, RefusalError, Space
 from clsweep.spec.operation import load_operation
-from own_kernels import sweep, write_operation
+from own_kernels import step, sweep, write_operation
 from sweeping import call
 from test_mops import operand_flags, users_arrays
 from test_repeat import write_scan, write_spread
@@ -62,6 +62,15 @@ def test_the_kernel_keeps_nothing_of_the_callers_arrays(spmv):
     assert_close(kernel(x=X), A @ X)
 
 
+def test_bare_values_are_refused_for_a_matrix_in_another_order(spmv):
+    kernel = Kernel(spmv["csr"], A=A.tocsc())
+    with pytest.raises(RefusalError, match="expected the whole matrix as A"):
+        kernel.update(Ax=A.tocsc().data)
+    assert_close(kernel(x=X, A=2 * A.tocsc()), 2 * A @ X)
+    kernel.update(A=A)
+    assert_close(kernel(x=X, Ax=3 * A.data), 3 * A @ X)
+
+
 def test_a_result_that_is_held_is_never_written_again(spmv):
     kernel = Kernel(spmv["hybrid"], A=A)
     views = []
@@ -91,6 +100,9 @@ def test_a_product_takes_its_sizes_from_each_call(tmp_path, operation):
         for n, arranged in ((1, np.array), (37, np.asfortranarray), (64, misaligned)):
             right = arranged(RANDOM.random((200, n)))
             assert_close(kernel(B=right), left @ right)
+        if operation != "spmm":
+            kernel(A=np.ones((9, 1)), B=np.ones((1, 9)))  # Its memory serves the next result.
+            assert not kernel(A=np.ones((9, 0)), B=np.ones((0, 9))).any()
 
 
 @pytest.mark.parametrize("operation", ["hpe", "sap", "opsa", "opsaw", "sasaw"])
@@ -242,6 +254,41 @@ def test_a_users_own_kernel_from_its_export(tmp_path):
         kernel(A=large)
     with pytest.raises(RefusalError, match="width % TILE == 0"):
         kernel(A=large, B=room, width=6, height=32)
+    assert np.array_equal(kernel(A=large, B=room, width=8, height=24, alpha=0.5), large.T / 2)
+    for mistake, cause in (
+        ({"alpha": 1, "widht": 8}, "the size widht, which the design does not take"),
+        ({"alpha": 1, "TILE": 8}, "the size TILE"),
+        ({"alhpa": 0.5}, "found alhpa, which"),
+        ({"alpha": 1, "width": 16.5}, "expected a whole size"),
+        ({}, "found no alpha"),
+    ):
+        with pytest.raises(RefusalError, match=cause):
+            Kernel(tmp_path / "best", **mistake)(A=small)
+    on_device = partial(
+        pyopencl.array.to_device, (kernel := Kernel(tmp_path / "best", alpha=1)).queue
+    )
+    with pytest.raises(RefusalError, match="found B in a part of its buffer"):
+        kernel(A=on_device(small), B=on_device(small.ravel())[:4])
+    with pytest.raises(RefusalError, match="found Context, expected a CommandQueue"):
+        Kernel(tmp_path / "best", queue=kernel.queue.context)
+
+
+def test_a_users_own_kernel_is_not_taken_for_ours(tmp_path):
+    """It has a built-in name, needs aligned inputs, and only talks of overwriting."""
+    source = """// No CLSWEEP_OVERWRITE here.
+        kernel void k(int n, float alpha, global const float* x, global float* y) {
+          y[get_global_id(0)] += (size_t)x % 64 + alpha * x[get_global_id(0)];
+        }"""
+    case = """x = given.values("x", n)
+return Case({"y": 2 * x}, {"y": 0}, operands={"alpha": 2.0, "y": 0 * x}, flops=n)"""
+    arguments = step("int n, float alpha, const float* x, float* y")
+    folder = write_operation(tmp_path / "own", source, case, steps=arguments)
+    (folder / "op.toml").write_text((folder / "op.toml").read_text().replace('"own"', '"spmv"'))
+    sweep(folder)
+    call("clsweep", "export", tmp_path / "out", "--best")
+    kernel, x = Kernel(tmp_path / "out/best", alpha=3.0), np.arange(25, dtype="f4")[1:]
+    for _ in range(3):
+        assert np.array_equal(kernel(x=x), 3 * x)
 
 
 def test_a_users_own_repeats(tmp_path):

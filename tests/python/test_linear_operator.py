@@ -49,6 +49,16 @@ def test_new_values_are_in_the_order_of_the_given_data(form):
     assert np.array_equal(operator @ np.eye(2), matrix.toarray())
     with pytest.raises(RefusalError, match=r"found the shape \(3,\), expected \(4,\)"):
         operator.update_values(np.ones(3))
+    with pytest.raises(RefusalError, match="found complex128 in data"):
+        operator.update_values(1j * matrix.data)
+
+    matrix.sum_duplicates()  # As many of SciPy's functions do unasked.
+    operator.update_values(2 * matrix.data)
+    assert np.array_equal(operator @ np.eye(2), 2 * matrix.toarray())
+    operator.update_values(3 * matrix.tocsc())
+    assert np.array_equal(operator @ np.eye(2), 3 * matrix.toarray())
+    with pytest.raises(RefusalError, match="another structure"):
+        operator.update_values(scipy.sparse.eye_array(2))
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,8 @@ def test_a_design_that_was_edited_since_is_not_named(swept, tmp_path):
     with (copy / "designs" / FOR_BANDS / "kernel.cl").open("a") as file:
         file.write("// An edit.\n")
     assert pick(copy, "--input", saved(tmp_path, "band", 600)).stdout.endswith(f"{FOR_GRAPHS}\n")
+    shutil.rmtree(copy / "designs" / FOR_BANDS)
+    assert "had 50%" in pick(copy, "--input", saved(tmp_path, "band", 500)).stderr
 
 
 def test_the_table_gives_the_same_pick_as_the_records(tmp_path):
@@ -100,7 +102,24 @@ def test_the_table_gives_the_same_pick_as_the_records(tmp_path):
     (out / "results.csv").write_text("design\nedited\n")
     from_records = json.loads(pick(out, *new).stdout)
     assert from_table.pop("likeliest") == pytest.approx(from_records.pop("likeliest"), rel=1e-5)
-    assert from_table == pytest.approx(from_records, rel=1e-5)
+    assert (
+        from_table | {"single_share": pytest.approx(from_table["single_share"], rel=1e-5)}
+        == from_records
+    )
+
+
+def test_a_problem_in_two_sweeps_counts_once(swept, tmp_path):
+    new = ["--input", saved(tmp_path, "band", 600), "--format=json"]
+    assert pick(swept, "--from", swept, *new).stdout == pick(swept, *new).stdout
+
+
+def test_two_versions_of_a_design_are_not_timed_together(swept, tmp_path):
+    call("clsweep", "generate", "spmv", *SPACE, "--out", tmp_path)
+    with (tmp_path / "designs" / FOR_BANDS / "kernel.cl").open("a") as file:
+        file.write("// An edit.\n")
+    call("clsweep", "run", tmp_path, "--size=m=50", "--samples=3", "--finalists=0")
+    done = pick(swept, "--from", tmp_path, "--size=m=99", "--time=3", "--format=json")
+    assert json.loads(done.stdout)["times_ms"].keys() == {FOR_BANDS, FOR_GRAPHS}
 
 
 def test_refusals(swept):

@@ -26,6 +26,7 @@ from matrix_files import (
     tar_of,
     zip_of,
 )
+from sweeping import call
 
 PLATE = np.array([[4.0, 0, 1, 0], [0, 5, 0, 0], [2, 0, 6, 3], [0, 0, 0, 7]])
 SPARSE = scipy.sparse.csc_array(PLATE)
@@ -121,11 +122,31 @@ def test_other_variables_give_way_to_the_matrix(save, variables, expected):
         ({"A": SPARSE * 1j}, "(A): found complex values"),
         ({"A": np.where(PLATE == 3, np.nan, PLATE)}, "(A): found nan at (3, 4)"),
         ({"T": np.ones((2, 2, 2)), "s": "text"}, "found only 'T', 's', expected Problem.A"),
+        ({"T": np.ones((2, 2, 2)), "n": [[4.0]]}, "found only the number 'n' beside 'T'"),
         ({"Problem": {"A": SPARSE, "Zeros": SPARSE[:2]}}, "expected those of Problem.A"),
     ],
 )
 def test_mat_file_without_one_real_matrix_is_refused(save, variables, message, tmp_path):
     assert message in refusal_of(save(variables), tmp_path)
+
+
+@every_version
+def test_one_mat_file_holds_a_whole_system(save, tmp_path):
+    x, y = np.arange(4.0)[:, None], np.ones((4, 1))
+    (file := tmp_path / "system.mat").write_bytes(save({"A": SPARSE, "x": x, "y": y}))
+    problem = ["--input", file, f"--operand=x={file}", f"--operand=y={file}", "--samples=1"]
+    call(
+        "clsweep",
+        "sweep",
+        "spmv",
+        "--space=single",
+        *problem,
+        "--save",
+        tmp_path,
+        "--out",
+        tmp_path / "out",
+    )
+    assert np.array_equal(np.load(tmp_path / "y.npy"), (SPARSE @ x + y).ravel())
 
 
 @every_version

@@ -140,6 +140,20 @@ def test_a_csv_with_named_knobs(file, tmp_path):
         read(file, knobs=["tile", "mode"])
 
 
+@pytest.mark.parametrize(
+    ("content", "minimize", "doubt"),
+    [
+        ("size,TILE,time\n1,1,2\n2,2,1\n", "time", "the columns size are not taken as knobs"),
+        ("TILE,GFLOP/s\n1,2\n2,1\n", "GFLOP/s", "finds the slowest design"),
+        ('{"objective": "energy", ' + cache({"a": 1, "time": 2})[1:], "time", "tuned for energy"),
+    ],
+)
+def test_what_is_likely_a_mistake_gets_a_warning(file, content, minimize, doubt, capsys):
+    file.write_text(content)
+    read_space(file, [minimize])
+    assert doubt in capsys.readouterr().err
+
+
 def test_other_knobs_make_another_search(file, tmp_path):
     file.write_text("a,b,time\n1,2,1\n2,1,1\n")
     requests = (ReplayRequest(file, ("time",), 1, knobs=(knob,)) for knob in "ab")

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/layouts/csr_pattern.hpp"
 #include "support/arithmetic.hpp"
 
 namespace clsweep {
@@ -62,7 +61,12 @@ struct Tally {
   }
 };
 
+}  // namespace
+
 Json features_of(const CsrPattern& matrix) {
+  if (matrix.nnz() == 0) {
+    return Json::object();
+  }
   const std::int64_t slices = ceil_div(std::int64_t{matrix.rows}, rows_in_a_sample);
   const std::int64_t samples = std::min<std::int64_t>(slices, sampled_slices);
   Tally tally;
@@ -84,13 +88,10 @@ Json features_of(const CsrPattern& matrix) {
   return features;
 }
 
-}  // namespace
-
 Json features_of(const Integers& dimensions, const Arrays& operands) {
   const Operands given{ElementType::none, dimensions, operands};
   try {
-    const CsrPattern matrix(LayoutInput(given, {}));
-    return matrix.nnz() > 0 ? features_of(matrix) : Json::object();
+    return features_of(CsrPattern(LayoutInput(given, {})));
   } catch (const Refusal&) {
     return Json::object();
   }

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -90,30 +91,22 @@ class History:
         folders = self._folders_for(task)
         if not folders:
             raise RefusalError(
-                "found no design in those sweeps that is still there and suits this problem"
+                "found no design in those sweeps that is still there, and whose constraints and "
+                "specialization this problem meets"
             )
-        model = self.model(list(folders))
-        forecast = model.forecast(task.traits())
+        # A problem that was swept twice counts once, or leaving it out would leave its twin in.
+        twins: dict[frozenset[tuple[str, float]], list[list[Record]]] = defaultdict(list)
+        for contest in self._contests:
+            twins[frozenset(task_of(contest).traits().items())].append(contest)
+        shares = [_shares_in(contests, list(folders)) for contests in twins.values()]
+        traits = [dict(sorted(each)) for each in twins]
+        forecast = Neighbours(traits, np.array(shares)).forecast(task.traits())
         designs = list(folders.items())
         likeliest = [
             Candidate(designs[at][0][0], designs[at][1], share) for at, share in forecast.ranking
         ]
-        nearest = self._contests[forecast.nearest][0]["input"]
-        return Pick(likeliest, len(self._contests), nearest, forecast)
-
-    def model(self, designs: Sequence[tuple[str, str]]) -> Neighbours:
-        """`designs` are names with their hashes."""
-        columns = {design: column for column, design in enumerate(designs)}
-        shares = np.full((len(self._contests), len(designs)), np.nan)
-        for line, contest in zip(shares, self._contests, strict=True):
-            winner = ranks.ranked(contest)[0]
-            for row in (each for each in contest if _identity(each) in columns):
-                share = 1 / (1 + ranks.loss(row, winner)) if ranks.is_timed(row) else 0
-                # The winner is the final's, and stays ahead of a design that was as fast before it.
-                line[columns[_identity(row)]] = max(
-                    share - 1e-9 * (row is not winner), _FAILED_SHARE
-                )
-        return Neighbours([task_of(contest).traits() for contest in self._contests], shares)
+        nearest = list(twins.values())[forecast.nearest][0][0]["input"]
+        return Pick(likeliest, len(twins), nearest, forecast)
 
     def _folders_for(self, task: Task) -> dict[tuple[str, str], Path]:
         by_sweep: dict[int, list[tuple[Results, Record]]] = defaultdict(list)
@@ -140,6 +133,19 @@ class History:
             and fixed.get("dimensions", {}).items() <= task.dimensions.items()
             and all(value_of(text, names) for text in design.get("constraints", ()))
         )
+
+
+def _shares_in(contests: list[list[Record]], designs: Sequence[tuple[str, str]]) -> list[float]:
+    """Of the best speed, for each name with its hash. NaN where the design was not tried."""
+    logs = defaultdict(list)
+    for contest in contests:
+        winner = ranks.ranked(contest)[0]
+        for row in contest:
+            share = 1 / (1 + ranks.loss(row, winner)) if ranks.is_timed(row) else 0
+            # The winner is the final's, and stays ahead of a design that was as fast before it.
+            share = max(share - 1e-9 * (row is not winner), _FAILED_SHARE)
+            logs[_identity(row)].append(math.log(share))
+    return [math.exp(fmean(logs[each])) if each in logs else math.nan for each in designs]
 
 
 def _loaded(sweep: StrPath | Results) -> Results:

@@ -22,6 +22,10 @@ def is_on_device(array: object) -> bool:
     return hasattr(array, "base_data")
 
 
+def is_sorted_csr(matrix: Any) -> bool:
+    return bool(matrix.format == "csr" and matrix.has_canonical_format)
+
+
 def converted(name: str, values: Array, dtype: np.dtype[Any] | None) -> Array:
     """Without a copy if it has that type already, and is in row-major order."""
     given = np.asarray(values)
@@ -45,13 +49,18 @@ class Csr:
             raise RefusalError(f"found {type(matrix).__name__}, expected a SciPy sparse matrix")
         if max(*matrix.shape, matrix.nnz) >= 2**31:
             raise RefusalError(f"found {matrix!r}, which is beyond 32-bit indices")
+        if matrix.dtype.kind not in "buif":
+            raise RefusalError(f"found a matrix of {matrix.dtype}, expected real numbers")
         if matrix.format not in ("csr", "csc", "coo"):
             matrix = matrix.tocsr()
         self.shape: tuple[int, int] = matrix.shape
         self.data_count: int = matrix.nnz
         self._order: Array = None
         self._firsts: Array = None  # Of each run of entries at one place, if there are any.
-        if matrix.format == "csr" and matrix.has_canonical_format:
+        self._source = weakref.ref(matrix)
+        self._is_as_given = is_sorted_csr(matrix)
+        self._indices = [] if self._is_as_given else [each.copy() for each in _indices_of(matrix)]
+        if self._is_as_given:
             starts, columns = matrix.indptr, matrix.indices[: matrix.nnz]
         else:
             starts, columns = self._sorted(matrix.tocoo())
@@ -60,13 +69,32 @@ class Csr:
             "Aj": converted("indices", columns, np.dtype(np.int32)),
         }
         self.sizes = {"rows": self.shape[0], "cols": self.shape[1], "nnz": len(columns)}
-        self.values: Array = self.arranged(matrix.data[: matrix.nnz])
+        self.values: Array = self._in_order(matrix.data[: matrix.nnz])
 
-    def arranged(self, data: Array) -> Array:
-        """From the order of the given matrix's `data`."""
-        if np.shape(data) != (self.data_count,):
-            raise RefusalError(f"found the shape {np.shape(data)}, expected ({self.data_count},)")
-        data = data if self._order is None else np.asarray(data)[self._order]
+    def arranged(self, data: Any) -> Array:
+        """From a matrix of the same structure, or from the present order of the given one's `data`.
+
+        Many of SciPy's functions sort a matrix in place, so that order may have changed.
+        """
+        if scipy.sparse.issparse(data):
+            return self._like(data).values
+        source = None if self._is_as_given else self._source()
+        if source is None or all(map(np.array_equal, _indices_of(source), self._indices)):
+            return self._in_order(data)
+        return self._like(source)._in_order(data)
+
+    def _like(self, matrix: Any) -> "Csr":
+        other = Csr(matrix)
+        pairs = ((array, other.structure[name]) for name, array in self.structure.items())
+        if other.shape != self.shape or not all(np.array_equal(*pair) for pair in pairs):
+            raise RefusalError("found a matrix of another structure, expected only new values")
+        return other
+
+    def _in_order(self, data: Array) -> Array:
+        data = converted("data", data, None)
+        if data.shape != (self.data_count,):
+            raise RefusalError(f"found the shape {data.shape}, expected ({self.data_count},)")
+        data = data if self._order is None else data[self._order]
         return data if self._firsts is None else np.add.reduceat(data, self._firsts, dtype=float)
 
     def detach(self) -> None:
@@ -82,6 +110,10 @@ class Csr:
         self._firsts = firsts if len(firsts) < len(places) else None
         rows, columns = np.divmod(places[firsts], max(self.shape[1], 1))
         return np.searchsorted(rows, np.arange(self.shape[0] + 1)), columns
+
+
+def _indices_of(matrix: Any) -> tuple[Array, Array]:
+    return (matrix.row, matrix.col) if matrix.format == "coo" else (matrix.indptr, matrix.indices)
 
 
 class Outputs:

@@ -25,6 +25,10 @@ class Handle:
             choice = ffi.NULL if device is None else str(device).encode()
             check(c.clsweep_open_on_device(os.fsencode(folder), choice, opened))
         else:
+            import pyopencl
+
+            if not isinstance(queue, pyopencl.CommandQueue):
+                raise RefusalError(f"found {type(queue).__name__}, expected a CommandQueue")
             check(c.clsweep_open(os.fsencode(folder), ffi.cast("void*", queue.int_ptr), opened))
         self._kernel = ffi.gc(opened[0], functools.partial(_close, c, self._process))
         self.description = parsed(c.clsweep_describe(self._kernel))

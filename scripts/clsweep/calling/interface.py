@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
 from clsweep.calling.arrays import Array, Csr, converted, is_on_device
 from clsweep.cases.case_script import dtype_of
@@ -55,7 +54,7 @@ class Interface:
         arrays: Arrays = {}
         is_sparse = "Ap" in self.operands
         for name, value in given.items():
-            if name == "A" and is_sparse and scipy.sparse.issparse(value):
+            if name == "A" and is_sparse:
                 matrix = Csr(value)
                 sizes |= matrix.sizes
                 arrays |= matrix.structure | self.fixed_from({"Ax": matrix.values})[1]
@@ -87,6 +86,10 @@ class Interface:
             return converted(name, array, operand.dtype)
         if not is_usable:
             raise RefusalError(f"found another kind of {name}, expected {expected}")
+        # The library sees only the buffer, and cannot tell how much of it such a kernel writes.
+        is_a_part = is_on_device(array) and array.size and array.nbytes < array.base_data.size
+        if is_a_part and not self.is_built_in and array.size != operand.exported_count:
+            raise RefusalError(f"found {name} in a part of its buffer, expected all of it")
         if operand.dtype is not None and array.dtype != operand.dtype:
             raise RefusalError(f"found {array.dtype} in {name}, expected {operand.dtype}")
         return array

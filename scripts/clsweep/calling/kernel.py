@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clsweep.analysis.results import Results
-from clsweep.calling.arrays import Array, Outputs, is_on_device
+from clsweep.calling.arrays import Array, Outputs, is_on_device, is_sorted_csr
 from clsweep.calling.handle import Handle
 from clsweep.calling.interface import Arrays, Interface, Sizes
 from clsweep.spec.options import StrPath
@@ -50,6 +50,7 @@ class Kernel:
         self._stated: Sizes = {}
         self._fixed: dict[str, Array | _Uploaded] = {}
         self._bound: Sizes | None = None
+        self._was_sorted = False  # Whether the library has the entries in another order than A.
         self.update(**fixed)
 
     @property
@@ -65,22 +66,40 @@ class Kernel:
         """New values keep the layout. New sizes, indices or shapes make it again."""
         sizes, arrays = self._interface.fixed_from(fixed)
         with self._handle.turn():
-            if sizes.items() <= self._stated.items() and all(
-                self._fixed_like(name) == _Uploaded(array.shape, array.dtype)
-                for name, array in arrays.items()
-            ):
-                for name, array in arrays.items():
-                    self._handle.update(name, array)
-                return
-            stated, arrays = self._stated | sizes, self._with_the_others(arrays)
-            sizes = self._interface.sizes_of(arrays, stated)
-            # A call may still bring the rest, and only a built-in operation says what that is.
-            if self._interface.is_built_in and not self._interface.missing({*sizes, *arrays}):
-                self._bind(sizes, arrays)
-            else:
-                self._fixed = {name: array.copy() for name, array in arrays.items()}
-                self._bound = None
-            self._stated = stated
+            if "Ax" in fixed and self._was_sorted and "Aj" not in arrays:
+                found = "found Ax, and A was given in another order than sorted CSR"
+                raise RefusalError(f"{found}; expected the whole matrix as A")
+            self._change(sizes, dict(arrays))
+            if "Aj" in arrays:
+                self._was_sorted = "A" in fixed and not is_sorted_csr(fixed["A"])
+
+    def _change(self, sizes: Sizes, arrays: Arrays) -> None:
+        if (
+            "Ax" in arrays
+            and self._bound
+            and all(
+                np.array_equal(arrays.get(name), self._fixed.get(name)) for name in ("Ap", "Aj")
+            )
+        ):
+            del arrays["Ap"], arrays["Aj"]
+        if sizes.items() <= self._stated.items() and all(
+            self._fixed_like(name) == _Uploaded(array.shape, array.dtype)
+            for name, array in arrays.items()
+        ):
+            for name, array in arrays.items():
+                self._handle.update(name, array)
+            return
+        # A scalar is a size while it is a whole number, and else an array of one.
+        stated = {n: size for n, size in (self._stated | sizes).items() if n not in arrays}
+        arrays = {n: each for n, each in self._with_the_others(arrays).items() if n not in sizes}
+        sizes = self._interface.sizes_of(arrays, stated)
+        # A call may still bring the rest, and only a built-in operation says what that is.
+        if self._interface.is_built_in and not self._interface.missing({*sizes, *arrays}):
+            self._bind(sizes, arrays)
+        else:
+            self._fixed = {name: array.copy() for name, array in arrays.items()}
+            self._bound = None
+        self._stated = stated
 
     def __call__(self, /, **operands: Any) -> Any:
         """Returns the output, or a dictionary if there are several."""
@@ -161,7 +180,17 @@ class Kernel:
 
 def _folder_of(design: StrPath | Results) -> Path:
     if not isinstance(design, Results):
-        return Path(design)
+        folder = Path(design)
+        within = [] if (folder / "design.json").exists() else folder.glob("*/design.json")
+        if names := sorted(file.parent.name for file in within):
+            raise RefusalError(
+                f"{folder}: found {len(names)} designs, expected one such as {names[0]}"
+            )
+        if (folder / "results.csv").exists():
+            raise RefusalError(
+                f"{folder}: found a sweep, expected a design or clsweep.load() of it"
+            )
+        return folder
     winner = design.best()
     if (folder := design.design_folders([winner])[0]) is None:
         name = winner["design"]

@@ -32,8 +32,6 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
 
     def __init__(self, matrix: Any, results: Sweeps | None, device: str | int | None) -> None:
         self._csr = Csr(matrix)
-        if matrix.dtype.kind not in "buif":
-            raise RefusalError(f"found a matrix of {matrix.dtype}, expected real numbers")
         is_single = matrix.dtype in (np.float16, np.float32)
         super().__init__(np.dtype(np.float32 if is_single else np.float64), matrix.shape)
         self._results, self._device = results, host.choose_device(device, None)
@@ -52,7 +50,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         self.design, self.device = described["design"], described["device"]
 
     def update_values(self, data: Array) -> None:
-        """`data` takes the place of the given matrix's `data`. The structure stays."""
+        """Takes the given matrix's new `data`, or a matrix of the same structure."""
         values = converted("data", self._csr.arranged(data), self.dtype)
         with self._handle.turn():
             self._handle.update("Ax", values)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A design space that has been measured already, and the checks that make it fit to search."""
 
+import re
 import shlex
 import sys
 from collections import defaultdict
@@ -13,7 +14,7 @@ from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
 from clsweep.search.recordings import read_recording
 from clsweep.search.tuner_json import CONDITIONS, TUNER_FAILURES
 from clsweep.support.csv_table import CsvTable, Row, value_of
-from clsweep.support.errors import RefusalError, unknown
+from clsweep.support.errors import RefusalError, printable, unknown
 
 # Shards may be measured on several like devices, so these matter only where a design repeats.
 _PLACES = ("machine", "device_index")
@@ -30,6 +31,7 @@ _NO_VALUE = frozenset(
 _WORKED = ("ok", "built")
 _FAILED = ("unsupported", "wrong", "build_error", "crash", "timeout", "failed", "error")
 _SUMMARIES = frozenset(("total", "grand total", "sum", "mean", "average"))
+_RATE = re.compile(r"(?i)/s$|per_s|flops|gbps|throughput|bandwidth")
 _LISTED = 5
 
 
@@ -90,6 +92,7 @@ def read_space(
         for knob in knobs:
             if knob not in table.columns:
                 raise unknown("knob", knob, table.columns)
+        is_guessed = not knobs and not recording.knobs
         knobs = tuple(knobs or recording.knobs or table.knobs)
         designs = [row for row in table.rows if row.get("kind") != "library" or "kind" in knobs]
         if not designs:
@@ -107,9 +110,23 @@ def read_space(
             _check_no_summary(table)
         _check_rows(space)
         _check_designs(space)
+        for doubt in _doubts_about(space, recording.objective, is_guessed):
+            print(printable(f"warning: {doubt}"), file=sys.stderr)
     except RefusalError as error:
         raise RefusalError(f"{file}: {error}") from error
     return space
+
+
+def _doubts_about(space: RecordedSpace, tuned_for: str, knobs_are_guessed: bool) -> Iterator[str]:
+    if tuned_for and tuned_for not in space.objectives:
+        yield f"the file was tuned for {tuned_for}, and this minimizes {_listing(space.objectives)}"
+    for name in filter(_RATE.search, space.objectives):
+        yield f"{name} looks like a rate, and minimizing it finds the slowest design"
+    columns = space.table.columns
+    if knobs_are_guessed and columns[0] != "design":
+        before = columns[: min(map(columns.index, space.objectives), default=0)]
+        if others := [name for name in before if name not in (*space.settings, "status")]:
+            yield f"the columns {_listing(others)} are not taken as knobs; --knobs names them all"
 
 
 def _selection(table: CsvTable, column: str, text: str) -> CsvTable:

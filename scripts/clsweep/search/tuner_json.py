@@ -6,7 +6,7 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import msgspec
@@ -41,11 +41,13 @@ _Shape = TypeVar("_Shape")
 class Recording:
     table: CsvTable
     knobs: tuple[str, ...] = ()  # Empty where the file does not say.
+    objective: str = ""  # What its tuner optimized, if it says.
 
 
 class _Cache(msgspec.Struct):
     tune_params_keys: list[str]
     cache: dict[str, dict[str, Any]]
+    objective: Any = ""
 
 
 class _Measurement(msgspec.Struct):
@@ -110,7 +112,7 @@ def _from_cache(cache: _Cache) -> Recording:
         if missing := [knob for knob in knobs if knob not in entry]:
             raise RefusalError(f"found no {missing[0]} in the entry {key!r}, expected every knob")
         rows.append(_row_of({knob: entry[knob] for knob in knobs}, "ok", entry))
-    return _recording_of(rows, knobs)
+    return replace(_recording_of(rows, knobs), objective=str(cache.objective or ""))
 
 
 def _from_t4(document: _T4) -> Recording:

@@ -39,9 +39,9 @@ TEST(EdgeList, TellsWeightsFromTimes) {
 
 TEST(EdgeList, FindsColumnsByTheirNames) {
   for (const auto* content :
-       {",source,target,w\n5,0,1,7\n", "weight,target,source\n7,1,0\n",
-        "id,src,dst,label,weight\n9,0,1,a,7\n", "# ToNodeId FromNodeId Sign\n1 0 7\n",
-        "# Format: source target\n0 1 7\n"}) {
+       {",source,target,w\n5,0,1,7\n", "weight,target,source\n7,1,0\n", "col,row,value\n1,0,7\n",
+        "id,u,v,weight\n5,0,1,7\n", "j,i,v\n1,0,7\n", "id,src,dst,label,weight\n9,0,1,a,7\n",
+        "# ToNodeId FromNodeId Sign\n1 0 7\n", "# Format: source target\n0 1 7\n"}) {
     EXPECT_EQ(matrix_of(content), (Csr{2, 2, {0, 1, 1}, {1}, {7}})) << content;
   }
 }
@@ -69,6 +69,7 @@ TEST(EdgeList, IsNotMadeOfAFileWithASizeLine) {
 TEST(EdgeList, RefusesAFaultByItsLine) {
   expect_refusals({
       {"# a\n\n0 1\n1 -2\n", "m:4: found '-2', expected a node id from 0"},
+      {"1 0 0\n0 1 0\n0 0 1\n", "m: found a square table of numbers"},
       {"from,to\n0,1\n1,x\n", "m:3: found 'x', expected a node id"},
       {"0 1\n0 2\n1 2 3\n", "m:3: found '3', expected the end of the line after 2 columns"},
       {"from,to,weight\n0,1,\n", "m:2: found the end of the line, expected a value"},

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from clsweep.analysis import ranks
-from clsweep.analysis.pick import History, Pick, Task
+from clsweep.analysis.pick import Candidate, History, Pick, Task
 from clsweep.analysis.results import load
 from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
@@ -44,7 +44,7 @@ def register(add: AddCommand) -> None:
         metavar="N",
         help="time the N likeliest, and take the best",
     )
-    option("--precision", choices=REAL_BYTES, default="f32")
+    option("--precision", choices=REAL_BYTES, default="f32", help="default: f32")
     flags.add_device_flag(parser)
     option("--format", choices=("text", "json"), default="text", help="text is the design's folder")
 
@@ -65,9 +65,12 @@ def _pick(arguments: argparse.Namespace) -> int:
         pick = history.pick(Task(found[0]["dimensions"], found[0]["features"]))
         chosen, times = pick.likeliest[0], {}
         if arguments.time:
-            timed = {each.folder: each for each in pick.likeliest[: arguments.time]}
-            times = _times_of(list(timed), problem, device, Path(folder, "timed"))
-            chosen = next(each for each in timed.values() if each.design == next(iter(times)))
+            by_name: dict[str, Candidate] = {}  # Two sweeps may hold two versions of a design.
+            for each in pick.likeliest:
+                by_name.setdefault(each.design, each)
+            timed = [each.folder for each in by_name.values()][: arguments.time]
+            times = _times_of(timed, problem, device, Path(folder, "timed"))
+            chosen = by_name[next(iter(times))]
     if arguments.format == "json":
         answer = {"design": chosen.design, "folder": str(chosen.folder), "times_ms": times}
         print(json.dumps(answer | {"input": found[0]["input"], **_facts_of(pick)}))
@@ -105,7 +108,7 @@ def _explained(pick: Pick, design: str, times: dict[str, float]) -> list[str]:
     if times:
         listed = ", ".join(f"{name} {time:.4g} ms" for name, time in times.items())
         return [f"{design} was the fastest of the likeliest: {listed}."]
-    if forecast.was_swept:
+    if forecast.was_swept and pick.likeliest[0].share == 1:
         return [f"{design} won on {pick.nearest}, which has this problem's sizes and features."]
     lines = [
         f"{design} had {pick.likeliest[0].share:.0%} of the best speed on the problems most like "
