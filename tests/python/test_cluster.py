@@ -3,9 +3,12 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -21,14 +24,16 @@ SlurmdSpoolDir={folder}/spool
 SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/slurmd.pid
 ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
+TaskPlugin=task/affinity
 MpiDefault=none
 SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
 KillWait=5
-NodeName=localhost CPUs=2 RealMemory=4000
+NodeName=localhost CPUs=2 Sockets=1 CoresPerSocket=2 ThreadsPerCore=1 RealMemory=4000
 PartitionName=main Nodes=localhost Default=YES State=UP
+PartitionName=secret Nodes=localhost Hidden=YES State=DOWN
 """
 # Name look-up fails without a second address.
 START = """
@@ -51,7 +56,15 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def slurm(tmp_path_factory):
+def folder():
+    """Not under pytest's own, which only root may enter."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+@pytest.fixture(scope="module")
+def slurm(folder):
     """The words that put a command on the cluster's login node."""
     path = f"{os.environ['PATH']}:/usr/sbin"
     if not all(
@@ -60,7 +73,6 @@ def slurm(tmp_path_factory):
         pytest.skip("there is no Slurm; scripts/setup.sh --slurm installs it")
     if not can_isolate():
         pytest.skip("it takes root, and namespaces")
-    folder = tmp_path_factory.mktemp("slurm")
     (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
     env = os.environ | {"SLURM_CONF": str(folder / "slurm.conf"), "PATH": path}
     with (folder / "log").open("w") as log:
@@ -141,6 +153,37 @@ def test_syntheses_are_jobs_and_a_failure_is_not_submitted_again(tmp_path, slurm
     assert [row["status"] for row in results(tmp_path)] == ["build_error", "built"]
     assert "Submitted" not in call(*command).stderr
     assert "Submitted 1 designs" in call(*command, "--retry-failed", "--wait", status=1).stderr
+
+
+def test_a_job_may_use_all_its_processors_and_has_no_wckey(tmp_path, slurm):
+    if not {0, 1} <= os.sched_getaffinity(0):
+        pytest.skip("it takes the processors 0 and 1")
+    row_design(tmp_path, "a", target="intel-fpga")
+    tool = tmp_path / "aoc"
+    tool.write_text(f"#!/bin/sh\nnproc >{shlex.quote(str(tmp_path / 'processors'))}\n")
+    tool.chmod(0o755)
+    command = [*slurm, "clsweep", "compile", tmp_path, "--stage=estimate", "--tool", tool]
+    call(*command, "--executor=slurm", "--cpus=2", "--wait")
+    assert (tmp_path / "processors").read_text() == "2\n"
+    (script,) = tmp_path.glob("cluster/*/logs/*_submission.sh")
+    assert "#SBATCH --wckey" not in script.read_text()
+
+
+def test_jobs_in_a_hidden_partition_are_seen(tmp_path, slurm):
+    row_design(tmp_path, "a")
+    call(*slurm, "clsweep", "run", tmp_path, *RUN, "--partition=secret")
+    try:
+        # Slurm hides nothing from root.
+        squeue = tmp_path / "bin/squeue"
+        squeue.parent.mkdir()
+        as_nobody = "setpriv --reuid=65534 --regid=65534 --clear-groups"
+        squeue.write_text(f'#!/bin/sh\nexec {as_nobody} {shutil.which("squeue")} "$@"\n')
+        squeue.chmod(0o755)
+        login = [*slurm, f"PATH={squeue.parent}:{os.environ['PATH']}"]
+        assert not call(*login, "squeue", "--noheader").stdout
+        assert counts(login, tmp_path) == {"queued": 1}
+    finally:
+        call(*slurm, "scancel", "--partition=secret")
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,9 @@ def live_jobs(folder: Path) -> dict[str, str]:
     """By id, `running` or `queued`. squeue works where there is no accounting for sacct."""
     if shutil.which("squeue") is None:
         return {}
-    command = ["squeue", "--noheader", "--array", "--format=%i %T", "--name", job_name(folder)]
+    # Without --all, jobs in a hidden partition would seem to have ended.
+    command = ["squeue", "--all", "--noheader", "--array", "--format=%i %T"]
+    command += ["--name", job_name(folder)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RefusalError(f"squeue failed: {done.stderr.strip()}")

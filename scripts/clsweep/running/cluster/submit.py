@@ -22,7 +22,8 @@ from clsweep.support.files import locked, write_atomically
 
 _MOST_JOBS = 1000  # Slurm's default MaxArraySize allows no more.
 _RUNS_PER_JOB = 25
-_POLL_S = 2
+_FIRST_POLL_S = 2.0
+_LAST_POLL_S = 60.0
 
 
 def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
@@ -44,8 +45,10 @@ def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
             host.sound_structures(operation, precision, work.problem.flags())
         if missing:
             _submit_array(work, folder, missing, cluster)
+    start = time.monotonic()
     while cluster.wait and progress.live_jobs(folder):
-        time.sleep(_POLL_S)
+        # A wait of hours should not burden a controller that a whole site shares.
+        time.sleep(min(max(_FIRST_POLL_S, (time.monotonic() - start) / 20), _LAST_POLL_S))
     if any(folder.glob("results/*/records/*.json")):
         host.merge([folder / "results"], work.out)
     if not cluster.wait:
@@ -82,6 +85,11 @@ def _submit_array(work: Work, folder: Path, designs: list[Path], cluster: Cluste
     size = cluster.designs_per_job or (1 if work.synthesis else _RUNS_PER_JOB)
     size = max(size, math.ceil(len(designs) / _MOST_JOBS))
     shares = [designs[first : first + size] for first in range(0, len(designs), size)]
+    options = {
+        name: value if equals else True
+        for name, equals, value in (option.partition("=") for option in cluster.sbatch)
+    }
+    cpus = options.get("cpus-per-task") or options.get("cpus_per_task") or cluster.cpus
     executor = submitit.SlurmExecutor(folder / "logs")
     executor.update_parameters(
         job_name=progress.job_name(folder),
@@ -92,10 +100,10 @@ def _submit_array(work: Work, folder: Path, designs: list[Path], cluster: Cluste
         cpus_per_task=cluster.cpus,
         array_parallelism=cluster.max_jobs or len(shares),
         stderr_to_stdout=True,
-        additional_parameters={
-            name: value if equals else True
-            for name, equals, value in (option.partition("=") for option in cluster.sbatch)
-        },
+        # In Slurm 22.05 to 23.02, srun does not inherit the job's number.
+        srun_args=[f"--cpus-per-task={cpus}"] if cpus else [],
+        wckey=None,  # A site that enforces keys would refuse submitit's own.
+        additional_parameters=options,
     )
     (folder / "done").mkdir(exist_ok=True)
     for design in designs:
