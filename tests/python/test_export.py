@@ -81,6 +81,7 @@ def test_t4_is_valid_against_kernel_tuners_schema(mixed):
     assert found == [(name, *kind) for name in ("a.mtx", "b c.mtx") for kind in kinds]
     sound = document["results"][1]
     assert sound["configuration"]["BLOCKDIM"] == 4
+    assert sound["times"]["compilation"] == sound["times"]["compilation_time"]
     assert sound["measurements"][0]["value"] == sorted(sound["times"]["runtimes"])[1]
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The T4 format of autotuning results, as Kernel Tuner reads and writes it."""
+"""The T4 format of autotuning results, as Kernel Tuner writes it."""
 
 import json
 from collections.abc import Sequence
@@ -24,6 +24,7 @@ _MEASUREMENTS = {
     "ram_blocks": ("ram_blocks", ""),
     "dsp": ("dsp", ""),
     "logic": ("logic", ""),
+    "initiation_interval": ("initiation_interval", "cycles"),
 }
 
 
@@ -53,7 +54,9 @@ def export_t4(records: Sequence[Record], file: Path) -> None:
 
 def _result_of(record: Record, varying: list[str]) -> dict[str, object]:
     parameters = ["variant", *knobs_of(record), *varying]
-    times = {"compilation_time": record.get("build_ms"), "runtimes": record.get("samples_ms")}
+    # The schema has the first name, and the tools that write or read T4 the second.
+    times = dict.fromkeys(("compilation_time", "compilation"), record.get("build_ms"))
+    times["runtimes"] = record.get("samples_ms")
     return {
         **({"timestamp": record["measured_at"]} if "measured_at" in record else {}),
         "design": record["design"],  # Tells apart designs with the same knobs.
