@@ -11,9 +11,9 @@
 
 namespace clsweep {
 
-inline constexpr std::array area_columns{"logic",      "registers",  "ram_blocks",
-                                         "dsp",        "fmax_mhz",   "clock_mhz",
-                                         "logic_unit", "area_scope", "area_stage"};
+inline constexpr std::array area_columns{
+    "logic",     "registers",  "ram_blocks", "dsp",        "fmax_mhz",
+    "clock_mhz", "logic_unit", "area_scope", "area_stage", "initiation_interval"};
 
 /// The columns of results.csv: the fixed ones, and the knobs and sizes that were added.
 class CsvColumns {

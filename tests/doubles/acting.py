@@ -7,6 +7,12 @@ A fault is asked for by `double-fault: NAME` in the kernel, or by CLSWEEP_DOUBLE
     no_binary, crash, hang, gate        where a binary is made
     hang_estimate                       in the estimate
     fit, route, timing, timing_warning  in the hardware stage
+    quiet_route                         likewise, with the cause only in the inner tool's log
+    replay                              likewise: fails with the text of CLSWEEP_DOUBLE_LOG
+    stray_byte, no_simd                 in aoc's estimate
+
+`double-interval: N` gives the kernel a loop with that initiation interval. CLSWEEP_DOUBLE_RELEASE
+is the compiler's release, and with `silent: ` before it, one that the compiler does not tell.
 
 `gate` waits for the file CLSWEEP_DOUBLE_GATE. Each call is added to the file CLSWEEP_DOUBLE_CALLS,
 as a line of JSON. CLSWEEP_DOUBLE_BINARY_COMMAND makes a real binary from a source and an output.
@@ -27,6 +33,27 @@ def note_call():
     if file := os.environ.get("CLSWEEP_DOUBLE_CALLS"):
         with Path(file).open("a") as calls:
             calls.write(json.dumps([Path(sys.argv[0]).name, *sys.argv[1:]]) + "\n")
+
+
+def release(default):
+    return os.environ.get("CLSWEEP_DOUBLE_RELEASE", default).removeprefix("silent: ")
+
+
+def answer_version(flag, text):
+    if flag in sys.argv:
+        if os.environ.get("CLSWEEP_DOUBLE_RELEASE", "").startswith("silent: "):
+            sys.exit("unknown option")
+        print(text)
+        sys.exit()
+
+
+def intervals(source):
+    return re.findall(r"double-interval: (\d+)", source)
+
+
+def replay(fault):
+    if fault == "replay":
+        sys.exit(Path(os.environ["CLSWEEP_DOUBLE_LOG"]).read_text())
 
 
 def after(flag, default=None):
@@ -50,7 +77,8 @@ def fault_in(source):
 def write_report(path, text, fault):
     if fault != "no_report":
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text[: len(text) // 3] if fault == "cut_report" else text)
+        kept = text[: len(text) // 3] if fault == "cut_report" else text
+        path.write_text(kept, errors="surrogateescape")
 
 
 def hang():

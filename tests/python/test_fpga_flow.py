@@ -67,6 +67,30 @@ def test_a_bundle_takes_the_binaries_to_the_board_and_merge_brings_the_rows(tmp_
     assert [(r["status"], r["area_stage"]) for r in results(built)] == [("ok", "fitted")] * 2
 
 
+def test_a_bundle_and_a_merge_carry_the_emconfig(tmp_path, vendor_tools):
+    out, env = tmp_path / "study", {"CLSWEEP_DOUBLE_BINARY_COMMAND": ""}
+    call("clsweep", "generate", *SPACE, "--variant=csr", "--target=amd-fpga", "--out", out)
+    call("clsweep", "compile", out, "--stage=emulate", "--platform=p", env=env)
+    call("clsweep", "bundle", out, "--size=m=9", "--out", tmp_path / "trip.tar.gz")
+    shutil.unpack_archive(tmp_path / "trip.tar.gz", tmp_path)
+    call("clsweep", "merge", out, "--out", tmp_path / "all")
+    for folder in ("trip", "all"):
+        (binary,) = (tmp_path / folder).rglob("*.xclbin")
+        assert binary.with_name("emconfig.json").is_file()
+
+
+@pytest.mark.parametrize("target", ["intel-fpga", "amd-fpga"])
+def test_the_worst_innermost_interval_is_a_column(tmp_path, vendor_tools, target):
+    call("clsweep", "generate", *SPACE, f"--target={target}", "--out", tmp_path)
+    with next(tmp_path.glob("designs/pipeline*/kernel.cl")).open("a") as source:
+        source.write("// double-interval: 1\n// double-interval: 7\n// double-interval: 2\n")
+    env = {"CLSWEEP_DOUBLE_BINARY_COMMAND": ""}
+    for stage in ("estimate", "hardware"):
+        call("clsweep", "compile", tmp_path, f"--stage={stage}", "--platform=p", env=env)
+        found = {row["variant"]: row["initiation_interval"] for row in results(tmp_path)}
+        assert found == {"csr": "", "pipeline": "7"}
+
+
 def test_the_emulator_runs_its_saved_binary_in_a_new_process(tmp_path, vendor_tools, emulator):
     env = {"CLSWEEP_DOUBLE_BINARY_COMMAND": "build_binary emulation"}
     call("clsweep", "generate", *SPACE, "--target=intel-fpga", "--out", tmp_path)

@@ -185,8 +185,9 @@ def test_amd_capacity_counts_tiles_of_two_estimated_blocks(design):
         ("syntax", "build_error", r"does not compile: .*undeclared identifier"),
         ("fit", "unsupported", r"does not fit: E"),
         ("route", "unsupported", r"does not fit: it cannot be routed"),
+        ("quiet_route", "unsupported", r"does not fit: it cannot be routed"),
         ("timing", "build_error", r"missed timing; try "),
-        ("crash", "build_error", r"\S+ died of signal 9; was it out of memory"),
+        ("crash", "build_error", r"\S+ died of signal 9 in the hardware stage; was it out of"),
         ("no_binary", "build_error", r"\S+ wrote no kernel\."),
     ],
 )
@@ -198,6 +199,135 @@ def test_each_failure_has_its_own_message(design, capsys, target, fault, status,
     assert re.match(message, failed["message"])
     assert failed["message"] in capsys.readouterr().err
     assert (folder / "build" / target / failed["log"]).read_text().startswith("$ ")
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "message"),
+    [
+        ("aoc-dsp", "unsupported", "does not fit: Error (184036)"),
+        ("aoc-route", "build_error", "aoc failed in the hardware stage: Error: Compiler Error"),
+        ("vpp-dsp", "unsupported", "does not fit: ERROR: [VPL 30-859]"),
+        ("vpp-placer", "unsupported", "does not fit: ERROR: [VPL 30-99]"),
+        ("vpp-ports", "unsupported", "does not fit: ERROR: [VPL-1]"),
+        ("vpp-2025", "build_error", "v++ failed in the hardware stage, at Phase 4.7 Initial Net"),
+    ],
+)
+def test_real_failures_are_told_apart(design, monkeypatch, name, status, message):
+    log = Path(os.environ.get("CLSWEEP_TEST_DATA", ""), "vendor-logs", f"{name}.log")
+    if not log.exists():
+        pytest.skip("CLSWEEP_TEST_DATA has no vendor-logs")
+    monkeypatch.setenv("CLSWEEP_DOUBLE_LOG", str(log.absolute()))
+    folder = design(target=INTEL if name.startswith("aoc") else AMD, fault="replay")
+    build(folder)
+    assert manifest(folder)["status"] == status
+    assert manifest(folder)["message"].startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("target", "line", "message"),
+    [
+        (
+            INTEL,
+            "Error (170012): Fitter requires 4243 LABs to implement the design",
+            "does not fit",
+        ),
+        (INTEL, "Error (170048): Selected device has 553 RAM location(s)", "does not fit"),
+        (INTEL, "Error (23035): Tcl error:", "aoc failed in the hardware stage"),
+        (AMD, "ERROR: [VPL 35-2] Design is not legally routed.", "does not fit: it cannot be"),
+        (AMD, "ERROR: [VPL 30-487] The packing of instances into the device", "does not fit"),
+        (AMD, "ERROR: [VPL 35-19] Pin mapping failure", "v++ failed in the hardware stage"),
+    ],
+)
+def test_only_a_lack_of_room_does_not_fit(design, monkeypatch, tmp_path, target, line, message):
+    (tmp_path / "log").write_text(line)
+    monkeypatch.setenv("CLSWEEP_DOUBLE_LOG", str(tmp_path / "log"))
+    folder = design(target=target, fault="replay")
+    build(folder)
+    assert manifest(folder)["message"].startswith(message)
+
+
+def test_a_stray_byte_does_not_cost_the_estimate(design):
+    folder = design(fault="stray_byte")
+    build(folder, stage="estimate")
+    assert manifest(folder, "estimate")["area"]["logic_unit"] == "ALUT"
+
+
+def test_the_clock_of_aoc_is_a_target_and_no_constraint(design):
+    folder = design()
+    build(folder, clock_mhz=400.0)
+    assert manifest(folder)["message"] == "runs at 320 MHz, below the target of 400 MHz"
+    assert manifest(folder)["tool_release"] == "20.3.0"
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "count"), [("", "built", 2), ("no_simd", "unsupported", 1)]
+)
+def test_a_design_that_aoc_does_not_vectorize_is_skipped(design, calls, fault, status, count):
+    folder = design(fault=fault, knobs={"SIMD": 4})
+    (folder / "kernel.cl").write_text((folder / "kernel.cl").read_text() + "#define SIMD 4\n")
+    build(folder)
+    assert (manifest(folder)["status"], len(calls())) == (status, count)
+
+
+@pytest.mark.parametrize(
+    ("release", "flags"),
+    [
+        ("2023.1", "-t sw_emu --platform p --kernel_frequency 250 "),
+        ("2023.2", "-t sw_emu --platform p --freqhz 250500000 "),
+        ("2025.1", "-t hw_emu --platform p --freqhz 250500000 "),
+    ],
+)
+def test_the_release_of_vitis_chooses_the_flags(design, calls, capsys, monkeypatch, release, flags):
+    monkeypatch.setenv("CLSWEEP_DOUBLE_RELEASE", release)
+    folder = design(target=AMD)
+    build(folder, stage="emulate", clock_mhz=250.5, dry=True)
+    printed = capsys.readouterr().out.splitlines()[1:]
+    assert build(folder, stage="emulate", clock_mhz=250.5) == 0
+    made = calls()
+    assert printed == ["emconfigutil --platform p", *made]
+    assert [flags in call for call in made] == [True, True]
+    built = manifest(folder, "emulate")
+    assert built["tool_release"] == release
+    assert ("XCL_EMULATION_MODE=hw_emu" in built.get("message", "")) == ("hw_emu" in flags)
+
+
+def test_a_release_that_is_not_told_and_has_no_sw_emu_is_explained(design, monkeypatch):
+    monkeypatch.setenv("CLSWEEP_DOUBLE_RELEASE", "silent: 2025.2")
+    folder = design(target=AMD)
+    assert build(folder, stage="emulate") == 1
+    failed = manifest(folder, "emulate")
+    assert failed["tool_release"] == "unknown"
+    assert re.fullmatch(r"v\+\+ failed .*82-10998.* give --emulation hw_emu", failed["message"])
+
+
+def test_a_new_vitis_that_refuses_the_source_is_named(design, monkeypatch):
+    monkeypatch.setenv("CLSWEEP_DOUBLE_RELEASE", "2025.2")
+    folder = design(target=AMD, fault="syntax")
+    build(folder)
+    assert manifest(folder)["message"].endswith("OpenCL C are for 2023.1, and this is 2025.2")
+
+
+def test_a_build_stands_under_another_release_and_under_none(design, calls, monkeypatch):
+    folder = design(target=AMD)
+    monkeypatch.setenv("CLSWEEP_DOUBLE_RELEASE", "2025.1")
+    build(folder, clock_mhz=200.0)
+    calls()
+    monkeypatch.setenv("CLSWEEP_DOUBLE_RELEASE", "2022.2")
+    assert (build(folder, clock_mhz=200.0), calls()) == (0, [])
+    monkeypatch.setenv("PATH", os.environ["PATH"].replace(str(DOUBLES), "/nowhere"))
+    assert (build(folder, clock_mhz=200.0), calls()) == (0, [])
+    settings = ToolSettings(platform="p", clock_mhz=201.0)
+    assert pending([folder], "hardware", settings, None, "nothing") == [folder]
+
+
+def test_an_emulation_has_its_emconfig_beside_the_binary(design):
+    folder = design(target=AMD)
+    for _ in range(2):  # One that is lost is made again.
+        build(folder, stage="emulate", platform="card")
+        file = folder / "build" / AMD / manifest(folder, "emulate")["emconfig"]
+        assert file == binary(folder, "emulate").with_name("emconfig.json")
+        assert '"card"' in file.read_text()
+        file.unlink()
 
 
 def test_a_binary_with_a_timing_warning_is_kept_and_says_so(design):
@@ -404,6 +534,8 @@ def test_flags_win_over_the_file(tmp_path):
         ("tool_flags = '-g'", "tool_flags: found '-g', expected a list"),
         ("emulation = 'hw'", "expected one of sw_emu, hw_emu"),
         ("[capacity]\nluts = 5", "capacity.luts: .*did you mean lut"),
+        ("banks = 'HBM[3:1]'", "banks: found .*, expected banks such as"),
+        ("banks = 'HBM'", "banks: found 'HBM', expected banks such as"),
         ("board = b", "line 1"),
     ],
 )

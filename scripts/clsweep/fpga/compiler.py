@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What differs between the vendors' compilers."""
 
+import threading
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import ClassVar
 
 from clsweep.fpga.area import Area
 from clsweep.fpga.design import Design
+from clsweep.fpga.release import UNKNOWN, ask_release
 from clsweep.fpga.reports import read_area
 from clsweep.spec.tool_settings import ToolSettings
 from clsweep.support.errors import RefusalError
 
 STAGES = ("estimate", "emulate", "hardware")
 LOG = "compiler.log"
+EMCONFIG = "emconfig.json"
 
 Command = list[str]
 
@@ -24,15 +27,22 @@ class Compiler(ABC):
 
     design: Design
     settings: ToolSettings
+    release: str = UNKNOWN
 
     name: ClassVar[str]
     binary: ClassVar[str]
     setup_script: ClassVar[str]
+    release_flag: ClassVar[str]
+    release_pattern: ClassVar[str]
+    # The logs of the tools that it starts, which may state a cause that it does not repeat.
+    inner_logs: ClassVar[tuple[str, ...]]
     # Patterns for the lines of its output that give a cause.
+    bad_source: ClassVar[str]
     too_large: ClassVar[str]
     unroutable: ClassVar[str]
     missed_timing: ClassVar[str]
     timing_advice: ClassVar[str]
+    below_clock: ClassVar[str]
 
     @property
     def tool(self) -> str:
@@ -47,6 +57,29 @@ class Compiler(ABC):
 
     @abstractmethod
     def fitted(self, work: Path) -> Area: ...
+
+    @abstractmethod
+    def intervals(self, work: Path) -> list[int]:
+        """The initiation intervals of the pipelined innermost loops, as far as it reports them."""
+
+    def installed_release(self, stop: threading.Event) -> str:
+        return ask_release([self.tool, self.release_flag], self.release_pattern, stop)
+
+    def preparation(self, stage: str) -> list[Command]:
+        """Commands that do not shape the binary. One whose program is missing is left out."""
+        return []
+
+    def unmet_request(self, work: Path) -> str:
+        """Why the estimated design is not the one that its knobs describe, if it is not."""
+        return ""
+
+    @abstractmethod
+    def remarks(self, stage: str, output: list[str]) -> list[str]:
+        """What a user should know of a stage that succeeded."""
+
+    def advice(self, output: list[str]) -> str:
+        """What to try after a failure that is not of the design's size or timing."""
+        return ""
 
     def source_flags(self) -> list[str]:
         # From build/TARGET/STAGE/ATTEMPT. A relative path lets a finished design be moved.

@@ -5,10 +5,12 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from clsweep.spec.operation import FPGA_TARGETS
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, unknown
+from clsweep.support.files import read_json
 
 SOURCE = "kernel.cl"
 
@@ -22,6 +24,8 @@ class Design:
     build_options: tuple[str, ...]
     kernels: tuple[str, ...]
     replicas: dict[str, int]  # Of the kernels whose launch may be cut.
+    steps: list[dict[str, Any]]  # As in design.json, which the host has checked.
+    knobs: dict[str, Any]
 
     @property
     def build_folder(self) -> Path:
@@ -63,6 +67,7 @@ def _described(folder: Path, description: host.Record) -> Design:
         build_options = tuple(shlex.split(description["build_options"]))
     except ValueError as error:
         raise RefusalError(f"build_options: {error}") from None
+    stated = read_json(folder / "design.json")
     return Design(
         folder,
         target,
@@ -71,4 +76,6 @@ def _described(folder: Path, description: host.Record) -> Design:
         build_options,
         kernels,
         {launch["kernel"]: launch["parts"] for launch in launches if launch["parts"]},
+        stated.get("steps", []),
+        stated.get("knobs") or {},
     )

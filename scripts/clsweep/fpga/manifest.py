@@ -33,6 +33,8 @@ class Manifest:
     log: str
     binary: str = ""
     binary_hash: str = ""
+    emconfig: str = ""
+    tool_release: str = ""
 
     def write(self, file: Path) -> None:
         entries = {key: value for key, value in dataclasses.asdict(self).items() if value != ""}

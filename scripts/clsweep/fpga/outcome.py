@@ -2,7 +2,7 @@
 """What a compiler's exit status, output and reports say of a build."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from clsweep.fpga.area import RESOURCES, Area, Columns
@@ -11,7 +11,11 @@ from clsweep.support.errors import RefusalError, printable
 
 _MAX_QUOTE = 300
 # A compiler's diagnostic with its place in the source says more than the summary after it.
-_ERRORS = (r":\d+(:\d+)?: (fatal )?error\b", r"\berror\b ?[:(]")
+_DIAGNOSTIC = r":\d+(:\d+)?: (fatal )?error\b"
+_ERROR = r"\berror\b ?[:(]"
+_GRAVE = re.compile(r"\s*(error|critical warning)\b", re.IGNORECASE)
+# v++ tells each step of Vivado as it begins.
+_PROGRESS = re.compile(r"\[[\d:]+\] (?:Run vpl: (Step \w+): Started|(Phase [\d.]+ .*))")
 
 
 @dataclass(frozen=True)
@@ -24,31 +28,55 @@ class Outcome:
 def outcome_of(compiler: Compiler, stage: str, work: Path, exit_status: int) -> Outcome:
     log = (work / LOG).read_text(errors="replace")
     output = [line for line in log.splitlines() if not line.startswith("$ ")]
-    if exit_status != 0:
-        return _failure(compiler, output, exit_status)
-    if stage == "estimate":
-        return _estimate(compiler, work)
     binary = work / compiler.binary
-    if not binary.is_file() or binary.stat().st_size == 0:
-        return _failure(compiler, output, exit_status)
-    return _hardware(compiler, work, output) if stage == "hardware" else Outcome("built")
+    if exit_status != 0 or (
+        stage != "estimate" and not (binary.is_file() and binary.stat().st_size)
+    ):
+        return _failure(compiler, stage, output, _inner_errors(compiler, work), exit_status)
+    if stage == "estimate":
+        outcome = _estimate(compiler, work)
+        if outcome.status == "built" and (unmet := compiler.unmet_request(work)):
+            return Outcome("unsupported", unmet, outcome.area)
+    else:
+        outcome = _hardware(compiler, work, output) if stage == "hardware" else Outcome("built")
+    remarks = [printable(remark[:_MAX_QUOTE]) for remark in compiler.remarks(stage, output)]
+    return replace(outcome, message="; ".join(filter(None, [outcome.message, *remarks])))
 
 
-def _failure(compiler: Compiler, output: list[str], exit_status: int) -> Outcome:
-    if line := _quote(output, compiler.unroutable):
+def _inner_errors(compiler: Compiler, work: Path) -> list[str]:
+    files = (file for name in compiler.inner_logs if (file := work / name).is_file())
+    lines = (line for file in files for line in file.read_text(errors="replace").splitlines())
+    return [line.strip() for line in lines if _GRAVE.match(line)]
+
+
+def _failure(
+    compiler: Compiler, stage: str, output: list[str], inner: list[str], exit_status: int
+) -> Outcome:
+    if line := _quote(output + inner, compiler.unroutable):
         return Outcome("unsupported", f"does not fit: it cannot be routed: {line}")
-    if line := _quote(output, compiler.too_large):
+    if line := _quote(output + inner, compiler.too_large):
         return Outcome("unsupported", f"does not fit: {line}")
     if line := _quote(output, compiler.missed_timing):
         return Outcome("build_error", f"missed timing; {compiler.timing_advice}: {line}")
+    message = _other_cause(compiler, stage, output, exit_status)
+    return Outcome("build_error", "; ".join(filter(None, [message, compiler.advice(output)])))
+
+
+def _other_cause(compiler: Compiler, stage: str, output: list[str], exit_status: int) -> str:
+    steps = [found[1] or found[2] for line in output if (found := _PROGRESS.match(line))]
+    where = f"in the {stage} stage" + (f", at {_quote(steps[-1:], '.')}" if steps else "")
     if exit_status < 0:
         hint = "; was it out of memory?" if exit_status == -9 else ""
-        return Outcome("build_error", f"{compiler.name} died of signal {-exit_status}{hint}")
-    if line := _quote(output, *_ERRORS):
-        return Outcome("build_error", f"does not compile: {line}")
+        return f"{compiler.name} died of signal {-exit_status} {where}{hint}"
+    if line := _quote(output, _DIAGNOSTIC):
+        return f"does not compile: {line}"
+    if line := _quote(output, compiler.bad_source):
+        return f"does not compile: {_quote(output, 'Compiler Error: ') or line}"
+    if line := _quote(output, _ERROR):
+        return f"{compiler.name} failed {where}: {line}"
     ending = f"exited with status {exit_status}" if exit_status else f"wrote no {compiler.binary}"
     last_line = _quote(output[::-1], r"\S")
-    return Outcome("build_error", f"{compiler.name} {ending}: {last_line}".removesuffix(": "))
+    return f"{compiler.name} {ending} {where}: {last_line}".removesuffix(": ")
 
 
 def _estimate(compiler: Compiler, work: Path) -> Outcome:
@@ -85,7 +113,7 @@ def _hardware(compiler: Compiler, work: Path, output: list[str]) -> Outcome:
         notes.append(f"the fitted area is unknown: {error}")
     achieved, wanted = area.figures.get("clock_mhz"), compiler.settings.clock_mhz
     if achieved and wanted and achieved < int(wanted):  # v++ reports whole MHz.
-        notes.append(f"missed timing at {wanted:g} MHz, and runs at {achieved:g} MHz")
+        notes.append(compiler.below_clock.format(wanted=wanted, achieved=achieved))
     return Outcome("built", "; ".join(notes), area.columns())
 
 

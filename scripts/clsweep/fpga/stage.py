@@ -7,13 +7,14 @@ going back to an earlier source or seed brings its binary back.
 """
 
 import dataclasses
+import shutil
 import threading
 import time
 from pathlib import Path
 from typing import Any
 
 from clsweep.fpga.area import Columns
-from clsweep.fpga.compiler import LOG, Compiler
+from clsweep.fpga.compiler import EMCONFIG, LOG, Compiler
 from clsweep.fpga.design import SOURCE
 from clsweep.fpga.manifest import Manifest, hash_of_file, read_manifest
 from clsweep.fpga.outcome import Outcome, outcome_of
@@ -25,17 +26,19 @@ _ATTEMPT_MANIFEST = "manifest.json"
 class Stage:
     def __init__(self, compiler: Compiler, name: str) -> None:
         self.name = name
-        self.commands = compiler.commands(name)
-        self.recipe: dict[str, Any] = {"commands": self.commands}
-        if name == "estimate":
-            settings = compiler.settings
-            self.recipe["fit_percent"] = settings.fit_percent
-            self.recipe["capacity"] = dataclasses.asdict(settings.capacity)
         self._compiler = compiler
         self._design = compiler.design
-        self._identity = (compiler.design.hash, self.recipe)
         self._root = compiler.design.build_folder
         self._published = self._root / f"{name}.json"
+        compiler.commands(name)  # Refuses bad settings before any work.
+
+    def recipe(self, release: str) -> dict[str, Any]:
+        compiler = dataclasses.replace(self._compiler, release=release)
+        recipe: dict[str, Any] = {"commands": compiler.commands(self.name)}
+        if self.name == "estimate":
+            recipe["fit_percent"] = compiler.settings.fit_percent
+            recipe["capacity"] = dataclasses.asdict(compiler.settings.capacity)
+        return recipe
 
     def standing(self) -> Manifest | None:
         """For this design and recipe: the latest build that is intact, else the latest failure."""
@@ -44,7 +47,10 @@ class Stage:
         manifests = [
             manifest
             for manifest in map(read_manifest, [*files, self._published])
-            if manifest and (manifest.design_hash, manifest.recipe) == self._identity
+            if manifest
+            and manifest.design_hash == self._design.hash
+            # What another release made of the same settings still stands.
+            and manifest.recipe == self.recipe(manifest.tool_release)
         ]
         for manifest in manifests:
             if manifest.status == "built" and self._is_intact(manifest):
@@ -63,18 +69,28 @@ class Stage:
 
     def attempt(self, timeout_s: float, stop: threading.Event, estimate: Columns) -> Manifest:
         """Runs the compiler. `estimate` is the area to record if it reports none."""
+        release = self._compiler.installed_release(stop)
+        compiler = dataclasses.replace(self._compiler, release=release)
+        recipe = self.recipe(release)
+        commands = [each for each in compiler.preparation(self.name) if shutil.which(each[0])]
+        commands += recipe["commands"]
         work = self.next_folder()
         work.mkdir(parents=True)
         # The copy is what was hashed, however the design is edited in the hours to come.
         (work / SOURCE).write_bytes(self._design.source)
         start = time.monotonic()
-        exit_status = run_commands(self.commands, work / LOG, timeout_s, stop)
+        exit_status = run_commands(commands, work / LOG, timeout_s, stop)
         build_ms = round(1000 * (time.monotonic() - start))
         if exit_status is None:
             outcome = Outcome("timeout", f"the {self.name} stage took over {timeout_s:g} s")
         else:
-            outcome = outcome_of(self._compiler, self.name, work, exit_status)
-        binary = work / self._compiler.binary
+            outcome = outcome_of(compiler, self.name, work, exit_status)
+        area = outcome.area or estimate
+        if self.name != "emulate" and (intervals := compiler.intervals(work)):
+            area = area | {"initiation_interval": max(intervals)}
+        elif "initiation_interval" in estimate:
+            area = area | {"initiation_interval": estimate["initiation_interval"]}
+        binary, emconfig = work / compiler.binary, work / EMCONFIG
         has_binary = outcome.status == "built" and self.name != "estimate"
         manifest = Manifest(
             stage=self.name,
@@ -82,12 +98,16 @@ class Stage:
             message=outcome.message,
             build_ms=build_ms,
             design_hash=self._design.hash,
-            area=outcome.area or estimate,
-            recipe=self.recipe,
+            area=area,
+            recipe=recipe,
             timeout_s=timeout_s,
             log=str((work / LOG).relative_to(self._root)),
             binary=str(binary.relative_to(self._root)) if has_binary else "",
             binary_hash=hash_of_file(binary) if has_binary else "",
+            emconfig=str(emconfig.relative_to(self._root))
+            if has_binary and emconfig.exists()
+            else "",
+            tool_release=release,
         )
         manifest.write(work / _ATTEMPT_MANIFEST)
         return manifest
@@ -103,6 +123,8 @@ class Stage:
     def _is_intact(self, manifest: Manifest) -> bool:
         if self.name == "estimate":
             return True
+        if manifest.emconfig and not (self._root / manifest.emconfig).is_file():
+            return False
         try:
             return hash_of_file(self._root / manifest.binary) == manifest.binary_hash
         except OSError:

@@ -126,14 +126,21 @@ def _survey(
             unfinished.append(job)
     if request.settings.seed is not None and any(j.design.target == "amd-fpga" for j in unfinished):
         _say("note: v++ takes no seed, so AMD designs are built without it")
+    if request.settings.banks and any(job.design.target == "intel-fpga" for job in unfinished):
+        _say("note: aoc takes no --banks, so Intel designs are built without them")
     return finished, unfinished
 
 
 def _print_commands(jobs: list[Job]) -> None:
-    for stage in (stage for job in jobs for stage in job.stages_left()):
-        print(f"# in {printable(stage.next_folder())}, beside a copy of {SOURCE}")
-        for command in stage.commands:
-            print(shlex.join(command))
+    releases: dict[str, str] = {}
+    for job in jobs:
+        for stage in job.stages_left():
+            if (tool := job.compiler.tool) not in releases:
+                releases[tool] = job.compiler.installed_release(threading.Event())
+            print(f"# in {printable(stage.next_folder())}, beside a copy of {SOURCE}")
+            commands = stage.recipe(releases[tool])["commands"]
+            for command in [*job.compiler.preparation(stage.name), *commands]:
+                print(shlex.join(command))
 
 
 def _require_tool(compiler: Compiler) -> None:

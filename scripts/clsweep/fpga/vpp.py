@@ -3,37 +3,55 @@
 
 import contextlib
 import dataclasses
+import re
+import shutil
 from pathlib import Path
 
 from clsweep.fpga.area import Area
-from clsweep.fpga.compiler import Command, Compiler, read_reports
+from clsweep.fpga.compiler import EMCONFIG, LOG, Command, Compiler, read_reports
+from clsweep.fpga.connectivity import Connectivity, connectivity_of
 from clsweep.fpga.design import SOURCE
+from clsweep.fpga.release import UNRECORDED, is_at_least
 from clsweep.fpga.reports.figures import total
+from clsweep.fpga.reports.loops import intervals_in_vpp_log
+from clsweep.spec.banks import Banks
 from clsweep.support.errors import RefusalError
 
 # The estimate counts 18 Kb blocks, and a platform's capacity 36 Kb tiles.
 _BLOCKS_PER_TILE = 2
+# Flags by which users arrange ports themselves. Ours would rename those ports.
+_OWN_CONNECTIVITY = re.compile(r"--(config|sp|connectivity\.sp|max_memory_ports)\b")
 
 
 class Vpp(Compiler):
     name = "v++"
     binary = "kernel.xclbin"
     setup_script = "settings64.sh"
-    too_large = r"^ERROR.*(over-utilized|requires more .* than are available)"
-    unroutable = r"^ERROR.*(not routable|Routing results verification failed)"
+    release_flag = "--version"
+    release_pattern = r"v\+\+ v(\d+(?:\.\d+)+)"
+    inner_logs = ("_x/link/vivado/vpl/prj/prj.runs/impl_1/runme.log",)
+    bad_source = r"^ERROR: \[\S+ (207|214)-\d+\]"
+    too_large = (
+        r"^ERROR.*(over.utilized|requires more .* than are available|packing of instances"
+        r"|could not place all instances|failed to commit all instances"
+        r"|CFGEN 83-2231|run out of port connections)"
+    )
+    unroutable = r"^ERROR.*(not routable|not legally routed|Routing results verification failed)"
     missed_timing = r"^ERROR.*(did not|failed to) meet timing"
     timing_advice = "try a lower --clock-mhz"
+    below_clock = "missed timing at {wanted:g} MHz, and runs at {achieved:g} MHz"
 
     def commands(self, stage: str) -> list[Command]:
         settings, kernels = self.settings, self.design.kernels
         if settings.platform is None:
             raise RefusalError("found no platform for v++, expected --platform or --settings")
-        common = ["-t", settings.emulation if stage == "emulate" else "hw"]
-        common += ["--platform", settings.platform]
-        if settings.clock_mhz:
-            common += ["--kernel_frequency", f"{settings.clock_mhz:g}"]
+        common = ["-t", self._emulation() if stage == "emulate" else "hw"]
+        common += ["--platform", settings.platform, *self._clock_flags()]
+        connectivity = self._connectivity()
+        flags = ["--max_memory_ports", "all"] if connectivity.own_ports else []
+        flags += self.source_flags()
         compiling = [
-            [self.tool, "-c", *common, "-k", name, *self.source_flags(), "-o", f"{name}.xo", SOURCE]
+            [self.tool, "-c", *common, "-k", name, *flags, "-o", f"{name}.xo", SOURCE]
             for name in kernels
         ]
         if stage == "estimate":
@@ -41,8 +59,66 @@ class Vpp(Compiler):
         linking = [self.tool, "-l", *common]
         for name, units in self.design.replicas.items():
             linking += ["--connectivity.nk", f"{name}:{units}"]
+        for pointer, banks in connectivity.banks.items():
+            linking += ["--connectivity.sp", f"{pointer}:{banks}"]
         linking += [*settings.link_flags, "-o", self.binary, *(f"{name}.xo" for name in kernels)]
         return [*compiling, linking]
+
+    def preparation(self, stage: str) -> list[Command]:
+        if stage != "emulate":
+            return []
+        return [[self._emconfigutil(), "--platform", str(self.settings.platform)]]
+
+    def _emulation(self) -> str:
+        return "hw_emu" if is_at_least(self.release, 2025, 1) else self.settings.emulation
+
+    def _emconfigutil(self) -> str:
+        """Vitis keeps it beside v++, but a wrapper of v++ may stand alone."""
+        beside = Path(self.tool).with_name("emconfigutil")
+        return str(beside) if "/" in self.tool and beside.exists() else beside.name
+
+    def _clock_flags(self) -> list[str]:
+        if not (mhz := self.settings.clock_mhz):
+            return []
+        if is_at_least(self.release, 2023, 2):  # This one also serves fixed clocks.
+            return ["--freqhz", str(round(mhz * 1e6))]
+        # An xclbin holds a scalable clock in whole MHz.
+        return ["--kernel_frequency", f"{mhz if self.release == UNRECORDED else mhz // 1 or 1:g}"]
+
+    def _connectivity(self) -> Connectivity:
+        settings = self.settings
+        if settings.banks:
+            return connectivity_of(self.design, Banks.parse(settings.banks))
+        flags = (*self.source_flags(), *settings.link_flags)
+        if self.release != UNRECORDED and not any(map(_OWN_CONNECTIVITY.match, flags)):
+            with contextlib.suppress(RefusalError):  # One port needs no pointer's name.
+                return connectivity_of(self.design, None)
+        return Connectivity(own_ports=False, banks={})
+
+    def intervals(self, work: Path) -> list[int]:
+        return intervals_in_vpp_log((work / LOG).read_text(errors="replace"))
+
+    def remarks(self, stage: str, output: list[str]) -> list[str]:
+        remarks = []
+        if stage == "emulate" and self._emulation() != self.settings.emulation:
+            remarks.append(
+                f"v++ {self.release} has no sw_emu, so this is for XCL_EMULATION_MODE=hw_emu, "
+                "which simulates the circuit and needs tiny inputs and a longer --timeout"
+            )
+        if stage == "emulate" and not shutil.which(self._emconfigutil()):
+            remarks.append(f"found no emconfigutil, so XRT needs your own {EMCONFIG}")
+        if stage == "hardware" and self.settings.banks and not self._connectivity().own_ports:
+            remarks.append("a unit's pointers share one port, since the banks take no more")
+        return remarks
+
+    def advice(self, output: list[str]) -> str:
+        if any("82-10998" in line for line in output):
+            return "this release has no sw_emu, so give --emulation hw_emu"
+        if is_at_least(self.release, 2023, 2) and any(
+            SOURCE in line for line in output if line.startswith("ERROR")
+        ):
+            return f"AMD's last examples in OpenCL C are for 2023.1, and this is {self.release}"
+        return ""
 
     def estimates(self, work: Path) -> list[Area]:
         """Before linking, a report describes one unit of one kernel."""

@@ -72,10 +72,10 @@ def portable_files(design: Path) -> Iterator[Path]:
             yield from sorted(filter(Path.is_file, [entry, *entry.rglob("*")]))
     for manifest in manifests_of(design):
         yield manifest
-        if binary := read_json(manifest).get("binary"):
-            if not (manifest.parent / binary).is_file():
-                raise RefusalError(f"found no {manifest.parent / binary}; compile the design again")
-            yield manifest.parent / binary
+        for name in filter(None, map(read_json(manifest).get, ("binary", "emconfig"))):
+            if not (manifest.parent / name).is_file():
+                raise RefusalError(f"found no {manifest.parent / name}; compile the design again")
+            yield manifest.parent / name
 
 
 def adopt_designs(source: Path, out: Path) -> None:

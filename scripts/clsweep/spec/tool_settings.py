@@ -10,6 +10,8 @@ from typing import Annotated, Any
 
 import msgspec
 
+from clsweep.spec.banks import Banks
+from clsweep.support.errors import RefusalError
 from clsweep.support.toml_table import Count, Name, Natural, Positive, Table
 
 EMULATIONS = ("sw_emu", "hw_emu")
@@ -37,6 +39,8 @@ class ToolSettings:
     emulation: str = "sw_emu"
     fit_percent: Positive = 100.0
     capacity: Capacity = Capacity()
+    # Folders of cluster jobs are named after the repr, and some are older than this field.
+    banks: Name | None = dataclasses.field(default=None, repr=False)
 
 
 def add_tool_flags(parser: argparse.ArgumentParser, *seed_flags: str) -> None:
@@ -50,6 +54,7 @@ def add_tool_flags(parser: argparse.ArgumentParser, *seed_flags: str) -> None:
     flag("--tool", "tool", "PATH", "the compiler (default: aoc or v++ on the PATH)")
     flag("--board", "board", "NAME", "aoc's board")
     flag("--platform", "platform", "NAME|FILE", "v++'s platform")
+    flag("--banks", "banks", "BANKS", "v++'s memory banks, such as HBM[0:31] or DDR[0:3]")
     group.add_argument(
         *seed_flags, "--placement-seed", dest="fpga_seed", type=int, metavar="N", help="aoc's seed"
     )
@@ -58,7 +63,8 @@ def add_tool_flags(parser: argparse.ArgumentParser, *seed_flags: str) -> None:
     for name, step in (("tool", "compiling"), ("link", "linking")):
         text = f"for {step}: " + repeatable.format(f"--{name}-flag")
         flag(f"--{name}-flag", f"{name}_flags", "WORD", text, action="append")
-    flag("--emulation", "emulation", "|".join(EMULATIONS), "v++'s kind (default sw_emu)")
+    text = "v++'s kind (default sw_emu; from 2025.1 there is only hw_emu)"
+    flag("--emulation", "emulation", "|".join(EMULATIONS), text)
     text = "the largest estimate that counts as fitting (default 100)"
     flag("--fit-percent", "fit_percent", "P", text, type=float)
 
@@ -78,6 +84,11 @@ def _read_file(file: Path) -> dict[str, Any]:
 def _checked(table: Table, folder: Path) -> dict[str, Any]:
     settings = table.fields_of(ToolSettings)
     table.require_among("emulation", [settings.get("emulation", "sw_emu")], EMULATIONS)
+    if "banks" in settings:
+        try:
+            Banks.parse(settings["banks"])
+        except RefusalError as error:
+            raise table.refusal("banks", error) from None
     for key in settings.keys() & {"tool", "platform", "board"}:
         name = settings[key].strip()
         settings[key] = name if key == "board" else _anchored(name, folder)

@@ -20,7 +20,7 @@ _OBJECT_IN_BRACKETS = re.compile(r'("data"\s*:\s*)\[(\s*"[^"]*"\s*:[^][]*)\]')
 
 def read(text: str) -> Area:
     try:
-        document = Table(json.loads(_OBJECT_IN_BRACKETS.sub(r"\1{\2}", text)))
+        document = Table(json.loads(_OBJECT_IN_BRACKETS.sub(r"\1{\2}", text), strict=False))
     except (ValueError, RecursionError) as error:
         raise RefusalError(f"expected whole JSON; is the file cut off? {error}") from error
     if _ESTIMATE in document.entries:

@@ -40,6 +40,8 @@ class Work:
         """Named after all that decides an outcome. The device is known only on the node."""
         measure = self.measure
         decisive: list[object] = [measure.device, self.synthesis and self.synthesis.settings]
+        if self.synthesis and self.synthesis.settings.banks:
+            decisive.append(self.synthesis.settings.banks)
         if self.problem:
             problem = self.problem.anchored()
             files = [*listed(problem.inputs), *listed(problem.cases), *problem.operands.values()]

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Which buffers reach which pointers. v++ knows a pointer only by its name in the source."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from clsweep.fpga.design import SOURCE, Design
+from clsweep.support.errors import RefusalError
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_ATTRIBUTE = re.compile(rf"__attribute(?:__)?\s*{_PARENTHESES}")
+_POINTER = re.compile(r"[*\[]|\b(__)?(global|constant)\b")
+_NAME = re.compile(r"(\w+)\s*(\[[^\[\]]*\]\s*)*$")
+
+
+@dataclass(frozen=True)
+class Pointers:
+    buffers: dict[tuple[str, str], list[str]]  # By kernel and parameter.
+    swaps: list[list[str]]  # Buffers that trade names between rounds.
+
+
+def pointers_of(design: Design) -> Pointers:
+    text = _ATTRIBUTE.sub(" ", _COMMENT.sub(" ", design.source.decode(errors="replace")))
+    buffers: dict[tuple[str, str], list[str]] = {}
+    steps = list(_all_of(design.steps))
+    for step in (step for step in steps if "kernel" in step):
+        kernel, arguments = step["kernel"], step.get("arguments", [])
+        readings = {
+            tuple(_pairs(parameters, arguments))
+            for parameters in _signatures(text, kernel)
+            if len(parameters) == len(arguments)
+        }
+        if len(readings) != 1:
+            raise RefusalError(
+                f"{design.folder / SOURCE}: found {len(readings)} signatures of {kernel} with "
+                f"{len(arguments)} parameters; --banks needs one that is written out, "
+                "with no macro or #if for a parameter"
+            )
+        for parameter, buffer in readings.pop():
+            buffers.setdefault((kernel, parameter), []).append(buffer)
+    return Pointers(buffers, [step["swap"] for step in steps if step.get("swap")])
+
+
+def _all_of(steps: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for step in steps:
+        yield step
+        yield from _all_of(step.get("steps", []))
+
+
+def _signatures(text: str, kernel: str) -> Iterator[list[str]]:
+    for found in re.finditer(rf"\bvoid\s+{kernel}\s*({_PARENTHESES})\s*\{{", text):
+        if "#" not in (inside := found[1][1:-1]):
+            yield [each for each in inside.split(",") if each.strip() not in ("", "void")]
+
+
+def _pairs(parameters: list[str], arguments: list[Any]) -> Iterator[tuple[str, str]]:
+    """Local memory is a pointer too, but its argument is no name."""
+    for parameter, argument in zip(parameters, arguments, strict=True):
+        name = _NAME.search(parameter)
+        if name and isinstance(argument, str) and _POINTER.search(parameter):
+            yield name[1], argument.strip()
