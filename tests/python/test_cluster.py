@@ -25,6 +25,7 @@ SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/slurmd.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/affinity
+TaskPluginParam=Cores
 MpiDefault=none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
