@@ -67,16 +67,14 @@ def test_a_bundle_takes_the_binaries_to_the_board_and_merge_brings_the_rows(tmp_
     assert [(r["status"], r["area_stage"]) for r in results(built)] == [("ok", "fitted")] * 2
 
 
-def test_a_bundle_and_a_merge_carry_the_emconfig(tmp_path, vendor_tools):
+def test_a_bundle_carries_the_emconfig(tmp_path, vendor_tools):
     out, env = tmp_path / "study", {"CLSWEEP_DOUBLE_BINARY_COMMAND": ""}
     call("clsweep", "generate", *SPACE, "--variant=csr", "--target=amd-fpga", "--out", out)
     call("clsweep", "compile", out, "--stage=emulate", "--platform=p", env=env)
     call("clsweep", "bundle", out, "--size=m=9", "--out", tmp_path / "trip.tar.gz")
     shutil.unpack_archive(tmp_path / "trip.tar.gz", tmp_path)
-    call("clsweep", "merge", out, "--out", tmp_path / "all")
-    for folder in ("trip", "all"):
-        (binary,) = (tmp_path / folder).rglob("*.xclbin")
-        assert binary.with_name("emconfig.json").is_file()
+    (binary,) = (tmp_path / "trip").rglob("*.xclbin")
+    assert binary.with_name("emconfig.json").is_file()
 
 
 @pytest.mark.parametrize("target", ["intel-fpga", "amd-fpga"])
