@@ -105,7 +105,7 @@ class Solver {
   /// From x = 0, until the residual's norm is `tolerance` times that of b.
   Solution solve(std::span<const double> b, double tolerance, int most_iterations) {
     for (const cl::Buffer& vector : {x_, r_, p_, q_}) {
-      queue_.enqueueFillBuffer(vector, 0.0, 0, vector.getInfo<CL_MEM_SIZE>());
+      clear(vector);
     }
     queue_.enqueueWriteBuffer(r_, CL_FALSE, 0, b.size_bytes(), b.data());
     queue_.enqueueCopyBuffer(r_, p_, 0, 0, b.size_bytes());
@@ -143,6 +143,15 @@ class Solver {
          {"Aj", CLSWEEP_I32, matrix.columns.data(), matrix.columns.size()},
          {"Ax", CLSWEEP_F64, matrix.values.data(), matrix.values.size()}}};
     check(clsweep_bind(product_.get(), sizes.data(), sizes.size(), fixed.data(), fixed.size()));
+  }
+
+  /// Some runtimes read the pattern after the call, by when the C++ binding's copy has gone.
+  void clear(const cl::Buffer& vector) const {
+    static constexpr double zero = 0;
+    if (clEnqueueFillBuffer(queue_(), vector(), &zero, sizeof zero, 0,
+                            vector.getInfo<CL_MEM_SIZE>(), 0, nullptr, nullptr) != CL_SUCCESS) {
+      throw std::runtime_error("cannot clear a vector");
+    }
   }
 
   /// The vectors are padded with zeros to whole stretches. clsweep takes a longer buffer.

@@ -92,8 +92,11 @@ void ArithmeticProbe::add(const char* source, const std::string& options, double
   const cl::Program program = session_.build_own(std::string(probe_preamble) + source,
                                                  fmt::format("{} -DCHAINS={}", options, chains));
   Candidate& candidate = candidates_.emplace_back(Candidate{{program, "multiply_add"}, flops});
+  // A compiler need not unroll the loop over the chains.
+  const auto most_rounds = static_cast<int>(std::bit_floor(
+      std::min<std::size_t>(most_iterations(session_.info()) / (chains + 2), 1 << 28)));
   // A launch that is held up once must not end the search early.
-  while (candidate.rounds < (1 << 28) &&
+  while (candidate.rounds < most_rounds &&
          (run_ms(candidate) < long_enough_ms || run_ms(candidate) < long_enough_ms)) {
     candidate.rounds *= 2;
   }

@@ -22,9 +22,9 @@ std::shared_ptr<char> poison_of(ElementType type, std::size_t bytes) {
 
 }  // namespace
 
-cl::Buffer allocate(const Session& session, std::size_t bytes) {
+cl::Buffer allocate(const Session& session, std::string_view name, std::size_t bytes) {
   return session.info().type == "cpu" ? buffer_over(session, fenced_memory(bytes), bytes)
-                                      : cl::Buffer(session.context(), CL_MEM_READ_WRITE, bytes);
+                                      : device_buffer(session, name, bytes);
 }
 
 GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, ElementType type,
@@ -52,7 +52,7 @@ GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, Elem
     in_host_ = std::make_unique<HostBuffer>(type, count, guard_bytes_);
     buffer_ = buffer_over(session, in_host_->memory(), whole);
   } else {
-    buffer_ = allocate(session, whole);
+    buffer_ = allocate(session, name, whole);
   }
 }
 
@@ -87,7 +87,8 @@ void GuardedBuffer::poison_range(std::size_t begin, std::size_t end) const {
   // A fill takes whole patterns only. The rest goes by an upload, to leave the guard zone alone.
   const std::size_t filled = fills_itself_ ? (end - begin) / 8 * 8 : 0;
   if (filled > 0) {
-    queue_.enqueueFillBuffer(buffer_, poison_for(type_), begin, filled);
+    const std::array pattern{poison_for(type_)};
+    enqueue_fill(queue_, buffer_, std::as_bytes(std::span(pattern)), begin, filled);
     queue_.finish();
   }
   const std::size_t rest = end - begin - filled;

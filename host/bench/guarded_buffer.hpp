@@ -51,6 +51,6 @@ class GuardedBuffer : public Buffer {
 };
 
 /// On a CPU device it lies in fenced memory.
-cl::Buffer allocate(const Session& session, std::size_t bytes);
+cl::Buffer allocate(const Session& session, std::string_view name, std::size_t bytes);
 
 }  // namespace clsweep

@@ -117,7 +117,9 @@ double MemoryProbe::gbps_at(std::size_t bytes) const {
   // coming back to the same few blocks.
   const std::size_t blocks = (std::max<std::size_t>(bytes / block_bytes, 1) - 1) | 1;
   const std::size_t turn_bytes = block_bytes * (on_cpu ? blocks : groups);
-  const std::size_t turns = on_cpu ? std::max<std::size_t>((groups << 25) / turn_bytes, 1) : 256;
+  const std::size_t most_turns = most_iterations(device) / (blocks + 2);
+  const std::size_t turns =
+      on_cpu ? std::max<std::size_t>(std::min((groups << 25) / turn_bytes, most_turns), 1) : 256;
   cl::Kernel kernel(program_, on_cpu ? "read_own" : "read_again");
   kernel.setArg(0, source_);
   kernel.setArg(1, sink_);
@@ -130,7 +132,11 @@ double MemoryProbe::gbps_at(std::size_t bytes) const {
 std::vector<Level> MemoryProbe::levels() const {
   std::vector<Level> levels;
   const std::size_t least = session_.info().compute_units * (8 << 10);
-  for (std::size_t bytes = least; bytes <= bytes_ / 2 && !session_.info().is_simulator();
+  // A core reads four lines in an iteration.
+  const std::size_t core_bytes = 4 * line_bytes * session_.info().compute_units;
+  const std::size_t most =
+      std::min(bytes_ / 2, std::min(most_iterations(session_.info()) - 2, bytes_) * core_bytes);
+  for (std::size_t bytes = least; bytes <= most && !session_.info().is_simulator();
        bytes = bytes * 181 / 128) {
     levels.push_back({bytes, gbps_at(bytes)});
   }

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "bench/guarded_buffer.hpp"
+#include "runtime/buffers.hpp"
 #include "support/stopwatch.hpp"
 
 // What the probes of a device's ceilings share.
@@ -19,6 +20,12 @@ inline constexpr const char* probe_preamble =
 inline std::size_t probe_group_size(const DeviceInfo& device) {
   return device.type == "cpu" ? 1
                               : std::bit_floor(std::min<std::size_t>(device.max_group_size, 256));
+}
+
+/// How often all of a work-item's loops together may go round. Mesa's llvmpipe silently leaves them
+/// at its LP_MAX_TGSI_LOOP_ITERATIONS, and a probe would count work that never ran.
+inline std::size_t most_iterations(const DeviceInfo& device) {
+  return device.name.starts_with("llvmpipe") ? 65'535 : SIZE_MAX;
 }
 
 inline double launch_ms(const Session& session, const cl::Kernel& kernel, std::size_t groups) {
@@ -41,8 +48,9 @@ double fastest_ms(double seconds, Run run) {
 }
 
 inline cl::Buffer zeros(const Session& session, std::size_t bytes) {
-  cl::Buffer buffer = allocate(session, bytes);
-  session.queue().enqueueFillBuffer(buffer, cl_uint{0}, 0, bytes);
+  cl::Buffer buffer = allocate(session, "a probe's buffer", bytes);
+  const std::array<cl_uint, 1> pattern{};
+  enqueue_fill(session.queue(), buffer, std::as_bytes(std::span(pattern)), 0, bytes);
   session.queue().finish();
   return buffer;
 }

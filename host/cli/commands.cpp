@@ -9,6 +9,7 @@
 #include "cases/cache_folder.hpp"
 #include "model/status.hpp"
 #include "results/results_folder.hpp"
+#include "runtime/boards.hpp"
 #include "support/memory.hpp"
 #include "sweep/builds.hpp"
 #include "sweep/retime.hpp"
@@ -17,6 +18,7 @@ namespace clsweep {
 namespace {
 
 DeviceInfo device_for(const std::vector<Design>& designs, const Settings& settings) {
+  point_to_emulated_board(designs);
   DeviceInfo device = choose_device(discover_devices({}), settings.device, designs.front().target);
   note("device {}: {}, driver {}", device.index, device.name, device.driver);
   if (device.is_fpga() && !device.emulated && !settings.profile) {

@@ -2,6 +2,7 @@
 // The C API. It turns C's arguments into the runtime's, and exceptions into a status.
 #include <mutex>
 
+#include "runtime/boards.hpp"
 #include "runtime/bound_design.hpp"
 #include "runtime/layouts/features.hpp"
 #include "support/arithmetic.hpp"
@@ -182,11 +183,12 @@ clsweep_status clsweep_open_on_device(const char* folder, const char* device,
                                       clsweep_kernel** kernel) {
   return status_of_task([&] {
     *not_null(kernel, "a place for the handle") = nullptr;
-    const std::string target = clsweep::load_design(not_null(folder, "a folder")).target;
+    const clsweep::Design design = clsweep::load_design(not_null(folder, "a folder"));
     std::unique_lock lock(clsweep::discovery_mutex);
     clsweep_set_driver_defaults();
-    clsweep::Session session(
-        clsweep::choose_device(clsweep::list_devices(), device != nullptr ? device : "", target));
+    clsweep::point_to_emulated_board({&design, 1});
+    clsweep::Session session(clsweep::choose_device(
+        clsweep::list_devices(), device != nullptr ? device : "", design.target));
     lock.unlock();
     *kernel = new clsweep_kernel(std::move(session), {}, folder);
   });

@@ -2,6 +2,7 @@
 #include "model/device_info.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -17,7 +18,9 @@ bool matches(const DeviceInfo& device, const std::string& choice) {
   if (choice == "cpu" || choice == "gpu" || choice == "accelerator") {
     return choice == device.type;
   }
-  return lower_case(device.name + ' ' + device.platform).find(choice) != std::string::npos;
+  return std::ranges::any_of(std::array{device.name, device.reported_name}, [&](const auto& name) {
+    return lower_case(name + ' ' + device.platform).find(choice) != std::string::npos;
+  });
 }
 
 }  // namespace
@@ -25,7 +28,7 @@ bool matches(const DeviceInfo& device, const std::string& choice) {
 #define DEVICE_FIELDS                                                                             \
   index, ordinal, type, name, driver, platform, platform_version, environment, has_f64, emulated, \
       compute_units, max_group_size, local_bytes, cache_bytes, max_buffer_bytes, memory_bytes,    \
-      vector_bytes, compute_capability, has_sub_groups_of_32
+      vector_bytes, compute_capability, has_sub_groups_of_32, reported_name, address
 
 // The library's one-line macro serves only its unordered JSON type, so its parts are used.
 void to_json(Json& nlohmann_json_j, const DeviceInfo& nlohmann_json_t) {
@@ -40,8 +43,14 @@ std::string DeviceInfo::fingerprint() const {
       {platform, platform_version, ordinal, name, driver, compute_units, environment})));
 }
 
+DeviceInfo DeviceInfo::as_reported() const {
+  DeviceInfo renamed = *this;
+  renamed.name = reported_name;
+  return renamed;
+}
+
 std::string DeviceInfo::target() const {
-  if (platform == "Xilinx") {
+  if (is_xrt()) {
     return "amd-fpga";
   }
   if (platform.starts_with("Intel(R) FPGA") || platform.starts_with("Altera")) {

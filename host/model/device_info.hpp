@@ -11,10 +11,12 @@ namespace clsweep {
 
 /// What a device says of itself, in a form that needs no OpenCL call.
 struct DeviceInfo {
-  int index = 0;     ///< Among all platforms' devices.
-  int ordinal = 0;   ///< Within its platform.
-  std::string type;  ///< cpu, gpu or accelerator.
-  std::string name;
+  int index = 0;              ///< Among all platforms' devices.
+  int ordinal = 0;            ///< Within its platform.
+  std::string type;           ///< cpu, gpu or accelerator.
+  std::string name;           ///< Of its model, which is what records are ranked by.
+  std::string reported_name;  ///< As its driver has it.
+  std::string address;        ///< Tells it from the machine's others in any job. It may be empty.
   std::string driver;
   std::string platform;
   std::string platform_version;
@@ -34,6 +36,10 @@ struct DeviceInfo {
   /// Changes whenever a binary or a measurement of this device no longer holds.
   std::string fingerprint() const;
 
+  /// Under its driver's name for it, as earlier releases recorded it.
+  DeviceInfo as_reported() const;
+
+  bool is_xrt() const { return platform == "Xilinx"; }
   bool is_pocl() const { return platform == "Portable Computing Language"; }
   bool is_simulator() const { return platform == "Oclgrind"; }
   bool is_nvidia() const { return compute_capability > 0; }

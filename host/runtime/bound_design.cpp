@@ -3,6 +3,7 @@
 
 #include "model/scalar.hpp"
 #include "model/suitability.hpp"
+#include "runtime/banks.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -303,7 +304,9 @@ cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
   }
   DeviceArray& staged = staging_[operand.name];
   if (staged.buffer() == nullptr || staged.bytes != bytes.size()) {
-    staged = {new_buffer(session_, operand.name, bytes.size()), bytes.size()};
+    const DeviceArray fresh{new_buffer(session_, operand.name, bytes.size()), bytes.size()};
+    place_in_banks(session_, open_.design, open_.program, {{operand.name, fresh}});
+    staged = fresh;
   }
   return staged.buffer;
 }

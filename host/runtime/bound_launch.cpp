@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "model/scalar.hpp"
+#include "runtime/banks.hpp"
 #include "support/arithmetic.hpp"
 
 namespace clsweep {
@@ -62,11 +63,11 @@ Array scalar_for(const Argument& argument, const Bindings& bindings) {
 }
 
 /// Returns the argument as docs/formats.md has it in launch.json.
-Json set_argument(cl::Kernel& kernel, cl_uint position, const Argument& argument,
-                  const Bindings& bindings) {
+Json set_argument(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position,
+                  const Argument& argument, const Bindings& bindings) {
   const bool is_plain = argument.kind == Argument::Kind::buffer_or_int;
   if (is_plain && bindings.arrays.contains(argument.text)) {
-    kernel.setArg(position, bindings.arrays.at(argument.text).buffer);
+    pass_array(device, kernel, position, argument.text, bindings.arrays.at(argument.text));
     return argument.text;
   }
   if (argument.kind == Argument::Kind::local) {
@@ -82,7 +83,8 @@ Json set_argument(cl::Kernel& kernel, cl_uint position, const Argument& argument
 }
 
 /// The kernel with its arguments set, and those arguments.
-std::pair<cl::Kernel, Json> kernel_for(const std::string& name, const cl::Program& program,
+std::pair<cl::Kernel, Json> kernel_for(const DeviceInfo& device, const std::string& name,
+                                       const cl::Program& program,
                                        const std::vector<Argument>& arguments,
                                        const Bindings& bindings) {
   std::string place = "kernel " + name;
@@ -94,7 +96,7 @@ std::pair<cl::Kernel, Json> kernel_for(const std::string& name, const cl::Progra
     Json values = Json::array();
     for (const Argument& argument : arguments) {
       place = fmt::format("kernel {}, argument {} ({})", name, values.size() + 1, argument.text);
-      values.push_back(set_argument(kernel, values.size(), argument, bindings));
+      values.push_back(set_argument(device, kernel, values.size(), argument, bindings));
     }
     return {kernel, values};
   } catch (const cl::Error& error) {
@@ -138,7 +140,8 @@ void BoundLaunch::bind_range(const Session& session, const Design& design,
   }
   const std::size_t groups = items[0] / group[0];
   bindings.names["group_count"] = static_cast<std::int64_t>(groups);
-  const auto [kernel, arguments] = kernel_for(launch.kernel, program, launch.arguments, bindings);
+  const auto [kernel, arguments] =
+      kernel_for(session.info(), launch.kernel, program, launch.arguments, bindings);
   description_.push_back(
       {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", items}, {"local", group}});
   doubt_ = require_within_limits(session, kernel, group);
@@ -173,7 +176,8 @@ void BoundLaunch::bind_task(const Session& session, const Design& design,
     bindings.names["part"] = part;
     const std::string name =
         is_written_out ? fmt::format("{}_{}", launch.kernel, part) : launch.kernel;
-    const auto [kernel, arguments] = kernel_for(name, program, launch.arguments, bindings);
+    const auto [kernel, arguments] =
+        kernel_for(session.info(), name, program, launch.arguments, bindings);
     description_.push_back({{"kernel", name},
                             {"arguments", arguments},
                             {"global", Sizes{1}},
@@ -184,9 +188,10 @@ void BoundLaunch::bind_task(const Session& session, const Design& design,
   }
 }
 
-void BoundLaunch::set_buffer(cl_uint position, const cl::Buffer& buffer) {
+void BoundLaunch::set_buffer(const DeviceInfo& device, cl_uint position, std::string_view name,
+                             const DeviceArray& array) {
   for (Part& part : parts_) {
-    part.kernel.setArg(position, buffer);
+    pass_array(device, part.kernel, position, name, array);
   }
 }
 

@@ -41,7 +41,8 @@ class BoundLaunch {
   std::vector<cl::Event> enqueue(const std::vector<cl::CommandQueue>& queues,
                                  const std::vector<cl::Event>& after);
 
-  void set_buffer(cl_uint position, const cl::Buffer& buffer);
+  void set_buffer(const DeviceInfo& device, cl_uint position, std::string_view name,
+                  const DeviceArray& array);
 
   /// As uncut launches, for a program that launches the design itself.
   const Json& description() const { return description_; }

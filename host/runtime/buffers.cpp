@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "runtime/buffers.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "support/arithmetic.hpp"
 #include "support/memory.hpp"
 
@@ -19,6 +22,56 @@ kernel void zero(global uchar* bytes, ulong count, ulong each) {
 )";
 
 }  // namespace
+
+std::optional<std::string> bank_problem(const DeviceInfo& device, const cl::Error& error,
+                                        std::string_view name, std::size_t bytes) {
+  // XRT has these codes for any exception of the driver below it.
+  if (device.is_xrt() &&
+      (error.err() == CL_OUT_OF_RESOURCES || error.err() == CL_OUT_OF_HOST_MEMORY)) {
+    return fmt::format(
+        "{} takes {}, and its memory bank has no room for that ({}); `clsweep compile --banks` "
+        "chooses the banks",
+        name, format_bytes(bytes), describe(error));
+  }
+  if (device.is_xrt() && error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+    return fmt::format("{} is passed to arguments that are linked to different memory banks ({})",
+                       name, describe(error));
+  }
+  return std::nullopt;
+}
+
+cl::Buffer device_buffer(const Session& session, std::string_view name, std::size_t bytes) {
+  try {
+    return {session.context(), CL_MEM_READ_WRITE, bytes};
+  } catch (const cl::Error& error) {
+    if (const auto problem = bank_problem(session.info(), error, name, bytes)) {
+      throw Unsupported(*problem);
+    }
+    throw;
+  }
+}
+
+cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Buffer& buffer,
+                       std::span<const std::byte> pattern, std::size_t offset, std::size_t bytes,
+                       const std::vector<cl::Event>& after) {
+  // The C++ binding would pass the address of its own copy.
+  std::vector<cl_event> awaited;
+  std::ranges::transform(after, std::back_inserter(awaited), &cl::Event::get);
+  cl::Event event;
+  const cl_int status =
+      ::clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), offset, bytes,
+                            awaited.size(), after.empty() ? nullptr : awaited.data(), &event());
+  if (status != CL_SUCCESS) {
+    throw cl::Error(status, "clEnqueueFillBuffer");
+  }
+  return event;
+}
+
+std::span<const std::byte> zero_pattern(const DeviceInfo& device, std::size_t bytes) {
+  static constexpr std::array<std::byte, 128> widest{};
+  // A board's runtime fills on the host, with one copy for each pattern.
+  return std::span(widest).first(device.is_fpga() ? std::gcd(bytes, widest.size()) : 1);
+}
 
 cl::Buffer buffer_over(const Session& session, std::shared_ptr<char> memory, std::size_t bytes) {
   cl::Buffer buffer(session.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
@@ -39,7 +92,7 @@ cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t
   }
   bytes = std::max<std::size_t>(bytes, 1);
   if (!session.shares_memory()) {
-    return {session.context(), CL_MEM_READ_WRITE, bytes};
+    return device_buffer(session, name, bytes);
   }
   const std::shared_ptr<char> memory = raw_memory(bytes);
   if (fill) {
@@ -56,11 +109,11 @@ Zeroing::Zeroing(const Session& session) : session_(session) {
 
 cl::Event Zeroing::enqueue(const cl::Buffer& buffer, std::size_t bytes,
                            const std::vector<cl::Event>& after) {
-  cl::Event event;
   if (kernel_() == nullptr || bytes <= zeroed_by_an_item) {
-    session_.queue().enqueueFillBuffer(buffer, cl_uchar{0}, 0, bytes, &after, &event);
-    return event;
+    return enqueue_fill(session_.queue(), buffer, zero_pattern(session_.info(), bytes), 0, bytes,
+                        after);
   }
+  cl::Event event;
   kernel_.setArg(0, buffer);
   kernel_.setArg(1, cl_ulong{bytes});
   kernel_.setArg(2, zeroed_by_an_item);

@@ -3,10 +3,28 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 
 #include "runtime/session.hpp"
 
 namespace clsweep {
+
+/// What to say if the error, from making a buffer or passing it to a kernel, is about XRT's memory
+/// banks. Their sizes are in no answer of the device's.
+std::optional<std::string> bank_problem(const DeviceInfo& device, const cl::Error& error,
+                                        std::string_view name, std::size_t bytes);
+
+/// A buffer in the device's own memory. Throws Unsupported if its memory bank is full.
+cl::Buffer device_buffer(const Session& session, std::string_view name, std::size_t bytes);
+
+/// XRT reads the pattern only when the command runs, so it must live until then.
+cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Buffer& buffer,
+                       std::span<const std::byte> pattern, std::size_t offset, std::size_t bytes,
+                       const std::vector<cl::Event>& after = {});
+
+/// A pattern of zeros that divides `bytes` and lives for ever.
+std::span<const std::byte> zero_pattern(const DeviceInfo& device, std::size_t bytes);
 
 /// A buffer in that memory, which it keeps alive.
 cl::Buffer buffer_over(const Session& session, std::shared_ptr<char> memory, std::size_t bytes);

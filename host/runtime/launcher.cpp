@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "model/scalar.hpp"
+#include "runtime/banks.hpp"
+#include "runtime/buffers.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
@@ -31,6 +33,7 @@ Launcher::Launcher(const Session& session, Design design, cl::Program program, B
     bindings_.names.emplace(name, value_in(scalar));
   }
   description_ = describe(design_.steps);
+  place_in_banks(session_, design_, program_, bindings_.arrays);
 }
 
 Json Launcher::describe(const std::vector<Step>& steps) {
@@ -154,7 +157,7 @@ void Launcher::replace(const DeviceArrays& arrays) {
       const auto swapped = holders.find(argument.text);
       const auto array = arrays.find(swapped != holders.end() ? swapped->second : argument.text);
       if (argument.kind == Argument::Kind::buffer_or_int && array != arrays.end()) {
-        bound.set_buffer(position, array->second.buffer);
+        bound.set_buffer(session_.info(), position, array->first, array->second);
       }
     }
   }
@@ -172,9 +175,8 @@ void Launcher::enqueue(const Launch& launch) {
 
 void Launcher::enqueue(const ZeroFill& fill) {
   if (const DeviceArray& array = array_named("fill", fill.buffer); array.bytes > 0) {
-    cl::Event event;
-    queues_[0].enqueueFillBuffer(array.buffer, cl_uchar{0}, 0, array.bytes, &awaited(), &event);
-    advance({event});
+    advance({enqueue_fill(queues_[0], array.buffer, zero_pattern(session_.info(), array.bytes), 0,
+                          array.bytes, awaited())});
   }
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "runtime/session.hpp"
 
+#include <fmt/ranges.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <span>
 #include <thread>
 
+#include "runtime/boards.hpp"
 #include "support/memory.hpp"
 #include "support/parallel.hpp"
 
@@ -16,9 +18,10 @@ namespace {
 
 constexpr std::array pocl_settings{"POCL_AFFINITY", "POCL_WORK_GROUP_SPECIALIZATION",
                                    "POCL_WORK_GROUP_METHOD", "POCL_EXTRA_BUILD_FLAGS"};
-constexpr std::array amd_emulation_settings{"XCL_EMULATION_MODE"};
-constexpr std::array intel_emulation_settings{"CL_CONTEXT_EMULATOR_DEVICE_INTELFPGA",
-                                              "CL_CONTEXT_EMULATOR_DEVICE_ALTERA"};
+// The oldest name comes first. Every release of PoCL knows it, and prefers it.
+constexpr std::array pocl_thread_counts{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT",
+                                        "POCL_MAX_COMPUTE_UNITS"};
+constexpr cl_device_info xrt_pci_address = 0x1120;  // CL_DEVICE_PCIE_BDF in XRT's own header.
 constexpr const char* intel_instruction_set = "CL_CONFIG_CPU_TARGET_ARCH";
 
 /// Some drivers pad their strings with spaces or count the terminator.
@@ -43,22 +46,6 @@ const char* type_name(cl_device_type type) {
     return "gpu";
   }
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : "accelerator";
-}
-
-/// A board's limits are those of its binary, which the vendor's compiler has checked. XRT reports
-/// constants instead, no double precision, and as many units as the last binary had.
-void correct_for_board(DeviceInfo& info) {
-  constexpr std::uint64_t unlimited = std::uint64_t{1} << 62;
-  const bool amd = info.target() == "amd-fpga";
-  info.environment =
-      amd ? environment_of(amd_emulation_settings) : environment_of(intel_emulation_settings);
-  info.emulated = !info.environment.empty();
-  info.has_f64 = true;
-  info.compute_units = 1;
-  if (amd) {
-    info.memory_bytes = info.memory_bytes > 0 ? info.memory_bytes : unlimited;
-    info.max_buffer_bytes = info.memory_bytes;
-  }
 }
 
 bool has_extension(const cl::Device& device, const std::string& name) {
@@ -96,6 +83,34 @@ void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
   }
 }
 
+/// A scheduler shows each job its own device as the first, so an ordinal does not tell them apart.
+std::string address_of(const DeviceInfo& info, const cl::Device& device) {
+  const auto answers = [&](cl_device_info name, auto& value) {
+    return ::clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
+  };
+  // The parts into which NVIDIA cuts a GPU have one PCI address.
+  if (std::array<cl_uchar, CL_UUID_SIZE_KHR> uuid{}; info.is_nvidia() &&
+                                                     has_extension(device, "cl_khr_device_uuid") &&
+                                                     answers(CL_DEVICE_UUID_KHR, uuid)) {
+    return fmt::format("{:02x}", fmt::join(uuid, ""));
+  }
+  const auto pci_address = [](cl_uint domain, cl_uint bus, cl_uint slot, cl_uint function) {
+    return fmt::format("{:04x}:{:02x}:{:02x}.{}", domain, bus, slot, function);
+  };
+  if (cl_device_pci_bus_info_khr pci{};
+      has_extension(device, "cl_khr_pci_bus_info") && answers(CL_DEVICE_PCI_BUS_INFO_KHR, pci)) {
+    return pci_address(pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function);
+  }
+  // AMD's topology ends in a byte each for the bus, the slot and the function. It has no domain.
+  if (std::array<cl_uchar, 24> topology{}; info.is_gpu() &&
+                                           has_extension(device, "cl_amd_device_attribute_query") &&
+                                           answers(CL_DEVICE_TOPOLOGY_AMD, topology)) {
+    return pci_address(0, topology[21], topology[22], topology[23]);
+  }
+  std::array<char, 64> text{};
+  return info.is_xrt() && answers(xrt_pci_address, text) ? text.data() : "";
+}
+
 /// The drivers report the processor's width, also when a variable holds their compiler to less.
 std::uint64_t vector_bytes_of(const DeviceInfo& info, const cl::Device& device) {
   const std::uint64_t native =
@@ -112,10 +127,21 @@ std::uint64_t vector_bytes_of(const DeviceInfo& info, const cl::Device& device) 
   return std::clamp<std::uint64_t>(native, 16, is_avx ? 32 : 64);
 }
 
+std::vector<cl::Device> devices_of(const cl::Platform& platform) {
+  std::vector<cl::Device> devices;
+  try {
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  } catch (const cl::Error&) {
+    return {};  // A driver whose hardware is absent must not hide the others.
+  }
+  return devices;
+}
+
 DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   DeviceInfo info;
   info.type = type_name(device.getInfo<CL_DEVICE_TYPE>());
-  info.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  info.reported_name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  info.name = info.reported_name;
   info.driver = trimmed(device.getInfo<CL_DRIVER_VERSION>());
   info.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
   info.platform_version = trimmed(platform.getInfo<CL_PLATFORM_VERSION>());
@@ -134,14 +160,20 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   info.vector_bytes = vector_bytes_of(info, device);
   info.emulated = info.is_simulator() || info.is_fpga();
   if (!info.has_compiler()) {
-    correct_for_board(info);
+    const std::vector<cl::Device> boards = devices_of(platform);
+    correct_for_board(info, !boards.empty() && boards.back() == device);
   } else if (!info.emulated) {
     add_vendor_facts(info, device);
+  }
+  if (!info.emulated && info.address.empty()) {
+    info.address = address_of(info, device);
   }
   return info;
 }
 
-std::vector<std::pair<DeviceInfo, cl::Device>> find_devices() {
+/// Intel's runtime opens a board to answer for it, and fails if another process has it. So only
+/// those with the `only_ordinal` are asked, and one that fails keeps its place in the numbering.
+std::vector<std::pair<DeviceInfo, cl::Device>> find_devices(std::optional<int> only_ordinal = {}) {
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);
@@ -149,27 +181,30 @@ std::vector<std::pair<DeviceInfo, cl::Device>> find_devices() {
     return {};  // The loader reports having no driver as an error.
   }
   std::vector<std::pair<DeviceInfo, cl::Device>> found;
+  int first_index = 0;
   for (const cl::Platform& platform : platforms) {
-    try {
-      std::vector<cl::Device> devices;
-      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-      int ordinal = 0;
-      for (const cl::Device& device : devices) {
-        DeviceInfo info = info_of(platform, device);
-        info.index = static_cast<int>(found.size());
-        info.ordinal = ordinal++;
-        found.emplace_back(info, device);
+    const std::vector<cl::Device> devices = devices_of(platform);
+    for (int ordinal = 0; ordinal < std::ssize(devices); ++ordinal) {
+      if (only_ordinal.value_or(ordinal) != ordinal) {
+        continue;
       }
-    } catch (const cl::Error&) {
-      continue;  // A driver whose hardware is absent must not hide the others.
+      try {
+        DeviceInfo info = info_of(platform, devices[ordinal]);
+        info.index = first_index + ordinal;
+        info.ordinal = ordinal;
+        found.emplace_back(info, devices[ordinal]);
+      } catch (const cl::Error&) {
+        continue;
+      }
     }
+    first_index += static_cast<int>(devices.size());
   }
   return found;
 }
 
 cl::Device device_matching(const DeviceInfo& wanted) {
-  for (const auto& [info, device] : find_devices()) {
-    if (info.fingerprint() == wanted.fingerprint()) {
+  for (const auto& [info, device] : find_devices(wanted.ordinal)) {
+    if (info.as_reported().fingerprint() == wanted.as_reported().fingerprint()) {
       return device;
     }
   }
@@ -188,14 +223,17 @@ void set_driver_defaults() {
   // Otherwise PoCL compiles again at each kernel's first launch: serially, under the time limit
   // for running, and outside build_ms.
   ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-  if (std::getenv("POCL_MAX_PTHREAD_COUNT") != nullptr) {
-    return;  // PoCL aborts when it pins more threads than there are processors.
+  for (const char* name : pocl_thread_counts) {
+    if (const char* count = std::getenv(name)) {
+      ::setenv(pocl_thread_counts[0], count, 0);
+      return;  // PoCL aborts when it pins more threads than there are processors.
+    }
   }
   if (thread_count() == std::thread::hardware_concurrency()) {
     ::setenv("POCL_AFFINITY", "1", 0);  // Pinned threads give steadier times.
   } else {
     // Pinning would escape `taskset` or a scheduler's allotment.
-    ::setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(thread_count()).c_str(), 0);
+    ::setenv(pocl_thread_counts[0], std::to_string(thread_count()).c_str(), 0);
   }
 }
 

@@ -23,8 +23,9 @@ FileLock lock_for_cpu_work() {
 }
 
 FileLock lock_for_timing(const DeviceInfo& device) {
-  const std::string name =
-      device.type == "cpu" ? "cpu" : hash_of(fmt::format("{} {}", device.name, device.ordinal));
+  const std::string place =
+      device.address.empty() ? fmt::format("{} {}", device.name, device.ordinal) : device.address;
+  const std::string name = device.type == "cpu" ? "cpu" : hash_of(place);
   return {lock_file(name), LockMode::exclusive, "another sweep, which is using " + device.name};
 }
 

@@ -43,7 +43,7 @@ class Sweep {
         listeners_(listeners),
         inputs_(list_inputs(options.problem)),
         worker_(settings_.limits),
-        measured_ceilings_(device, worker_) {
+        measured_ceilings_(device_, worker_) {
     for (const Design& design : designs_) {
       precisions_.insert(design.precision);
       if (settings_.profile) {
@@ -57,6 +57,7 @@ class Sweep {
     if (!options.out.empty()) {
       results_.emplace(options.out, Access::write, designs_);
       results_->write_csv();
+      keep_recorded_name(results_->rows());
     }
   }
 
@@ -103,6 +104,17 @@ class Sweep {
     std::map<std::string, double> unread_bytes = unread_bytes_of(stored.problem);
     std::optional<Json> features{};
   };
+
+  /// Earlier releases took the driver's name for a device. A folder with such records goes on under
+  /// that name, so that they are reused, and ranked with the new ones.
+  void keep_recorded_name(const Rows& rows) {
+    if (device_.name != device_.reported_name &&
+        std::ranges::any_of(rows.records(), [&](const Json* record) {
+          return field_or<std::string>(*record, "device", "") == device_.reported_name;
+        })) {
+      device_ = device_.as_reported();
+    }
+  }
 
   void open_problems(const Input& input, ElementType precision) {
     try {
@@ -438,7 +450,7 @@ class Sweep {
 
   std::vector<Design> designs_;
   std::set<ElementType> precisions_;
-  const DeviceInfo& device_;
+  DeviceInfo device_;
   const SweepOptions& options_;
   const Settings& settings_;
   const Listeners& listeners_;

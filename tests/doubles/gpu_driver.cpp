@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // Preloaded, it makes PoCL's device answer as a GPU of the vendor in CLSWEEP_DOUBLE_GPU. NVIDIA's
 // answers are those of driver 580, and AMD's follow ROCm's opencl/amdocl/cl_device.cpp. It notes
-// each launch and each upload in CLSWEEP_DRIVER_LOG.
+// each launch and each upload in CLSWEEP_DRIVER_LOG. CLSWEEP_DOUBLE_BUS says which of a machine's
+// cards it is.
 #include <array>
 #include <string>
 
@@ -25,17 +26,28 @@ bool is_amd() {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void* value,
                        size_t* size) {
   const Query query{room, value, size};
+  const auto bus = static_cast<cl_uchar>(number_in("CLSWEEP_DOUBLE_BUS", 3));
   switch (name) {
     case CL_DEVICE_TYPE:
       return query.answer(cl_device_type{CL_DEVICE_TYPE_GPU});
     case CL_DEVICE_NAME:
       return is_amd() ? query.answer("gfx1100") : query.answer("Tesla T4");
     case CL_DEVICE_BOARD_NAME_AMD:
-      return query.answer("Radeon RX 7900 XT");
+      // ROCm leaves it empty for a card that is not in its list.
+      return query.answer_text(number_in("CLSWEEP_DOUBLE_UNLISTED", 0) != 0 ? ""
+                                                                            : "Radeon RX 7900 XT");
+    case CL_DEVICE_UUID_KHR:
+      return is_amd() ? CL_INVALID_VALUE : query.answer(std::array<cl_uchar, 16>{0xF3, bus});
+    case CL_DEVICE_TOPOLOGY_AMD: {
+      std::array<cl_uchar, 24> topology{CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD};
+      topology[21] = bus;
+      return is_amd() ? query.answer(topology) : CL_INVALID_VALUE;
+    }
     case CL_DEVICE_EXTENSIONS:
-      return is_amd()
-                 ? query.answer("cl_khr_fp64 cl_amd_device_attribute_query ")
-                 : query.answer("cl_khr_fp64 cl_nv_compiler_options cl_nv_device_attribute_query");
+      return is_amd() ? query.answer("cl_khr_fp64 cl_amd_device_attribute_query ")
+                      : query.answer(
+                            "cl_khr_fp64 cl_nv_compiler_options cl_nv_device_attribute_query "
+                            "cl_khr_device_uuid");
     case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV:
       return query.answer(cl_uint{7});
     case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:

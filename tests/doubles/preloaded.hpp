@@ -10,14 +10,26 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <string>
 #include <string_view>
 
-#define REAL(function) reinterpret_cast<decltype(&(function))>(::dlsym(RTLD_NEXT, #function))
+/// RTLD_NEXT would miss it where Python has loaded it.
+inline void* loader() {
+  static void* const library = ::dlopen("libOpenCL.so.1", RTLD_LAZY);
+  return library;
+}
 
-inline void note(std::string_view event) {
-  if (const char* file = std::getenv("CLSWEEP_DRIVER_LOG")) {
+#define REAL(function) reinterpret_cast<decltype(&(function))>(::dlsym(loader(), #function))
+
+inline void note(std::string_view event, const char* log = "CLSWEEP_DRIVER_LOG") {
+  if (const char* file = std::getenv(log)) {
     std::ofstream(file, std::ios::app) << event << '\n';
   }
+}
+
+inline size_t number_in(const char* variable, size_t otherwise) {
+  const char* text = std::getenv(variable);
+  return text != nullptr ? std::stoul(text) : otherwise;
 }
 
 struct Query {
@@ -27,11 +39,19 @@ struct Query {
 
   template <typename Value>
   cl_int answer(const Value& given) const {
+    return answer_bytes(&given, sizeof(given));
+  }
+
+  cl_int answer_text(const std::string& text) const {
+    return answer_bytes(text.c_str(), text.size() + 1);
+  }
+
+  cl_int answer_bytes(const void* given, size_t bytes) const {
     if (size != nullptr) {
-      *size = sizeof(given);
+      *size = bytes;
     }
-    if (value != nullptr && room >= sizeof(given)) {
-      std::memcpy(value, &given, sizeof(given));
+    if (value != nullptr && room >= bytes) {
+      std::memcpy(value, given, bytes);
     }
     return CL_SUCCESS;
   }

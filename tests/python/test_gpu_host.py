@@ -80,6 +80,29 @@ def test_an_amd_card_has_its_own_name_and_its_true_limit(tmp_path, gpu, problem)
     }
 
 
+def test_a_folder_keeps_the_name_under_which_it_knows_a_card(tmp_path, gpu, problem):
+    row_design(tmp_path, "old")
+    # Without the product's name, the record is the one that earlier releases made.
+    (old,) = run(tmp_path, *problem, env=gpu("amd") | {"CLSWEEP_DOUBLE_UNLISTED": "1"}).records
+    row_design(tmp_path, "new")
+    again = by_design(run(tmp_path, *problem, env=gpu("amd")).records)["old"]
+    assert again["measured_at"] == old["measured_at"]
+    ranks = sorted((row["device"], row["rank"]) for row in results(tmp_path))
+    assert ranks == [("gfx1100", "1"), ("gfx1100", "2")]
+
+
+@pytest.mark.parametrize("vendor", ["amd", "nvidia"])
+def test_jobs_that_each_see_one_card_share_a_lock_only_for_the_same(tmp_path, gpu, problem, vendor):
+    row_design(tmp_path, "only")
+    locks = tmp_path / "locks"
+    counts = []
+    for bus in ("3", "3", "4"):
+        card = {"CLSWEEP_DOUBLE_BUS": bus, "CLSWEEP_LOCK_DIR": str(locks)}
+        run(tmp_path, *problem, "--force", env=gpu(vendor) | card)
+        counts.append(sum("cpu" not in lock.name for lock in locks.glob("*.lock")))
+    assert counts == [1, 1, 2]
+
+
 @pytest.mark.parametrize("vendor", ["amd", "nvidia"])
 def test_missing_matrix_units_are_unsupported(tmp_path, gpu, problem, vendor):
     row_design(tmp_path, "needy", store="no compiler takes this", requires=["matrix_units"])

@@ -199,6 +199,11 @@ def test_an_index_out_of_range_is_refused(tmp_path, name, value, cause):
     assert f"operand {name}" in error and cause in error
 
 
+def test_a_polynomial_without_factors_is_refused(tmp_path):
+    error = call("clsweep", "sweep", "hpe", "--size=K=0", "--out", tmp_path, status=2).stderr
+    assert "found the degree K = 0, expected at least 1" in error
+
+
 @pytest.mark.parametrize("operation", ["opsa", "opsaw", "sasaw"])
 def test_a_matrix_is_the_graph_of_a_scatter(tmp_path, operation):
     graph = scipy.io.mmread(write_matrix(tmp_path / "graph.mtx")).tocsr()

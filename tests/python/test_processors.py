@@ -2,6 +2,7 @@
 """The CPU variants on processors with narrower vectors than the one at hand."""
 
 import json
+import os
 import platform
 import re
 import subprocess
@@ -77,6 +78,20 @@ def test_the_probes_build_silently_for_narrow_vectors(tmp_path):
 def test_a_driver_that_is_held_back_has_narrower_vectors(held, width):
     done = call("clsweep-host", "devices", "--device=cpu", "--format=json", env=held)
     assert json.loads(done.stdout)["vector_bytes"] == width
+
+
+@pytest.mark.parametrize(
+    "variable", ["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "POCL_MAX_COMPUTE_UNITS"]
+)
+@pytest.mark.parametrize("confined", [False, True])
+def test_the_users_thread_count_holds_under_each_of_its_names(variable, confined):
+    processors = os.sched_getaffinity(0)
+    taskset = ["taskset", "--cpu-list", min(processors)] if confined else []
+    count = len(processors) + 1
+    listing = ["clsweep-host", "devices", "--device=portable", "--format=json"]
+    device = json.loads(call(*taskset, *listing, env={variable: str(count)}).stdout)
+    assert device["compute_units"] == count
+    assert "POCL_AFFINITY" not in device["environment"]
 
 
 @on_x86

@@ -76,7 +76,7 @@ class History:
             for contest in filter(ranks.ranked, ranks.contests(rows)):
                 setting = tuple(contest[0][name] for name in ("operation", "precision", "device"))
                 seen[setting] = None
-                if setting == wanted:
+                if setting in (wanted, (*wanted[:2], device.reported_name)):
                     self._contests.append(contest)
                     self._sources |= {
                         _identity(row): (results, row) for row in ranks.ranked(contest)

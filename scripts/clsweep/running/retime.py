@@ -66,7 +66,7 @@ def _time_pairs(record: Record, pairs: list[list[Path]], folder: Path) -> list[R
         devices = [
             d
             for d in host.list_devices()
-            if (d.name, d.driver) == (record["device"], record["driver"])
+            if record["device"] in (d.name, d.reported_name) and record["driver"] == d.driver
         ]
         if not devices:
             raise RefusalError(

@@ -39,6 +39,7 @@ class Device:
     emulated: bool = False
     has_compiler: bool = True  # An FPGA board takes only binaries.
     vector_bytes: int = 64  # Of the widest vector that its compiler uses.
+    reported_name: str = ""  # As its driver has it, and as earlier releases recorded it.
 
 
 @dataclass(frozen=True)
