@@ -7,13 +7,14 @@ import platform
 import re
 import subprocess
 
+import numpy as np
 import pytest
 
 from clsweep.designs.space import SpaceRequest, points_of
 from clsweep.spec.operation import load_operation
 from clsweep.support import host
 from gpu_code import CLANG
-from sweeping import call
+from sweeping import build_double, call
 
 VECTORIZED = {
     "spmv": "hybrid",
@@ -92,6 +93,21 @@ def test_the_users_thread_count_holds_under_each_of_its_names(variable, confined
     device = json.loads(call(*taskset, *listing, env={variable: str(count)}).stdout)
     assert device["compute_units"] == count
     assert "POCL_AFFINITY" not in device["environment"]
+
+
+def test_the_probes_keep_to_llvmpipes_loops_and_doubt_its_cache(tmp_path):
+    log = tmp_path / "driver.log"
+    driver = {"LD_PRELOAD": str(build_double("llvmpipe", tmp_path)), "CLSWEEP_DRIVER_LOG": str(log)}
+    call("clsweep-host", "sol", "gemm", env=driver | {"CLSWEEP_CACHE_DIR": str(tmp_path)})
+
+    def noted(kind):
+        lines = map(str.split, log.read_text().splitlines())
+        return np.array([int(number) for name, number in lines if name == kind])
+
+    lengths, turns = noted("read_own").reshape(-1, 2).T
+    assert max((lengths + 1) * turns) <= 65_535
+    assert max(noted("multiply_add")) * (1 + 12) <= 65_535  # Each round has 12 chains.
+    assert max(noted("buffer")) >= 512 << 20
 
 
 @on_x86
