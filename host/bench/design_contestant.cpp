@@ -46,6 +46,9 @@ DesignContestant::DesignContestant(const Session& session, Design design, cl::Pr
   if (!design_.layouts.empty()) {
     add_facts({{"layout_ms", laid_out_.time_ms}, {"layout_bytes", laid_out_.bytes}});
   }
+  if (laid_out_.schedule) {
+    add_facts(laid_out_.schedule->fields());
+  }
 }
 
 void DesignContestant::bind(ValueKind kind) {

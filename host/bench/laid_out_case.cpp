@@ -34,6 +34,7 @@ LaidOutCase lay_out(const Design& design, const Case& problem) {
   result.arrays[ValueKind::real] = arrays_of(layout, problem.real);
   result.time_ms = stopwatch.milliseconds();
   result.dimensions = layout.dimensions;
+  result.schedule = layout.schedule;
   for (const ValueKind kind : {ValueKind::exact, ValueKind::mixed}) {
     if (!problem.values(kind).outputs.empty()) {
       result.arrays[kind] = arrays_of(layout, problem.values(kind));

@@ -12,6 +12,7 @@ namespace clsweep {
 struct LaidOutCase {
   std::string identity;
   Integers dimensions;
+  std::optional<Schedule> schedule;
   std::map<ValueKind, Arrays> arrays;  ///< The tables, and each value set's reordered operands.
   double time_ms = 0;  ///< For the structure and one value set, as a user's program would pay.
   std::uint64_t bytes = 0;

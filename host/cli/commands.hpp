@@ -26,8 +26,9 @@ ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options
 ExitStatus retime_command(const DesignOptions& designs, const SweepOptions& options,
                           const std::string& case_hash);
 
+/// `design_folder` may be empty.
 ExitStatus sol_command(const std::string& operation, const std::string& precision,
-                       const SweepOptions& options);
+                       const fs::path& design_folder, const SweepOptions& options);
 /// Each input's dimensions and features, without making its case.
 ExitStatus features_command(const std::string& operation, const std::string& precision,
                             const ProblemOptions& problem);

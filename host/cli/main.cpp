@@ -81,6 +81,8 @@ int run_host(int argc, char** argv) {
   sol.add_option("--precision", precision)->check(CLI::IsMember({"f16", "f32", "f64", "none"}));
   sol.add_option("--device", options.settings.device, "Whose measured ceilings to use");
   add_profile_flag(sol, options.settings);
+  std::string modelled;
+  sol.add_option("--design", modelled, "Add the cycles that this design's layout fixes");
 
   CLI::App& structure =
       *app.add_subcommand("structure", "Print a problem's dimensions and index tables, as JSON");
@@ -124,7 +126,7 @@ int run_host(int argc, char** argv) {
     return static_cast<int>(retime_command(designs, options, case_hash));
   }
   if (sol.parsed()) {
-    return static_cast<int>(sol_command(operation, precision, options));
+    return static_cast<int>(sol_command(operation, precision, modelled, options));
   }
   if (structure.parsed()) {
     return static_cast<int>(structure_command(operation, precision, options.problem));

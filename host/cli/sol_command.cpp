@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "model/identity.hpp"
 #include "results/light.hpp"
+#include "runtime/layouts/layout.hpp"
 #include "sparse/read.hpp"
 #include "sweep/ceilings.hpp"
 #include "sweep/device_lock.hpp"
@@ -70,18 +71,46 @@ std::vector<Work> works_of(const std::string& operation, const std::string& prec
   return works;
 }
 
+/// What a design's layout fixes of its time, for each matrix of the input.
+std::vector<Json> schedules_of(const Design& design, const Input& input, const Settings& settings) {
+  std::vector<Json> found;
+  const CacheEntry entry = prepare_cases(input, design.operation, design.precision);
+  for (const StoredCase& each : entry.cases) {
+    const Case& problem = each.problem;
+    const Layout layout =
+        lay_out(design, Operands{problem.precision, problem.dimensions, problem.real.operands});
+    if (!layout.schedule) {
+      refuse("found the design {}, expected one whose layout fixes its cycles", design.name);
+    }
+    Json& fields = found.emplace_back(layout.schedule->fields());
+    fields["design"] = design.name;
+    if (settings.profile) {
+      fields["model_ms"] = layout.schedule->model_ms(*settings.profile);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 ExitStatus sol_command(const std::string& operation, const std::string& precision,
-                       const SweepOptions& options) {
+                       const fs::path& design_folder, const SweepOptions& options) {
+  const auto design =
+      design_folder.empty() ? std::nullopt : std::optional(load_design(design_folder));
+  if (design && (design->operation != operation || name_of(design->precision) != precision)) {
+    refuse("found a design of {} in {}, expected one of {} in {}", design->operation,
+           name_of(design->precision), operation, precision);
+  }
   ExitStatus exit_status = ExitStatus::fine;
-  std::vector<std::pair<std::string, Work>> problems;
+  std::vector<std::pair<Json, Work>> problems;
   for (const Input& input : list_inputs(options.problem)) {
     try {
       const std::vector<Work> works = works_of(operation, precision, input);
+      std::vector<Json> facts =
+          design ? schedules_of(*design, input, options.settings) : std::vector<Json>(works.size());
       for (std::size_t index = 0; index < works.size(); ++index) {
-        problems.emplace_back(label_of(input, name_of_case(input.name, index, works.size())),
-                              works[index]);
+        facts.at(index)["input"] = label_of(input, name_of_case(input.name, index, works.size()));
+        problems.emplace_back(facts[index], works[index]);
       }
     } catch (const Refusal& refusal) {
       note("error: {}", refusal.what());
@@ -93,9 +122,9 @@ ExitStatus sol_command(const std::string& operation, const std::string& precisio
   }
   Json common = {{"operation", operation}, {"precision", precision}};
   const std::optional<Ceilings> ceilings = ceilings_for(precision, options.settings, common);
-  for (const auto& [name, work] : problems) {
+  for (const auto& [facts, work] : problems) {
     Json answer = common;
-    answer["input"] = name;
+    answer.update(facts);
     add_figures(answer, work, precision == "f16" ? 2 : size_of(precision_named(precision)),
                 ceilings);
     print(to_text(answer) + '\n');

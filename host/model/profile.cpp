@@ -33,8 +33,10 @@ Profile parse_profile(std::string_view json) {
   profile.peak_gbps = positive(memory, "clock_ghz") * positive(memory, "pump_rate") *
                       positive(memory, "bus_bits") / 8;
   const auto compute = field<Json>(document, "compute");
-  const double core_gigahertz = positive(compute, "units") * positive(compute, "cores_per_unit") *
-                                positive(compute, "clock_ghz");
+  profile.channels = memory.contains("channels") ? positive(memory, "channels") : 1;
+  profile.clock_ghz = positive(compute, "clock_ghz");
+  const double core_gigahertz =
+      positive(compute, "units") * positive(compute, "cores_per_unit") * profile.clock_ghz;
   const auto flops = field<Json>(compute, "flops_per_cycle");
   for (const auto& entry : flops.items()) {
     profile.peak_gflops[entry.key()] = core_gigahertz * positive(flops, entry.key());

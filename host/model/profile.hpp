@@ -15,6 +15,8 @@ struct Profile {
   double peak_gbps = 0;
   std::map<std::string, double, std::less<>> peak_gflops;  ///< By precision.
   std::map<std::string, double, std::less<>> matrix_gflops{};
+  double clock_ghz = 0;
+  double channels = 1;  ///< Of its memory, which share `peak_gbps`.
 
   /// Refuses a precision that the profile does not know.
   Ceilings ceilings(std::string_view precision) const;

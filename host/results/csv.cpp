@@ -19,11 +19,13 @@ constexpr std::array result_columns{
     "ci_low_ms",   "ci_high_ms", "samples",     "gflops",   "gbps",      "sol_ms",
     "sol_percent", "bound",      "error_ratio", "build_ms", "layout_ms", "layout_bytes"};
 constexpr std::array further_columns{
-    "cache",       "wall_ms",    "sol_note",     "ceiling",       "profile",       "max_error",
-    "peak_gflops", "peak_gbps",  "emulated",     "machine",       "device_index",  "rank",
-    "tied",        "final_ms",   "final_low_ms", "final_high_ms", "drift_percent", "form",
-    "key",         "kind",       "speedup",      "final_wall_ms", "limit_ms",      "limit_percent",
-    "limit",       "off_target", "items_per_s",  "item_unit",     "reference"};
+    "cache",          "wall_ms",       "sol_note",  "ceiling",       "profile",
+    "max_error",      "peak_gflops",   "peak_gbps", "emulated",      "machine",
+    "device_index",   "rank",          "tied",      "final_ms",      "final_low_ms",
+    "final_high_ms",  "drift_percent", "form",      "key",           "kind",
+    "speedup",        "final_wall_ms", "limit_ms",  "limit_percent", "limit",
+    "off_target",     "items_per_s",   "item_unit", "reference",     "cycles",
+    "padding_percent"};
 
 /// The fields that a record or a row may have beside its columns.
 constexpr std::array other_fields{"schema",

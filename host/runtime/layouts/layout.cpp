@@ -55,6 +55,7 @@ Layout make_layout(std::string_view name, const LayoutInput& input) {
       {"row_tiles", make_row_tiles},     {"sell", make_sell},
       {"flagged", make_flagged},         {"sliced", make_sliced},
       {"row_pieces", make_row_pieces},   {"hybrid", make_hybrid},
+      {"stream", make_stream},
   };
   return required(layouts, "layout", name)(input);
 }
@@ -76,6 +77,7 @@ Layout lay_out(const Design& design, const Operands& operands) {
     all.dimensions.merge(layout.dimensions);
     all.tables.merge(layout.tables);
     all.reorderings.merge(layout.reorderings);
+    all.schedule = all.schedule ? all.schedule : layout.schedule;
   }
   return all;
 }
@@ -84,8 +86,14 @@ void reorder_into(const Reordering& reordering, const Array& operand, char* memo
   const auto positions = reordering.positions.as<std::int32_t>();
   visit_elements(operand, [&]<typename T>(std::span<const T> source) {
     T* moved = reinterpret_cast<T*>(memory);
+    const T* background =
+        reordering.background.size() > 0 ? reordering.background.as<T>().data() : nullptr;
     parallel_each(positions.size(), 1 << 19, [=](std::size_t index) {
-      moved[index] = positions[index] == Reordering::padding ? T() : source[positions[index]];
+      if (positions[index] != Reordering::padding) {
+        moved[index] = source[positions[index]];
+      } else {
+        moved[index] = background != nullptr ? background[index] : T();
+      }
     });
   });
 }

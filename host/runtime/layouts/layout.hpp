@@ -9,16 +9,18 @@
 
 #include "model/case.hpp"
 #include "model/design.hpp"
+#include "model/schedule.hpp"
 
 namespace clsweep {
 
 /// An operand's elements in another order.
 struct Reordering {
-  /// A position that becomes zero.
+  /// A position that takes no element.
   static constexpr std::int32_t padding = -1;
 
   std::string operand;
-  Array positions;  ///< 32-bit integers.
+  Array positions;     ///< 32-bit integers.
+  Array background{};  ///< What stands at those, if not zeros. It has the operand's type.
 };
 
 /// A transform of the operands that stay fixed from call to call. It is made from the structure
@@ -27,6 +29,7 @@ struct Layout {
   Integers dimensions;
   Arrays tables;
   std::map<std::string, Reordering> reorderings;
+  std::optional<Schedule> schedule;  ///< If it fixes the cycles that its kernel takes.
 };
 
 /// An operation's operands, as a program has them: without a reference or a second set of values.

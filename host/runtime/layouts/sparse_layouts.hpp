@@ -22,6 +22,9 @@ Layout make_flagged(const LayoutInput& input);
 /// Slices of rows, each by diagonals, offsets or columns, and the long rows in pieces.
 Layout make_sliced(const LayoutInput& input);
 
+/// For FPGAs: a stream of 512-bit words for each memory channel, scheduled cycle by cycle.
+Layout make_stream(const LayoutInput& input);
+
 /// Runs of whole rows of about equal cost.
 Layout make_row_tasks(const LayoutInput& input);
 

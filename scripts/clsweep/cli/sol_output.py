@@ -27,5 +27,8 @@ def _lines(answer: Record) -> list[str]:
             "  memory-bound    {memory_ms:.4g} ms at {peak_gbps:.4g} GB/s ({origin})",
             "  speed of light  {sol_ms:.4g} ms, {bound}-bound: {gflops:.1f} GFLOP/s",
         ]
+    if "cycles" in answer:
+        time = "; {model_ms:.4g} ms on {profile}" if "model_ms" in answer else ""
+        lines.append("  design's model  {cycles} cycles, {padding_percent:.1f}% padding" + time)
     origin = f"{answer.get('ceiling')}, {answer.get('profile') or answer.get('device')}"
     return [line.format(**answer, problem=problem, origin=origin) for line in lines]

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The filters with which templates write a table of terms as straight-line code."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -61,5 +62,6 @@ def signed_sum(blocks: Iterable[tuple[int, int, int]], pattern: str) -> str:
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    function.__name__: function for function in (grouped_by, terms, summed, factored, signed_sum)
+    function.__name__: function
+    for function in (grouped_by, terms, summed, factored, signed_sum, math.gcd)
 }

@@ -3,8 +3,9 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from clsweep.spec.arguments import Argument
 from clsweep.spec.expressions import evaluate, value_of, variables_in
 from clsweep.spec.knobs import COMMON_KNOBS, KnobValue, in_c, like
 from clsweep.spec.operation import NO_PRECISION, REAL_BYTES, Variant
@@ -13,6 +14,7 @@ from clsweep.spec.steps import Launch, Step
 from clsweep.support.errors import RefusalError
 
 _LONGEST_NAME = 240  # It is a folder's.
+_MOST_COPIES = 128  # OpenCL promises a kernel no more pointers.
 _NOT_IN_C = re.compile(r"\w\s*[(\s]\s*\w|\w\s*\(|//|\*\*|[^\w\s+\-*/%()]|\b(?i:true|false|not)\b")
 
 
@@ -40,9 +42,7 @@ class Point:
 
     @property
     def steps(self) -> list[Step]:
-        """A dimension that a template is specialized on is a macro, and no argument."""
-        fixed = {} if self.variant.sources else self._dimensions
-        return [step.without(fixed) for step in self.variant.steps]
+        return [step.with_launches(self._as_launched) for step in self.variant.steps]
 
     @property
     def defines(self) -> dict[str, int | float | str]:
@@ -76,6 +76,20 @@ class Point:
             return are_integers and not _NOT_IN_C.search(text)
 
         return tuple(t if is_c(t) else str(evaluate(t, self._names)) for t in launch.group_size)
+
+    def _as_launched(self, launch: Launch) -> Launch:
+        """A dimension that a template is specialized on is a macro, and no argument."""
+        fixed = {} if self.variant.sources else self._dimensions
+        arguments: list[Argument] = []
+        for argument in (each for each in launch.arguments if each.name not in fixed):
+            count = self.evaluate(argument.copies) if argument.copies else None
+            if count is not None and not 0 <= count <= _MOST_COPIES:
+                problem = f"found {count} of {argument.name}, expected 0 to {_MOST_COPIES}"
+                raise launch.origin.refusal("arguments", problem)
+            arguments += [argument] if count is None else map(argument.copy, range(count))
+        launch = replace(launch, arguments=tuple(arguments))
+        # XRT sends a command from the host for every work-group, at 30 to 60 microseconds each.
+        return launch.looping() if launch.loops and self.target == "amd-fpga" else launch
 
     def _label_of(self, knob: str) -> str:
         """A template's names are those of earlier releases, also where digits run together."""

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What an FPGA vendor's compiler would reject, hours into a build, or let through unusable."""
 
+from clsweep.spec.expressions import variables_in
 from clsweep.spec.operation import Variant
 
 # XRT's scheduler addresses no more compute units in one binary.
@@ -17,7 +18,8 @@ def vendor_constraints(variant: Variant, target: str, has_simd: bool) -> list[st
     constraints = []
     if {step.task for step in variant.launches} == {True}:
         constraints.append("BLOCKDIM == 1")
-    if target.endswith("fpga") and not replicated:
+    has_channels = any("COMP_U" in variables_in(n) for s in variant.launches for n in s.copies)
+    if target.endswith("fpga") and not replicated and not has_channels:
         constraints.append("COMP_U == 1")
     if target == "amd-fpga":
         single = len(variant.launches) - len(replicated)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 # Starting a worker costs about as much as building and timing three designs.
 DEFAULT_BATCH = 4
-COSTS = ("time_ms", "wall_ms", "layout_ms", "layout_bytes", "build_ms", "max_error")
+COSTS = ("time_ms", "wall_ms", "layout_ms", "layout_bytes", "build_ms", "max_error", "cycles")
 _ALIASES = {"time": "time_ms", "dsps": "dsp"}
 
 

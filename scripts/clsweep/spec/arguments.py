@@ -2,7 +2,7 @@
 """A kernel's arguments, as a step of op.toml declares them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from clsweep.spec.knobs import NAME
@@ -17,7 +17,7 @@ TYPES = {
 
 _ARGUMENT = re.compile(
     rf"(?P<type>[\w ]+?)(?: ?(?P<star>\*) ?(?:(?:const|_*restrict_*) )*| )(?P<name>{NAME})"
-    r"(?: ?= ?(?P<expression>.+))?"
+    r"(?: ?= ?(?P<expression>.+)| ?\[(?P<copies>.+)\])?"
 )
 _SPACES = ("global", "constant", "local")
 _FORMS = '"const real* x", "uint n", "float step = 1.0 / n" or "local float* tile = BLOCKDIM"'
@@ -30,6 +30,12 @@ class Argument:
     source: str  # For the host: a buffer's name, or an expression.
     kind: Literal["buffer", "scalar", "local"]
     type: str | None  # Of its elements, as a value of TYPES. None for a typedef or a struct.
+    copies: str = ""  # An expression, if it stands for so many buffers: NAME_0, NAME_1 and so on.
+
+    def copy(self, number: int) -> "Argument":
+        name = f"{self.name}_{number}"
+        declaration = f"{self.declaration}_{number}"
+        return replace(self, name=name, declaration=declaration, source=name, copies="")
 
     @property
     def is_buffer(self) -> bool:
@@ -50,6 +56,8 @@ def argument_from(text: str) -> Argument:
     space, qualifiers, base = _parts_of(found["type"])
     if not base or bool(expression and found["star"]) != (space == "local"):
         raise malformed
+    if found["copies"] and not found["star"]:
+        raise malformed
     if not found["star"]:
         if base not in TYPES:
             raise unknown("scalar type", base, TYPES)
@@ -57,7 +65,7 @@ def argument_from(text: str) -> Argument:
     scalar = re.sub(r"(2|3|4|8|16|(?<=real)v)$", "", base)
     if space != "local":
         declaration = f"{space} {qualifiers}{base}* restrict {name}"
-        return Argument(name, declaration, name, "buffer", TYPES.get(scalar))
+        return Argument(name, declaration, name, "buffer", TYPES.get(scalar), found["copies"] or "")
     if scalar not in TYPES or base == "realv":
         raise unknown("type of local memory", base, TYPES)
     lanes = base.removeprefix(scalar).replace("3", "4")  # A vector of three has room for four.

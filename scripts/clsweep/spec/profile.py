@@ -38,6 +38,7 @@ class _Memory:
     clock_ghz: _Gigahertz
     pump_rate: Positive
     bus_bits: Positive
+    channels: Positive | None = None
 
 
 @dataclass

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What a variant has the host do: layouts, scratch buffers and steps, as op.toml states them."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from clsweep.spec.arguments import TYPES, Argument, argument_from
@@ -9,6 +9,7 @@ from clsweep.support.errors import RefusalError
 from clsweep.support.toml_table import Table
 
 Expression = int | str  # A bare number needs no quotes.
+Change = Callable[["Launch"], "Launch"]
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,31 @@ class Launch:
     cut: bool
     task: bool  # A single work-item, or one for each of the COMP_U replicas if it may be cut.
     origin: Table
+    loops: bool = (
+        False  # Whether its kernel can loop over the work-items, as common.each_item does.
+    )
 
     @property
     def expressions(self) -> list[str]:
         computed = (argument.source for argument in self.arguments if not argument.is_buffer)
-        return [*computed, *self.work_items, *self.group_size]
+        return [*computed, *self.copies, *self.work_items, *self.group_size]
 
-    def without(self, names: Container[str]) -> "Launch":
-        return replace(self, arguments=tuple(a for a in self.arguments if a.name not in names))
+    @property
+    def copies(self) -> list[str]:
+        return [argument.copies for argument in self.arguments if argument.copies]
+
+    def with_launches(self, change: Change) -> "Launch":
+        return change(self)
+
+    def looping(self) -> "Launch":
+        """One work-item for each replica, which takes its turns of the groups in a loop."""
+        sizes = (f"int work_items = {self.work_items[0]}", f"int group_size = {self.group_size[0]}")
+        return replace(
+            self,
+            arguments=(*self.arguments, *map(argument_from, sizes)),
+            work_items=("COMP_U" if self.cut else "1",),
+            group_size=("1",),
+        )
 
     def describe(self, precision: str) -> dict[str, object]:
         return {
@@ -46,7 +64,7 @@ class ZeroFill:
     origin: Table
     expressions = ()
 
-    def without(self, names: Container[str]) -> "ZeroFill":
+    def with_launches(self, change: Change) -> "ZeroFill":
         return self
 
     def describe(self, precision: str) -> dict[str, object]:
@@ -66,8 +84,8 @@ class Repeat:
     def expressions(self) -> list[str]:
         return [self.rounds, *(text for step in self.steps for text in step.expressions)]
 
-    def without(self, names: Container[str]) -> "Repeat":
-        return replace(self, steps=tuple(step.without(names) for step in self.steps))
+    def with_launches(self, change: Change) -> "Repeat":
+        return replace(self, steps=tuple(step.with_launches(change) for step in self.steps))
 
     def describe(self, precision: str) -> dict[str, object]:
         return {
@@ -152,9 +170,9 @@ def _step_from(step: Table) -> Step:
     if step.entries.keys() & {"repeat", "steps"}:
         return _repeat_from(step)
     task = step.value("task", bool, False)
-    sizes = () if task else ("work_items", "group_size")
-    step.allow_only(["kernel", "arguments", *sizes, "cut", "task"])
-    return Launch(
+    of_a_range = () if task else ("work_items", "group_size", "loops")
+    step.allow_only(["kernel", "arguments", *of_a_range, "cut", "task"])
+    launch = Launch(
         step.value("kernel", str),
         _arguments_from(step),
         ("1",) if task else tuple(map(str, step.value("work_items", list[Expression]))),
@@ -162,7 +180,11 @@ def _step_from(step: Table) -> Step:
         step.value("cut", bool, False),
         task,
         step,
+        step.value("loops", bool, False),
     )
+    if launch.loops and {len(launch.work_items), len(launch.group_size)} != {1}:
+        raise step.refusal("loops", "found several dimensions, expected a launch in one")
+    return launch
 
 
 def layout_from(layout: Table) -> Layout:

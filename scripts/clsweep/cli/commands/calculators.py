@@ -26,6 +26,8 @@ def register(add: AddCommand) -> None:
         choices=("text", "csv", "json"),
         help="default: text on a terminal, else csv",
     )
+    text = "add a model of the cycles and, with --profile, the time of a streaming FPGA design"
+    light.add_argument("--design", type=Path, metavar="DIR", help=text)
     flags.add_problem_flags(light)
     ceilings = light.add_argument_group("ceilings")
     flags.add_profile_flag(ceilings)
@@ -48,6 +50,7 @@ def _sol(arguments: argparse.Namespace) -> int:
             name, (precision,) = operation.name, operation.precisions_for([precision])
             problem = with_own_cases(operation, problem, [precision], Path(folder), measure.device)
         words = [*problem.flags(), *measure.build_flags(), *measure.profile_flags()]
+        words += [f"--design={arguments.design}"] if arguments.design else []
         status, answers = host.query("sol", name, "--precision", precision, *words)
     if answers:
         print_sol(answers, arguments.form or ("text" if sys.stdout.isatty() else "csv"))
