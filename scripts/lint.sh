@@ -12,7 +12,7 @@ ruff check .
 mypy
 PYTHONPATH=scripts lint-imports --no-cache
 files '*.sh' .ci/run | xargs -0 shellcheck
-files '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+files '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format --dry-run --Werror
 # Each target is checked as the one file that it is compiled from. The fuzzers and the doubles are
 # not part of this build, so they need to be told where the headers are.
 {

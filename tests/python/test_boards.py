@@ -89,6 +89,15 @@ def test_a_fill_has_a_wide_pattern_that_outlives_the_call(tmp_path, synthesize, 
     assert commands(tmp_path, "launch") == {16}  # For 64 rows in groups of 4.
 
 
+def test_a_built_in_design_has_a_group_for_each_unit(tmp_path, vendor_tools, xrt):
+    knobs = ["--knob=COMP_U=3", "--knob=UNROLL_F=1", "--knob=VECT_WIDTH=1"]
+    space = ["--target=amd-fpga", "--space=quick", "--variant=csr", *knobs]
+    call("clsweep", "generate", "spmv", *space, "--out", tmp_path)
+    call("clsweep", "compile", tmp_path, "--stage=hardware", "--platform=p")
+    assert set(statuses(run(tmp_path, "--size=m=5000", env=xrt).records).values()) == {"ok"}
+    assert commands(tmp_path, "launch") == {3}
+
+
 def test_no_buffer_is_touched_before_it_has_a_bank(tmp_path, synthesize, xrt, problem):
     """No launch of the first round gets `twin` or `late`, and none ever gets `idle`."""
     steps = [

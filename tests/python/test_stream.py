@@ -46,6 +46,7 @@ def skewed(tmp_path_factory):
     return file
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["intel-fpga", "amd-fpga"])
 @pytest.mark.parametrize("driver", ["pocl", "oclgrind", "emulator"])
 def test_any_matrix_verifies(tmp_path, request, matrices, skewed, target, driver):  # noqa: F811
@@ -111,6 +112,14 @@ def test_new_values_and_an_infinity_reach_only_their_rows(tmp_path, skewed, vari
     assert np.array_equal(kernel.read("Ax"), matrix.data)
 
 
+def test_each_stream_gets_banks_and_a_port_of_its_own(tmp_path):
+    generate(tmp_path, U280)
+    flags = ["--stage=hardware", "--platform=p", "--banks=HBM[0:31]", "--dry-run"]
+    commands = call("clsweep", "compile", tmp_path, *flags).stdout
+    banks = re.findall(r"spmv_1\.words_\d+:(HBM\[[\d:]+\])", commands)
+    assert len(set(banks)) == 16 and "--max_memory_ports" in commands
+
+
 def test_the_model_takes_the_slower_of_the_clock_and_a_channel(tmp_path, skewed):
     (design,) = generate(tmp_path, TINY)
     found = model(design, skewed, "--profile=u280")
@@ -129,9 +138,8 @@ def test_the_model_takes_the_slower_of_the_clock_and_a_channel(tmp_path, skewed)
 
 
 @pytest.mark.slow
+@pytest.mark.skipif("CLSWEEP_TEST_DATA" not in os.environ, reason="needs CLSWEEP_TEST_DATA")
 def test_the_lanes_are_busy_on_real_matrices(tmp_path):
-    if "CLSWEEP_TEST_DATA" not in os.environ:
-        pytest.skip("CLSWEEP_TEST_DATA is not set")
     (design,) = generate(tmp_path, U280)
     files = Path(os.environ["CLSWEEP_TEST_DATA"], "matrices").iterdir()
     found = [model(design, file, "--profile=u280") for file in files if file.suffix != ".csv"]
