@@ -21,7 +21,7 @@ DeviceArrays upload(const Session& session, const Arrays& arrays) {
   DeviceArrays uploaded;
   for (const auto& [name, array] : arrays) {
     const std::string_view bytes = array.bytes();
-    uploaded[name] = {allocate(session, bytes.size() + 1), bytes.size()};
+    uploaded[name] = {allocate(session, name, bytes.size() + 1), bytes.size()};
     if (!bytes.empty()) {
       session.queue().enqueueWriteBuffer(uploaded[name].buffer, CL_TRUE, 0, bytes.size(),
                                          bytes.data());
