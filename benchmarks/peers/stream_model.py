@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""What the layout of SpMV's `stream` predicts for an Alveo U280. It is a model, and runs nothing."""
+"""What the layout of SpMV's `stream` predicts for an Alveo U280. It is only a model."""
 
 import argparse
 import statistics
