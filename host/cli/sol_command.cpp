@@ -98,8 +98,8 @@ ExitStatus sol_command(const std::string& operation, const std::string& precisio
   const auto design =
       design_folder.empty() ? std::nullopt : std::optional(load_design(design_folder));
   if (design && (design->operation != operation || name_of(design->precision) != precision)) {
-    refuse("found a design of {} in {}, expected one of {} in {}", design->operation,
-           name_of(design->precision), operation, precision);
+    refuse("found a design of {} in {}, expected one of {} in {} (see --precision)",
+           design->operation, name_of(design->precision), operation, precision);
   }
   ExitStatus exit_status = ExitStatus::fine;
   std::vector<std::pair<Json, Work>> problems;

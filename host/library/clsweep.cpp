@@ -123,9 +123,9 @@ std::mutex discovery_mutex;
 
 // NOLINTNEXTLINE(readability-identifier-naming): it is the header's.
 struct clsweep_kernel {
-  clsweep_kernel(clsweep::Session on, cl::CommandQueue callers, const char* folder)
+  clsweep_kernel(clsweep::Session on, const cl::CommandQueue& callers, const char* folder)
       : session(std::move(on)),
-        queue(callers() != nullptr ? std::move(callers) : session.queue()),
+        queue(callers() != nullptr ? callers : session.queue()),
         open(session, folder),
         description(clsweep::description_of(session, open)) {}
 

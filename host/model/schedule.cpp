@@ -12,14 +12,8 @@ double Schedule::model_ms(const Profile& profile) const {
     refuse("the design streams from {} memory channels, and the profile {} states {}", channels,
            profile.name, profile.channels);
   }
-  // The other cycles move at most a word of x or y, through one channel.
-  constexpr double word_bytes = 64;
-  const auto nanoseconds = [&](std::int64_t count, double bytes) {
-    return static_cast<double>(count) *
-           std::max(1 / profile.clock_ghz, bytes * profile.channels / profile.peak_gbps);
-  };
-  return 1e-6 * (nanoseconds(steps, static_cast<double>(step_bytes)) +
-                 nanoseconds(cycles - steps, word_bytes));
+  const double transfer_ns = word_bytes * profile.channels / profile.peak_gbps;
+  return 1e-6 * static_cast<double>(cycles) * std::max(1 / profile.clock_ghz, transfer_ns);
 }
 
 }  // namespace clsweep

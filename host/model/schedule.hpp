@@ -10,9 +10,9 @@ namespace clsweep {
 
 /// What a layout fixes of a kernel that starts one iteration in each cycle of an FPGA's clock.
 struct Schedule {
+  static constexpr std::int32_t word_bytes = 64;  ///< What a port moves in a cycle.
+
   std::int64_t cycles = 0;
-  std::int64_t steps = 0;       ///< Those of the cycles in which the channels stream.
-  std::int64_t step_bytes = 0;  ///< From each channel.
   std::int64_t channels = 0;
   double padding_percent = 0;  ///< The share of the lanes' steps that add no entry of the operand.
 

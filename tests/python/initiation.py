@@ -74,6 +74,12 @@ class Function:
                 pending += self.predecessors(block)
         return found
 
+    def header_of(self, latch):
+        """The successor that every way to the latch passes. None if the loop was optimized away."""
+        entry = next(iter(self.ends))
+        headers = (b for b in self.successors(latch) if entry not in self.blocks_between(b, latch))
+        return next(headers, None)
+
     def array_of(self, access):
         """The kernel's parameter or the variable that a load or a store goes to."""
         text = access.text
@@ -87,13 +93,7 @@ class Function:
 class Loop:
     def __init__(self, function, latch, promised):
         self.function, self.promised = function, promised
-        entry = next(iter(function.ends))
-        # Of a latch's two successors, the header is the one that every way to it passes.
-        self.header = next(
-            block
-            for block in function.successors(latch)
-            if entry not in function.blocks_between(block, latch)
-        )
+        self.header = function.header_of(latch)
         self.latch = latch
         self.blocks = function.blocks_between(self.header, latch)
         self.body = {n: each for n, each in function.values.items() if each.block in self.blocks}
@@ -191,7 +191,8 @@ def pipelined_loops(source):
     ):
         function = _function_from(text)
         for block, end in function.ends.items():
-            if identity := re.search(r"!llvm.loop (!\d+)", end.text):
+            identity = re.search(r"!llvm.loop (!\d+)", end.text)
+            if identity and function.header_of(block):
                 hints = " ".join(metadata[n] for n in re.findall(r"!\d+", metadata[identity[1]]))
                 if promise := re.search(r'initiationinterval", i32 (\d+)', hints):
                     loops.append(Loop(function, block, int(promise[1])))

@@ -71,6 +71,15 @@ def test_replicated_designs_verify_on_the_emulator(tmp_path, emulator, operation
     assert "emulation" in done.stderr and "Fastest" not in done.stderr
 
 
+def test_only_a_kernel_that_can_loop_is_launched_so(tmp_path):
+    call("clsweep", "new", own := tmp_path / "own")
+    flags = ["--target=amd-fpga", "--space=quick"]
+    sweep(tmp_path / "out", own, *flags, "--knob=COMP_U=3", "--device=cpu", "--size=n=1001")
+    (own / "plain.cl.j2").write_text("kernel void axpy() {}")
+    done = call("clsweep", "generate", own, *flags, "--out", tmp_path / "other", status=2)
+    assert "common.each_item" in done.stderr
+
+
 def test_simd_reaches_the_emulators_compiler(tmp_path, emulator):
     flags = ["--variant=csr", "--knob=SIMD=4", "--target=intel-fpga", "--size=m=100"]
     sweep(tmp_path, "spmv", *REPLICATED, *flags)

@@ -36,7 +36,7 @@ def main_loop(source):
     ("operation", "variant", "knobs", "pointers"),
     [
         ("spmv", "stream", "COMP_U=2 UNROLL_F=1", ["words_0", "words_1"]),
-        ("spmv", "pipeline", "COMP_U=1 UNROLL_F=1 VECT_WIDTH=1,8", ["Ax", "Aj"]),
+        ("spmv", "pipeline", "COMP_U=1 UNROLL_F=1,2 VECT_WIDTH=1,4", ["Ax", "Aj"]),
         ("gemm", "blocked", "COMP_U=1 UNROLL_F=4 VECT_WIDTH=4", []),
     ],
 )

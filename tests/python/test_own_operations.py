@@ -131,7 +131,7 @@ def test_a_users_operands_reach_the_script(tmp_path, own):
             "did you mean VECT_WIDTH?",
         ),
         ("plain.cl.j2", "common.preamble", "common.preambel", "did you mean preamble?"),
-        ("plain.cl.j2", 'signature("axpy")', 'signature("axpby")', "did you mean axpy?"),
+        ("plain.cl.j2", 'each_item("axpy")', 'each_item("axpby")', "did you mean axpy?"),
         (
             "plain.cl.j2",
             "common/dense.cl.j2",

@@ -61,6 +61,14 @@ def study(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(RELEASED / "commit-4737c8a", tmp_path / "study"))
 
 
+def test_generating_again_leaves_hours_of_synthesis_standing(study):
+    knobs = ["BLOCKDIM=4", "COMP_U=1", "UNROLL_F=1,2", "VECT_WIDTH=1"]
+    space = ["--target=intel-fpga", "--variant=csr", *(f"--knob={knob}" for knob in knobs)]
+    call("clsweep", "generate", "spmv", *space, "--out=intel-fpga")
+    flags = ["--stage=hardware", "--board=b", "--dry-run"]
+    assert call("clsweep", "compile", "intel-fpga", *flags).stdout == ""
+
+
 @pytest.mark.parametrize("name", SWEEPS)
 def test_every_row_time_and_rank_is_intact(study, name):
     before = results(Path(name))

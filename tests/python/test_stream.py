@@ -120,6 +120,32 @@ def test_each_stream_gets_banks_and_a_port_of_its_own(tmp_path):
     assert len(set(banks)) == 16 and "--max_memory_ports" in commands
 
 
+def test_two_words_through_one_port_take_two_cycles(tmp_path, skewed):
+    one, two = (
+        model(
+            generate(tmp_path / str(words), TINY | {"COMP_U": 4 // words, "UNROLL_F": words})[0],
+            skewed,
+        )
+        for words in (1, 2)
+    )
+    steps = one["nnz"] / (1 - one["padding_percent"] / 100) / 32
+    assert two["cycles"] - one["cycles"] == round(steps)
+
+
+@pytest.mark.parametrize(
+    ("flags", "warning"),
+    [
+        ([], "without --banks"),
+        (["--banks=DDR[0]"], "share one port"),
+        (["--banks=HMB[0:31]"], "no usual kind of bank"),
+    ],
+)
+def test_a_slow_connection_is_warned_of_before_the_build(tmp_path, flags, warning):
+    generate(tmp_path, U280)
+    flags = ["--stage=hardware", "--platform=p", "--dry-run", *flags]
+    assert warning in call("clsweep", "compile", tmp_path, *flags).stderr
+
+
 def test_the_model_takes_the_slower_of_the_clock_and_a_channel(tmp_path, skewed):
     (design,) = generate(tmp_path, TINY)
     found = model(design, skewed, "--profile=u280")

@@ -14,7 +14,7 @@
 namespace clsweep {
 namespace {
 
-constexpr std::int32_t word_bytes = 64;
+constexpr std::int32_t word_bytes = Schedule::word_bytes;
 constexpr std::int32_t most_places = 1 << 16;  // A slot and a column have 16 bits each.
 
 /// An entry's place is its slot and its column. Padding has all bits set.
@@ -86,7 +86,7 @@ class StreamWriter {
       layout.reorderings[fmt::format("words_{}", channel)] = words_of<Real>(channel);
     }
     const auto all = static_cast<double>(grid_.size());
-    layout.schedule = {cycles(), steps(), std::int64_t{shape_.words} * word_bytes, shape_.channels,
+    layout.schedule = {cycles(), shape_.channels,
                        grid_.empty() ? 0 : 100 * (1 - matrix_.nnz() / all)};
     return layout;
   }
@@ -95,10 +95,11 @@ class StreamWriter {
   std::int64_t steps() const { return std::ssize(grid_) / lanes_; }
   std::int32_t slots() const { return shape_.pipeline.row_slots + deepest_; }
 
-  /// The iterations of all the kernel's loops. The ends of x and y move one element at a time.
+  /// The iterations of all the kernel's loops, of which a step takes a cycle for each word at a
+  /// port. The ends of x and y move one element at a time.
   std::int64_t cycles() const {
     const std::int32_t read_out = shape_.pipeline.read_out;
-    std::int64_t total = slots() + steps();
+    std::int64_t total = slots() + steps() * shape_.words;
     for (const StreamTile& tile : tiles_) {
       total += tile.cols / shape_.vector + tile.cols % shape_.vector + tile.spares / read_out +
                tile.rows / read_out + tile.rows % read_out;

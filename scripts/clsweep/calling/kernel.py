@@ -77,9 +77,7 @@ class Kernel:
         if (
             "Ax" in arrays
             and self._bound
-            and all(
-                np.array_equal(arrays.get(name), self._fixed.get(name)) for name in ("Ap", "Aj")
-            )
+            and all(self._has(n, arrays.get(n)) for n in ("Ap", "Aj"))
         ):
             del arrays["Ap"], arrays["Aj"]
         if sizes.items() <= self._stated.items() and all(
@@ -126,6 +124,10 @@ class Kernel:
             values = np.empty(fixed.shape, fixed.dtype)
             self._handle.read(name, values)
             return values
+
+    def _has(self, name: str, indices: Array) -> bool:
+        fixed: Array = self._fixed.get(name)
+        return indices is not None and np.array_equal(indices, fixed)
 
     def _fixed_like(self, name: str) -> _Uploaded | None:
         fixed = self._fixed.get(name)
@@ -192,7 +194,7 @@ def _folder_of(design: StrPath | Results) -> Path:
             )
         return folder
     winner = design.best()
-    if (folder := design.design_folders([winner])[0]) is None:
+    if (found := design.design_folders([winner])[0]) is None:
         name = winner["design"]
         raise RefusalError(f"{design.folder}: found no design {name} as it was when it won")
-    return folder
+    return found

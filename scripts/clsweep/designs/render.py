@@ -53,7 +53,12 @@ class Renderer:
         sources = self._sources[point.variant.name]
         if not point.variant.sources:
             template = self._operation.folder / point.variant.template
-            return sources.with_headers(self._rendered(point), template)
+            text = self._rendered(point)
+            for launch in point.variant.launches if point.target == "amd-fpga" else ():
+                if launch.loops and f"{launch.kernel}_item(" not in text:
+                    problem = "found true, expected it only for a kernel from common.each_item"
+                    raise launch.origin.refusal("loops", problem)
+            return sources.with_headers(text, template)
         files = self._files_of(point.variant)
         if point.variant.name not in self._checked:
             self._checked.add(point.variant.name)

@@ -51,6 +51,10 @@ class Compiler(ABC):
     @abstractmethod
     def commands(self, stage: str) -> list[Command]: ...
 
+    def warnings(self) -> list[str]:
+        """What the user should know before hours go into a binary for the board."""
+        return []
+
     @abstractmethod
     def estimates(self, work: Path) -> list[Area]:
         """At least one, with the most exact first."""

@@ -76,6 +76,7 @@ class Stage:
         commands += recipe["commands"]
         work = self.next_folder()
         work.mkdir(parents=True)
+        binary, emconfig = work / compiler.binary, work / EMCONFIG
         # The copy is what was hashed, however the design is edited in the hours to come.
         (work / SOURCE).write_bytes(self._design.source)
         start = time.monotonic()
@@ -83,6 +84,8 @@ class Stage:
         build_ms = round(1000 * (time.monotonic() - start))
         if exit_status is None:
             outcome = Outcome("timeout", f"the {self.name} stage took over {timeout_s:g} s")
+        elif exit_status and len(commands) > len(recipe["commands"]) and not emconfig.exists():
+            outcome = Outcome("build_error", f"{commands[0][0]} failed, and wrote no {EMCONFIG}")
         else:
             outcome = outcome_of(compiler, self.name, work, exit_status)
         area = outcome.area or estimate
@@ -90,7 +93,6 @@ class Stage:
             area = area | {"initiation_interval": max(intervals)}
         elif "initiation_interval" in estimate:
             area = area | {"initiation_interval": estimate["initiation_interval"]}
-        binary, emconfig = work / compiler.binary, work / EMCONFIG
         has_binary = outcome.status == "built" and self.name != "estimate"
         manifest = Manifest(
             stage=self.name,

@@ -14,7 +14,7 @@ from clsweep.fpga.design import SOURCE
 from clsweep.fpga.release import UNRECORDED, is_at_least
 from clsweep.fpga.reports.figures import total
 from clsweep.fpga.reports.loops import intervals_in_vpp_log
-from clsweep.spec.banks import Banks
+from clsweep.spec.banks import USUAL_KINDS, Banks
 from clsweep.support.errors import RefusalError
 
 # The estimate counts 18 Kb blocks, and a platform's capacity 36 Kb tiles.
@@ -107,9 +107,19 @@ class Vpp(Compiler):
             )
         if stage == "emulate" and not shutil.which(self._emconfigutil()):
             remarks.append(f"found no emconfigutil, so XRT needs your own {EMCONFIG}")
-        if stage == "hardware" and self.settings.banks and not self._connectivity().own_ports:
-            remarks.append("a unit's pointers share one port, since the banks take no more")
         return remarks
+
+    def warnings(self) -> list[str]:
+        settings = self.settings
+        if not settings.banks:
+            is_arranged = any(map(_OWN_CONNECTIVITY.match, settings.link_flags))
+            return [] if is_arranged else ["without --banks, every buffer lands in one bank"]
+        warnings = []
+        if (kind := Banks.parse(settings.banks).kind) not in USUAL_KINDS:
+            warnings.append(f"{kind} is no usual kind of bank; platforminfo lists the platform's")
+        if not self._connectivity().own_ports:
+            warnings.append("a unit's pointers share one port, since the banks take no more")
+        return warnings
 
     def advice(self, output: list[str]) -> str:
         if any("82-10998" in line for line in output):

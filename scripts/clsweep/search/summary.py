@@ -11,7 +11,7 @@ def describe_front(front: list[Row], objectives: Sequence[str], settings: Sequen
     """A heading, then a line for each design with its objectives and the columns in `settings`."""
     if not front:
         return "No visited design worked."
-    goal = " and ".join(objectives)
+    goal = " and ".join("modelled cycles" if name == "cycles" else name for name in objectives)
     heading = f"Best by {goal}:" if len(objectives) == 1 else f"Pareto front of {goal}:"
     used = [name for name in settings if any(name in row for row in front)]
     columns = [*objectives, *used]

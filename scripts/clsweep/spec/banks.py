@@ -10,6 +10,7 @@ from clsweep.support.errors import RefusalError
 _HBM_PORTS = 32
 # AMD's limit for one bank of any other kind.
 PORTS_PER_BANK = 15
+USUAL_KINDS = ("HBM", "DDR", "PLRAM", "HOST")
 
 
 @dataclass(frozen=True)
