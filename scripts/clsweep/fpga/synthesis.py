@@ -43,7 +43,9 @@ def synthesize(
     tally = _Tally(len(folders))
     finished, unfinished = _survey(folders, request, tally)
     if stage == "hardware":
-        warnings = Counter(text for job in unfinished for text in job.compiler.warnings())
+        warnings = collections.Counter(
+            text for job in unfinished for text in job.compiler.warnings()
+        )
         for text, count in warnings.items():
             _say(f"warning: {text} ({count} of {len(folders)} designs)")
     if dry_run:
