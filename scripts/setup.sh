@@ -77,6 +77,8 @@ install_python_package() {
 
 install_system_packages
 install_python_package
+# Where Python may not save its bytecode, every command would compile the package again.
+.venv/bin/python -m compileall -q scripts/clsweep
 echo "Building clsweep-host and csr_gen" >&2
 cmake -S . -B build -G Ninja -DCLSWEEP_TESTS="$tests" \
   -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" --log-level=WARNING >/dev/null

@@ -29,6 +29,13 @@ bool has_directive(const Design& design, std::string_view start, std::string_vie
   return false;
 }
 
+/// The layout `sell` has its kernels gather x, so its released designs need not say so.
+bool reads_at_any_address(const Design& design) {
+  return has_directive(design, "#define", "CLSWEEP_UNALIGNED_INPUTS") ||
+         (design.operation == "spmv" &&
+          std::ranges::count(design.layouts, "sell", &LayoutUse::name) > 0);
+}
+
 cl::Program program_for(const Session& session, const Design& design, const std::string& options) {
   const DeviceInfo& device = session.info();
   if (const auto reason = unmet_requirement(design, device)) {
@@ -89,7 +96,7 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     : design(load_design(folder)),
       program(program_for(session, design, parameters_option)),
       interface(interface_of(design.operation, design.precision)),
-      takes_unaligned_inputs(has_directive(design, "#define", "CLSWEEP_UNALIGNED_INPUTS")) {
+      takes_unaligned_inputs(reads_at_any_address(design)) {
   const Interface declared = declared_interface(design, parameters_in(program));
   is_built_in = describes(interface, design, declared);
   if (is_built_in) {

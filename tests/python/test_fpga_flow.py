@@ -8,7 +8,8 @@ import pytest
 
 from sweeping import build_double, call, results, write_matrix
 
-SPACE = ["spmv", "--space=quick", "--knob=COMP_U=2", "--knob=UNROLL_F=1", "--knob=VECT_WIDTH=4"]
+KNOBS = ["spmv", "--space=quick", "--knob=COMP_U=2", "--knob=UNROLL_F=1", "--knob=VECT_WIDTH=4"]
+SPACE = [*KNOBS, "--variant=csr,pipeline"]
 QUICKLY = ["--samples=2", "--size=m=100"]
 
 
@@ -69,7 +70,7 @@ def test_a_bundle_takes_the_binaries_to_the_board_and_merge_brings_the_rows(tmp_
 
 def test_a_bundle_carries_the_emconfig(tmp_path, vendor_tools):
     out, env = tmp_path / "study", {"CLSWEEP_DOUBLE_BINARY_COMMAND": ""}
-    call("clsweep", "generate", *SPACE, "--variant=csr", "--target=amd-fpga", "--out", out)
+    call("clsweep", "generate", *KNOBS, "--variant=csr", "--target=amd-fpga", "--out", out)
     call("clsweep", "compile", out, "--stage=emulate", "--platform=p", env=env)
     call("clsweep", "bundle", out, "--size=m=9", "--out", tmp_path / "trip.tar.gz")
     shutil.unpack_archive(tmp_path / "trip.tar.gz", tmp_path)
@@ -128,7 +129,7 @@ def test_rows_follow_the_synthesis_as_it_fails_succeeds_and_changes(tmp_path, ve
 
     compiling = ["clsweep", "compile", tmp_path, "--stage=hardware", "--platform=p"]
     running = ["clsweep", "run", tmp_path, *QUICKLY]
-    call("clsweep", "generate", *SPACE, "--variant=csr", "--target=amd-fpga", "--out", tmp_path)
+    call("clsweep", "generate", *KNOBS, "--variant=csr", "--target=amd-fpga", "--out", tmp_path)
     assert (
         "no binary"
         in call("clsweep", "bundle", tmp_path, "--size=m=9", "--out", tmp_path / "a.tgz").stderr
@@ -144,6 +145,10 @@ def test_rows_follow_the_synthesis_as_it_fails_succeeds_and_changes(tmp_path, ve
     call("clsweep", "compile", tmp_path, "--stage=emulate", "--platform=p")
     for mode in ({}, {"XCL_EMULATION_MODE": "sw_emu"}):
         call(*running, env=board | mode)
-    assert rows()[1:] == [("stand-i", "ok", "200", ""), ("stand-i", "ok", "200", "true")]
+    # The emulated device is named after the platform in emconfig.json.
+    assert set(rows()) - {(cpu, "ok", "200", "")} == {
+        ("stand-i", "ok", "200", ""),
+        ("p", "ok", "200", "true"),
+    }
     call(*compiling, "--clock-mhz=100", env={"CLSWEEP_DOUBLE_BINARY_COMMAND": ""})
-    assert [row[3] for row in rows() if row[0] == "stand-i"] == ["true"]
+    assert [row[3] for row in rows() if row[0] != cpu] == ["true"]

@@ -43,7 +43,8 @@ def test_replicated_designs_verify_on_pocl(tmp_path, operation, target):
         if target == "amd-fpga":
             assert "xcl_pipeline_loop" in source and "num_compute_units" not in source
         elif json.loads((design / "design.json").read_text())["steps"][0].get("task"):
-            assert source.count("max_global_work_dim(0)") == 3 and "xcl_" not in source
+            replicas = 1 if design.name.startswith("stream") else 3  # It has three channels.
+            assert source.count("max_global_work_dim(0)") == replicas and "xcl_" not in source
         else:
             assert "num_compute_units(COMP_U)" in source and "xcl_" not in source
 

@@ -8,9 +8,9 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clsweep.analysis import ranks
-from clsweep.analysis.pick import Candidate, History, Pick, Task
 from clsweep.analysis.results import load
 from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
@@ -20,6 +20,9 @@ from clsweep.spec.operation import REAL_BYTES, load_operation
 from clsweep.spec.options import Measure, Problem
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, printable
+
+if TYPE_CHECKING:
+    from clsweep.analysis.pick import Candidate, Pick
 
 
 def register(add: AddCommand) -> None:
@@ -58,6 +61,8 @@ def _pick(arguments: argparse.Namespace) -> int:
         given = flags.problem_from(arguments)
         problem = with_own_cases(operation, given, [precision], Path(folder), arguments.device)
         describing = pool.submit(host.features, operation.name, precision, problem.flags())
+        from clsweep.analysis.pick import History, Task  # No other command should wait for NumPy.
+
         device = choosing.result()
         history = History(arguments.sweeps, operation.name, precision, device)
         if len(found := describing.result()) != 1:
@@ -83,15 +88,16 @@ def _pick(arguments: argparse.Namespace) -> int:
 def _times_of(
     designs: list[Path], problem: Problem, device: host.Device, out: Path
 ) -> dict[str, float]:
-    """By design, the winner first."""
+    """By design, the fastest first."""
     run = run_designs(designs, out, problem, Measure(device=device.index))
     ranked = ranks.ranked(load(out).records) if run.records else []
     if not ranked:
         raise RefusalError(f"none of the {len(designs)} likeliest designs ran; give --time more")
-    return {row["design"]: ranks.quoted_time(row)[0] for row in ranked}
+    times = {row["design"]: ranks.quoted_time(row)[0] for row in ranked}
+    return dict(sorted(times.items(), key=lambda each: each[1]))
 
 
-def _facts_of(pick: Pick) -> dict[str, object]:
+def _facts_of(pick: "Pick") -> dict[str, object]:
     forecast = dataclasses.asdict(pick.forecast)
     typical, low = forecast["tried"] or (None, None)
     return {
@@ -103,7 +109,7 @@ def _facts_of(pick: Pick) -> dict[str, object]:
     }
 
 
-def _explained(pick: Pick, design: str, times: dict[str, float]) -> list[str]:
+def _explained(pick: "Pick", design: str, times: dict[str, float]) -> list[str]:
     forecast = pick.forecast
     if times:
         listed = ", ".join(f"{name} {time:.4g} ms" for name, time in times.items())
