@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Each folder is a library that sees only the headers of those that it links, so an include that
 # goes against the layers does not compile.
-set(CLSWEEP_LAYERS_DIR ${PROJECT_BINARY_DIR}/layers CACHE PATH
-  "For the links to each layer's headers. Builds that share it can share a compiler cache.")
+set(CLSWEEP_LAYERS_DIR ${PROJECT_BINARY_DIR}/layers)  # For the links to each layer's headers.
 
 function(expose_folder target folder)
   set(root ${CLSWEEP_LAYERS_DIR}/${folder})

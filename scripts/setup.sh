@@ -80,8 +80,11 @@ install_python_package
 # Where Python may not save its bytecode, every command would compile the package again.
 .venv/bin/python -m compileall -q scripts/clsweep
 echo "Building clsweep-host and csr_gen" >&2
+# With paths relative to the build folder, the wheel's test finds these objects in the cache.
+launcher=
+if command -v ccache >/dev/null; then launcher="env;CCACHE_BASEDIR=$PWD/build;ccache"; fi
 cmake -S . -B build -G Ninja -DCLSWEEP_TESTS="$tests" \
-  -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" --log-level=WARNING >/dev/null
+  -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null
 cmake --build build --parallel "$(nproc)" >&2
 cmake --install build --prefix .venv >/dev/null
 for installer in "${installers[@]}"; do

@@ -16,5 +16,6 @@ foreach(source ${sources})
 endforeach()
 
 # The rest of the model would only cost time to build with the sanitizers.
-target_sources(expression_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/host/model/expression.cpp)
+target_sources(expression_fuzz PRIVATE
+  ${PROJECT_SOURCE_DIR}/host/model/expression.cpp ${PROJECT_SOURCE_DIR}/host/model/operators.cpp)
 target_include_directories(expression_fuzz PRIVATE ${CLSWEEP_LAYERS_DIR}/model)

@@ -17,10 +17,11 @@ SYSTEM_ONLY = {"PATH": os.defpath, "PYTHONPATH": ""}
 
 @pytest.mark.slow
 def test_the_wheel_works_in_a_clean_environment(tmp_path):
-    # With the checkout's compiler and include paths, ccache has every object already.
+    # With paths relative to the build folder, as in scripts/setup.sh, ccache has every object.
     launcher = {"CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "", "CXX": "c++"}
-    layers = f"--config-settings=cmake.define.CLSWEEP_LAYERS_DIR={CHECKOUT / 'build/layers'}"
-    building = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", layers, CHECKOUT]
+    launcher["CCACHE_BASEDIR"] = str(tmp_path / "build")
+    folder = f"--config-settings=build-dir={tmp_path / 'build'}"
+    building = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", folder, CHECKOUT]
     subprocess.run(building, cwd=tmp_path, env=os.environ | launcher, check=True)
     call(sys.executable, "-m", "venv", tmp_path / "env")
     installing = [tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile"]
