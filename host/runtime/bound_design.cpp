@@ -309,7 +309,8 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
     if (array.bytes > 0 && role == Operand::Role::updated && zeroing != nullptr) {
       after = {zeroing->enqueue(array.buffer, array.bytes, after)};
     } else if (array.bytes > 0 && role == Operand::Role::output && has_no_terms) {
-      after = {Zeroing(session_).enqueue(array.buffer, array.bytes, after)};
+      after = {enqueue_fill(session_.queue(), array.buffer,
+                            zero_pattern(session_.info(), array.bytes), 0, array.bytes, after)};
     }
   }
   launcher_->submit_in_order(after);

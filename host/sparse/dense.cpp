@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "arrays/archive_reader.hpp"
 #include "arrays/compression.hpp"
 #include "arrays/npy.hpp"
 #include "arrays/stored_array.hpp"
@@ -56,7 +57,7 @@ StoredArray stored_operand(Source& source, ElementType type, std::string_view na
   if (source.peek(npy_magic.size()) == npy_magic) {
     return StoredArray(source);
   }
-  if (source.peek(4) == "PK\3\4") {
+  if (packing_of(source) == Packing::zip) {
     refuse("{}: found a zip or .npz file, expected one array (save it with numpy.save)",
            source.name());
   }

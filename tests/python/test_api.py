@@ -42,7 +42,7 @@ def test_bad_arguments_raise_what_the_command_would_print(tmp_path):
     for space, cause in (
         (Space(precisions="f16"), "f32, f64"),
         (Space(target="fpga"), "amd-fpga"),
-        (Space(knobs={"VECT_WIDTH": "16"}), "expected a list"),
+        (Space(knobs={"VECT_WIDTH": "16"}), "found '16', expected a list"),
     ):
         with pytest.raises(clsweep.RefusalError, match=cause):
             clsweep.sweep("spmv", tmp_path, space=space)

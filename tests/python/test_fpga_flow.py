@@ -146,9 +146,7 @@ def test_rows_follow_the_synthesis_as_it_fails_succeeds_and_changes(tmp_path, ve
     for mode in ({}, {"XCL_EMULATION_MODE": "sw_emu"}):
         call(*running, env=board | mode)
     # The emulated device is named after the platform in emconfig.json.
-    assert set(rows()) - {(cpu, "ok", "200", "")} == {
-        ("stand-i", "ok", "200", ""),
-        ("p", "ok", "200", "true"),
-    }
+    on_board = [("p", "ok", "200", "true"), ("stand-i", "ok", "200", "")]
+    assert rows() == sorted([(cpu, "ok", "200", ""), *on_board])
     call(*compiling, "--clock-mhz=100", env={"CLSWEEP_DOUBLE_BINARY_COMMAND": ""})
     assert [row[3] for row in rows() if row[0] != cpu] == ["true"]

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Who won where in a sweep, in a fraction of the time that all its records take to read."""
 
+import contextlib
 from pathlib import Path
 
 from clsweep.analysis import ranks
@@ -16,10 +17,11 @@ _COLUMNS |= {"time_ms", "final_ms", "rank"}
 
 def outline(folder: StrPath) -> Results:
     """The rows with their times, ranks, sizes and designs' hashes, and each contest's features."""
-    try:
-        return _from_table(Path(folder)) or load(folder)
-    except (KeyError, OSError, RefusalError):  # The table is an earlier release's, or was edited.
-        return load(folder)
+    # The table may be an earlier release's, or edited.
+    with contextlib.suppress(KeyError, OSError, RefusalError):
+        if found := _from_table(Path(folder)):
+            return found
+    return load(folder)
 
 
 def _from_table(folder: Path) -> Results | None:

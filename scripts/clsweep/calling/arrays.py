@@ -58,11 +58,11 @@ class Csr:
         self._order: Array = None
         self._firsts: Array = None  # Of each run of entries at one place, if there are any.
         self._source = weakref.ref(matrix)
-        self._is_as_given = is_sorted_csr(matrix)
-        self._indices = [] if self._is_as_given else [each.copy() for each in _indices_of(matrix)]
-        if self._is_as_given:
+        self._indices: list[Array] = []  # As they were when `_order` was worked out.
+        if is_sorted_csr(matrix):
             starts, columns = matrix.indptr, matrix.indices[: matrix.nnz]
         else:
+            self._indices = [each.copy() for each in _indices_of(matrix)]
             starts, columns = self._sorted(matrix.tocoo())
         self.structure: dict[str, Array] = {
             "Ap": converted("indptr", starts, np.dtype(np.int32)),
@@ -78,7 +78,7 @@ class Csr:
         """
         if scipy.sparse.issparse(data):
             return self._like(data).values
-        source = None if self._is_as_given else self._source()
+        source = None if self._order is None else self._source()
         if source is None or all(map(np.array_equal, _indices_of(source), self._indices)):
             return self._in_order(data)
         return self._like(source)._in_order(data)

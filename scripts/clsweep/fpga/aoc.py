@@ -47,9 +47,6 @@ class Aoc(Compiler):
         output = _STEM if stage == "estimate" else self.binary
         return [[self.tool, *flags, *self.source_flags(), SOURCE, "-o", output]]
 
-    def warnings(self) -> list[str]:
-        return ["--banks is for v++, and aoc gets none"] if self.settings.banks else []
-
     def estimates(self, work: Path) -> list[Area]:
         """Both count: the JSON is exact, but only the log's table has the share of logic."""
         return read_reports(work, f"{_STEM}/reports/**/summary.json", f"{_STEM}/{_STEM}.log", LOG)

@@ -122,11 +122,9 @@ def _doubts_about(space: RecordedSpace, tuned_for: str, knobs_are_guessed: bool)
         yield f"the file was tuned for {tuned_for}, and this minimizes {_listing(space.objectives)}"
     for name in filter(_RATE.search, space.objectives):
         yield f"{name} looks like a rate, and minimizing it finds the slowest design"
-    columns = space.table.columns
-    if knobs_are_guessed and columns[0] != "design":
-        before = columns[: min(map(columns.index, space.objectives), default=0)]
-        if others := [name for name in before if name not in (*space.settings, "status")]:
-            yield f"the columns {_listing(others)} are not taken as knobs; --knobs names them all"
+    others = [name for name in _likely_knobs(space) if name not in space.settings]
+    if others and knobs_are_guessed and space.table.columns[0] != "design":
+        yield f"the columns {_listing(others)} are not taken as knobs; --knobs names them all"
 
 
 def _selection(table: CsvTable, column: str, text: str) -> CsvTable:
@@ -192,11 +190,15 @@ def _difference(rows: list[Row], space: RecordedSpace) -> str:
     return f"they differ in {_listing(differing)}{hint}"
 
 
-def _knobs_hint(space: RecordedSpace) -> str:
+def _likely_knobs(space: RecordedSpace) -> list[str]:
     """Tables usually have their knobs before their measurements."""
     columns = space.table.columns
     before = columns[: min(map(columns.index, space.objectives), default=0)]
-    likely = [name for name in before if name != "status"]
+    return [name for name in before if name != "status"]
+
+
+def _knobs_hint(space: RecordedSpace) -> str:
+    likely = _likely_knobs(space)
     return f" with --knobs {shlex.quote(','.join(likely))}" if likely else " with --knobs"
 
 

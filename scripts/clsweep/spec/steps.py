@@ -21,9 +21,7 @@ class Launch:
     cut: bool
     task: bool  # A single work-item, or one for each of the COMP_U replicas if it may be cut.
     origin: Table
-    loops: bool = (
-        False  # Whether its kernel can loop over the work-items, as common.each_item does.
-    )
+    loops: bool = False  # Whether its kernel is one of common.each_item.
 
     @property
     def expressions(self) -> list[str]:
