@@ -37,6 +37,9 @@ add_layer(sweep clsweep_worker clsweep_cases clsweep_results)
 
 add_subdirectory(library)
 
+include(built_in.cmake)
+target_include_directories(clsweep_model PUBLIC ${CLSWEEP_BUILT_IN_DIR})
+
 target_compile_options(clsweep_operations PRIVATE -fopenmp-simd)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)

@@ -45,18 +45,6 @@ def definite(recipe: list[str], file: Path) -> Any:
     return matrix
 
 
-def in_turns(rounds: int, calls: int, *contenders: Callable[[], object]) -> list[float]:
-    """The median of each, in ms."""
-    times: list[list[float]] = [[] for _ in contenders]
-    for _ in range(rounds):
-        for samples, contender in zip(times, contenders, strict=True):
-            for _ in range(calls):
-                started = time.perf_counter()
-                contender()
-                samples.append(1000 * (time.perf_counter() - started))
-    return list(map(statistics.median, times))
-
-
 def solver_speedup(driver: Path, design: Path, file: Path) -> float:
     mkl = next(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))
     pinned = os.environ | {"OMP_PROC_BIND": "true"}
@@ -73,7 +61,7 @@ def over_wall_ms(call: Callable[[], object], design: Path, file: Path) -> float:
     ratios: list[float] = []
     for _ in range(3):
         (record,) = product.records("clsweep-host", "run", design, "--input", file)
-        ratios.append(in_turns(1, 50, call)[0] / record["wall_ms"])
+        ratios.append(product.in_turns(1, 50, call)[0] / record["wall_ms"])
     return statistics.median(ratios)
 
 
@@ -87,9 +75,11 @@ def measure(matrix: Any, file: Path, out: Path, driver: Path) -> tuple[str, list
     set_up = 1000 * (time.perf_counter() - started)
     x = np.random.default_rng(2).random(matrix.shape[1])
     np.testing.assert_allclose(operator @ x, matrix @ x, atol=1e-9)
-    theirs, ours = in_turns(3, 25, lambda: matrix @ x, lambda: operator @ x)
-    again, update = in_turns(3, 5, lambda: matrix @ x, lambda: operator.update_values(matrix.data))
-    alone, with_ours = in_turns(
+    theirs, ours = product.in_turns(3, 25, lambda: matrix @ x, lambda: operator @ x)
+    again, update = product.in_turns(
+        3, 5, lambda: matrix @ x, lambda: operator.update_values(matrix.data)
+    )
+    alone, with_ours = product.in_turns(
         3,
         1,
         lambda: cg(matrix, x, rtol=0, maxiter=ITERATIONS),
@@ -110,7 +100,7 @@ def new_indices(out: Path) -> None:
     indices = random.integers(0, outputs, edges, np.int32)
     kernel = clsweep.Kernel(results, NO=outputs, PO=indices)
     dense = {name: random.random((edges, winner[f"size_{n}"])) for name, n in ("AK", "BL")}
-    same, new, by_numpy = in_turns(
+    same, new, by_numpy = product.in_turns(
         9,
         7,
         lambda: kernel(**dense),

@@ -4,10 +4,12 @@
 import contextlib
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +48,18 @@ def cold_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(CLSWEEP_CACHE_DIR=folder, POCL_CACHE_DIR=f"{folder}/pocl")
         yield Path(folder)
+
+
+def in_turns(rounds: int, calls: int, *contenders: Callable[[], object]) -> list[float]:
+    """The median of each, in ms."""
+    times: list[list[float]] = [[] for _ in contenders]
+    for _ in range(rounds):
+        for samples, contender in zip(times, contenders, strict=True):
+            for _ in range(calls):
+                started = time.perf_counter()
+                contender()
+                samples.append(1000 * (time.perf_counter() - started))
+    return list(map(statistics.median, times))
 
 
 def print_row(*cells: object) -> None:

@@ -114,7 +114,7 @@ StoredArray::StoredArray(Source& source)
 }
 
 template <typename T>
-std::vector<T> StoredArray::elements(ElementType range) const {
+std::vector<T> StoredArray::elements(ElementType range, Missing missing) const {
   const Loader loader = loader_for(name_, description_);
   require_memory(description_.element_count * sizeof(T), name_ + ": converting this array");
   std::vector<T> result(description_.element_count);
@@ -122,7 +122,9 @@ std::vector<T> StoredArray::elements(ElementType range) const {
     for (std::size_t position = begin; position < end; ++position) {
       const std::size_t stored = description_.fortran_order ? stored_position(position) : position;
       const long double value = loader(&bytes_[stored * description_.element_bytes]);
-      if (!narrow(value, range, result[position])) {
+      const bool is_missing =
+          !std::is_integral_v<T> && missing == Missing::allowed && std::isnan(value);
+      if (!narrow(value, range, result[position]) && !is_missing) {
         refuse_element(position, value, expected_element<T>(range));
       }
     }
@@ -130,9 +132,9 @@ std::vector<T> StoredArray::elements(ElementType range) const {
   return result;
 }
 
-Array StoredArray::converted(ElementType type) const {
-  return visit_elements(Array(type, {}, {}, nullptr), [this]<typename T>(std::span<const T>) {
-    return Array(this->elements<T>()).reshaped(shape());
+Array StoredArray::converted(ElementType type, Missing missing) const {
+  return visit_elements(Array(type, {}, {}, nullptr), [&]<typename T>(std::span<const T>) {
+    return Array(this->elements<T>(type, missing)).reshaped(shape());
   });
 }
 

@@ -9,6 +9,9 @@
 
 namespace clsweep {
 
+/// Whether NaN may stand for an element that is not there.
+enum class Missing { refused, allowed };
+
 /// A .npy array as its file stores it. The conversions give the elements in row-major order, and
 /// refuse one that does not fit by its position and value.
 class StoredArray {
@@ -19,7 +22,7 @@ class StoredArray {
   const std::string& name() const { return name_; }
   const Shape& shape() const { return description_.shape; }
 
-  Array converted(ElementType type) const;
+  Array converted(ElementType type, Missing missing = Missing::refused) const;
   std::vector<std::int32_t> indices() const;
 
   /// Doubles that `precision` can hold.
@@ -30,7 +33,8 @@ class StoredArray {
 
  private:
   template <typename T>
-  std::vector<T> elements(ElementType range = element_type_of<T>()) const;
+  std::vector<T> elements(ElementType range = element_type_of<T>(),
+                          Missing missing = Missing::refused) const;
 
   std::size_t stored_position(std::size_t position) const;
   [[noreturn]] void refuse_element(std::size_t position, long double value,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <tuple>
 
 #include "baselines/cuda.hpp"
 #include "runtime/layouts/layout.hpp"
@@ -15,6 +16,13 @@ struct MopsTensor {
   void* data;
   std::array<std::int64_t, Rank> shape;
 };
+
+constexpr std::string_view gradient_suffix = "_vjp";
+
+std::string_view forward_of(std::string_view operation) {
+  operation.remove_suffix(operation.ends_with(gradient_suffix) ? gradient_suffix.size() : 0);
+  return operation;
+}
 
 /// `Base` says where the buffers are.
 template <typename Base>
@@ -29,7 +37,8 @@ class Mops : public Base {
   MopsTensor<Rank> tensor(const std::string& name) const {
     const ValueSet& values = this->problem().real;
     const Shape& shape =
-        (name == "O" ? values.outputs.at(name).values : values.operands.at(name)).shape();
+        (values.outputs.contains(name) ? values.outputs.at(name).values : values.operands.at(name))
+            .shape();
     if (shape.size() != Rank) {
       throw Unsupported(fmt::format("{} has {} axes, and Mops takes {}", name, shape.size(), Rank));
     }
@@ -51,28 +60,49 @@ class Mops : public Base {
     };
   }
 
+  /// The forward pass takes O, which has `Rank` axes, and the operands. Its `vjp` takes the
+  /// tensors from `gradients`, and then G in place of O.
+  template <std::size_t Rank, typename Gradients, typename... Tensors>
+  Call either_pass(const std::string& name, Gradients gradients, Tensors... operands) const {
+    if (!this->problem().operation.ends_with(gradient_suffix)) {
+      return function(name, tensor<Rank>("O"), operands...);
+    }
+    return std::apply(
+        [&](auto... each) {
+          return this->function(name + "_vjp", each..., this->template tensor<Rank>("G"),
+                                operands...);
+        },
+        gradients());
+  }
+
   Call set_up() override {
-    const std::string& operation = this->problem().operation;
+    const std::string_view operation = forward_of(this->problem().operation);
+    const auto of_a = [this] { return std::tuple(tensor<2>("dA")); };
+    const auto of_a_and_b = [this] { return std::tuple(tensor<2>("dA"), tensor<2>("dB")); };
     if (operation == "hpe") {
-      return function("homogeneous_polynomial_evaluation", tensor<1>("O"), tensor<2>("A"),
-                      tensor<1>("C"), tensor<2>("P"));
+      return either_pass<1>("homogeneous_polynomial_evaluation", of_a, tensor<2>("A"),
+                            tensor<1>("C"), tensor<2>("P"));
     }
     if (operation == "sap") {
-      return function("sparse_accumulation_of_products", tensor<2>("O"), tensor<2>("A"),
-                      tensor<2>("B"), tensor<1>("C"), tensor<1>("PA"), tensor<1>("PB"),
-                      tensor<1>("PO"));
+      return either_pass<2>("sparse_accumulation_of_products", of_a_and_b, tensor<2>("A"),
+                            tensor<2>("B"), tensor<1>("C"), tensor<1>("PA"), tensor<1>("PB"),
+                            tensor<1>("PO"));
     }
     if (operation == "opsa") {
-      return function("outer_product_scatter_add", tensor<3>("O"), tensor<2>("A"), tensor<2>("B"),
-                      tensor<1>("PO"));
+      return either_pass<3>("outer_product_scatter_add", of_a_and_b, tensor<2>("A"), tensor<2>("B"),
+                            tensor<1>("PO"));
     }
     if (operation == "opsaw") {
-      return function("outer_product_scatter_add_with_weights", tensor<3>("O"), tensor<2>("A"),
-                      tensor<2>("B"), tensor<2>("W"), tensor<1>("PW"), tensor<1>("PO"));
+      return either_pass<3>(
+          "outer_product_scatter_add_with_weights",
+          [&] { return std::tuple_cat(of_a_and_b(), std::tuple(tensor<2>("dW"))); }, tensor<2>("A"),
+          tensor<2>("B"), tensor<2>("W"), tensor<1>("PW"), tensor<1>("PO"));
     }
-    return function("sparse_accumulation_scatter_add_with_weights", tensor<3>("O"), tensor<2>("A"),
-                    tensor<2>("B"), tensor<1>("C"), tensor<3>("W"), tensor<1>("PA"),
-                    tensor<1>("PW1"), tensor<1>("PW2"), tensor<1>("PO1"), tensor<1>("PO2"));
+    return either_pass<3>(
+        "sparse_accumulation_scatter_add_with_weights",
+        [&] { return std::tuple_cat(of_a_and_b(), std::tuple(tensor<3>("dW"))); }, tensor<2>("A"),
+        tensor<2>("B"), tensor<1>("C"), tensor<3>("W"), tensor<1>("PA"), tensor<1>("PW1"),
+        tensor<1>("PW2"), tensor<1>("PO1"), tensor<1>("PO2"));
   }
 };
 
@@ -112,10 +142,11 @@ class MopsOnCuda : public Mops<CudaContestant> {
 const Library mops{
     .files = {"libmops.so"},
     .set_ups =
-        [](const std::string& operation, const DeviceInfo& device) {
+        [](const std::string& pass, const DeviceInfo& device) {
+          const std::string_view operation = forward_of(pass);
           const bool on_both = operation == "hpe" || operation == "sap" || operation == "opsa";
           return device.is_nvidia()
-                     ? only_if(on_both, {"cuda"})
+                     ? only_if(on_both && pass == operation, {"cuda"})
                      : only_if(device.type == "cpu" &&
                                    (on_both || operation == "opsaw" || operation == "sasaw"),
                                {"cpu"});

@@ -143,6 +143,7 @@ DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scop
   Json sizes;
   std::uint64_t data_bytes = 0;
   std::uint64_t moved_bytes = 0;
+  std::uint64_t written_bytes = 0;
   for (const auto& [name, elements] : wanted) {
     const auto [type, count] = elements;
     auto buffer = std::make_unique<GuardedBuffer>(session_, name, type, count, copies);
@@ -154,9 +155,12 @@ DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scop
     const int passes = (contents.contains(name) ? 1 : 0) + (outputs.contains(name) ? 1 : 0);
     data_bytes += passes > 0 ? bytes : 0;
     moved_bytes += passes * bytes;
+    written_bytes += outputs.contains(name) ? bytes : 0;
   }
-  add_facts(
-      {{"launch", {{"buffers", sizes}}}, {"data_bytes", data_bytes}, {"moved_bytes", moved_bytes}});
+  add_facts({{"launch", {{"buffers", sizes}}},
+             {"data_bytes", data_bytes},
+             {"moved_bytes", moved_bytes},
+             {"written_bytes", written_bytes}});
   return arrays;
 }
 

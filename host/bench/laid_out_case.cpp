@@ -20,7 +20,8 @@ Arrays arrays_of(const Layout& layout, const ValueSet& values) {
 std::string layout_identity(const Design& design, const Case& problem) {
   Json identity = Json::array({problem.hash});
   for (const LayoutUse& use : design.layouts) {
-    identity.push_back({use.name, parameters_of(use, design, problem.dimensions), use.operands});
+    identity.push_back(
+        {use.name, parameters_of(use, design, problem.dimensions), use.operands, use.prefix});
   }
   return to_text(identity);
 }

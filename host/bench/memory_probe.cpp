@@ -46,6 +46,24 @@ kernel void read_streams(global const uint16* source, global uint* sink, int per
   if (any(sum == 1)) sink[0] = 1;
 }
 
+// The same from the first half of the buffer into the second, by stores that fetch no line.
+kernel void copy_streams(global uint16* source, int per_item, int streams) {
+  source += get_global_id(0) * per_item;
+  global uint16* target = source + get_global_size(0) * per_item;
+  const int length = OWN(per_item / streams), count = OWN(streams);
+  for (int i = 0; i < length; ++i) {
+    for (int stream = 0; stream < count; ++stream) {
+      const int line = stream * length + i;
+#if defined(__clang__) && defined(__x86_64__)
+      __builtin_prefetch((const void*)((size_t)(source + line) + 512));
+      __builtin_nontemporal_store(source[line], target + line);
+#else
+      target[line] = source[line];
+#endif
+    }
+  }
+}
+
 // A core reads its own four runs of `length` lines over and over.
 kernel void read_own(global const uint16* source, global uint* sink, int length, int turns) {
   source += get_global_id(0) * 4 * length;
@@ -104,6 +122,21 @@ double MemoryProbe::memory_gbps() const {
   for (const int streams : session_.info().type == "cpu" ? std::vector{1, 2, 4} : std::vector{1}) {
     const double time_ms = fastest_ms(0.06, [&] { return read_all_ms(streams); });
     best = std::max(best, static_cast<double>(bytes_) / time_ms / 1e6);
+  }
+  return best;
+}
+
+double MemoryProbe::copy_gbps() const {
+  const std::size_t groups = bytes_ / read_unit_bytes / 2;
+  double best = 0;
+  for (int streams = 2; streams <= 8 && groups > 0 && session_.info().type == "cpu"; streams *= 2) {
+    cl::Kernel kernel(program_, "copy_streams");
+    kernel.setArg(0, source_);
+    kernel.setArg(
+        1, static_cast<cl_int>(read_unit_bytes / line_bytes / probe_group_size(session_.info())));
+    kernel.setArg(2, streams);
+    const double time_ms = fastest_ms(0.04, [&] { return launch_ms(session_, kernel, groups); });
+    best = std::max(best, static_cast<double>(2 * groups * read_unit_bytes) / time_ms / 1e6);
   }
   return best;
 }

@@ -8,7 +8,7 @@
 
 namespace clsweep {
 
-/// Kernels that only read, from a buffer several times the size of the device's caches.
+/// Kernels that stream through a buffer several times the size of the device's caches.
 class MemoryProbe {
  public:
   explicit MemoryProbe(const Session& session);
@@ -17,6 +17,10 @@ class MemoryProbe {
   double read_all_ms(int streams = 1) const;
 
   double memory_gbps() const;
+
+  /// Of bytes read and written together. A CPU's cores wait for their reads, and can write
+  /// meanwhile. 0 on other devices, where reading alone keeps the memory busy.
+  double copy_gbps() const;
 
   /// The rate at which data is read again and again, for sizes in steps of the square root of two.
   std::vector<Level> levels() const;

@@ -40,6 +40,7 @@ class Probes {
       found.peak_gflops[precision] = probe.gflops();
     }
     found.peak_gbps = memory_.memory_gbps();
+    found.copy_gbps = memory_.copy_gbps();
     const double cores =
         static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / wall.seconds();
     const DeviceInfo& device = session_.info();

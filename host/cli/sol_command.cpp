@@ -38,6 +38,9 @@ void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
   }
   const double bytes = work.bytes(value_bytes);
   answer.update({{"flops", work.flops}, {"bytes", bytes}, {"intensity", work.flops / bytes}});
+  if (!work.unit.empty()) {
+    answer.update({{"items", work.items}, {"item_unit", work.unit}});
+  }
   if (ceilings) {
     const SpeedOfLight light = speed_of_light(work.flops, bytes, *ceilings);
     answer.update(light_fields(light, *ceilings));
@@ -58,7 +61,9 @@ std::vector<Work> works_of(const std::string& operation, const std::string& prec
     Work work;
     work.dimensions = problem.dimensions;
     work.flops = problem.flops.value_or(0);
-    work.values = problem.bytes / static_cast<double>(size_of(type));
+    work.integer_bytes = problem.bytes;  // Whatever they hold, they are counted already.
+    work.items = problem.items.value_or(0);
+    work.unit = problem.unit;
     return {work};
   }
   if (input.kind == Input::Kind::generated) {

@@ -219,16 +219,23 @@ void save_case(const fs::path& folder, const Case& problem) {
   if (const Hashes mixed = save_set(folder, "mixed", problem.mixed, problem.real); !mixed.empty()) {
     write_file(folder / mixed_hashes, to_text({{"schema", schema}, {"hashes", mixed}}, 2) + '\n');
   }
-  const Json description = {{"schema", schema},
-                            {"operation", problem.operation},
-                            {"precision", name_of(problem.precision)},
-                            {"dimensions", problem.dimensions},
-                            {"flops", problem.flops.value_or(0)},
-                            {"bytes", problem.bytes},
-                            {"summary", problem.summary},
-                            {"operands", names_in(problem.real.operands)},
-                            {"outputs", names_in(problem.real.outputs)},
-                            {"hashes", hashes}};
+  Json description = {{"schema", schema},
+                      {"operation", problem.operation},
+                      {"precision", name_of(problem.precision)},
+                      {"dimensions", problem.dimensions},
+                      {"flops", problem.flops.value_or(0)},
+                      {"bytes", problem.bytes},
+                      {"summary", problem.summary},
+                      {"operands", names_in(problem.real.operands)},
+                      {"outputs", names_in(problem.real.outputs)},
+                      {"hashes", hashes}};
+  if (problem.items) {
+    description.erase("flops");
+    description.update({{"items", *problem.items}, {"unit", problem.unit}});
+  }
+  for (const auto& [name, type] : problem.output_types) {
+    description["types"][name] = name_of(type);
+  }
   write_file(folder / "case.json", to_text(description, 2) + '\n');
 }
 

@@ -44,7 +44,7 @@ Ceilings MeasuredCeilings::of(std::string_view precision) const {
   const auto rate = [name = rated_as(precision)](const std::map<std::string, double>& rates) {
     return rates.contains(name) ? rates.at(name) : 0;
   };
-  return {rate(peak_gflops), peak_gbps, "", rate(matrix_gflops), levels, launch_ms};
+  return {rate(peak_gflops), peak_gbps, "", rate(matrix_gflops), levels, launch_ms, copy_gbps};
 }
 
 void MeasuredCeilings::take_best_of(const MeasuredCeilings& other) {
@@ -54,6 +54,7 @@ void MeasuredCeilings::take_best_of(const MeasuredCeilings& other) {
     }
   }
   peak_gbps = std::max(peak_gbps, other.peak_gbps);
+  copy_gbps = std::max(copy_gbps, other.copy_gbps);
   launch_ms = std::min(launch_ms, other.launch_ms);
   for (Level& level : levels) {
     const auto same = std::ranges::find(other.levels, level.bytes, &Level::bytes);
@@ -62,7 +63,7 @@ void MeasuredCeilings::take_best_of(const MeasuredCeilings& other) {
 }
 
 bool MeasuredCeilings::exceeds(const MeasuredCeilings& other, double factor) const {
-  return peak_gbps > factor * other.peak_gbps ||
+  return peak_gbps > factor * other.peak_gbps || copy_gbps > factor * other.copy_gbps ||
          std::ranges::any_of(peak_gflops, [&](const auto& rate) {
            return rate.second > factor * other.of(rate.first).peak_gflops;
          });
@@ -71,7 +72,8 @@ bool MeasuredCeilings::exceeds(const MeasuredCeilings& other, double factor) con
 void to_json(Json& json, const MeasuredCeilings& ceilings) {
   json = {{"peak_gflops", ceilings.peak_gflops}, {"matrix_gflops", ceilings.matrix_gflops},
           {"peak_gbps", ceilings.peak_gbps},     {"levels", ceilings.levels},
-          {"launch_ms", ceilings.launch_ms},     {"disturbed", ceilings.disturbed}};
+          {"launch_ms", ceilings.launch_ms},     {"disturbed", ceilings.disturbed},
+          {"copy_gbps", ceilings.copy_gbps}};
 }
 
 void from_json(const Json& json, MeasuredCeilings& ceilings) {
@@ -80,7 +82,8 @@ void from_json(const Json& json, MeasuredCeilings& ceilings) {
               field<double>(json, "peak_gbps"),
               field<std::vector<Level>>(json, "levels"),
               field<double>(json, "launch_ms"),
-              field<bool>(json, "disturbed")};
+              field<bool>(json, "disturbed"),
+              field_or(json, "copy_gbps", 0.0)};
 }
 
 }  // namespace clsweep

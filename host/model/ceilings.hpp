@@ -34,6 +34,7 @@ struct Ceilings {
   double matrix_gflops = 0;     ///< Of the matrix units; 0 if unknown, or if there are none.
   std::vector<Level> levels{};  ///< By rising size. A datasheet has none.
   double launch_ms = 0;         ///< Of an empty kernel, by the device's clock.
+  double copy_gbps = 0;         ///< Of bytes read and written together; 0 if unknown.
 
   const char* origin() const { return profile.empty() ? "measured" : "datasheet"; }
 
@@ -55,6 +56,7 @@ struct MeasuredCeilings {
   std::vector<Level> levels;
   double launch_ms = 0;
   bool disturbed = false;  ///< Whether other work or unsteady results cast doubt on them.
+  double copy_gbps = 0;
 
   Ceilings of(std::string_view precision) const;
   void take_best_of(const MeasuredCeilings& other);

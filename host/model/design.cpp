@@ -9,10 +9,14 @@ namespace clsweep {
 namespace {
 
 LayoutUse layout_from(const Json& layout) {
-  allow_only(layout, {"name", "parameters", "operands"});
+  allow_only(layout, {"name", "parameters", "operands", "prefix"});
   LayoutUse use{field<std::string>(layout, "name"),
                 {},
-                field_or(layout, "operands", std::vector<std::string>())};
+                field_or(layout, "operands", std::vector<std::string>()),
+                field_or<std::string>(layout, "prefix", "")};
+  if (!use.prefix.empty() && !is_name(use.prefix)) {
+    refuse("found the prefix '{}', expected letters, digits and underscores", use.prefix);
+  }
   for (const auto& [name, value] : field_or(layout, "parameters", std::map<std::string, Json>())) {
     use.parameters[name] = expression_from(value);
   }

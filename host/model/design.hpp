@@ -21,6 +21,7 @@ struct LayoutUse {
   std::string name;
   std::map<std::string, Expression> parameters;
   std::vector<std::string> operands;
+  std::string prefix{};  ///< Goes before all its names, so that a design can use a layout twice.
 };
 
 struct Scratch {

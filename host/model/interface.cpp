@@ -11,64 +11,38 @@ namespace {
 
 using Role = Operand::Role;
 
-Operand in(const char* name, std::vector<Expression> axes) {
-  return {name, Role::input, std::move(axes)};
+Role role_named(const std::string& name) {
+  static const std::map<std::string, Role> roles{
+      {"input", Role::input},     {"coefficients", Role::coefficients},
+      {"indices", Role::indices}, {"starts", Role::starts},
+      {"output", Role::output},   {"updated", Role::updated}};
+  return roles.at(name);
 }
 
-Operand out(const char* name, std::vector<Expression> axes) {
-  return {name, Role::output, std::move(axes)};
-}
-
-Operand coefficients(const char* name, const char* count) {
-  return {name, Role::coefficients, {count}};
-}
-
-Operand into(const char* name, std::vector<Expression> axes, const char* range) {
-  return {name, Role::indices, std::move(axes), range};
-}
-
-Interface with_csr(const Operand& dense, const Operand& result) {
-  return {{"Ap", Role::starts, {"rows + 1"}, "nnz"},
-          into("Aj", {"nnz"}, "cols"),
-          coefficients("Ax", "nnz"),
-          dense,
-          result};
-}
-
-const std::map<std::string_view, Interface>& interfaces() {
-  static const Interface product{in("A", {"m", "k"}), in("B", {"k", "n"}), out("C", {"m", "n"})};
-  static const std::map<std::string_view, Interface> all{
-      {"spmv", with_csr(in("x", {"cols"}), {"y", Role::updated, {"rows"}})},
-      {"spmm", with_csr(in("B", {"cols", "n"}), out("C", {"rows", "n"}))},
-      {"gemm", product},
-      {"strassen", product},
-      {"hpe",
-       {in("A", {"I", "N"}), coefficients("C", "J"), into("P", {"J", "K"}, "N"), out("O", {"I"})}},
-      {"sap",
-       {in("A", {"I", "NA"}), in("B", {"I", "NB"}), coefficients("C", "K"), into("PA", {"K"}, "NA"),
-        into("PB", {"K"}, "NB"), into("PO", {"K"}, "NO"), out("O", {"I", "NO"})}},
-      {"opsa",
-       {in("A", {"J", "K"}), in("B", {"J", "L"}), into("PO", {"J"}, "NO"),
-        out("O", {"NO", "K", "L"})}},
-      {"opsaw",
-       {in("A", {"J", "K"}), in("B", {"J", "L"}), in("W", {"NW", "L"}), into("PO", {"J"}, "NO"),
-        into("PW", {"J"}, "NW"), out("O", {"NO", "K", "L"})}},
-      {"sasaw",
-       {in("A", {"E", "NA"}), in("B", {"E", "L"}), coefficients("C", "N"),
-        in("W", {"NW", "MW", "L"}), into("PO1", {"E"}, "NO"), into("PW1", {"E"}, "NW"),
-        into("PA", {"N"}, "NA"), into("PW2", {"N"}, "MW"), into("PO2", {"N"}, "MO"),
-        out("O", {"NO", "MO", "L"})}},
-  };
-  return all;
+Operand operand_from(const std::string& name, const Json& fields, ElementType precision) {
+  allow_only(fields, {"role", "axes", "range", "type"});
+  Operand operand{name, role_named(field<std::string>(fields, "role")),
+                  field<std::vector<Expression>>(fields, "axes"),
+                  field_or<std::string>(fields, "range", "")};
+  operand.type = operand.is_structure() ? ElementType::i32 : precision;
+  if (fields.contains("type")) {
+    operand.type = element_type_named(field<std::string>(fields, "type"));
+  }
+  return operand;
 }
 
 }  // namespace
 
 Interface interface_of(std::string_view operation, ElementType precision) {
-  const auto found = interfaces().find(operation);
-  Interface interface = found != interfaces().end() ? found->second : Interface();
-  for (Operand& operand : interface) {
-    operand.type = operand.is_structure() ? ElementType::i32 : precision;
+  static const std::map<std::string_view, std::string_view> texts{
+#include "built_in_interfaces.inc"
+  };
+  Interface interface;
+  if (const auto text = texts.find(operation); text != texts.end()) {
+    const Json operands = Json::parse(text->second);
+    for (const auto& operand : operands.items()) {
+      interface.push_back(operand_from(operand.key(), operand.value(), precision));
+    }
   }
   return interface;
 }

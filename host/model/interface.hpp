@@ -34,7 +34,7 @@ struct Operand {
 
 using Interface = std::vector<Operand>;
 
-/// Of a built-in operation, and empty for any other.
+/// Of a built-in operation, from its operands.json. Empty for any other.
 Interface interface_of(std::string_view operation, ElementType precision);
 
 /// Refuses indices that would lead a kernel out of its arrays.

@@ -6,6 +6,7 @@
 #include "operations/dense_product.hpp"
 #include "operations/operands.hpp"
 #include "operations/precision.hpp"
+#include "operations/sum_bound.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
@@ -31,20 +32,11 @@ Work gemm_work(const Recipe& recipe) {
   return work;
 }
 
-template <typename Map>
-std::vector<double> mapped(const Array& array, Map map) {
-  std::vector<double> result(array.size());
-  visit_elements(array, [&](auto elements) {
-    std::transform(elements.begin(), elements.end(), result.begin(), map);
-  });
-  return result;
-}
-
 /// A B, after mapping each element.
 template <typename Map = std::identity>
 std::vector<double> product_of(const Arrays& operands, Map map = {}) {
   const Array& left = operands.at("A");
-  return dense_product(mapped(left, map), mapped(operands.at("B"), map), left.shape()[1]);
+  return dense_product(widened(left, map), widened(operands.at("B"), map), left.shape()[1]);
 }
 
 double largest_magnitude(const Array& array) {
@@ -52,13 +44,6 @@ double largest_magnitude(const Array& array) {
     const auto [least, most] = std::minmax_element(elements.begin(), elements.end());
     return std::max(std::abs(static_cast<double>(*least)), std::abs(static_cast<double>(*most)));
   });
-}
-
-void require_no_overflow(double magnitude, ElementType type) {
-  if (!(magnitude <= precision_of(type).largest)) {
-    refuse("the terms of C may add up to {:g} in absolute value, which overflows {}", magnitude,
-           name_of(type));
-  }
 }
 
 /// Adds A, B and the expected C to the value sets. A kernel's sums may reach `exact_terms`
@@ -77,8 +62,7 @@ void add_product(Case& result, const Recipe& recipe, double exact_terms) {
   add_dense_operand(result, recipe, "A", {m, k}, largest);
   add_dense_operand(result, recipe, "B", {k, n}, largest);
   for (ValueSet* set : {&result.real, &result.exact}) {
-    set->outputs["C"] = {Array(product_of(set->operands)).reshaped({m, n}),
-                         Array(std::vector{0.0})};
+    set->outputs["C"] = exactly(Array(product_of(set->operands)).reshaped({m, n}));
   }
   add_mixed_values(result, recipe, "C",
                    [](const Arrays& operands) { return Array(product_of(operands)); });
@@ -89,19 +73,9 @@ void add_product(Case& result, const Recipe& recipe, double exact_terms) {
 void add_gemm_values(Case& result, Recipe& recipe) {
   const auto k = static_cast<double>(result.dimensions.at("k"));
   add_product(result, recipe, k);
-  const Precision precision = precision_of(recipe.precision);
-  const double reference_growth = precision_of(ElementType::f64).growth(k);
-  const double growth = (precision.growth(k) + reference_growth) * (1 + 2 * reference_growth);
-  // A subnormal operand may be flushed to zero, which loses its whole product.
-  const double tiny = precision.smallest_normal;
-  std::vector<double> bounds = product_of(result.real.operands, [&](double value) {
-    return value != 0 && std::abs(value) < tiny ? std::abs(value) / growth : std::abs(value);
-  });
-  for (double& bound : bounds) {
-    require_no_overflow(bound, recipe.precision);
-    bound = growth * bound + (1 + growth) * 2 * k * tiny;
-  }
-  result.real.outputs["C"].bounds = Array(std::move(bounds));
+  const SumBound bound(recipe.precision, k);
+  result.real.outputs["C"].bounds =
+      bound.of(product_of(result.real.operands, bound.magnitude()), "C");
 }
 
 /// One bound for all elements, since Strassen's sums mix rows and columns. Each level turns 2
@@ -120,7 +94,7 @@ void add_strassen_values(Case& result, Recipe& recipe) {
   const double left = largest_magnitude(result.real.operands.at("A"));
   const double right = largest_magnitude(result.real.operands.at("B"));
   require_no_overflow(
-      std::max({8 * left, 8 * right, std::max(block_terms, tile_terms) * left * right}),
+      std::max({8 * left, 8 * right, std::max(block_terms, tile_terms) * left * right}), "C",
       recipe.precision);
   const double rounding =
       std::max(over_blocks, over_tiles) + k * precision_of(ElementType::f64).growth(k);

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "operations/drawn.hpp"
 #include "operations/precision.hpp"
 #include "sparse/dense.hpp"
 #include "support/arithmetic.hpp"
@@ -16,21 +16,6 @@
 
 namespace clsweep {
 namespace {
-
-/// Elements drawn from one random stream. Fixed, so that values do not depend on the thread count.
-constexpr std::size_t stream_length = 1 << 16;
-
-template <typename Real, typename Draw>
-Array drawn_as(std::uint64_t seed, const Shape& shape, Draw draw) {
-  std::vector<Real> values(
-      std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()));
-  parallel_ranges(values.size(), stream_length, [&](std::size_t begin, std::size_t end) {
-    Random random(seed, begin);
-    std::generate(values.data() + begin, values.data() + end,
-                  [&] { return static_cast<Real>(draw(random)); });
-  });
-  return Array(std::move(values)).reshaped(shape);
-}
 
 template <typename Real>
 Array with_zeros_and_signs(const Array& array, std::uint64_t seed) {
@@ -44,21 +29,6 @@ Array with_zeros_and_signs(const Array& array, std::uint64_t seed) {
     }
   });
   return Array(std::move(values)).reshaped(array.shape());
-}
-
-std::uint64_t seed_of(const Recipe& recipe, std::string_view name) {
-  std::uint64_t seed = recipe.options.seed;
-  for (const char letter : name) {
-    seed = Random(seed, static_cast<std::uint64_t>(letter)).next();
-  }
-  return seed;
-}
-
-template <typename Draw>
-Array drawn(const Recipe& recipe, std::string_view name, const Shape& shape, Draw draw) {
-  const std::uint64_t seed = seed_of(recipe, name);
-  return recipe.precision == ElementType::f32 ? drawn_as<float>(seed, shape, draw)
-                                              : drawn_as<double>(seed, shape, draw);
 }
 
 /// A vector saved as one column or one row is still that vector.
@@ -146,17 +116,32 @@ void add_dense_operand(Case& result, const Recipe& recipe, const std::string& na
   result.exact.operands[name] = integer_operand(recipe, name, shape, largest);
 }
 
+void require_no_overflow(double magnitude, std::string_view output, ElementType type) {
+  if (!(magnitude <= precision_of(type).largest)) {
+    refuse("the terms of {} may add up to {:g} in absolute value, which overflows {}", output,
+           magnitude, name_of(type));
+  }
+}
+
 Array in_precision(std::span<const double> values, ElementType precision) {
   return precision == ElementType::f32 ? Array(std::vector<float>(values.begin(), values.end()))
                                        : Array(std::vector<double>(values.begin(), values.end()));
 }
 
 Array real_operand(const Recipe& recipe, std::string_view name, const Shape& shape) {
+  const std::optional<Array> given = given_operand(recipe, name, shape, recipe.precision);
+  return given ? *given
+               : drawn(recipe, name, shape, [](Random& random) { return random.signed_unit(); });
+}
+
+std::optional<Array> given_operand(const Recipe& recipe, std::string_view name, const Shape& shape,
+                                   ElementType type, Missing missing) {
   const auto file = recipe.options.files.find(name);
   if (file == recipe.options.files.end()) {
-    return drawn(recipe, name, shape, [](Random& random) { return random.signed_unit(); });
+    return std::nullopt;
   }
-  const Array given = read_dense(file->second, recipe.precision, name);
+  const Array given = naming_file(fmt::format("operand {}", name),
+                                  [&] { return read_dense(file->second, type, name, missing); });
   if (without_ones(given.shape()) != without_ones(shape)) {
     refuse("operand {} in {}: found the shape ({}), expected ({})", name, file->second.string(),
            fmt::join(given.shape(), ", "), fmt::join(shape, ", "));
@@ -178,6 +163,9 @@ Array ones_and_twos(const Recipe& recipe, std::string_view name, const Shape& sh
 void add_mixed_values(Case& result, const Recipe& recipe, const std::string& output,
                       const std::function<Array(const Arrays&)>& reference) {
   for (const auto& [name, array] : result.exact.operands) {
+    if (result.mixed.operands.contains(name)) {
+      continue;  // An earlier output has brought it.
+    }
     const std::uint64_t seed = seed_of(recipe, name + " mixed");
     if (array.type() == ElementType::f32) {
       result.mixed.operands[name] = with_zeros_and_signs<float>(array, seed);

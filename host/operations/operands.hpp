@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "arrays/stored_array.hpp"
 #include "operations/operation.hpp"
 
 namespace clsweep {
@@ -43,11 +45,33 @@ std::uint32_t largest_exact_factor(ElementType precision, double terms);
 void add_dense_operand(Case& result, const Recipe& recipe, const std::string& name,
                        const Shape& shape, std::uint32_t largest);
 
+/// The elements as doubles, after mapping each.
+template <typename Map = std::identity>
+std::vector<double> widened(const Array& array, Map map = {}) {
+  std::vector<double> result(array.size());
+  visit_elements(array, [&](auto elements) {
+    std::transform(elements.begin(), elements.end(), result.begin(), map);
+  });
+  return result;
+}
+
+/// For an output that must be just these values.
+inline Expectation exactly(Array values) {
+  return {std::move(values), Array(std::vector{0.0})};
+}
+
+/// Refuses sums of `output` whose terms add up to more than the type holds.
+void require_no_overflow(double magnitude, std::string_view output, ElementType type);
+
 /// `values` rounded to `precision`.
 Array in_precision(std::span<const double> values, ElementType precision);
 
 /// The user's file of that name, whose shape must fit, or else values uniform in (-1, 1].
 Array real_operand(const Recipe& recipe, std::string_view name, const Shape& shape);
+
+/// The user's file of that name, if there is one. Its shape must fit.
+std::optional<Array> given_operand(const Recipe& recipe, std::string_view name, const Shape& shape,
+                                   ElementType type, Missing missing = Missing::refused);
 
 /// Integers from 1 to `largest` for the exact value set. None is 0 or negative, so that no dropped
 /// or doubled term can hide.

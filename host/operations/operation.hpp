@@ -29,10 +29,13 @@ struct Work {
   Integers dimensions;
   double flops = 0;
   double values = 0;
-  double indices = 0;
+  double integer_bytes = 0;
+  /// What an operation without flops counts instead.
+  double items = 0;
+  std::string unit;
 
   double bytes(std::size_t value_bytes) const {
-    return static_cast<double>(value_bytes) * values + sizeof(std::int32_t) * indices;
+    return static_cast<double>(value_bytes) * values + integer_bytes;
   }
 };
 
@@ -43,7 +46,8 @@ struct Gather {
   const char* extent;  ///< The dimension of that axis.
 };
 
-/// All that the host knows of a built-in operation.
+/// With its operands.json, all that the host knows of a built-in operation. Its file defines one,
+/// under the name of its folder in kernels/.
 struct Operation {
   /// Refuses operands and sizes that the operation does not have, and generates nothing.
   Work (*work_of)(const Recipe&);
@@ -52,6 +56,8 @@ struct Operation {
   /// The share of the work's flops that a design with these knobs does. Null if that is all.
   double (*share_of_flops)(const Json& knobs) = nullptr;
   std::vector<Gather> gathers{};
+  /// What no design can avoid moving, where a good one skips most of its operands. Otherwise null.
+  double (*least_bytes)(const Case&) = nullptr;
 };
 
 /// These refuse an unknown operation.
@@ -61,17 +67,15 @@ Case make_case(std::string_view operation, Recipe recipe);
 /// 1 for a user's own operation.
 double share_of_flops(std::string_view operation, const Json& knobs);
 
-/// By operand, the bytes that no index leads to. None for a user's own operation.
-std::map<std::string, double> unread_bytes_of(const Case& problem);
+/// What a design need not move, although it is in its buffers.
+struct Avoidable {
+  std::map<std::string, double> unread_bytes;  ///< By operand, those that no index leads to.
+  std::optional<double> least_bytes;           ///< See Operation::least_bytes.
+};
 
-extern const Operation gemm;
-extern const Operation hpe;
-extern const Operation opsa;
-extern const Operation opsaw;
-extern const Operation sap;
-extern const Operation sasaw;
-extern const Operation spmm;
-extern const Operation spmv;
-extern const Operation strassen;
+/// Nothing for a user's own operation.
+Avoidable avoidable_in(const Case& problem);
+
+#include "built_in_declarations.inc"
 
 }  // namespace clsweep

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// Outer product scatter-add with weights.
+// Outer product scatter-add with weights, and its gradients.
 #include "operations/operands.hpp"
 #include "operations/sum_of_products.hpp"
 
 namespace clsweep {
 namespace {
 
-const Signature opsaw_signature("opsaw",
-                                {{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}, {"NW", 1000}},
-                                "PO", "PW");
+const Integers opsaw_sizes{{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}, {"NW", 1000}};
+const Signature opsaw_signature("opsaw", opsaw_sizes, "PO", "PW");
+const Signature opsaw_vjp_signature("opsaw_vjp", opsaw_sizes, "PO", "PW");
 
 void opsaw_formula(const Terms& terms) {
   const auto a = terms.values("A");
@@ -34,11 +34,52 @@ Work opsaw_work(const Recipe& recipe) {
 }
 
 void add_opsaw_values(Case& result, Recipe& recipe) {
-  add_sums_of_products(result, recipe, {opsaw_signature, opsaw_formula});
+  add_sums_of_products(result, recipe, opsaw_signature, {{"O", opsaw_formula}});
+}
+
+template <char Of>
+void opsaw_gradient(const Terms& terms) {
+  const auto a = terms.values("A");
+  const auto b = terms.values("B");
+  const auto w = terms.values("W");
+  const auto g = terms.values("G");
+  const auto po = terms.indices("PO");
+  const auto pw = terms.indices("PW");
+  const auto d = terms.output();
+  for (std::int64_t j = 0; j < po.extent(0); ++j) {
+    for (std::int64_t k = 0; k < g.extent(1) && terms.owns(Of == 'W' ? pw(j) : j); ++k) {
+      for (std::int64_t l = 0; l < g.extent(2); ++l) {
+        if constexpr (Of == 'A') {
+          d(j, k) += g(po(j), k, l) * b(j, l) * w(pw(j), l);
+        } else if constexpr (Of == 'B') {
+          d(j, l) += g(po(j), k, l) * a(j, k) * w(pw(j), l);
+        } else {
+          d(pw(j), l) += g(po(j), k, l) * a(j, k) * b(j, l);
+        }
+      }
+    }
+  }
+}
+
+Work opsaw_vjp_work(const Recipe& recipe) {
+  Work work = work_from(opsaw_vjp_signature, recipe);
+  const auto [j, k, l] = as_reals(work.dimensions, "J", "K", "L");
+  work.flops = 4 * j * k * l + 4 * j * l;
+  return work;
+}
+
+void add_opsaw_vjp_values(Case& result, Recipe& recipe) {
+  const Integers& sizes = result.dimensions;
+  add_sums_of_products(result, recipe, opsaw_vjp_signature,
+                       {{"dA", opsaw_gradient<'A'>, {{"A", 0}}, sizes.at("L")},
+                        {"dB", opsaw_gradient<'B'>, {{"B", 0}}, sizes.at("K")},
+                        {"dW", opsaw_gradient<'W'>, {{"W", 0}}, sizes.at("K")}});
 }
 
 }  // namespace
 
 const Operation opsaw{opsaw_work, add_opsaw_values, nullptr, {{"W", "PW", "NW"}}};
+const Operation opsaw_vjp{
+    opsaw_vjp_work, add_opsaw_vjp_values, nullptr, {{"W", "PW", "NW"}, {"G", "PO", "NO"}}};
 
 }  // namespace clsweep

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <algorithm>
 
+#include "model/interface.hpp"
 #include "operations/operation.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
@@ -11,8 +12,7 @@ namespace clsweep {
 namespace {
 
 const std::map<std::string_view, const Operation*> operations = {
-    {"gemm", &gemm},   {"hpe", &hpe},   {"opsa", &opsa}, {"opsaw", &opsaw},       {"sap", &sap},
-    {"sasaw", &sasaw}, {"spmm", &spmm}, {"spmv", &spmv}, {"strassen", &strassen},
+#include "built_in_operations.inc"
 };
 
 const Operation& operation_named(std::string_view name) {
@@ -36,7 +36,7 @@ double share_of_flops(std::string_view operation, const Json& knobs) {
   return share != nullptr ? share(knobs) : 1;
 }
 
-std::map<std::string, double> unread_bytes_of(const Case& problem) {
+Avoidable avoidable_in(const Case& problem) {
   const auto found = operations.find(problem.operation);
   if (found == operations.end()) {
     return {};
@@ -58,17 +58,32 @@ std::map<std::string, double> unread_bytes_of(const Case& problem) {
                       static_cast<double>(std::count(is_read.begin(), is_read.end(), false)) /
                       static_cast<double>(is_read.size());
   }
-  return unread;
+  const auto least_bytes = found->second->least_bytes;
+  return {unread, least_bytes != nullptr ? std::optional(least_bytes(problem)) : std::nullopt};
 }
 
 Case make_case(std::string_view operation, Recipe recipe) {
   const Work work = work_of(operation, recipe);
+  if (work.unit.empty() == (recipe.precision == ElementType::none)) {
+    refuse("found the precision {}, which {} does not have", name_of(recipe.precision), operation);
+  }
   Case result;
   result.operation = operation;
   result.precision = recipe.precision;
   result.dimensions = work.dimensions;
-  result.flops = work.flops;
-  result.bytes = work.bytes(size_of(recipe.precision));
+  if (work.unit.empty()) {
+    result.flops = work.flops;
+    result.bytes = work.bytes(size_of(recipe.precision));
+  } else {
+    result.items = work.items;
+    result.unit = work.unit;
+    result.bytes = work.integer_bytes;
+  }
+  for (const Operand& operand : interface_of(operation, recipe.precision)) {
+    if (operand.is_written() && operand.type != recipe.precision) {
+      result.output_types[operand.name] = operand.type.value_or(ElementType::none);
+    }
+  }
   operation_named(operation).add_values(result, recipe);
   return result;
 }

@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "model/interface.hpp"
 #include "operations/operands.hpp"
 #include "sparse/dense.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace clsweep {
 namespace {
@@ -18,8 +20,10 @@ const fs::path* file_of(const Recipe& recipe, std::string_view operand) {
   return found != recipe.options.files.end() ? &found->second : nullptr;
 }
 
+/// The operation reads its values again, and decides then whether some may be missing.
 Array read_operand(const std::string& name, const fs::path& file, ElementType type) {
-  return naming_file("operand " + name, [&] { return read_dense(file, type, name); });
+  return naming_file("operand " + name,
+                     [&] { return read_dense(file, type, name, Missing::allowed); });
 }
 
 /// Collects what is said of each dimension, and by whom.
@@ -42,12 +46,17 @@ class Extents {
     if (axes.size() == 1 && shape.size() == 2 && (shape[0] == 1 || shape[1] == 1)) {
       shape = {shape[0] * shape[1]};
     }
-    if (shape.size() != axes.size()) {
+    const auto fits = [](const Expression& axis, std::int64_t extent) {
+      return is_name(axis) || evaluate(axis, {}) == extent;
+    };
+    if (!std::ranges::equal(axes, shape, fits)) {
       refuse("{}: found the shape ({}), expected ({})", source, fmt::join(shape, ", "),
              fmt::join(axes, ", "));
     }
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      state(axes[axis], shape[axis], source);
+      if (is_name(axes[axis])) {
+        state(axes[axis], shape[axis], source);
+      }
     }
   }
 
@@ -76,7 +85,9 @@ void require_known_names(const Signature& signature, const OperandOptions& optio
 void state_graph(Extents& extents, const Signature& signature, const Recipe& recipe,
                  const Csr& graph) {
   if (signature.graph_rows.empty()) {
-    refuse("found a matrix, which only the scatter operations take; give arrays with --operand");
+    refuse(
+        "found a matrix as --input, which this operation does not take; give arrays with "
+        "--operand");
   }
   for (const auto& [name, axes, range] : signature.indices) {
     if (name == signature.graph_rows || name == signature.graph_columns) {
@@ -102,7 +113,8 @@ Integers dimensions_of(const Signature& signature, const Recipe& recipe) {
   }
   for (const auto& [name, axes] : signature.values) {
     if (const fs::path* file = file_of(recipe, name)) {
-      extents.state(name, axes, *file, read_operand(name, *file, recipe.precision).shape());
+      const ElementType type = signature.type_of(name, recipe.precision);
+      extents.state(name, axes, *file, read_operand(name, *file, type).shape());
     }
   }
   Integers implied = signature.defaults;
@@ -111,7 +123,10 @@ Integers dimensions_of(const Signature& signature, const Recipe& recipe) {
       const Array given = read_operand(name, *file, ElementType::i32);
       extents.state(name, axes, *file, given.shape());
       // The output ends at its largest index; a generated operand grows to hold it.
-      const bool scattered = std::ranges::count(signature.output, range) > 0;
+      const auto has_it = [&dimension = range](const Signature::Values& operand) {
+        return std::ranges::count(operand.axes, dimension) > 0;
+      };
+      const bool scattered = std::ranges::none_of(signature.values, has_it);
       std::int64_t& extent = implied[range] = scattered ? 0 : implied[range];
       for (const std::int64_t index : given.as<std::int32_t>()) {
         extent = std::max(extent, index + 1);
@@ -155,9 +170,12 @@ Signature::Signature(std::string_view operation, Integers default_sizes, std::st
     : defaults(std::move(default_sizes)),
       graph_rows(std::move(rows)),
       graph_columns(std::move(columns)) {
-  for (const Operand& operand : interface_of(operation, ElementType::f64)) {
+  for (const Operand& operand : interface_of(operation, ElementType::none)) {
+    if (const ElementType type = operand.type.value_or(ElementType::none); is_integer(type)) {
+      integer_types[operand.name] = type;
+    }
     if (operand.is_written()) {
-      output = operand.axes;
+      outputs.push_back({operand.name, operand.axes});
     } else if (operand.is_structure()) {
       indices.push_back({operand.name, operand.axes, operand.range});
     } else {
@@ -166,38 +184,71 @@ Signature::Signature(std::string_view operation, Integers default_sizes, std::st
   }
 }
 
+ElementType Signature::type_of(std::string_view operand, ElementType precision) const {
+  const auto found = integer_types.find(operand);
+  return found != integer_types.end() ? found->second : precision;
+}
+
 Shape shape_of(const Signature::Axes& axes, const Integers& dimensions) {
   Shape shape;
-  for (const std::string& axis : axes) {
-    shape.push_back(dimensions.at(axis));
+  for (const Expression& axis : axes) {
+    shape.push_back(evaluate(axis, {dimensions.begin(), dimensions.end()}));
   }
   return shape;
 }
 
 double element_count(const Signature::Axes& axes, const Integers& dimensions) {
-  double count = 1;
-  for (const std::string& axis : axes) {
-    count *= static_cast<double>(dimensions.at(axis));
-  }
-  return count;
+  const Shape shape = shape_of(axes, dimensions);
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
 }
 
 Work work_from(const Signature& signature, const Recipe& recipe) {
   require_known_names(signature, recipe.options);
   Work work;
   work.dimensions = dimensions_of(signature, recipe);
-  work.values = element_count(signature.output, work.dimensions);
-  for (const auto& [name, axes] : signature.values) {
-    work.values += element_count(axes, work.dimensions);
-  }
-  for (const auto& [name, axes, range] : signature.indices) {
-    const double count = element_count(axes, work.dimensions);
-    if (count > 0 && work.dimensions.at(range) == 0 && file_of(recipe, name) == nullptr) {
-      refuse("found {} = 0, expected at least 1 for {} to index", range, name);
+  const auto count = [&](const auto& operand) {
+    const double elements = element_count(operand.axes, work.dimensions);
+    if (const ElementType type = signature.type_of(operand.name, ElementType::f64);
+        is_integer(type)) {
+      work.integer_bytes += elements * static_cast<double>(size_of(type));
+    } else {
+      work.values += elements;
     }
-    work.indices += count;
+    return elements;
+  };
+  std::ranges::for_each(signature.outputs, count);
+  std::ranges::for_each(signature.values, count);
+  for (const Signature::Indices& operand : signature.indices) {
+    if (count(operand) > 0 && work.dimensions.at(operand.range) == 0 &&
+        file_of(recipe, operand.name) == nullptr) {
+      refuse("found {} = 0, expected at least 1 for {} to index", operand.range, operand.name);
+    }
   }
   return work;
+}
+
+Work work_from_positive(const Signature& signature, const Recipe& recipe) {
+  Work work = work_from(signature, recipe);
+  for (const auto& [dimension, size] : work.dimensions) {
+    if (size == 0) {
+      refuse("found {} = 0, expected at least 1", dimension);
+    }
+  }
+  return work;
+}
+
+void require_room(const Case& result, const Signature& signature) {
+  const auto elements_of = [&](const auto& operands) {
+    Integers elements;
+    for (const auto& operand : operands) {
+      const double count = element_count(operand.axes, result.dimensions);
+      elements[operand.name] = static_cast<std::int64_t>(std::min(count, 0x1p62));
+    }
+    return elements;
+  };
+  Integers inputs = elements_of(signature.values);
+  inputs.merge(elements_of(signature.indices));
+  require_room(result, elements_of(signature.outputs), inputs);
 }
 
 Arrays index_operands(const Signature& signature, const Recipe& recipe,

@@ -21,7 +21,7 @@ Work spmm_work(const Recipe& recipe) {
   const auto [m, k, n, nnz] = as_reals(work.dimensions, "rows", "cols", "n", "nnz");
   work.flops = 2 * nnz * n;
   work.values = nnz + k * n + m * n;
-  work.indices = m + 1 + nnz;
+  work.integer_bytes = sizeof(std::int32_t) * (m + 1 + nnz);
   return work;
 }
 

@@ -29,7 +29,7 @@ Work spmv_work(const Recipe& recipe) {
   const auto [m, k, nnz] = as_reals(work.dimensions, "rows", "cols", "nnz");
   work.flops = 2 * nnz;
   work.values = nnz + k + 2 * m;
-  work.indices = m + 1 + nnz;
+  work.integer_bytes = sizeof(std::int32_t) * (m + 1 + nnz);
   return work;
 }
 

@@ -22,20 +22,22 @@ constexpr double negligible = 1e-20;
 
 class Reference {
  public:
-  Reference(const SumOfProducts& operation, const Case& problem, const Arrays& indices)
-      : operation_(operation),
-        precision_(problem.precision),
-        shape_(shape_of(operation.signature.output, problem.dimensions)),
-        size_(static_cast<std::size_t>(
-            element_count(operation.signature.output, problem.dimensions))) {
-    for (const std::string& axis : operation.signature.output) {
+  Reference(const Signature& signature, const SumOfProducts& operation, const Case& problem,
+            const Arrays& indices)
+      : signature_(signature), operation_(operation), precision_(problem.precision) {
+    const Signature::Axes& axes =
+        std::ranges::find(signature.outputs, operation.output, &Signature::Values::name)->axes;
+    shape_ = shape_of(axes, problem.dimensions);
+    size_ = static_cast<std::size_t>(element_count(axes, problem.dimensions));
+    for (const std::string& axis : axes) {
       hits_.push_back(size_ > 0 ? hits_on(axis, problem.dimensions.at(axis), indices) : Counts());
     }
-    for (const Signature::Values& operand : operation.signature.values) {
+    for (const Signature::Values& operand : signature.values) {
       factors_ += power_of(operand.name);
     }
   }
 
+  const std::string& output() const { return operation_.output; }
   double factors() const { return factors_; }
 
   double most_terms() const {
@@ -68,7 +70,7 @@ class Reference {
 
  private:
   Counts hits_on(const std::string& axis, std::int64_t extent, const Arrays& indices) const {
-    for (const Signature::Indices& operand : operation_.signature.indices) {
+    for (const Signature::Indices& operand : signature_.indices) {
       if (operand.range == axis) {
         Counts hits(extent, 0);
         for (const std::int32_t index : indices.at(operand.name).as<std::int32_t>()) {
@@ -96,12 +98,8 @@ class Reference {
 
   template <typename Transform>
   std::vector<double> sums(Arrays operands, Transform transform) const {
-    for (const auto& [name, axes] : operation_.signature.values) {
-      operands[name] = visit_elements(operands[name], [&](auto elements) {
-                         std::vector<double> widened(elements.size());
-                         std::ranges::transform(elements, widened.begin(), transform);
-                         return Array(std::move(widened));
-                       }).reshaped(operands[name].shape());
+    for (const auto& [name, axes] : signature_.values) {
+      operands[name] = Array(widened(operands[name], transform)).reshaped(operands[name].shape());
     }
     std::vector<double> output(size_);
     const auto rows = static_cast<std::size_t>(shape_.front());
@@ -117,7 +115,7 @@ class Reference {
   /// By how much the other factors of a term can magnify what one of them loses to underflow.
   double magnification(const Arrays& operands) const {
     double product = 1;
-    for (const auto& [name, axes] : operation_.signature.values) {
+    for (const auto& [name, axes] : signature_.values) {
       const double largest = visit_elements(operands.at(name), [](auto elements) {
         return std::accumulate(elements.begin(), elements.end(), 1.0, [](double most, double next) {
           return std::max(most, std::abs(next));
@@ -152,8 +150,8 @@ class Reference {
         }
         const double underflow = flushed * (magnified.empty() ? terms * most : magnified[element]);
         if (!(magnitude + underflow <= precision.largest)) {
-          refuse("the terms of O[{}] add up to {:g} in absolute value, which overflows {}", element,
-                 magnitude + underflow, name_of(precision_));
+          refuse("the terms of {}[{}] add up to {:g} in absolute value, which overflows {}",
+                 output(), element, magnitude + underflow, name_of(precision_));
         }
         magnitude = magnitude <= exact_limit ? 0 : growth * magnitude + underflow;
       }
@@ -161,63 +159,63 @@ class Reference {
     return magnitudes;
   }
 
+  const Signature& signature_;
   const SumOfProducts& operation_;
   ElementType precision_;
   Shape shape_;
-  std::size_t size_;
+  std::size_t size_ = 0;
   std::vector<Counts> hits_;  ///< For each axis of the output.
   double factors_ = 0;
 };
 
-void require_room(const Case& result, const Signature& signature) {
-  const auto elements = [&](const Signature::Axes& axes) {
-    return static_cast<std::int64_t>(std::min(element_count(axes, result.dimensions), 0x1p62));
-  };
-  Integers operands;
-  for (const auto& [name, axes] : signature.values) {
-    operands[name] = elements(axes);
-  }
-  for (const auto& [name, axes, range] : signature.indices) {
-    operands[name] = elements(axes);
-  }
-  require_room(result, {{"O", elements(signature.output)}}, operands);
-}
-
 /// As varied as the longest sum allows. Where even twos throughout would not stay exact, so few
 /// are twos that the sum is expected to reach a quarter of the limit.
 Array exact_operand(const Recipe& recipe, const std::string& name, const Shape& shape,
-                    const Reference& reference) {
-  const double largest_term =
-      precision_of(recipe.precision).largest_exact_integer / (reference.most_terms() + 1);
-  const double largest_factor = std::pow(largest_term, 1 / reference.factors());
-  if (largest_factor >= 2) {
-    return integer_operand(recipe, name, shape,
-                           static_cast<std::uint32_t>(std::min(largest_factor, 255.0)));
+                    const std::vector<Reference>& references) {
+  double largest_factor = 255;
+  double share_of_twos = 0.5;
+  for (const Reference& reference : references) {
+    const double largest_term =
+        precision_of(recipe.precision).largest_exact_integer / (reference.most_terms() + 1);
+    const double root = 1 / reference.factors();
+    largest_factor = std::min(largest_factor, std::pow(largest_term, root));
+    share_of_twos = std::clamp(std::pow(largest_term / 4, root) - 1, 0.0, share_of_twos);
   }
-  const double mean_factor = std::pow(largest_term / 4, 1 / reference.factors());
-  return ones_and_twos(recipe, name, shape, std::clamp(mean_factor - 1, 0.0, 0.5));
+  return largest_factor >= 2
+             ? integer_operand(recipe, name, shape, static_cast<std::uint32_t>(largest_factor))
+             : ones_and_twos(recipe, name, shape, share_of_twos);
 }
 
 }  // namespace
 
-void add_sums_of_products(Case& result, const Recipe& recipe, const SumOfProducts& operation) {
-  require_room(result, operation.signature);
-  const Arrays indices = index_operands(operation.signature, recipe, result.dimensions);
-  const Reference reference(operation, result, indices);
+void add_sums_of_products(Case& result, const Recipe& recipe, const Signature& signature,
+                          const std::vector<SumOfProducts>& outputs) {
+  require_room(result, signature);
+  const Arrays indices = index_operands(signature, recipe, result.dimensions);
+  std::vector<Reference> references;
+  references.reserve(outputs.size());
+  for (const SumOfProducts& output : outputs) {
+    references.emplace_back(signature, output, result, indices);
+  }
   result.real.operands = result.exact.operands = indices;
-  for (const auto& [name, axes] : operation.signature.values) {
+  for (const auto& [name, axes] : signature.values) {
     const Shape shape = shape_of(axes, result.dimensions);
     result.real.operands[name] = real_operand(recipe, name, shape);
-    result.exact.operands[name] = exact_operand(recipe, name, shape, reference);
+    result.exact.operands[name] = exact_operand(recipe, name, shape, references);
   }
-  result.real.outputs["O"] = reference.of_reals(result.real.operands);
-  result.exact.outputs["O"] = reference.of_integers(result.exact.operands);
-  add_mixed_values(result, recipe, "O", std::bind_front(&Reference::values_of, &reference));
+  double most_terms = 0;
+  for (const Reference& reference : references) {
+    const std::string& name = reference.output();
+    result.real.outputs[name] = reference.of_reals(result.real.operands);
+    result.exact.outputs[name] = reference.of_integers(result.exact.operands);
+    add_mixed_values(result, recipe, name, std::bind_front(&Reference::values_of, &reference));
+    most_terms = std::max(most_terms, reference.most_terms());
+  }
 
-  for (const auto& [dimension, fallback] : operation.signature.defaults) {
+  for (const auto& [dimension, fallback] : signature.defaults) {
     result.summary += fmt::format("{} {}, ", dimension, result.dimensions.at(dimension));
   }
-  result.summary += fmt::format("at most {} terms in a sum", reference.most_terms());
+  result.summary += fmt::format("at most {} terms in a sum", most_terms);
 }
 
 }  // namespace clsweep

@@ -36,9 +36,9 @@ class Terms {
   std::int64_t end_;
 };
 
-/// An operation in which every element of `O` is a sum of products of the same operands.
+/// An output in which every element is a sum of products of the same operands.
 struct SumOfProducts {
-  const Signature& signature;
+  std::string output;
   void (*formula)(const Terms&);
   /// How often each operand is a factor of a term, where that is not once.
   Integers powers{};
@@ -47,7 +47,8 @@ struct SumOfProducts {
   std::int64_t terms_per_hit = 1;
 };
 
-/// Gives the case its value sets, with what `O` must be.
-void add_sums_of_products(Case& result, const Recipe& recipe, const SumOfProducts& operation);
+/// Gives the case its value sets, with what the outputs must be.
+void add_sums_of_products(Case& result, const Recipe& recipe, const Signature& signature,
+                          const std::vector<SumOfProducts>& outputs);
 
 }  // namespace clsweep

@@ -46,6 +46,7 @@ void CeilingStore::set(const DeviceInfo& device, ElementType precision, const Ce
          {"matrix_gflops", ceilings.matrix_gflops},
          {"levels", ceilings.levels},
          {"launch_ms", ceilings.launch_ms},
+         {"copy_gbps", ceilings.copy_gbps},
          {"set_at", timestamp()}});
 }
 
@@ -75,7 +76,8 @@ std::optional<Ceilings> CeilingStore::find(const Json& record) const {
                   field<std::string>(entry, "profile"),
                   field<double>(entry, "matrix_gflops"),
                   field_or(entry, "levels", std::vector<Level>()),
-                  field_or(entry, "launch_ms", 0.0)};
+                  field_or(entry, "launch_ms", 0.0),
+                  field_or(entry, "copy_gbps", 0.0)};
 }
 
 void CeilingStore::merge(const std::vector<fs::path>& files) {

@@ -28,6 +28,13 @@ std::string served_by_caches(double bytes, double gbps) {
   return fmt::format("the caches serve data of {} at up to {:.0f} GB/s", in_words(bytes), gbps);
 }
 
+/// Writes can hide behind reads, until both together go at the rate of a copy.
+double with_writes(const Json& row, double read_gbps, double copy_gbps) {
+  const auto moved = field<double>(row, "moved_bytes");
+  const double read = std::max(moved - field_or(row, "written_bytes", 0.0), 1.0);
+  return std::max(read_gbps, std::min(copy_gbps, read_gbps * moved / read));
+}
+
 /// The least time for what a design really does.
 class Limit {
  public:
@@ -36,7 +43,8 @@ class Limit {
         moved_bytes_(field<double>(row, "moved_bytes")),
         data_bytes_(field<double>(row, "data_bytes")),
         cached_(row["cache"] == "warm" && ceilings.is_cached(data_bytes_)),
-        gbps_(row["cache"] == "warm" ? ceilings.gbps_at(data_bytes_) : ceilings.peak_gbps),
+        read_gbps_(row["cache"] == "warm" ? ceilings.gbps_at(data_bytes_) : ceilings.peak_gbps),
+        gbps_(with_writes(row, read_gbps_, ceilings.copy_gbps)),
         work_(speed_of_light(flops_, moved_bytes_, {ceilings.peak_gflops, gbps_, ""})),
         launches_ms_(field<double>(row, "launches") * ceilings.launch_ms) {}
 
@@ -63,7 +71,9 @@ class Limit {
       found.push_back(fmt::format("it moves {} where the plain format moves {}",
                                   in_words(moved_bytes_), in_words(plain_bytes)));
     }
-    if (row["bound"] == "memory" && gbps_ > field<double>(row, "peak_gbps")) {
+    if (row["bound"] == "memory" && gbps_ > read_gbps_) {
+      found.push_back(fmt::format("it writes while it reads, at up to {:.0f} GB/s", gbps_));
+    } else if (row["bound"] == "memory" && gbps_ > field<double>(row, "peak_gbps")) {
       found.push_back(served_by_caches(data_bytes_, gbps_));
     }
     return found;
@@ -74,6 +84,7 @@ class Limit {
   double moved_bytes_;
   double data_bytes_;
   bool cached_;
+  double read_gbps_;
   double gbps_;
   SpeedOfLight work_;
   double launches_ms_;

@@ -70,8 +70,8 @@ StoredArray stored_operand(Source& source, ElementType type, std::string_view na
 
 }  // namespace
 
-Array read_dense(const fs::path& path, ElementType type, std::string_view name) {
-  return stored_operand(*decompressed(open_file(path)), type, name).converted(type);
+Array read_dense(const fs::path& path, ElementType type, std::string_view name, Missing missing) {
+  return stored_operand(*decompressed(open_file(path)), type, name).converted(type, missing);
 }
 
 }  // namespace clsweep

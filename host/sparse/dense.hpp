@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #pragma once
 
-#include "arrays/array.hpp"
+#include "arrays/stored_array.hpp"
 #include "support/files.hpp"
 
 namespace clsweep {
@@ -10,6 +10,7 @@ namespace clsweep {
 /// compressed. The last two give two dimensions, with a vector as one column, and zeros where a
 /// sparse file has no entry. An element that `type` cannot hold is refused as by read_npy().
 /// Of a MATLAB file's variables, one with the operand's `name` comes first.
-Array read_dense(const fs::path& path, ElementType type, std::string_view name = "");
+Array read_dense(const fs::path& path, ElementType type, std::string_view name = "",
+                 Missing missing = Missing::refused);
 
 }  // namespace clsweep

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "sweep/measurement.hpp"
 
+#include <cmath>
+
 #include "model/identity.hpp"
 #include "model/statistics.hpp"
 #include "model/status.hpp"
-#include "operations/operation.hpp"
 #include "results/csv.hpp"
 #include "results/light.hpp"
 #include "runtime/form.hpp"
@@ -105,13 +106,16 @@ Json Measurement::record(const Json& outcome) const {
   return record;
 }
 
-void leave_out_unread(Json& outcome, const std::map<std::string, double>& unread_bytes) {
-  for (const auto& [operand, bytes] : unread_bytes) {
-    if (outcome.contains("moved_bytes") && outcome["launch"]["buffers"].contains(operand)) {
-      for (const char* key : {"moved_bytes", "data_bytes"}) {
-        outcome[key] = field<std::uint64_t>(outcome, key) - static_cast<std::uint64_t>(bytes);
-      }
+void leave_out(const Avoidable& avoidable, Json& outcome) {
+  if (!outcome.contains("moved_bytes")) {
+    return;
+  }
+  for (const char* key : {"moved_bytes", "data_bytes"}) {
+    auto bytes = field<double>(outcome, key);
+    for (const auto& [operand, unread] : avoidable.unread_bytes) {
+      bytes -= outcome["launch"]["buffers"].contains(operand) ? std::floor(unread) : 0;
     }
+    outcome[key] = static_cast<std::uint64_t>(avoidable.least_bytes.value_or(bytes));
   }
 }
 

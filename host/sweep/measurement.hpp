@@ -5,6 +5,7 @@
 
 #include "model/case.hpp"
 #include "model/design.hpp"
+#include "operations/operation.hpp"
 #include "sweep/settings.hpp"
 
 namespace clsweep {
@@ -37,7 +38,7 @@ struct Measurement {
 };
 
 /// Takes what no design need read off the bytes that the worker counted for whole buffers.
-void leave_out_unread(Json& outcome, const std::map<std::string, double>& unread_bytes);
+void leave_out(const Avoidable& avoidable, Json& outcome);
 
 /// A record made anew for an `outcome` that is a failure, which a later run of the design had.
 Json without_times(Json record, const Json& outcome);

@@ -101,7 +101,7 @@ class Sweep {
     SharedRecord ranked{};  ///< Any one of its records that is in a contest.
     SharedRecord control{};
     double best_ms = 0;
-    std::map<std::string, double> unread_bytes = unread_bytes_of(stored.problem);
+    Avoidable avoidable = avoidable_in(stored.problem);
     std::optional<Json> features{};
   };
 
@@ -362,7 +362,7 @@ class Sweep {
     } else if (doubt && is_ok(outcome) && doubts_.insert(*doubt).second) {
       note("warning: {}", *doubt);
     }
-    leave_out_unread(outcome, run.unread_bytes);
+    leave_out(run.avoidable, outcome);
     if (!run.features) {
       run.features = features_of(measurement.problem.dimensions, measurement.problem.real.operands);
     }

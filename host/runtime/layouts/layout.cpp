@@ -20,6 +20,13 @@ const auto& required(const Map& map, std::string_view kind, std::string_view nam
   return found->second;
 }
 
+template <typename Map>
+void add_with_prefix(Map& all, const std::string& prefix, const Map& more) {
+  for (const auto& [name, value] : more) {
+    all.emplace(prefix + name, value);
+  }
+}
+
 std::int32_t in_range(std::string_view name, std::int64_t value, std::int64_t least,
                       std::int64_t most) {
   if (value < least || value > most) {
@@ -55,7 +62,7 @@ Layout make_layout(std::string_view name, const LayoutInput& input) {
       {"row_tiles", make_row_tiles},     {"sell", make_sell},
       {"flagged", make_flagged},         {"sliced", make_sliced},
       {"row_pieces", make_row_pieces},   {"hybrid", make_hybrid},
-      {"stream", make_stream},
+      {"stream", make_stream},           {"transposed", make_transposed},
   };
   return required(layouts, "layout", name)(input);
 }
@@ -72,11 +79,11 @@ Integers parameters_of(const LayoutUse& use, const Design& design, const Integer
 Layout lay_out(const Design& design, const Operands& operands) {
   Layout all;
   for (const LayoutUse& use : design.layouts) {
-    Layout layout = make_layout(
+    const Layout layout = make_layout(
         use.name, {operands, parameters_of(use, design, operands.dimensions), use.operands});
-    all.dimensions.merge(layout.dimensions);
-    all.tables.merge(layout.tables);
-    all.reorderings.merge(layout.reorderings);
+    add_with_prefix(all.dimensions, use.prefix, layout.dimensions);
+    add_with_prefix(all.tables, use.prefix, layout.tables);
+    add_with_prefix(all.reorderings, use.prefix, layout.reorderings);
     all.schedule = all.schedule ? all.schedule : layout.schedule;
   }
   return all;

@@ -22,9 +22,11 @@ struct Segments {
   Indices order;
 };
 
-/// It is stable, which fixes the order of every sum.
+/// It is stable, which fixes the order of every sum. `label` gives what stands for each position,
+/// and is asked in their order.
+template <typename Label = std::identity>
 Segments counting_sort(std::string_view name, std::span<const std::int32_t> keys,
-                       std::int32_t outputs) {
+                       std::int32_t outputs, Label label = {}) {
   // Shifted by one, each count becomes its segment's cursor, and ends as the next one's start.
   Segments segments{Indices(outputs + 2), Indices(keys.size())};
   for (std::size_t at = 0; at < keys.size(); ++at) {
@@ -35,7 +37,7 @@ Segments counting_sort(std::string_view name, std::span<const std::int32_t> keys
   }
   std::partial_sum(segments.starts.begin(), segments.starts.end(), segments.starts.begin());
   for (std::int32_t at = 0; at < std::ssize(keys); ++at) {
-    segments.order[segments.starts[keys[at] + 1]++] = at;
+    segments.order[segments.starts[keys[at] + 1]++] = label(at);
   }
   segments.starts.pop_back();
   return segments;
@@ -122,6 +124,26 @@ Layout make_edge_pieces(const LayoutInput& input) {
 
 Layout make_row_pieces(const LayoutInput& input) {
   return cut_into_pieces(CsrPattern(input).starts, input.parameter("longest", 1, max_index));
+}
+
+Layout make_transposed(const LayoutInput& input) {
+  const auto starts = input.indices("Ap");
+  const auto columns = input.indices("Aj");
+  if (starts.empty() || starts.back() != std::ssize(columns)) {
+    refuse("Ap must end at the length of Aj");
+  }
+  std::int32_t row = 0;
+  auto [in_starts, sources] =
+      counting_sort("Aj", columns, input.dimension("rows"), [&](std::int32_t entry) {
+        while (starts[row + 1] <= entry) {
+          ++row;
+        }
+        return row;
+      });
+  Layout layout;
+  layout.tables = {{"in_starts", Array(std::move(in_starts))},
+                   {"in_sources", Array(std::move(sources))}};
+  return layout;
 }
 
 Layout make_term_groups(const LayoutInput& input) {

@@ -15,6 +15,9 @@ Layout make_edge_pieces(const LayoutInput& input);
 /// The same pieces of a CSR matrix, whose entries are sorted by row already.
 Layout make_row_pieces(const LayoutInput& input);
 
+/// The pattern of a square CSR matrix by columns: for each vertex of a graph, who points to it.
+Layout make_transposed(const LayoutInput& input);
+
 /// The terms of a table, in a group for each output.
 Layout make_term_groups(const LayoutInput& input);
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from clsweep.calling.arrays import Array, Csr, converted, is_on_device
 from clsweep.cases.case_script import dtype_of
+from clsweep.spec.expressions import evaluate, variables_in
 from clsweep.support.errors import RefusalError, unknown
 
 Sizes = dict[str, int]
@@ -31,6 +32,10 @@ class Operand:
     @property
     def is_written(self) -> bool:
         return self.role in ("output", "updated")
+
+    def array_from(self, name: str, given: Any) -> Array:
+        """A number will do for an array of one."""
+        return converted(name, np.atleast_1d(given) if self.axes == ["1"] else given, self.dtype)
 
 
 class Interface:
@@ -56,12 +61,24 @@ class Interface:
         for name, value in given.items():
             if name == "A" and is_sparse:
                 matrix = Csr(value)
-                sizes |= matrix.sizes
-                arrays |= matrix.structure | self.fixed_from({"Ax": matrix.values})[1]
+                if (
+                    "cols" not in self._dimensions
+                    and self.is_built_in
+                    and len(set(matrix.shape)) > 1
+                ):
+                    raise RefusalError(f"found the shape {matrix.shape} in A, expected a square")
+                sizes |= {
+                    n: size
+                    for n, size in matrix.sizes.items()
+                    if n in self._dimensions or not self.is_built_in
+                }
+                arrays |= matrix.structure
+                if "Ax" in self.operands or not self.is_built_in:
+                    arrays |= self.fixed_from({"Ax": matrix.values})[1]
             elif name in self.operands:
                 if is_on_device(value):
                     raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
-                arrays[name] = converted(name, value, self.operands[name].dtype)
+                arrays[name] = self.operands[name].array_from(name, value)
             elif isinstance(value, numbers.Integral) and (
                 name in self._dimensions or not self.is_built_in
             ):
@@ -83,7 +100,7 @@ class Interface:
             expected = "a row-major NumPy array that can be written to"
             is_usable = isinstance(array, np.ndarray) and array.flags.carray
         else:
-            return converted(name, array, operand.dtype)
+            return operand.array_from(name, array)
         if not is_usable:
             raise RefusalError(f"found another kind of {name}, expected {expected}")
         # The library sees only the buffer, and cannot tell how much of it such a kernel writes.
@@ -97,15 +114,21 @@ class Interface:
     def sizes_of(self, arrays: Mapping[str, Array], stated: Mapping[str, int]) -> Sizes:
         """Those that are stated, and those that the arrays' shapes give."""
         sizes = dict(stated)
+        computed: list[tuple[str, str, int]] = []
         for name, array in arrays.items() if self.is_built_in else ():
             axes = self.operands[name].axes or []
             if len(axes) != len(array.shape):
                 expected = f"expected ({', '.join(axes)})"
                 raise RefusalError(f"found the shape {array.shape} in {name}, {expected}")
-            extents = dict(zip(axes, array.shape, strict=True))
-            for axis, extent in ({"rows": array.shape[0] - 1} if name == "Ap" else extents).items():
-                if sizes.setdefault(axis, extent) != extent:
+            extents = zip(axes, array.shape, strict=True)
+            for axis, extent in [("rows", array.shape[0] - 1)] if name == "Ap" else extents:
+                if not axis.isidentifier():
+                    computed.append((name, axis, extent))
+                elif sizes.setdefault(axis, extent) != extent:
                     raise RefusalError(f"found {axis} = {extent} in {name}, expected {sizes[axis]}")
+        for name, axis, extent in computed:
+            if variables_in(axis) <= sizes.keys() and (due := evaluate(axis, sizes)) != extent:
+                raise RefusalError(f"found an axis of {extent} in {name}, expected {due}")
         return sizes
 
     def missing(self, known: Collection[str]) -> list[str]:
@@ -117,7 +140,9 @@ class Interface:
         """A user's own operation tells it only for the sizes at which it was exported."""
         operand = self.operands[name]
         if operand.axes:
-            return tuple(sizes[axis] for axis in operand.axes)
+            return tuple(
+                sizes[axis] if axis in sizes else evaluate(axis, sizes) for axis in operand.axes
+            )
         is_as_exported = all(sizes.get(n, size) == size for n, size in self._exported_sizes.items())
         if operand.exported_count is None or not is_as_exported:
             raise RefusalError(f"found no {name}, expected it, since its length is unknown")

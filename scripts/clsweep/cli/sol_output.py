@@ -15,13 +15,17 @@ def print_sol(answers: list[Record], form: str) -> None:
 
 def _lines(answer: Record) -> list[str]:
     problem = ", ".join(f"{name} {extent}" for name, extent in dimensions_of(answer).items())
+    work = "{flops:.4g} flops, {bytes:.4g} bytes, {intensity:.4g} flops per byte"
     lines = [
         "{operation} on {input}: {problem}"
         if answer["precision"] == "none"
         else "{operation} in {precision} on {input}: {problem}",
-        "  work            {flops:.4g} flops, {bytes:.4g} bytes, {intensity:.4g} flops per byte",
+        "  work            "
+        + ("{items:.4g} {item_unit}, {bytes:.4g} bytes" if "items" in answer else work),
     ]
-    if "sol_ms" in answer:
+    if "sol_ms" in answer and not answer["flops"]:
+        lines.append("  speed of light  {sol_ms:.4g} ms at {peak_gbps:.4g} GB/s ({origin})")
+    elif "sol_ms" in answer:
         lines += [
             "  compute-bound   {compute_ms:.4g} ms at {peak_gflops:.0f} GFLOP/s ({origin})",
             "  memory-bound    {memory_ms:.4g} ms at {peak_gbps:.4g} GB/s ({origin})",

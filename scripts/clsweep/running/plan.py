@@ -2,6 +2,7 @@
 """An operation, a space, a problem and a device, brought together in a folder."""
 
 import contextlib
+import dataclasses
 import functools
 import sys
 from collections.abc import Iterable
@@ -41,7 +42,8 @@ class Plan:
         self.precisions = self.operation.precisions_for(listed(space.precisions))
         if space.target not in (None, *TARGETS):
             raise unknown("target", str(space.target), TARGETS)
-        self._space, self._given = space, with_files(problem, self.out)
+        self._space = space
+        self.given = with_files(_at_size(problem, self.operation.sizes.get(space.name)), self.out)
         self._generator = Generator(self.operation)
         self._has_written = False
         self.device: host.Device | None = None
@@ -53,7 +55,7 @@ class Plan:
     def problem(self) -> Problem:
         """As the host takes it."""
         device = self.device.index if self.device else None
-        return with_own_cases(self.operation, self._given, self.precisions, self.out, device)
+        return with_own_cases(self.operation, self.given, self.precisions, self.out, device)
 
     def check_problem(self) -> None:
         """Refuses a problem of which no input can run."""
@@ -93,7 +95,7 @@ class Plan:
             warn_of_outdated(self.operation, self.out, set(designs))
         self._has_written = True
         scripted = str(self.operation.folder.absolute()) if self.operation.case_script else None
-        remember(self.out, problem=self._given, operation=scripted)
+        remember(self.out, problem=self.given, operation=scripted)
         return designs
 
     def write_all(self) -> list[Path]:
@@ -105,10 +107,19 @@ class Plan:
     def _has_cases(self) -> bool:
         operation = self.operation
         return (
-            bool(operation.case_script or self._given.cases)
+            bool(operation.case_script or self.given.cases)
             or operation.name in built_in_operations()
         )
 
     @functools.cached_property
     def _structures(self) -> list[Structure]:
         return host.sound_structures(self.operation.name, self.precisions[0], self.problem.flags())
+
+
+def _at_size(problem: Problem, sizes: dict[str, int] | None) -> Problem:
+    """A space's own sizes give way to the user's, and to any data that has a size."""
+    if not sizes or listed(problem.inputs) or listed(problem.cases) or problem.operands:
+        return problem
+    stated = {name for key in problem.size for name in key.split("=")}
+    others = {name: size for name, size in sizes.items() if name not in stated}
+    return dataclasses.replace(problem, size={**others, **problem.size})

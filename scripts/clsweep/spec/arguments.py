@@ -54,7 +54,9 @@ def argument_from(text: str) -> Argument:
         raise malformed
     name, expression = found["name"], found["expression"]
     space, qualifiers, base = _parts_of(found["type"])
-    if not base or bool(expression and found["star"]) != (space == "local"):
+    if not base or (space == "local" and not (expression and found["star"])):
+        raise malformed
+    if found["star"] and space != "local" and not re.fullmatch(NAME, expression or name):
         raise malformed
     if found["copies"] and not found["star"]:
         raise malformed
@@ -65,7 +67,8 @@ def argument_from(text: str) -> Argument:
     scalar = re.sub(r"(2|3|4|8|16|(?<=real)v)$", "", base)
     if space != "local":
         declaration = f"{space} {qualifiers}{base}* restrict {name}"
-        return Argument(name, declaration, name, "buffer", TYPES.get(scalar), found["copies"] or "")
+        source, copies = expression or name, found["copies"] or ""
+        return Argument(name, declaration, source, "buffer", TYPES.get(scalar), copies)
     if scalar not in TYPES or base == "realv":
         raise unknown("type of local memory", base, TYPES)
     lanes = base.removeprefix(scalar).replace("3", "4")  # A vector of three has room for four.

@@ -117,6 +117,7 @@ class Operation:
     case_script: Path | None  # The host makes the cases of a built-in operation.
     precisions: tuple[str, ...] = tuple(REAL_BYTES)  # Empty if it has no reals.
     reference: Reference | None = None
+    sizes: dict[str, dict[str, int]] = field(default_factory=dict)  # Of the spaces that have any.
 
     def precisions_for(self, asked: Sequence[str]) -> tuple[str, ...]:
         """A command asks for f32 by default, so that gives way to the operation's only one."""
@@ -147,7 +148,7 @@ def load_operation(name_or_folder: str) -> Operation:
 
     document = Table.read(folder / "op.toml")
     document.value("schema", SchemaOne, SCHEMA)
-    document.allow_only(["schema", "name", "case", "precisions", "reference", "variants"])
+    document.allow_only(["schema", "name", "case", "precisions", "reference", "sizes", "variants"])
     script = document.value("case", str, "")
     if script and not (folder / script).is_file():
         scripts = sorted(file.name for file in folder.glob("*.py"))
@@ -165,7 +166,13 @@ def load_operation(name_or_folder: str) -> Operation:
         folder / script if script else None,
         tuple(dict.fromkeys(precisions)),
         _reference_from(document, by_name),
+        _sizes_from(document.table("sizes"), by_name),
     )
+
+
+def _sizes_from(sizes: Table, variants: dict[str, Variant]) -> dict[str, dict[str, int]]:
+    sizes.allow_only({space: None for each in variants.values() for space in each.spaces})
+    return {space: sizes.table(space).each(int) for space in sizes.entries}
 
 
 def _reference_from(document: Table, variants: dict[str, Variant]) -> Reference | None:

@@ -111,6 +111,7 @@ class Layout:
     name: str
     parameters: dict[str, str]
     operands: tuple[str, ...]
+    prefix: str = ""  # Before the names of all that it makes.
 
     @property
     def expressions(self) -> list[str]:
@@ -118,7 +119,8 @@ class Layout:
 
     def describe(self) -> dict[str, object]:
         operands = {"operands": self.operands} if self.operands else {}
-        return {"name": self.name, "parameters": self.parameters, **operands}
+        prefix = {"prefix": self.prefix} if self.prefix else {}
+        return {"name": self.name, "parameters": self.parameters, **operands, **prefix}
 
 
 @dataclass(frozen=True)
@@ -186,11 +188,12 @@ def _step_from(step: Table) -> Step:
 
 
 def layout_from(layout: Table) -> Layout:
-    layout.allow_only(["name", "parameters", "operands"])
+    layout.allow_only(["name", "parameters", "operands", "prefix"])
     return Layout(
         layout.value("name", str),
         {name: str(text) for name, text in layout.table("parameters").each(Expression).items()},
         layout.value("operands", tuple[str, ...], ()),
+        layout.value("prefix", str, ""),
     )
 
 

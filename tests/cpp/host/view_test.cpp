@@ -167,6 +167,21 @@ TEST_F(View, ALimitFollowsFromWhatTheDesignReallyDoes) {
                            "memory|75.0"}));
 }
 
+TEST_F(View, WritesHideBehindReadsUpToTheRateOfACopy) {
+  Json row =
+      Json::parse(R"({"own_flops": 0, "moved_bytes": 4e7, "data_bytes": 4e7, "launches": 0})");
+  for (const double written : {0.0, 0.8e7, 2e7}) {
+    row.update({{"design", fmt::format("d{}", written)}, {"written_bytes", written}});
+    add(to_text(row).c_str());
+  }
+  Ceilings ceilings = with_a_cache();
+  ceilings.copy_gbps = 16;
+  judge_by(ceilings);
+  Texts rates = table({"limit_gbps"});
+  std::ranges::sort(rates);
+  EXPECT_EQ(rates, (Texts{"10.0", "12.5", "16.0"}));
+}
+
 TEST_F(View, AReasonIsGivenOnlyIfItExplainsTheExcess) {
   add(R"({"own_flops": 1e6, "moved_bytes": 2e6, "data_bytes": 2e6, "launches": 0, "time_ms": 0.1})");
   add(R"({"design": "b", "own_flops": 1e6, "moved_bytes": 2e6, "data_bytes": 2e6, "launches": 0,

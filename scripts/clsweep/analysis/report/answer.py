@@ -36,6 +36,7 @@ class Winner:
 class Answer:
     tally: str
     winners: list[Winner]
+    unwon: bool  # Whether some input has no winner.
     overall: ranks.Overall | None
     mean_speedup: str
     off_target: str
@@ -55,6 +56,7 @@ def answer_of(study: Study) -> Answer:
     return Answer(
         tally=": ".join(filter(None, (designs + inputs, outcomes))),
         winners=[_winner(study, name, ranking) for name, ranking in study.rankings.items()],
+        unwon=len(study.rankings) < len(study.contests),
         overall=study.overall if len(study.rankings) > 1 else None,
         mean_speedup=phrases.mean_speedup(winners) or "",
         off_target=off_target,

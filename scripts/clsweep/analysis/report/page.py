@@ -47,15 +47,25 @@ def render_page(
     )
     environment.filters |= {"percent": wording.percent, "counted": wording.count}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    is_suite = len({row.get("operation") for row in table.rows}) > 1
     name = source.resolve().parent.name if source.name == "results.csv" else source.name
     return environment.get_template("page.html.j2").render(
         name=name.encode(errors="replace").decode(),  # A file's name need not be Unicode.
         version=metadata.version("clsweep"),
         opening=opening,
         sections=sections,
+        devices=_by_device(sections) if is_suite else {},
         table=_table(table),
         vega=_vega() if opening or any(section.figures for section in sections) else "",
     )
+
+
+def _by_device(sections: list[Section]) -> dict[str, list[tuple[int, Section]]]:
+    """Each section with its number on the page."""
+    devices: dict[str, list[tuple[int, Section]]] = {}
+    for number, section in enumerate(sections, 1):
+        devices.setdefault(section.setting, []).append((number, section))
+    return devices
 
 
 def _table(table: CsvTable) -> dict[str, object]:

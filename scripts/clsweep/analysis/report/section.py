@@ -28,6 +28,8 @@ _FIGURES = (
 @dataclass(frozen=True)
 class Section:
     title: str
+    operation: str  # With its precision.
+    setting: str  # The device and the state of its cache.
     answer: Answer
     figures: list[Figure]
     failures: list[Failure]
@@ -35,4 +37,11 @@ class Section:
 
 def section_of(study: Study) -> Section:
     figures = [figure for draw in _FIGURES if (figure := draw(study))]
-    return Section(study.title, answer_of(study), figures, failures_of(study.rows))
+    return Section(
+        study.title,
+        study.operation,
+        study.setting,
+        answer_of(study),
+        figures,
+        failures_of(study.rows),
+    )

@@ -16,6 +16,7 @@ from clsweep.support.errors import RefusalError
 
 AREAS = ("logic", "ram_blocks", "dsp", "registers")
 PEAKS = ("peak_gflops", "peak_gbps")
+_EMULATED = " (emulated)"
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,20 @@ class Study:
     def title(self) -> str:
         return self.title_without("")
 
-    def title_without(self, column: str) -> str:
-        row = {name: value for name, value in self.rows[0].items() if name != column}
+    @property
+    def operation(self) -> str:
+        return self.title_without("device", "cache").removesuffix(_EMULATED)
+
+    @property
+    def setting(self) -> str:
+        row = self.rows[0]
+        cache = f", with a {row['cache']} cache" if "cache" in row else ""
+        return (
+            f"{row.get('device', 'An unnamed device')}{cache}{_EMULATED if self.emulated else ''}"
+        )
+
+    def title_without(self, *columns: str) -> str:
+        row = {name: value for name, value in self.rows[0].items() if name not in columns}
         phrases = {
             "operation": "{}",
             "precision": "in {}",
@@ -46,7 +59,7 @@ class Study:
         }
         title = " ".join(form.format(row[name]) for name, form in phrases.items() if name in row)
         title = title if "operation" in row else f"Recorded designs {title}".strip()
-        return f"{title} (emulated)" if self.emulated else title
+        return title + _EMULATED if self.emulated else title
 
     @property
     def emulated(self) -> bool:

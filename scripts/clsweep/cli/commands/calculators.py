@@ -45,8 +45,11 @@ def _sol(arguments: argparse.Namespace) -> int:
     measure, problem = flags.measure_from(arguments), flags.problem_from(arguments)
     name, precision = arguments.operation, arguments.precision
     with tempfile.TemporaryDirectory() as folder:
-        if name not in built_in_operations() and Path(name).is_dir() and precision != "f16":
-            operation = load_operation(name)
+        operation = (
+            load_operation(name) if name in built_in_operations() or Path(name).is_dir() else None
+        )
+        # A profile may know f16, in which no design runs.
+        if operation and (precision != "f16" or not operation.precisions):
             name, (precision,) = operation.name, operation.precisions_for([precision])
             problem = with_own_cases(operation, problem, [precision], Path(folder), measure.device)
         words = [*problem.flags(), *measure.build_flags(), *measure.profile_flags()]

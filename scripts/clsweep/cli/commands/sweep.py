@@ -48,8 +48,9 @@ def _plan(arguments: argparse.Namespace, needs_device: bool) -> Plan:
 
 
 def _generate(arguments: argparse.Namespace) -> int:
-    _plan(arguments, needs_device=False).write_all()
-    remember(arguments.out, generated_for=flags.problem_from(arguments))
+    plan = _plan(arguments, needs_device=False)
+    plan.write_all()
+    remember(arguments.out, generated_for=plan.given)
     return 0
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clsweep.running.plan import Plan
 from clsweep.running.suite.file import Study, Suite
-from clsweep.spec.operation import FPGA_TARGETS, load_operation
+from clsweep.spec.operation import FPGA_TARGETS, NO_PRECISION, load_operation
 from clsweep.spec.options import Measure, Problem
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
@@ -73,10 +73,13 @@ def parts_of(
     measure = dataclasses.replace(given, device=device, format="none", **settings)
     operation = load_operation(study.operation)
     folder = out / "parts" / operation.folder_name
+    space = study.space
+    if not operation.precisions and "precisions" not in study.origin.entries:
+        space = dataclasses.replace(space, precisions=(NO_PRECISION,))  # Not the whole suite's.
     for sized in study.problems:
         problem = dataclasses.replace(sized, inputs=[matrices.get(i, i) for i in study.inputs])
         try:
-            plan = Plan(study.operation, folder, study.space, problem, device, device is not None)
+            plan = Plan(study.operation, folder, space, problem, device, device is not None)
             plan.check_problem()
             points = plan.points()
             designs = plan.write(points)
