@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("sweeping")
+pytest.register_assert_rewrite("sweeping", "odd_designs")
 
 DOUBLES = Path(__file__).parents[1] / "doubles"
 

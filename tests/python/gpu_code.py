@@ -73,7 +73,9 @@ def assemble(design, ptx, capability=90, cubin="/dev/null"):
 
 def for_nvidia(design, capability=90):
     ptx = ptx_of(design, capability)
-    loads = re.findall(r"\bld\.global(?:\.[\w:]+)*?(?:\.v(\d))?\.[bf](\d+)\s", ptx)  # Not indices.
+    has_reals = json.loads((design / "design.json").read_text())["precision"] != "none"
+    kinds = "bf" if has_reals else "bsu"  # Beside reals, integers are only indices.
+    loads = re.findall(rf"\bld\.global(?:\.[\w:]+)*?(?:\.v(\d))?\.[{kinds}](\d+)\s", ptx)
     kernels = ptx.split(".entry")
     shared = r"\.shared \.align \d+ \.b8 \S+\[(\d+)\]"
     code = Code(

@@ -12,12 +12,13 @@ from sweeping import call, row_design
 pytestmark = pytest.mark.slow
 
 SMALL_SIZES = {"hpe": "I=8,J=100", "sap": "I=8", "opsa": "J=8", "opsaw": "J=8", "sasaw": "E=8"}
+SMALL_SIZES |= {f"{name}_vjp": size for name, size in SMALL_SIZES.items()}
 
 
 def faults_of(design):
     description = json.loads((design / "design.json").read_text())
-    real_bytes = {"f32": 4, "f64": 8}[description["precision"]]
-    promised = min(description["knobs"]["VECT_WIDTH"] * real_bytes, 16)
+    lane_bytes = 8 if description["precision"] == "f64" else 4
+    promised = min(description["knobs"]["VECT_WIDTH"] * lane_bytes, 16)
     codes = {"NVIDIA": gpu_code.for_nvidia(design)}
     if "matrix_units" in description.get("requires", ()):
         codes["older NVIDIA"] = gpu_code.for_nvidia(design, capability=80)
@@ -39,7 +40,7 @@ def test_quick_designs_have_wide_loads_and_no_stack(tmp_path, operation):
     space = [
         "--space=quick",
         "--target=gpu",
-        "--precision=f32,f64",
+        f"--precision={','.join(load_operation(operation).precisions) or 'f32'}",
         "--variant",
         ",".join(for_gpus),
     ]

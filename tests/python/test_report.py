@@ -349,6 +349,22 @@ def test_the_overview_has_the_precisions_side_by_side_and_their_means(tmp_path):
     assert bars["Geometric mean", "f32"] == pytest.approx(24**0.25)
 
 
+def test_a_suite_opens_with_a_table_for_each_device(tmp_path):
+    sort = {"operation": "mergesort", "precision": "", "items_per_s": 2e8, "item_unit": "keys"}
+    rows = [
+        row("fast", 1.0, gflops=12.0, limit_percent=80.0, speedup=2.0, device="one"),
+        row("merge", 2.0, on="generated", device="one", gflops="", **sort),
+        row("other", 3.0, device="two"),
+        failure("broken", "wrong", "no") | {"operation": "dct", "device": "two"},
+    ]
+    page = write_report(write(tmp_path, rows))
+    first, _, second = words_of(page).partition("The winners")[0].partition(" two ")
+    assert "spmv in f32 a.mtx fast 1 ms 12 GFLOP/s 80% 2.00x" in first
+    assert "mergesort generated merge 2 ms 200 M keys/s" in first
+    assert "other" in second and "dct in f32 No winner on a.mtx" in second
+    assert page.read_text().index("<nav") < page.read_text().index("<figure")
+
+
 def test_hundreds_of_inputs_get_a_performance_profile(tmp_path):
     (view,) = overview_of(tmp_path, beside_a_library(map(str, range(200)))).views
     curves = {(p["variant"], p["x"]): p["y"] for p in view.spec["datasets"]["points"]}

@@ -92,7 +92,7 @@ def test_a_faulty_profile_is_refused_by_name(tmp_path, sound, broken, cause):
     [
         ("gemm --profile=v10", "did you mean v100"),
         ("gemm --precision=f16", "--profile"),
-        ("gemv --profile=v100", "sasaw, spmm, spmv, strassen"),
+        ("gemv --profile=v100", "sobel, spmm, spmv, strassen"),
         ("gemm --size=nnz=3", "expected one of m, n, k"),
         ("gemm --size=k=0", "k = 0"),
         ("spmm --size=m=2,k=2,nnz=5", "at most 2 x 2"),

@@ -11,7 +11,7 @@ import pytest
 import clsweep
 from clsweep.running.plan import Plan
 from clsweep.running.suite.file import read_suite
-from clsweep.spec.operation import built_in_operations
+from clsweep.spec.operation import built_in_operations, load_operation
 from sweeping import call, results, write_matrix
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -59,6 +59,14 @@ def test_a_suite_gives_one_table_and_one_report_and_resumes(tmp_path, suite):
     assert len(list(out.glob("best/*/kernel.cl"))) == 6
 
 
+def test_the_suites_precisions_leave_an_operation_without_reals_alone(tmp_path):
+    study = 'operation = "histogram"\nvariants = ["pairs"]\nsizes = [{ n = 9 }]'
+    top = 'space = "quick"\nsamples = 1\nprecisions = ["f32", "f64"]'
+    (tmp_path / "suite.toml").write_text(f"{top}\n[[study]]\n{study}\n")
+    call("clsweep", "suite", tmp_path / "suite.toml", "--out", tmp_path / "out")
+    assert [(row["status"], row["precision"]) for row in results(tmp_path / "out")] == [("ok", "")]
+
+
 @pytest.mark.slow
 def test_accelerators_work_side_by_side_and_the_cpu_alone(tmp_path, suite, emulator, monkeypatch):
     """The emulator stands for a board, and Oclgrind for a GPU."""
@@ -101,14 +109,15 @@ def test_the_built_in_suites_have_every_operation(name):
     assert {study.operation for study in read_suite(name).studies} == set(built_in_operations())
 
 
-def test_every_study_of_the_gpu_suite_has_designs_in_both_precisions(tmp_path):
+def test_every_study_of_the_gpu_suite_has_designs_in_each_precision(tmp_path):
     """Running it takes a GPU, so this stops at the spaces."""
     studies = read_suite("gpu").studies
     assert [study.operation for study in sorted(studies, key=lambda s: s.operation)] == [
         *built_in_operations()
     ]
     for study in studies:
-        space = dataclasses.replace(study.space, target="gpu")
+        precisions = load_operation(study.operation).precisions or ("none",)
+        space = dataclasses.replace(study.space, target="gpu", precisions=precisions)
         points = Plan(study.operation, tmp_path, space, study.problems[0], None).points()
-        assert {point.precision for point in points} == {"f32", "f64"}
+        assert {point.precision for point in points} == set(precisions)
         assert {point.variant.name for point in points} == set(space.variants)

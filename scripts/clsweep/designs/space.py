@@ -90,6 +90,10 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
     having = [variant for variant in chosen if request.space in variant.spaces]
     lacking = [variant for variant in chosen if request.space not in variant.spaces]
     if not having:
+        for other in operation.variants.values() if not request.variants else ():
+            if request.space in other.spaces:
+                ways = f"--variant {other.name} or --target {other.targets[0]}"
+                raise RefusalError(f"the space {request.space} needs {ways}")
         spaces = {space: None for variant in chosen for space in variant.spaces}
         raise unknown("space", request.space, spaces)
     if request.variants and lacking:
