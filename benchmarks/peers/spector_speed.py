@@ -63,7 +63,7 @@ def fir(out: Path, _: Path) -> Iterator[Contest]:
     def in_threads(algorithm: str) -> Callable[[], object]:
         """IPP's filter has no threads of its own."""
         parts = (np.array_split(each.view(np.complex64)[..., 0], THREADS) for each in (x, taps))
-        banks = [ipp_fir.Filters(*part, algorithm) for part in zip(*parts, strict=True)]
+        banks = [ipp_fir.Filters(xs, own, algorithm) for xs, own in zip(*parts, strict=True)]
 
         def call() -> None:
             list(pool.map(ipp_fir.Filters.__call__, banks))

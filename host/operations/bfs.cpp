@@ -54,10 +54,10 @@ double traversed_bytes(double vertices, double edges) {
 /// Of a graph that is yet to be generated, all edges count.
 Work bfs_work(const Recipe& recipe) {
   const OperandOptions& options = recipe.options;
-  require_known_names(options, {"source"}, {"n", "nnz", "source"});
+  require_known_names(options, {"source"}, {"n", "degree", "nnz", "source"});
   const std::optional<Csr>& graph = recipe.matrix;
-  if (graph && (options.sizes.contains("n") || options.sizes.contains("nnz"))) {
-    refuse("found --size n or nnz beside --input, whose graph has its own size");
+  if (graph && options.sizes.size() > options.sizes.count("source")) {
+    refuse("found --size n, degree or nnz beside --input, whose graph has its own size");
   }
   if (graph && graph->rows != graph->cols) {
     refuse("found a matrix of {} x {}, expected a graph, which is square", graph->rows,
@@ -65,7 +65,8 @@ Work bfs_work(const Recipe& recipe) {
   }
   const std::int64_t n = graph ? graph->rows : positive_size_or(options, "n", default_vertices);
   const std::int64_t nnz =
-      graph ? graph->nnz() : size_or(options, "nnz", n * std::min(n, default_degree));
+      graph ? graph->nnz()
+            : size_or(options, "nnz", n * std::min(n, size_or(options, "degree", default_degree)));
   if (nnz > n * n) {
     refuse("--size: found nnz={}, expected at most {} x {}", nnz, n, n);
   }

@@ -123,8 +123,9 @@ Integers dimensions_of(const Signature& signature, const Recipe& recipe) {
       const Array given = read_operand(name, *file, ElementType::i32);
       extents.state(name, axes, *file, given.shape());
       // The output ends at its largest index; a generated operand grows to hold it.
+      // G, the gradient of an output, has that output's shape.
       const auto has_it = [&dimension = range](const Signature::Values& operand) {
-        return std::ranges::count(operand.axes, dimension) > 0;
+        return operand.name != "G" && std::ranges::count(operand.axes, dimension) > 0;
       };
       const bool scattered = std::ranges::none_of(signature.values, has_it);
       std::int64_t& extent = implied[range] = scattered ? 0 : implied[range];

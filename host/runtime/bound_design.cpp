@@ -94,7 +94,8 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integer
   if (open.is_built_in) {
     DeviceArrays stand_ins;
     for (const auto& [name, count] : counts_) {
-      stand_ins[name] = {new_buffer(session, name, 1), 1};
+      const ElementType type = open.operand(name).type.value_or(design.precision);
+      stand_ins[name] = {new_buffer(session, name, 1), count.value_or(0) * size_of(type)};
     }
     bind_launches(open.program, stand_ins);
   }

@@ -59,6 +59,11 @@ bool describes(const Interface& interface, const Design& design, const Interface
   std::set<std::string> own = plain_arguments_of(design);
   for (const Operand& operand : declared) {
     own.insert(operand.name);
+    const auto namesake = std::ranges::find(interface, operand.name, &Operand::name);
+    if (namesake != interface.end() && namesake->type && operand.type &&
+        is_integer(*namesake->type) != is_integer(*operand.type)) {
+      return false;
+    }
   }
   for (const Operand& operand : interface) {
     std::erase_if(own, [&](const std::string& name) {

@@ -23,7 +23,9 @@ CachedCeilings::CachedCeilings(const DeviceInfo& device, Worker& worker)
 std::optional<Ceilings> CachedCeilings::of(ElementType precision) {
   // On an FPGA a probe would be a design of its own, with hours of synthesis.
   if (!std::exchange(has_looked_, true) && !device_.is_fpga()) {
-    if (const std::optional<Json> stored = read_with_checksum(file_)) {
+    // Earlier releases did not measure a copy.
+    if (const std::optional<Json> stored = read_with_checksum(file_);
+        stored && stored->contains("copy_gbps")) {
       known_ = stored->get<MeasuredCeilings>();
     }
     if (!known_ || (known_->disturbed &&

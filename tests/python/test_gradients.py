@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The gradients of the Mops operations: awkward sizes, and agreement with the forward passes."""
 
+import json
+
 import numpy as np
 import pytest
 
 import clsweep
 import test_mops
 from odd_designs import assert_sound, generate, run, sized, verify_at_sizes
+from sweeping import call
 
 PLAIN = "plain f64 B=5 C=3 U=3 V=2"
 EDGES = ["sorted f32 C=3 U=3 V=4 LOOKAHEAD=2", "teams f32 B=6 C=2 U=3 V=2 TEAM=3", PLAIN]
@@ -138,5 +141,14 @@ def test_second_derivatives_are_composed_as_the_manual_says(tmp_path, operation,
         composed, moves = backward(**both)[:, :5], {"A": va}
     else:
         composed, moves = backward(B=vb), {"A": va, "B": vb}
+        ends = [forward(**x | {n: x[n] + s * v for n, v in moves.items()}) for s in (1, -1)]
+        ddg = forward(**x | {"A": va}) + forward(**x | {"B": vb})
+        np.testing.assert_array_equal(ddg, (ends[0] - ends[1]) / 2)
     ahead, behind = (backward(**{n: x[n] + s * v for n, v in moves.items()}) for s in (1, -1))
     np.testing.assert_array_equal(composed, (ahead - behind) / 2)
+
+
+def test_the_outputs_end_at_the_largest_index_as_in_the_forward_pass(tmp_path):
+    flags = test_mops.operand_flags(tmp_path, {"PO": np.array([0, 2, 1])})
+    done = call("clsweep", "sol", "opsa_vjp", *flags, "--profile=v100", "--format=json")
+    assert json.loads(done.stdout)["size_NO"] == 3

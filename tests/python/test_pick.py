@@ -131,3 +131,9 @@ def test_the_likeliest_cover_each_others_weakness():
     shares = np.array([[1, 0.99, 0.5], [1, 0.99, 0.5], [0.6, 0.6, 1]])
     forecast = Neighbours([{"size": 1}, {"size": 3}, {"size": 4}], shares).forecast({"size": 2})
     assert [design for design, _ in forecast.ranking] == [0, 2, 1]
+
+
+def test_an_operation_without_a_precision_is_picked_too(tmp_path):
+    flags = ["--space=quick", "--variant=pairs", "--size=n=9", "--samples=2"]
+    call("clsweep", "sweep", "histogram", *flags, "--out", tmp_path)
+    assert "pairs" in call("clsweep", "pick", "histogram", "--size=n=99", "--from", tmp_path).stdout

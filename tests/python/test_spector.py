@@ -11,6 +11,7 @@ import scipy.sparse
 from scipy.sparse.csgraph import dijkstra
 
 import clsweep
+from clsweep.running.suite.file import read_suite
 from odd_designs import assert_sound, generate, run, sized, verify_at_sizes
 from sweeping import call, results, write_matrix
 from test_mops import operand_flags
@@ -156,11 +157,36 @@ def test_a_users_arrays_give_the_oracles_result(tmp_path, operation):
         fixed["A"] = graph_and_depths(7)[0]
         scipy.sparse.save_npz(tmp_path / "graph.npz", fixed["A"])
         flags += ["--input", tmp_path / "graph.npz"]
-    designs = generate(tmp_path, operation, DESIGNS[operation][:1])
-    assert_sound(designs, *flags, "--save", tmp_path / "saved")
+    designs = generate(tmp_path, operation, DESIGNS[operation], clsweep.Problem(operands=arrays))
+    assert_sound(designs[:1], *flags, "--save", tmp_path / "saved")
     (file,) = tmp_path.glob(f"saved/**/{output}.npy")
-    for found in (np.load(file), clsweep.Kernel(designs[0], **fixed)(**arrays)):
-        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-12, strict=True)
+    np.testing.assert_allclose(np.load(file), expected, rtol=0, atol=1e-12, strict=True)
+    for design in designs:
+        found = clsweep.Kernel(design, **fixed)(**arrays)
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("design", DESIGNS["mergesort"])
+def test_the_library_sorts_in_an_odd_and_an_even_number_of_rounds(tmp_path, design):
+    sort = clsweep.Kernel(generate(tmp_path, "mergesort", [design])[0])
+    for count in (1, 1500, 3000):
+        keys = np.random.default_rng(count).integers(-999, 999, count, np.int32)
+        np.testing.assert_array_equal(sort(keys=keys), np.sort(keys))
+
+
+def test_a_users_folder_keeps_its_name_from_a_newer_operation(tmp_path):
+    call("clsweep", "new", "histogram", cwd=tmp_path)
+    (tmp_path / "suite.toml").write_text('[[study]]\noperation = "histogram"\nsizes = [{ n = 9 }]')
+    flags = ["--space=quick", "--size=n=9", "--samples=1", "--out=out"]
+    call("clsweep", "sweep", "histogram", *flags, cwd=tmp_path)
+    assert {row["variant"] for row in results(tmp_path / "out")} == {"plain"}
+    assert read_suite(tmp_path / "suite.toml").studies[0].operation == str(tmp_path / "histogram")
+
+
+def test_a_stand_in_without_the_space_takes_its_default(tmp_path):
+    flags = ["--target=amd-fpga", "--space=spector", "--size=T=300", "--out", tmp_path]
+    assert "vectors stands in" in call("clsweep", "generate", "fir", *flags).stderr
+    assert list(tmp_path.glob("designs/vectors-*"))
 
 
 # What becomes of a line of the first design.
@@ -188,7 +214,7 @@ def test_a_kernel_that_is_slightly_wrong_fails(tmp_path, operation):
 @pytest.mark.parametrize(
     ("operation", "sizes"),
     [
-        ("bfs", {"n": 100_000, "nnz": 300_000}),
+        ("bfs", {"n": 100_000, "degree": 3}),
         ("dct", {"H": 2048, "W": 2048}),
         ("fir", {"F": 64, "N": 4096, "T": 32}),
         ("gemm", {"m": 1024, "n": 1024, "k": 1024}),

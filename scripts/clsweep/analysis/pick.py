@@ -75,7 +75,9 @@ class History:
                 row for row in results.records if "design_hash" in row and not ranks.is_library(row)
             ]
             for contest in filter(ranks.ranked, ranks.contests(rows)):
-                setting = tuple(contest[0][name] for name in ("operation", "precision", "device"))
+                setting = tuple(
+                    contest[0].get(name, "") for name in ("operation", "precision", "device")
+                )
                 seen[setting] = None
                 if setting in (wanted, (*wanted[:2], device.reported_name)):
                     self._contests.append(contest)

@@ -136,6 +136,11 @@ class Interface:
         needed = [*filter(self.is_always_fixed, self.operands), *self._dimensions]
         return [name for name in needed if name not in known]
 
+    def input_with(self, size: str) -> str | None:
+        """The first input whose shape gives that size."""
+        inputs = (name for name, each in self.operands.items() if each.role == "input")
+        return next((name for name in inputs if size in (self.operands[name].axes or ())), None)
+
     def shape_of(self, name: str, sizes: Mapping[str, int]) -> tuple[int, ...]:
         """A user's own operation tells it only for the sizes at which it was exported."""
         operand = self.operands[name]

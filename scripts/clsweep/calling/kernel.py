@@ -109,7 +109,9 @@ class Kernel:
             sizes = self._interface.sizes_of(self._fixed | arrays, self._stated)
             if sizes != self._bound:
                 if missing := self._interface.missing({*sizes, *self._fixed}):
-                    raise RefusalError(f"found no {missing[0]}, expected it as an argument")
+                    giver = self._interface.input_with(missing[0])
+                    absent = giver if giver and giver not in {*arrays, *self._fixed} else missing[0]
+                    raise RefusalError(f"found no {absent}, expected it as an argument")
                 self._bind(sizes, self._with_the_others({}))
             outputs = self._apply(arrays, sizes)
         return outputs.popitem()[1] if len(outputs) == 1 else outputs

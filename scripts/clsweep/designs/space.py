@@ -89,13 +89,15 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
         raise RefusalError(f"{operation.name} has no variant for the target {request.target}")
     having = [variant for variant in chosen if request.space in variant.spaces]
     lacking = [variant for variant in chosen if request.space not in variant.spaces]
-    if not having:
-        for other in operation.variants.values() if not request.variants else ():
-            if request.space in other.spaces:
-                ways = f"--variant {other.name} or --target {other.targets[0]}"
-                raise RefusalError(f"the space {request.space} needs {ways}")
-        spaces = {space: None for variant in chosen for space in variant.spaces}
-        raise unknown("space", request.space, spaces)
+    others = [each for each in operation.variants.values() if request.space in each.spaces]
+    if not others:
+        spaces = (space for variant in chosen for space in variant.spaces)
+        raise unknown(
+            "space", request.space, dict.fromkeys(s.removesuffix("_fpga") for s in spaces)
+        )
+    if not having and not request.variants:
+        ways = f"--variant {others[0].name} or --target {' or '.join(others[0].targets)}"
+        raise RefusalError(f"the space {request.space} needs {ways}")
     if request.variants and lacking:
         raise RefusalError(f"variant {lacking[0].name} has no space {request.space}")
     return having

@@ -31,6 +31,7 @@ FPGA_TARGETS = ("intel-fpga", "amd-fpga")
 REQUIREMENTS = ("warps", "matrix_units")
 TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
 
+_FIRST_OPERATIONS = ("spmv", "spmm", "gemm", "strassen", "hpe", "sap", "opsa", "opsaw", "sasaw")
 _VARIANT_KEYS = (
     *("like", "template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
     *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
@@ -97,6 +98,8 @@ class Variant:
                 ) from None
 
     def space(self, name: str, target: str) -> KnobSpace:
+        """A variant that stands in for another may lack that one's space."""
+        name = name if name in self.spaces else "default"
         own = f"{name}_fpga"
         return self.spaces[own if target in FPGA_TARGETS and own in self.spaces else name]
 
@@ -139,9 +142,18 @@ def built_in_operations() -> dict[str, Path]:
     return {file.parent.name: file.parent for file in sorted(KERNELS.glob("*/op.toml"))}
 
 
+def built_in_operations_in(folder: Path) -> dict[str, Path]:
+    """Those that a bare name stands for there. A new one takes no name from a user's operation."""
+    return {
+        name: own
+        for name, own in built_in_operations().items()
+        if name in _FIRST_OPERATIONS or not (folder / name / "op.toml").is_file()
+    }
+
+
 def load_operation(name_or_folder: str) -> Operation:
     """A built-in operation by its name, or the one in a folder."""
-    built_in = built_in_operations()
+    built_in = built_in_operations_in(Path())
     folder = built_in.get(name_or_folder, Path(name_or_folder))
     if not folder.is_dir():
         raise unknown("operation", name_or_folder, built_in)

@@ -26,7 +26,8 @@ def export_winners(results: Results, out: Path) -> list[Path]:
     """Into `out`, or into a folder for each if there are several."""
     winners = results.winners()
     varying = ranks.varying(winners)
-    names = [re.sub(r"[^\w=-]+", "_", "-".join(str(each[k]) for k in varying)) for each in winners]
+    titles = ("-".join(str(each[k]) for k in varying if each.get(k)) for each in winners)
+    names = [re.sub(r"[^\w=-]+", "_", title) for title in titles]
     folders = [
         out / (f"{name}-{index + 1}" if names.count(name) > 1 else name)
         for index, name in enumerate(names)

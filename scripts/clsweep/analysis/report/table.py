@@ -43,7 +43,7 @@ def _table_of(studies: Sequence[Study]) -> _Table:
     varying = ranks.varying(winners)
     naming = [name for name in ranks.CONTEST if name in varying and name != "input"]
     texts = {name: name.capitalize() for name in [*naming, "input"]}
-    texts |= {"design": "Fastest design", "library": "Fastest library"}
+    texts |= {"design": "Fastest design", "library": "Fastest library", "item_unit": "Items"}
     numbers: dict[str, tuple[str, Callable[[float], str]]] = {
         "quoted": ("Time, ms" if all(study.unit for study in studies) else "Time", wording.number),
         "on_host": ("On the host's clock, ms", wording.number),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from clsweep.spec.knobs import KnobValue
-from clsweep.spec.operation import REAL_BYTES, TARGETS, built_in_operations
+from clsweep.spec.operation import REAL_BYTES, TARGETS, built_in_operations_in
 from clsweep.spec.options import Problem, Space
 from clsweep.support.errors import unknown
 from clsweep.support.resources import PROFILES, SUITES
@@ -112,8 +112,12 @@ def _study_from(study: Table, top: Table, folder: Path, matrices: dict[str, list
     if "profile" in measure:
         profiles = sorted(file.stem for file in PROFILES.glob("*.toml"))
         measure["profile"] = existing(holder("profile"), "profile", measure["profile"], profiles)
+    built_in = built_in_operations_in(folder)
+    operation = existing(study, "operation", study.value("operation", str), list(built_in))
+    if operation in built_in and operation not in built_in_operations_in(Path()):
+        operation = str(built_in[operation])  # Not the working directory's folder of that name.
     return Study(
-        existing(study, "operation", study.value("operation", str), list(built_in_operations())),
+        operation,
         space,
         tuple(
             existing(study, "inputs", each, [*matrices])
