@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Installs what is missing, builds, and leaves clsweep, clsweep-host and csr_gen in .venv/bin.
 #   --dev             also the tests' and linters' tools, and the unit tests
-#   --peers           also MKL and Kernel Tuner, for benchmarks/peers
+#   --peers           also MKL, IPP, OpenCV and Kernel Tuner, for benchmarks/peers
 #   --fpga-emulator   also Intel's FPGA emulator, outside the checkout
 #   --current-pocl    also PoCL 7.1, outside the checkout
 #   --slurm           also Slurm's daemons, for the tests of --executor slurm
