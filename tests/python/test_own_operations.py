@@ -231,3 +231,11 @@ def test_run_and_sol_know_an_operations_script(tmp_path, own):
     assert [row["size_n"] for row in results(tmp_path)] == ["9"]
     (light,) = parse_csv(call("clsweep", "sol", own, "--size=n=9", "--profile=v100").stdout)
     assert (float(light["flops"]), float(light["bytes"])) == (18, 108)
+
+
+def test_a_moved_sweep_is_timed_again_on_the_cases_that_it_carries(tmp_path, own):
+    call("clsweep", "sweep", own, *ONE, "--size=n=9", "--finalists=0", "--out", tmp_path / "out")
+    moved = (tmp_path / "out").rename(tmp_path / "moved")
+    shutil.rmtree(own)
+    (row,) = parse_csv(call("clsweep", "compare", moved, moved, "--retime").stdout)
+    assert re.fullmatch(r"timed again in \d+ processes", row["note"])

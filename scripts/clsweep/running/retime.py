@@ -85,6 +85,8 @@ def _problem_of(record: Record, folder: Path) -> Problem:
     if (recipe := record.get("recipe")) is None:
         return problem_for(folder, or_remembered(Problem(), folder, "problem"))
     if recipe["kind"] == "case":
-        return Problem(cases=[recipe["file"]])
+        # A script's cases lie in the sweep's folder, which may have moved since.
+        carried = folder / "cases" / Path(recipe["file"]).name
+        return Problem(cases=[carried if carried.is_dir() else recipe["file"]])
     inputs = [recipe["file"]] if recipe["kind"] == "matrix" else []
     return Problem(inputs, recipe["operands"], recipe["sizes"], recipe["seed"])
