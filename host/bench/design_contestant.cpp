@@ -25,6 +25,42 @@ std::set<std::string> names_used_by(const Design& design) {
   return names;
 }
 
+/// The type and the number of elements, by name.
+using WantedBuffers = std::map<std::string, std::pair<ElementType, std::size_t>>;
+
+/// The outputs, and whichever operands, layout arrays and scratch buffers the steps name.
+WantedBuffers buffers_wanted_by(const Design& design, const Case& problem, const Arrays& contents,
+                                const Scope& names) {
+  const auto& outputs = problem.real.outputs;
+  WantedBuffers wanted;
+  for (const auto& [name, output] : outputs) {
+    wanted[name] = {problem.type_of_buffer(name).value_or(problem.precision), output.values.size()};
+  }
+  for (const auto& [name, array] : contents) {
+    wanted[name] = {array.type(), array.size()};
+  }
+  for (const Scratch& scratch : design.scratch) {
+    if (!wanted.try_emplace(scratch.name, scratch.type, evaluate_within(scratch.count, names, 0))
+             .second) {
+      refuse("the scratch buffer {} has the name of another buffer", scratch.name);
+    }
+  }
+  for (const Repeat* repeat : all_of_kind<Repeat>(design.steps)) {
+    const std::vector<std::string>& pair = repeat->swapped;
+    if (!pair.empty() && wanted.contains(pair[0]) && wanted.contains(pair[1]) &&
+        wanted[pair[0]].first != wanted[pair[1]].first) {
+      refuse("swap: found {} of {} and {} of {}, expected one type", pair[0],
+             name_of(wanted[pair[0]].first), pair[1], name_of(wanted[pair[1]].first));
+    }
+  }
+  const std::set<std::string> used = names_used_by(design);
+  std::erase_if(wanted, [&](const auto& entry) {
+    return problem.scalars.contains(entry.first) ||
+           (!used.contains(entry.first) && !outputs.contains(entry.first));
+  });
+  return wanted;
+}
+
 }  // namespace
 
 DesignContestant::DesignContestant(const Session& session, Design design, cl::Program program,
@@ -95,33 +131,7 @@ Arrays DesignContestant::contents_of(ValueKind kind) const {
 DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scope& names) {
   const auto& outputs = problem().real.outputs;
   const Arrays contents = contents_of(ValueKind::real);
-  std::map<std::string, std::pair<ElementType, std::size_t>> wanted;
-  for (const auto& [name, output] : outputs) {
-    wanted[name] = {problem().type_of_buffer(name).value_or(problem().precision),
-                    output.values.size()};
-  }
-  for (const auto& [name, array] : contents) {
-    wanted[name] = {array.type(), array.size()};
-  }
-  for (const Scratch& scratch : design.scratch) {
-    if (!wanted.try_emplace(scratch.name, scratch.type, evaluate_within(scratch.count, names, 0))
-             .second) {
-      refuse("the scratch buffer {} has the name of another buffer", scratch.name);
-    }
-  }
-  for (const Repeat* repeat : all_of_kind<Repeat>(design.steps)) {
-    const std::vector<std::string>& pair = repeat->swapped;
-    if (!pair.empty() && wanted.contains(pair[0]) && wanted.contains(pair[1]) &&
-        wanted[pair[0]].first != wanted[pair[1]].first) {
-      refuse("swap: found {} of {} and {} of {}, expected one type", pair[0],
-             name_of(wanted[pair[0]].first), pair[1], name_of(wanted[pair[1]].first));
-    }
-  }
-  const std::set<std::string> used = names_used_by(design);
-  std::erase_if(wanted, [&](const auto& entry) {
-    return problem().scalars.contains(entry.first) ||
-           (!used.contains(entry.first) && !outputs.contains(entry.first));
-  });
+  const WantedBuffers wanted = buffers_wanted_by(design, problem(), contents, names);
 
   std::uint64_t total = 0;
   for (const auto& [name, elements] : wanted) {

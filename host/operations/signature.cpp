@@ -200,7 +200,7 @@ Shape shape_of(const Signature::Axes& axes, const Integers& dimensions) {
 
 double element_count(const Signature::Axes& axes, const Integers& dimensions) {
   const Shape shape = shape_of(axes, dimensions);
-  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
 }
 
 Work work_from(const Signature& signature, const Recipe& recipe) {
