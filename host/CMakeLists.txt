@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Each folder is a library that sees only the headers of those that it links, so an include that
 # goes against the layers does not compile.
-set(CLSWEEP_LAYERS_DIR ${PROJECT_BINARY_DIR}/layers)  # For the links to each layer's headers.
-
 function(expose_folder target folder)
-  set(root ${CLSWEEP_LAYERS_DIR}/${folder})
+  set(root ${PROJECT_BINARY_DIR}/layers/${folder})
   file(MAKE_DIRECTORY ${root})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/host/${folder} ${root}/${folder} SYMBOLIC)
   target_include_directories(${target} PUBLIC ${root})

@@ -18,4 +18,5 @@ endforeach()
 # The rest of the model would only cost time to build with the sanitizers.
 target_sources(expression_fuzz PRIVATE
   ${PROJECT_SOURCE_DIR}/host/model/expression.cpp ${PROJECT_SOURCE_DIR}/host/model/operators.cpp)
-target_include_directories(expression_fuzz PRIVATE ${CLSWEEP_LAYERS_DIR}/model)
+target_include_directories(expression_fuzz PRIVATE
+  $<TARGET_PROPERTY:clsweep_model,INTERFACE_INCLUDE_DIRECTORIES>)
