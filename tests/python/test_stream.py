@@ -53,7 +53,8 @@ def test_any_matrix_verifies(tmp_path, request, matrices, skewed, target, driver
     flags = [f"--target={target}", "--precision=f32,f64"]
     generate(tmp_path, TINY, *flags)
     generate(tmp_path, TINY | {"COMP_U": 3, "UNROLL_F": 2, "VECT_WIDTH": 8}, *flags)
-    pipeline = {"X_SIZE": 65536 if driver == "pocl" else 512, "COMP_U": 3, "UNROLL_F": 3}
+    # PoCL's local memory is the size of the L2 cache, which may be 256 KiB.
+    pipeline = {"X_SIZE": 16384 if driver == "pocl" else 512, "COMP_U": 3, "UNROLL_F": 3}
     generate(tmp_path, pipeline | {"VECT_WIDTH": 2}, *flags, variant="pipeline")
     (log := tmp_path / "log").touch()
     command = ["clsweep-host", "run", tmp_path, "--input", matrices, "--input", skewed]
