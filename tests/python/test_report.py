@@ -365,6 +365,13 @@ def test_a_suite_opens_with_a_table_for_each_device(tmp_path):
     assert page.read_text().index("<nav") < page.read_text().index("<figure")
 
 
+def test_a_device_table_has_each_rate_beside_the_time_that_gives_it(tmp_path):
+    rows = [row("fast", 1.0, final_ms=1.5, speedup=2.0), row("other", 4.0, operation="gemm")]
+    words = words_of(write_report(write(tmp_path, rows)))
+    assert re.search("Time ?Rate ?Of its limit ?In the final ?Over the library", words)
+    assert "fast 1 ms 2 GFLOP/s 50% 1.5 ms 2.00x" in words
+
+
 def test_hundreds_of_inputs_get_a_performance_profile(tmp_path):
     (view,) = overview_of(tmp_path, beside_a_library(map(str, range(200)))).views
     curves = {(p["variant"], p["x"]): p["y"] for p in view.spec["datasets"]["points"]}

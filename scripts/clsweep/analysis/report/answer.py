@@ -23,6 +23,7 @@ class Winner:
     unit: str
     interval: str
     retimed: bool
+    sweep_time: str  # The one that `rate` and `share` belong to.
     rate: str
     share: float | None  # Of its limit, in percent.
     light: str
@@ -80,6 +81,7 @@ def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
         unit=study.unit,
         interval=" to ".join(map(wording.number, interval or ())),
         retimed="final_ms" in row,
+        sweep_time=wording.number(ranks.sweep_time(row)),
         rate=f"{wording.number(rate[0], 3)} {rate[1]}" if rate else "",
         share=share,
         light=_light(row),
