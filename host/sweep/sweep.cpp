@@ -15,6 +15,7 @@
 #include "sweep/builds.hpp"
 #include "sweep/ceilings.hpp"
 #include "sweep/device_lock.hpp"
+#include "sweep/finalists.hpp"
 #include "sweep/finals.hpp"
 #include "sweep/libraries.hpp"
 #include "sweep/measurement.hpp"
@@ -212,32 +213,6 @@ class Sweep {
     take_account_of(record, run);
   }
 
-  /// The contestant of a record, which may be of an earlier command into the same folder. Nothing,
-  /// with a note, if it is no longer what ran.
-  std::optional<Design> finalist_for(const Json& record, const ProblemRun& run) const {
-    const auto name = field<std::string>(record, "design");
-    const auto own = std::ranges::find(designs_, name, &Design::name);
-    if (is_library(record)) {
-      return own != designs_.end() ? *own
-                                   : design_of(record["library"], designs_.front().operation,
-                                               run.stored.problem.precision);
-    }
-    fs::path folder = options_.out / "designs" / name;
-    if (!fs::exists(folder)) {
-      folder = designs_.front().folder.parent_path() / name;  // A suite's devices share designs.
-    }
-    if (own == designs_.end() && !fs::exists(folder / "design.json")) {
-      note("{}: there is no final, since the design {} is not here", run.input, name);
-      return std::nullopt;
-    }
-    Design design = own != designs_.end() ? *own : load_design(folder);
-    if (record["design_hash"] != design.hash) {
-      note("{}: there is no final, since the design {} has changed", run.input, name);
-      return std::nullopt;
-    }
-    return design;
-  }
-
   bool withdraw_failed_control(ProblemRun& run) {
     const std::optional<Json> fault =
         run.finals ? run.finals->take_fault_of_control() : std::nullopt;
@@ -245,30 +220,6 @@ class Sweep {
       withdraw(*run.control, *fault, *results_);
     }
     return fault.has_value();
-  }
-
-  /// The records of the finalists. A design that also ran elsewhere stands here by its own record,
-  /// and a library whose file has gone stays out.
-  std::vector<const Json*> choose_finalists(const Finals& finals, const Contest& contest) const {
-    std::vector<const Json*> records = finals.finalists_of(contest);
-    for (const Json*& record : records) {
-      const auto own = std::ranges::find_if(contest, [&](const Json* other) {
-        return (*other)["design"] == (*record)["design"] && origin_of(*other).empty() &&
-               (*other)["device_index"] == device_.index;
-      });
-      record = own != contest.end() ? *own : record;
-    }
-    std::erase_if(records, [&](const Json* record) {
-      const auto name = field<std::string>(*record, "design");
-      const bool has_gone = is_library(*record) &&
-                            std::ranges::count(designs_, name, &Design::name) == 0 &&
-                            !fs::exists(field<std::string>((*record)["library"], "file"));
-      if (has_gone) {
-        note("{} is not in the final, since its file has gone", name);
-      }
-      return has_gone;
-    });
-    return records;
   }
 
   /// False if a design failed, so that the final must be held again without it.
@@ -281,10 +232,12 @@ class Sweep {
     if (contest.size() < 2 || results_->has_final(contest)) {
       return true;
     }
-    const std::vector<const Json*> records = choose_finalists(*run.finals, contest);
+    const std::vector<const Json*> records =
+        records_for_final(run.finals->finalists_of(contest), contest, designs_, device_);
     std::vector<Design> finalists;
     for (const Json* record : records) {
-      if (const std::optional<Design> finalist = finalist_for(*record, run)) {
+      if (const std::optional<Design> finalist = finalist_for(
+              *record, designs_, run.stored.problem.precision, options_.out, run.input)) {
         finalists.push_back(*finalist);
       }
     }
