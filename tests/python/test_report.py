@@ -1,69 +1,23 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""`clsweep report`: what it says, what it draws, and the page in a real browser."""
+"""`clsweep report`: what it says and what it draws."""
 
 import html
 import itertools
-import json
 import re
-import shutil
 from xml.etree import ElementTree
 
 import altair as alt
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from clsweep.analysis.report import write_report
 from clsweep.analysis.report.overview import overview
 from clsweep.analysis.report.section import section_of
 from clsweep.analysis.report.study import load_results, studies_of
 from clsweep.support.errors import RefusalError
-from clsweep.support.host import format_csv
-from sweeping import PATIENCE_S, call, row_design, run, write_matrix
+from reporting import HOSTILE_KNOB, failure, hostile_rows, row, space, write
+from sweeping import call, row_design, run, write_matrix
 
-# Markup, an end to the script, Vega's expressions and field paths, a path, and Jinja.
-HOSTILE = '</script><img src=x onerror="window.hit=1"><!--\'\\"]+datum.a[0]/../{{7*7}}'
-HOSTILE_KNOB = "</SCRIPT><B>\\\"'A.B[0]"
 REPLAYED = "A,B,time,logic\n1,1,8,10\n1,2,4,20\n2,1,5,30\n2,2,2,40\n"
-
-
-def row(design, time_ms, on="a.mtx", **more):
-    """Of a problem with 2 MFLOP and 8 MB, on a device of 100 GFLOP/s and 16 GB/s."""
-    fields = {"design": design, "operation": "spmv", "variant": "csr", "precision": "f32"}
-    fields |= {"input": on, "device": "cpu", "status": "ok", "time_ms": time_ms}
-    fields |= {"gflops": 2 / time_ms, "gbps": 8 / time_ms, "bound": "memory"}
-    return fields | {"sol_ms": 0.5, "sol_percent": 50 / time_ms} | more
-
-
-def failure(design, status, message, on="a.mtx"):
-    same = {name: row(design, 1, on)[name] for name in ("operation", "precision", "device")}
-    return same | {"design": design, "input": on, "status": status, "message": message}
-
-
-def space(blocks=(1, 2, 4), unrolls=(1, 2), inputs=("a.mtx", "b.mtx")):
-    return [
-        row(f"b{b}-u{u}", 1 + 8 / b + u / 4 + n, on, BLOCKDIM=b, UNROLL_F=u, logic=100 * b + u)
-        for (n, on), b, u in itertools.product(enumerate(inputs), blocks, unrolls)
-    ]
-
-
-def hostile_rows():
-    names = (HOSTILE, "__proto__", "constructor", "bell\x07")
-    rows = [
-        row(name, 1 + n + m, on, variant=name, logic=9 - n, logic_unit=HOSTILE, sol_note=HOSTILE)
-        | {HOSTILE_KNOB: name, "BLOCKDIM": n % 2}
-        for (n, name), (m, on) in itertools.product(enumerate(names), enumerate(names[:2]))
-    ]
-    return [each | {"device": HOSTILE} for each in (*rows, failure("x", "crash", HOSTILE, HOSTILE))]
-
-
-def write(folder, rows):
-    columns = list(dict.fromkeys(name for each in rows for name in each)) or ["design", "status"]
-    text = rows if isinstance(rows, str) else format_csv(columns, rows)
-    (folder / "results.csv").write_text(text)
-    return folder
 
 
 def sections(folder, rows):
@@ -221,109 +175,6 @@ def test_a_real_sweep(tmp_path):
     words = words_of(tmp_path / "report.html")
     for expected in ("Fastest on m.mtx right", "Roofline", "build_error", "unfinished on m.mtx"):
         assert expected in words
-
-
-class Page:
-    """A report in the browser, with every chart drawn."""
-
-    def __init__(self, browser, path):
-        self.browser, self.address = browser, path.as_uri()
-        browser.get("about:blank")
-        browser.get_log("performance")
-        browser.get(self.address)
-        for figure in self.all("figure"):
-            self.scroll_to(figure)
-            self.wait(lambda figure=figure: figure.get_dom_attribute("data-drawn") is not None)
-
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def one(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def wait(self, condition):
-        WebDriverWait(self.browser, PATIENCE_S, 0.05).until(lambda _: condition())
-
-    def scroll_to(self, element):
-        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-
-    def hover(self, element):
-        """The tooltip's heading."""
-        self.scroll_to(element)
-        ActionChains(self.browser, duration=0).move_to_element(element).perform()
-        return self.one("#tooltip").text.split("\n")[0]
-
-    def sort_by(self, column):
-        """The design that then comes first."""
-        self.browser.find_element(By.XPATH, f"//th/button[.='{column}']").click()
-        return self.one("#rows td").text
-
-    def assert_quiet(self):
-        assert self.browser.get_log("browser") == []
-        log = (json.loads(entry["message"]) for entry in self.browser.get_log("performance"))
-        sent = (e["message"] for e in log if e["message"]["method"] == "Network.requestWillBeSent")
-        assert {event["params"]["request"]["url"] for event in sent} == {self.address}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    driver, chromium = shutil.which("chromedriver"), shutil.which("chromium")
-    if not (driver and chromium):
-        pytest.skip("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    # Chromium's sandbox does not start as root or in most containers.
-    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "window-size=1300,1000"):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
-        yield started
-
-
-@pytest.mark.slow
-def test_the_page_draws_hovers_and_sorts_offline(browser, tmp_path):
-    page = Page(browser, write_report(write(tmp_path, [*space(), failure("bad", "crash", "")])))
-    assert len(page.all("figure")) == 6
-    for figure in page.all("figure"):
-        marks = figure.find_elements(
-            By.CSS_SELECTOR, ".role-mark:is(.mark-symbol, .mark-rect) path"
-        )
-        hovered = page.hover(marks[-1])
-        assert re.fullmatch(r"b\d-u\d|Geometric mean", hovered), figure.text
-
-    front = "[data-name=front]"
-    Select(page.one(f"{front} select")).select_by_visible_text("b.mtx")
-    page.wait(lambda: "10" in page.one(f"{front} .chart").text.split("\n"))
-
-    # As text, 10.5 would come before 3.25. The failure has no time, and stays last both ways.
-    assert [page.sort_by("time_ms"), page.sort_by("time_ms")] == ["b4-u1", "b1-u2"]
-    page.one("#filter").send_keys("B2 a.mtx")
-    assert [cell.text for cell in page.all("#rows td:first-child")] == ["b2-u2", "b2-u1"]
-    page.assert_quiet()
-
-
-@pytest.mark.slow
-def test_hostile_names_stay_text(browser, tmp_path):
-    page = Page(browser, write_report(write(tmp_path, hostile_rows())))
-    for selector in (".winner h2", ".failure pre"):
-        assert page.one(selector).text == HOSTILE
-    assert page.one("#rows td").get_property("textContent") == HOSTILE
-    assert page.hover(page.one("[data-name=inputs] .role-mark.mark-rect path")) == HOSTILE
-    assert HOSTILE_KNOB in page.one("[data-name=knobs] .chart").text
-    assert page.all("img") == []
-    assert browser.execute_script("return window.hit") is None
-    page.assert_quiet()
-
-
-@pytest.mark.slow
-def test_ten_thousand_rows(browser, tmp_path):
-    rows = space(blocks=range(1, 251), unrolls=range(1, 21))
-    page = Page(browser, write_report(write(tmp_path, rows)))
-    assert page.one("[data-name=roofline] canvas").size["width"] > 0
-    assert page.sort_by("time_ms") == "b250-u1"
-    page.one("#next").click()
-    assert page.one("#range").text == "51 to 100 of 10000"
-    page.assert_quiet()
 
 
 def beside_a_library(inputs, precisions=("f32",)):
