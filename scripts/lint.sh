@@ -15,9 +15,11 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format --dry-run --Werror
 # Each target is checked as the one file that it is compiled from. The fuzzers and the doubles are
 # not part of this build, so they need to be told where the headers are.
+cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")
 {
   find build -path build/fuzz -prune -o -name 'unity_*.cxx' -print0
-  files 'tests/fuzz/*.cpp' 'tests/doubles/*.cpp'
+  files 'tests/fuzz/*.cpp' 'tests/doubles/*.cpp' ':!tests/doubles/ptx' ':!tests/doubles/cuda'
+  [[ ! -e $cuda/include/cusparse.h ]] || files 'tests/doubles/cuda/*.cpp'
 } | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file=.clang-tidy \
-  --extra-arg="-idirafter$PWD/host" 2>&1 |
+  --extra-arg="-idirafter$PWD/host" --extra-arg="-idirafter$cuda/include" 2>&1 |
   sed '/ warnings\? generated\.$/d'

@@ -5,6 +5,7 @@
 #   --peers           also MKL, IPP, OpenCV and Kernel Tuner, for benchmarks/peers
 #   --fpga-emulator   also Intel's FPGA emulator, outside the checkout
 #   --current-pocl    also PoCL 7.1, outside the checkout
+#   --gpu-compilers   also AMD's and Intel's GPU compilers, outside the checkout
 #   --slurm           also Slurm's daemons, for the tests of --executor slurm
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -34,9 +35,13 @@ for option in "$@"; do
       ;;
     --fpga-emulator) installers+=(scripts/install_emulator.sh) ;;
     --current-pocl) installers+=(scripts/install_pocl.sh) ;;
+    --gpu-compilers)
+      packages+=(libigc1 libigdfcl1)
+      installers+=(scripts/install_gpu_compilers.sh)
+      ;;
     --slurm) packages+=(iproute2 munge slurm-client slurmctld slurmd) ;;
     *)
-      echo "usage: $0 [--dev] [--peers] [--fpga-emulator] [--current-pocl] [--slurm]" >&2
+      echo "usage: $0 [--dev] [--peers] [--fpga-emulator] [--current-pocl] [--gpu-compilers] [--slurm]" >&2
       exit 2
       ;;
   esac

@@ -94,12 +94,26 @@ Json find_library(const std::string& library, const fs::path& path,
   refuse("{}; install it, or name its file as {}=PATH", reason, library);
 }
 
+bool needs_start(const std::string& library, const DeviceInfo& device) {
+  return device.is_nvidia() && library_named(library).start_on_cuda;
+}
+
+void start_library(const LibrarySetUp& chosen, const DeviceInfo& device) {
+  try {
+    if (needs_start(chosen.name, device)) {
+      library_named(chosen.name).start_on_cuda(SharedLibrary(chosen.file), device);
+    }
+  } catch (const std::runtime_error& failure) {
+    throw Unsupported(failure.what());
+  }
+}
+
 std::unique_ptr<Contestant> contestant_for(const LibrarySetUp& chosen, const Case& problem,
-                                           const Session& session) {
+                                           const DeviceInfo& device, const Session* session) {
   const SharedLibrary library(chosen.file);
   const SharedLibrary::Visit visit(library);
   std::unique_ptr<LibraryContestant> contestant =
-      library_named(chosen.name).contestant({library, chosen.set_up, problem, session});
+      library_named(chosen.name).contestant({library, chosen.set_up, problem, device, session});
   contestant->allocate_buffers();
   return contestant;
 }

@@ -26,7 +26,14 @@ void set_library_defaults();
 Json find_library(const std::string& library, const fs::path& path,
                   const std::vector<fs::path>& folders);
 
+/// Whether the library needs a context of its own on the device.
+bool needs_start(const std::string& library, const DeviceInfo& device);
+
+/// Makes that context, unless this process has it. Throws Unsupported with the reason.
+void start_library(const LibrarySetUp& chosen, const DeviceInfo& device);
+
+/// A library that needs a start needs no `session`.
 std::unique_ptr<Contestant> contestant_for(const LibrarySetUp& chosen, const Case& problem,
-                                           const Session& session);
+                                           const DeviceInfo& device, const Session* session);
 
 }  // namespace clsweep

@@ -2,6 +2,7 @@
 // The constants and types are those of clblast_c.h.
 #include "baselines/library.hpp"
 #include "bench/guarded_buffer.hpp"
+#include "runtime/buffers.hpp"
 
 namespace clsweep {
 namespace {
@@ -14,7 +15,7 @@ class Clblast : public HostLibraryContestant {
  private:
   std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type, std::size_t count,
                                    void*& handle) override {
-    auto buffer = std::make_unique<GuardedBuffer>(use().session, name, type, count);
+    auto buffer = std::make_unique<GuardedBuffer>(*use().session, name, type, count);
     handle = buffer->buffer()();
     return buffer;
   }
@@ -26,19 +27,25 @@ class Clblast : public HostLibraryContestant {
     const std::size_t m = use().size("m");
     const std::size_t n = use().size("n");
     const std::size_t k = use().size("k");
+    const std::string prefix = use().is_single() ? "CLBlastS" : "CLBlastD";
+    // Without a buffer of ours for its padded copies, each call would allocate one.
+    std::size_t bytes = 0;
+    library().require(prefix + "GemmTempBufferSize", layout, as_it_is, as_it_is, m, n, k, offset, k,
+                      offset, n, offset, n, &queue_, &bytes);
+    copies_ = bytes > 0 ? new_buffer(*use().session, "CLBlast's copies", bytes) : cl::Buffer();
     const Call gemm = in_precision_of(use(), [&](auto one) -> Call {
-      return library().checked(use().is_single() ? "CLBlastSgemm" : "CLBlastDgemm", layout,
-                               as_it_is, as_it_is, m, n, k, one, at("A"), offset, k, at("B"),
-                               offset, n, one - one, at("C"), offset, n, &queue_,
-                               static_cast<cl_event*>(nullptr));
+      return library().checked(prefix + "gemmWithTempBuffer", layout, as_it_is, as_it_is, m, n, k,
+                               one, at("A"), offset, k, at("B"), offset, n, one - one, at("C"),
+                               offset, n, &queue_, static_cast<cl_event*>(nullptr), copies_());
     });
     return [this, gemm] {
       gemm();
-      use().session.queue().finish();
+      use().session->queue().finish();
     };
   }
 
-  cl_command_queue queue_ = use().session.queue()();
+  cl_command_queue queue_ = use().session->queue()();
+  cl::Buffer copies_;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 // The driver's API, as cuda.h declares it. It comes with the driver, so no toolkit is needed.
 #include "baselines/cuda.hpp"
 
+#include <fmt/ranges.h>
+
 #include <array>
 
 #include "bench/host_buffer.hpp"
@@ -79,22 +81,45 @@ class Cuda {
   }
 
  private:
-  /// NVIDIA's OpenCL lists the devices as CUDA does.
-  explicit Cuda(const DeviceInfo& device) {
-    int handle = 0;
-    driver_.require("cuInit", 0U);
-    driver_.require("cuDeviceGet", &handle, device.ordinal);
-    std::array<char, 256> name{};
-    driver_.require("cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), handle);
-    if (name.data() != device.name) {
-      throw Unsupported(fmt::format("CUDA's device {} is {}, and not {}", device.ordinal,
-                                    name.data(), device.name));
+  template <typename... Arguments>
+  void require_named(const std::string& function, Arguments... arguments) const {
+    if (const int status = driver_.call(function, arguments...); status != 0) {
+      const char* name = nullptr;
+      driver_.call("cuGetErrorName", status, &name);
+      throw std::runtime_error(
+          fmt::format("{} returned {} ({})", function, status, name != nullptr ? name : "unknown"));
     }
+  }
+
+  /// CUDA may list the cards in another order than OpenCL does, and equal cards have one name.
+  int find(const DeviceInfo& device) const {
+    int count = 0;
+    require_named("cuDeviceGetCount", &count);
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      int handle = 0;
+      require_named("cuDeviceGet", &handle, ordinal);
+      if (count == 1 && device.address.empty()) {
+        return handle;  // Drivers before release 465 give OpenCL no UUID.
+      }
+      // Only the second version of the function tells the parts of one GPU apart.
+      std::array<unsigned char, 16> uuid{};
+      require_named(driver_.has("cuDeviceGetUuid_v2") ? "cuDeviceGetUuid_v2" : "cuDeviceGetUuid",
+                    uuid.data(), handle);
+      if (fmt::format("{:02x}", fmt::join(uuid, "")) == device.address) {
+        return handle;
+      }
+    }
+    throw std::runtime_error(
+        fmt::format("none of CUDA's {} devices has the UUID of this {}", count, device.name));
+  }
+
+  explicit Cuda(const DeviceInfo& device) {
     void* context = nullptr;
     void* module = nullptr;
-    driver_.require("cuDevicePrimaryCtxRetain", &context, handle);
+    require_named("cuInit", 0U);
+    require_named("cuDevicePrimaryCtxRetain", &context, find(device));
     driver_.require("cuCtxSetCurrent", context);
-    driver_.require("cuModuleLoadData", &module, spin_ptx);
+    require_named("cuModuleLoadData", &module, spin_ptx);
     driver_.require("cuModuleGetFunction", &spin_, module, "spin");
     driver_.require("cuEventCreate", &start_, 0U);
     driver_.require("cuEventCreate", &end_, 0U);
@@ -144,9 +169,13 @@ class CudaBuffer : public Buffer {
 
 }  // namespace
 
+void start_cuda(const DeviceInfo& device) {
+  Cuda::on(device);
+}
+
 CudaContestant::CudaContestant(const LibraryUse& use, int waits)
     : LibraryContestant(use), waits_inside_(waits > 0), gate_ns_(usual_gate_ns) {
-  const Cuda& cuda = Cuda::on(use.session.info());
+  const Cuda& cuda = Cuda::on(use.device);
   if (waits_inside_) {
     const Call wait = cuda.driver().checked("cuCtxSynchronize");
     std::vector<double> times(15);
@@ -159,7 +188,7 @@ CudaContestant::CudaContestant(const LibraryUse& use, int waits)
 
 std::optional<double> CudaContestant::apply(bool gated) {
   const auto [time_ms, in_time] =
-      Cuda::on(use().session.info()).time([this] { call(); }, gated ? gate_ns_ : 0);
+      Cuda::on(use().device).time([this] { call(); }, gated ? gate_ns_ : 0);
   if (gated && !waits_inside_ && !in_time && gate_ns_ < longest_gate_ns) {
     gate_ns_ *= 4;
     return std::nullopt;
@@ -170,20 +199,20 @@ std::optional<double> CudaContestant::apply(bool gated) {
 
 std::unique_ptr<Buffer> CudaContestant::allocate(const std::string& /*name*/, ElementType type,
                                                  std::size_t count, void*& handle) {
-  auto buffer = std::make_unique<CudaBuffer>(Cuda::on(use().session.info()), type, count);
+  auto buffer = std::make_unique<CudaBuffer>(Cuda::on(use().device), type, count);
   handle = buffer->address();
   return buffer;
 }
 
 void* CudaContestant::workspace(std::size_t bytes) {
-  const Cuda& cuda = Cuda::on(use().session.info());
+  const Cuda& cuda = Cuda::on(use().device);
   void* address = cuda.allocate(bytes);
   on_next_set_up(cuda.driver().bound("cuMemFree_v2", address));
   return address;
 }
 
 void CudaContestant::wait_for_device() const {
-  Cuda::on(use().session.info()).driver().require("cuCtxSynchronize");
+  Cuda::on(use().device).driver().require("cuCtxSynchronize");
 }
 
 const void* CudaContestant::zero() const {

@@ -5,7 +5,10 @@
 
 namespace clsweep {
 
-/// A library on the CUDA device that is the session's OpenCL device. It is timed by events in the
+/// Makes CUDA's context on the same card, unless this process has it. Throws if that fails.
+void start_cuda(const DeviceInfo& device);
+
+/// A library on the CUDA device that is the sweep's OpenCL device. It is timed by events in the
 /// default stream, behind a gate as a design is.
 class CudaContestant : public LibraryContestant {
  public:

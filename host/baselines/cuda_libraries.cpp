@@ -31,6 +31,13 @@ void* handle_of(const SharedLibrary& library, const std::string& create) {
   return handle;
 }
 
+auto starting_with(const char* create) {
+  return [create](const SharedLibrary& library, const DeviceInfo& device) {
+    start_cuda(device);
+    handle_of(library, create);
+  };
+}
+
 std::string version_by(const SharedLibrary& library, const std::string& get_property) {
   std::array<int, 3> parts{};
   for (int part = 0; part < 3; ++part) {
@@ -183,7 +190,8 @@ const Library cublas{
         },
     .version =
         [](const SharedLibrary& library) { return version_by(library, "cublasGetProperty"); },
-    .contestant = make_contestant<Cublas>};
+    .contestant = make_contestant<Cublas>,
+    .start_on_cuda = starting_with("cublasCreate_v2")};
 
 const Library cusparse{
     .files = {"libcusparse.so", "libcusparse.so.12", "libcusparse.so.11"},
@@ -194,6 +202,7 @@ const Library cusparse{
         },
     .version =
         [](const SharedLibrary& library) { return version_by(library, "cusparseGetProperty"); },
-    .contestant = make_contestant<Cusparse>};
+    .contestant = make_contestant<Cusparse>,
+    .start_on_cuda = starting_with("cusparseCreate")};
 
 }  // namespace clsweep

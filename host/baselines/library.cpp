@@ -47,7 +47,7 @@ void LibraryContestant::rest() {
   constexpr std::chrono::milliseconds look{5};
   constexpr double longest_wait_s = 0.5;
   const Stopwatch waited;
-  for (bool busy = use_.session.info().type == "cpu"; busy && waited.seconds() < longest_wait_s;) {
+  for (bool busy = use_.device.type == "cpu"; busy && waited.seconds() < longest_wait_s;) {
     const std::clock_t before = std::clock();
     std::this_thread::sleep_for(look);
     busy = std::clock() - before > CLOCKS_PER_SEC / 2000;

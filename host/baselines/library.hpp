@@ -15,13 +15,14 @@ struct LibraryUse {
   SharedLibrary library;
   std::string set_up;
   const Case& problem;
-  const Session& session;
+  const DeviceInfo& device;
+  const Session* session;  ///< It may be null for a library on CUDA.
 
   bool is_single() const { return problem.precision == ElementType::f32; }
   int size(const std::string& dimension) const {
     return static_cast<int>(problem.dimensions.at(dimension));
   }
-  int threads() const { return static_cast<int>(session.info().compute_units); }
+  int threads() const { return static_cast<int>(device.compute_units); }
 };
 
 class LibraryContestant;
@@ -42,6 +43,8 @@ struct Library {
   /// Throws Unsupported for a file that is some other library.
   std::function<std::string(const SharedLibrary&)> version;
   std::function<std::unique_ptr<LibraryContestant>(const LibraryUse&)> contestant;
+  /// Makes its context and handles on an NVIDIA GPU, or throws. Empty if it does not use CUDA.
+  std::function<void(const SharedLibrary&, const DeviceInfo&)> start_on_cuda{};
 };
 
 extern const Library clblast;

@@ -106,34 +106,92 @@ class Mops : public Base {
   }
 };
 
+/// The shared memory that Mops asks for when it launches the operation's kernel.
+std::int64_t shared_bytes_of(const Case& problem) {
+  const auto size = [&](const char* name) { return problem.dimensions.at(name); };
+  const auto real = static_cast<std::int64_t>(size_of(problem.precision));
+  const bool is_gradient = problem.operation.ends_with(gradient_suffix);
+  const std::string_view operation = forward_of(problem.operation);
+  if (operation == "hpe") {
+    return real * (size("N") + (is_gradient ? size("N") : 4)) + 4 * (128 * size("K"));
+  }
+  if (operation == "sap") {
+    const std::int64_t factors = (size("NA") + size("NB")) * (is_gradient ? 2 : 1);
+    return real * 32 * (factors + size("NO")) + 4 * size("K");
+  }
+  return is_gradient ? real * (size("K") * size("L") + 8 * (size("K") + size("L"))) : 0;
+}
+
+/// Mops checks none of this. It would give wrong results, or end the process.
+void require_within_kernels(const Case& problem) {
+  constexpr std::int64_t most_shared_bytes = 48 << 10;
+  const std::string_view operation = forward_of(problem.operation);
+  // Its `sap` packs each index into 8 bits, and its `hpe` has a kernel for each order.
+  const Integers limits = operation == "sap"   ? Integers{{"NA", 256}, {"NB", 256}, {"NO", 256}}
+                          : operation == "hpe" ? Integers{{"K", 10}}
+                                               : Integers();
+  for (const auto& [name, limit] : limits) {
+    if (problem.dimensions.at(name) > limit) {
+      throw Unsupported(fmt::format("Mops' CUDA kernel takes {} up to {}", name, limit));
+    }
+  }
+  if (const std::int64_t bytes = shared_bytes_of(problem); bytes > most_shared_bytes) {
+    throw Unsupported(fmt::format("Mops' CUDA kernel would take {} bytes of shared memory, of {}",
+                                  bytes, most_shared_bytes));
+  }
+}
+
 class MopsOnCuda : public Mops<CudaContestant> {
  public:
-  explicit MopsOnCuda(const LibraryUse& use) : Mops(use, use.problem.operation == "opsa" ? 2 : 1) {}
+  explicit MopsOnCuda(const LibraryUse& use)
+      : Mops(use, forward_of(use.problem.operation) == "opsa" ? 2 : 1) {
+    require_within_kernels(use.problem);
+  }
 
  private:
-  /// Its `opsa` needs the edges sorted by their output. The sorting is not timed.
+  /// Mops' `opsa` needs the edges sorted by their output. The sorting is not timed.
   Arrays contents_of(ValueKind kind) const override {
     Arrays contents = Contestant::contents_of(kind);
-    if (problem().operation != "opsa") {
-      return contents;
+    if (forward_of(problem().operation) == "opsa") {
+      const std::vector<std::int32_t> edges = sorted_edges(kind);
+      for (const char* name : {"A", "B", "PO"}) {
+        contents[name] = rows_at(contents.at(name), edges);
+      }
     }
-    const auto outputs = contents.at("PO").as<std::int32_t>();
+    return contents;
+  }
+
+  /// The gradients have a row for each edge, so they come in the sorted order too.
+  Array read(const std::string& output) const override {
+    if (problem().operation != "opsa_vjp") {
+      return Contestant::read(output);
+    }
+    const std::vector<std::int32_t> edges = sorted_edges(loaded());
+    std::vector<std::int32_t> places(edges.size());
+    for (std::int32_t place = 0; place < std::ssize(edges); ++place) {
+      places[edges[place]] = place;
+    }
+    return rows_at(Contestant::read(output), places);
+  }
+
+  std::vector<std::int32_t> sorted_edges(ValueKind kind) const {
+    const auto outputs = problem().values(kind).operands.at("PO").as<std::int32_t>();
     std::vector<std::int32_t> edges(outputs.size());
     std::iota(edges.begin(), edges.end(), 0);
     std::ranges::stable_sort(edges, {}, [&](std::int32_t edge) { return outputs[edge]; });
-    Arrays sorted;
-    for (const auto& [name, array] : contents) {
-      const auto width =
-          static_cast<std::int32_t>(array.size() / std::max<std::size_t>(edges.size(), 1));
-      std::vector<std::int32_t> positions;
-      for (const std::int32_t edge : edges) {
-        for (std::int32_t column = 0; column < width; ++column) {
-          positions.push_back(edge * width + column);
-        }
+    return edges;
+  }
+
+  static Array rows_at(const Array& array, const std::vector<std::int32_t>& rows) {
+    const auto width =
+        static_cast<std::int32_t>(array.size() / std::max<std::size_t>(rows.size(), 1));
+    std::vector<std::int32_t> positions;
+    for (const std::int32_t row : rows) {
+      for (std::int32_t column = 0; column < width; ++column) {
+        positions.push_back(row * width + column);
       }
-      sorted[name] = reorder({name, Array(std::move(positions))}, contents);
     }
-    return sorted;
+    return reorder({"rows", Array(std::move(positions))}, {{"rows", array}});
   }
 };
 
@@ -146,7 +204,7 @@ const Library mops{
           const std::string_view operation = forward_of(pass);
           const bool on_both = operation == "hpe" || operation == "sap" || operation == "opsa";
           return device.is_nvidia()
-                     ? only_if(on_both && pass == operation, {"cuda"})
+                     ? only_if(on_both, {"cuda"})
                      : only_if(device.type == "cpu" &&
                                    (on_both || operation == "opsaw" || operation == "sasaw"),
                                {"cpu"});
@@ -162,6 +220,8 @@ const Library mops{
           }
           return use.set_up == "cuda" ? make_contestant<MopsOnCuda>(use)
                                       : make_contestant<Mops<HostLibraryContestant>>(use);
-        }};
+        },
+    .start_on_cuda = [](const SharedLibrary& /*library*/,
+                        const DeviceInfo& device) { start_cuda(device); }};
 
 }  // namespace clsweep

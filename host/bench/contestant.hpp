@@ -64,7 +64,9 @@ class Contestant {
   /// Whether its times are from the host's clock, for want of another.
   virtual bool has_host_clock() const { return false; }
 
-  Array read(const std::string& output) const { return buffers_.at(holder_of(output))->read(); }
+  virtual Array read(const std::string& output) const {
+    return buffers_.at(holder_of(output))->read();
+  }
 
   /// Says so if it has changed an input or written past the end of a buffer.
   std::optional<std::string> damage() const;

@@ -105,6 +105,9 @@ Json DesignContestant::facts() const {
   Json facts = Contestant::facts();
   facts["launch"]["steps"] = launcher_->steps();
   facts["launches"] = launcher_->steps_with_work();
+  if (least_gap_ms_) {
+    facts["gate_gap_ms"] = *least_gap_ms_;
+  }
   return facts;
 }
 
@@ -177,7 +180,12 @@ DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scop
 std::optional<double> DesignContestant::apply(bool gated) {
   // A gate cannot stay closed while the host waits for a flag.
   if (gated && shared_ != nullptr && !launcher_->reads_flags()) {
-    return shared_->gate.time_ms(std::bind_front(&Launcher::submit, launcher_.get()));
+    const auto timing = shared_->gate.time(std::bind_front(&Launcher::submit, launcher_.get()));
+    if (!timing) {
+      return std::nullopt;
+    }
+    least_gap_ms_ = std::min(least_gap_ms_.value_or(timing->gap_ms), timing->gap_ms);
+    return timing->time_ms;
   }
   try {
     return span_ms(launcher_->submit({}));

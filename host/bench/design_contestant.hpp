@@ -47,6 +47,7 @@ class DesignContestant : public Contestant {
   LaidOutCase laid_out_;
   Bindings bindings_;
   std::unique_ptr<Launcher> launcher_;
+  std::optional<double> least_gap_ms_;  ///< Between the gate and a sample.
 };
 
 }  // namespace clsweep

@@ -17,6 +17,15 @@ constexpr double usual_ms = 0.2;  // Enqueueing a launch takes about a twentieth
 constexpr cl_int most_usual_rounds = 1 << 22;
 constexpr cl_int longest_stretch = 1 << 8;
 
+double gap_ms(const cl::Event& opening, const std::vector<cl::Event>& events) {
+  const cl_ulong opened = opening.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  cl_ulong started = events.empty() ? opened : CL_ULONG_MAX;
+  for (const cl::Event& event : events) {
+    started = std::min(started, event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+  }
+  return static_cast<double>(std::max(started, opened) - opened) / 1e6;
+}
+
 }  // namespace
 
 Gate::Gate(const Session& session)
@@ -34,11 +43,14 @@ cl::Event Gate::close() {
   cl::Event opening;
   spin_.setArg(1, usual_rounds_ * stretch_);
   session_.queue().enqueueNDRangeKernel(spin_, cl::NullRange, 1, 1, nullptr, &opening);
-  session_.queue().flush();
+  // ROCm submits each command as it is enqueued, and after a flush it waits for an idle device.
+  if (!session_.info().is_rocm) {
+    session_.queue().flush();
+  }
   return opening;
 }
 
-std::optional<double> Gate::time_ms(const Enqueue& enqueue) {
+std::optional<Gate::Timing> Gate::time(const Enqueue& enqueue) {
   const cl::Event opening = close();
   const std::vector<cl::Event> events = enqueue({opening});
   const bool in_time = opening.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE;
@@ -49,7 +61,7 @@ std::optional<double> Gate::time_ms(const Enqueue& enqueue) {
     return std::nullopt;
   }
   stretch_ = std::max(stretch_ / 2, 1);  // One hiccup of the host must not slow all later samples.
-  return time_ms;
+  return Timing{time_ms, gap_ms(opening, events)};
 }
 
 }  // namespace clsweep

@@ -18,9 +18,14 @@ class Gate {
 
   explicit Gate(const Session& session);
 
+  struct Timing {
+    double time_ms = 0;
+    double gap_ms = 0;  ///< How long the device was idle between the gate and the first command.
+  };
+
   /// The commands' time on the device. Nothing if the gate opened before they were all enqueued;
   /// it then stays closed for longer, up to a limit at which every sample counts.
-  std::optional<double> time_ms(const Enqueue& enqueue);
+  std::optional<Timing> time(const Enqueue& enqueue);
 
  private:
   cl::Event close();

@@ -7,8 +7,19 @@
 namespace clsweep {
 namespace {
 
-// Results are stored only if they hit a value that cannot occur, which keeps the work alive.
+// Results are stored only if they hit one unlikely value, which keeps the work alive.
 constexpr const char* read_source = R"(
+// Some GPUs compress their memory, and would read regular data several times too fast.
+kernel void scramble(global uint4* target, int per_item) {
+  const uint first = get_group_id(0) * get_local_size(0) * 4 * per_item + get_local_id(0);
+  for (int i = 0; i < 4 * per_item; ++i) {
+    const uint at = first + i * get_local_size(0);
+    uint4 words = (4 * at + (uint4)(1, 2, 3, 4)) * 0x9E3779B1u;
+    words = (words ^ words >> 15) * 0x85EBCA6Bu;
+    target[at] = words ^ words >> 13;
+  }
+}
+
 // Neighbouring work-items read neighbouring 16 bytes, as GPUs need.
 kernel void read_interleaved(global const uint4* source, global uint* sink, int per_item) {
   source += get_group_id(0) * get_local_size(0) * 4 * per_item + get_local_id(0);
@@ -17,15 +28,13 @@ kernel void read_interleaved(global const uint4* source, global uint* sink, int 
   if (sum.x + sum.y + sum.z + sum.w == 1) sink[0] = 1;
 }
 
-// Reads the first `blocks` blocks of four vectors for each work-item, over and over. A work-group
-// never stays with its own, or the first level of cache would serve it.
-kernel void read_again(global const uint4* source, global uint* sink, uint blocks, int turns) {
+// Each work-group reads one block of four vectors for each work-item, and the groups go round the
+// first `blocks` blocks. So all others are read before a block is read again, however few of the
+// groups run at once.
+kernel void read_again(global const uint4* source, global uint* sink, uint blocks) {
+  source += (uint)get_group_id(0) % blocks * 4 * get_local_size(0) + get_local_id(0);
   uint4 sum = 0;
-  for (int turn = 0; turn < turns; ++turn) {
-    const uint block = (turn * (uint)get_num_groups(0) + (uint)get_group_id(0)) % blocks;
-    global const uint4* own = source + block * 4 * get_local_size(0) + get_local_id(0);
-    for (int i = 0; i < 4; ++i) sum += own[i * get_local_size(0)];
-  }
+  for (int i = 0; i < 4; ++i) sum += source[i * get_local_size(0)];
   if (sum.x + sum.y + sum.z + sum.w == 1) sink[0] = 1;
 }
 
@@ -83,6 +92,10 @@ kernel void read_own(global const uint16* source, global uint* sink, int length,
 constexpr std::size_t line_bytes = 64;
 constexpr std::size_t read_unit_bytes = 1 << 18;  // What one work-group reads.
 
+cl_int lines_per_item(const DeviceInfo& device) {
+  return static_cast<cl_int>(read_unit_bytes / line_bytes / probe_group_size(device));
+}
+
 /// Well beyond the caches. Drivers may report one core's cache or the first level only, so the
 /// system's figure and a floor count too.
 std::size_t uncacheable_bytes(const DeviceInfo& device) {
@@ -101,16 +114,20 @@ MemoryProbe::MemoryProbe(const Session& session)
     : session_(session),
       program_(session.build_own(std::string(probe_preamble) + read_source)),
       bytes_(uncacheable_bytes(session.info())),
-      source_(zeros(session, bytes_)),
-      sink_(zeros(session, line_bytes)) {}
+      source_(allocate(session, "a probe's buffer", bytes_)),
+      sink_(zeros(session, line_bytes)) {
+  cl::Kernel scramble(program_, "scramble");
+  scramble.setArg(0, source_);
+  scramble.setArg(1, lines_per_item(session.info()));
+  launch_ms(session, scramble, bytes_ / read_unit_bytes);
+}
 
 double MemoryProbe::read_all_ms(int streams) const {
   const bool on_cpu = session_.info().type == "cpu";
   cl::Kernel kernel(program_, on_cpu ? "read_streams" : "read_interleaved");
   kernel.setArg(0, source_);
   kernel.setArg(1, sink_);
-  kernel.setArg(
-      2, static_cast<cl_int>(read_unit_bytes / line_bytes / probe_group_size(session_.info())));
+  kernel.setArg(2, lines_per_item(session_.info()));
   if (on_cpu) {
     kernel.setArg(3, streams);
   }
@@ -132,8 +149,7 @@ double MemoryProbe::copy_gbps() const {
   for (int streams = 2; streams <= 8 && groups > 0 && session_.info().type == "cpu"; streams *= 2) {
     cl::Kernel kernel(program_, "copy_streams");
     kernel.setArg(0, source_);
-    kernel.setArg(
-        1, static_cast<cl_int>(read_unit_bytes / line_bytes / probe_group_size(session_.info())));
+    kernel.setArg(1, lines_per_item(session_.info()));
     kernel.setArg(2, streams);
     const double time_ms = fastest_ms(0.04, [&] { return launch_ms(session_, kernel, groups); });
     best = std::max(best, static_cast<double>(2 * groups * read_unit_bytes) / time_ms / 1e6);
@@ -141,25 +157,40 @@ double MemoryProbe::copy_gbps() const {
   return best;
 }
 
-double MemoryProbe::gbps_at(std::size_t bytes) const {
-  const DeviceInfo& device = session_.info();
-  const bool on_cpu = device.type == "cpu";
-  const std::size_t groups = device.compute_units * (on_cpu ? 1 : 4);
-  const std::size_t block_bytes = line_bytes * (on_cpu ? 4 * groups : probe_group_size(device));
-  // An odd count spreads a CPU's runs over the cache's sets, and keeps a GPU's work-groups from
-  // coming back to the same few blocks.
+double MemoryProbe::cpu_gbps_at(std::size_t bytes) const {
+  const std::size_t cores = session_.info().compute_units;
+  const std::size_t block_bytes = line_bytes * 4 * cores;
+  // An odd count spreads the runs over the cache's sets.
   const std::size_t blocks = (std::max<std::size_t>(bytes / block_bytes, 1) - 1) | 1;
-  const std::size_t turn_bytes = block_bytes * (on_cpu ? blocks : groups);
-  const std::size_t most_turns = most_iterations(device) / (blocks + 2);
+  const std::size_t turn_bytes = block_bytes * blocks;
+  const std::size_t most_turns = most_iterations(session_.info()) / (blocks + 2);
   const std::size_t turns =
-      on_cpu ? std::max<std::size_t>(std::min((groups << 25) / turn_bytes, most_turns), 1) : 256;
-  cl::Kernel kernel(program_, on_cpu ? "read_own" : "read_again");
+      std::max<std::size_t>(std::min((cores << 25) / turn_bytes, most_turns), 1);
+  cl::Kernel kernel(program_, "read_own");
   kernel.setArg(0, source_);
   kernel.setArg(1, sink_);
   kernel.setArg(2, static_cast<cl_int>(blocks));
   kernel.setArg(3, static_cast<cl_int>(turns));
-  const double time_ms = fastest_ms(0.006, [&] { return launch_ms(session_, kernel, groups); });
+  const double time_ms = fastest_ms(0.006, [&] { return launch_ms(session_, kernel, cores); });
   return static_cast<double>(turns * turn_bytes) / time_ms / 1e6;
+}
+
+double MemoryProbe::gpu_gbps_at(std::size_t bytes) const {
+  constexpr double long_enough_ms = 0.5;  // A launch is about a hundredth of this.
+  constexpr std::size_t most_groups = 1 << 20;
+  const std::size_t block_bytes = line_bytes * probe_group_size(session_.info());
+  // An odd count keeps a compute unit from getting the same few blocks each time.
+  const std::size_t blocks = (std::max<std::size_t>(bytes / block_bytes, 1) - 1) | 1;
+  cl::Kernel kernel(program_, "read_again");
+  kernel.setArg(0, source_);
+  kernel.setArg(1, sink_);
+  kernel.setArg(2, static_cast<cl_int>(blocks));
+  for (std::size_t groups = blocks;; groups *= 4) {
+    const auto run = [&] { return launch_ms(session_, kernel, groups); };
+    if (groups >= most_groups || fastest_ms(0, run) >= long_enough_ms) {
+      return static_cast<double>(groups * block_bytes) / fastest_ms(0.006, run) / 1e6;
+    }
+  }
 }
 
 std::vector<Level> MemoryProbe::levels() const {
@@ -171,7 +202,8 @@ std::vector<Level> MemoryProbe::levels() const {
       std::min(bytes_ / 2, std::min(most_iterations(session_.info()) - 2, bytes_) * core_bytes);
   for (std::size_t bytes = least; bytes <= most && !session_.info().is_simulator();
        bytes = bytes * 181 / 128) {
-    levels.push_back({bytes, gbps_at(bytes)});
+    levels.push_back(
+        {bytes, session_.info().type == "cpu" ? cpu_gbps_at(bytes) : gpu_gbps_at(bytes)});
   }
   return levels;
 }

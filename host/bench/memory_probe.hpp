@@ -26,7 +26,8 @@ class MemoryProbe {
   std::vector<Level> levels() const;
 
  private:
-  double gbps_at(std::size_t bytes) const;
+  double cpu_gbps_at(std::size_t bytes) const;
+  double gpu_gbps_at(std::size_t bytes) const;
 
   const Session& session_;
   cl::Program program_;

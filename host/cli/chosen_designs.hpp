@@ -12,6 +12,7 @@ struct DesignOptions {
   bool more_on_stdin = false;     ///< Separated by NUL, since a command line has a length limit.
   std::size_t shard = 0;          ///< Of the designs in name order, only those at this remainder.
   std::size_t shards = 1;
+  std::vector<std::string> gpu_kinds;  ///< If there are any, the designs run only on these kinds.
 };
 
 struct LoadedDesigns {

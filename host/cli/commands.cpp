@@ -47,7 +47,9 @@ ExitStatus devices_command(const std::string& choice, const std::string& target,
   }
   for (const DeviceInfo& device : devices) {
     Json fields = device;
-    fields.update({{"target", device.target()}, {"has_compiler", device.has_compiler()}});
+    fields.update({{"target", device.target()},
+                   {"has_compiler", device.has_compiler()},
+                   {"gpu_kind", device.gpu_kind()}});
     print(output.format == "json"
               ? to_text(fields) + '\n'
               : fmt::format("{}: {} ({}, {}, driver {})\n", device.index, device.name, device.type,
@@ -108,6 +110,10 @@ ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options
     }
   };
   const DeviceInfo device = device_for(loaded.designs, options.settings);
+  if (!designs.gpu_kinds.empty() && std::ranges::count(designs.gpu_kinds, device.gpu_kind()) == 0) {
+    note("these {} designs are for another kind of GPU", loaded.designs.size());
+    return loaded.exit_status;
+  }
   return std::max(loaded.exit_status,
                   sweep(loaded.designs, device, options, {print_record, print_row, print_refusal}));
 }

@@ -141,7 +141,9 @@ void add_build_flags(CLI::App& command, Settings& settings) {
   command.add_option("--device", settings.device,
                      "Index, type (cpu, gpu, accelerator) or part of the name; by default the "
                      "first that suits the designs' target");
-  command.add_option("--jobs", settings.jobs, "Builds at once; by default one per processor")
+  command
+      .add_option("--jobs", settings.jobs,
+                  "Builds at once; by default one per processor, and at most 8 for a GPU")
       ->take_last()
       ->check(CLI::Range(1, max_jobs));
   add_seconds(command, "--build-timeout", settings.limits.build_s,

@@ -36,6 +36,8 @@ struct LibrarySetUp {
   std::string set_up;
   std::string file;
   std::string version;
+  /// Whether the device has no room for an OpenCL context beside it today. No record keeps this.
+  bool runs_alone = false;
 };
 
 void to_json(Json& json, const LibrarySetUp& library);

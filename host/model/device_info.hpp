@@ -31,7 +31,10 @@ struct DeviceInfo {
   std::uint64_t memory_bytes = 0;
   std::uint64_t vector_bytes = 0;  ///< Of the widest vector that its compiler uses.
   int compute_capability = 0;      ///< 90 for NVIDIA's 9.0, and 0 for other vendors.
-  bool has_sub_groups_of_32 = false;
+  std::uint32_t vendor_id = 0;     ///< As on the PCI bus.
+  bool is_rocm = false;            ///< Whether AMD's own runtime and LLVM serve this GPU.
+  /// Whether it has the standard shuffles and ballots, on sub-groups that are made of whole warps.
+  bool has_warp_sub_groups = false;
 
   /// Changes whenever a binary or a measurement of this device no longer holds.
   std::string fingerprint() const;
@@ -43,11 +46,16 @@ struct DeviceInfo {
   bool is_pocl() const { return platform == "Portable Computing Language"; }
   bool is_simulator() const { return platform == "Oclgrind"; }
   bool is_nvidia() const { return compute_capability > 0; }
+  bool is_intel() const { return vendor_id == 0x8086; }
   bool has_ptx_warps() const { return compute_capability >= 30; }
   bool has_matrix_units() const { return compute_capability >= 80; }
 
   /// Real hardware, with a queue and a memory system of its own.
   bool is_gpu() const { return type == "gpu" && !emulated; }
+
+  /// What decides which GPU designs suit it: `warpless` if it exchanges values between lanes only
+  /// through local memory, `intel` if a warp has few registers, and otherwise `usual`.
+  std::string gpu_kind() const;
 
   /// The target whose designs suit it.
   std::string target() const;

@@ -1,13 +1,23 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "runtime/form.hpp"
 
+#include <array>
+
 namespace clsweep {
 
+namespace {
+
+constexpr std::array form_names{"ptx", "amdgcn", "sub_group", "local"};
+constexpr std::array form_macros{"CLSWEEP_PTX", "CLSWEEP_AMDGCN", "CLSWEEP_KHR_SUBGROUPS"};
+
+const char* macro_of(Form form) {
+  return form_macros.at(static_cast<std::size_t>(form));
+}
+
+}  // namespace
+
 const char* name_of(Form form) {
-  if (form == Form::ptx) {
-    return "ptx";
-  }
-  return form == Form::sub_group ? "sub_group" : "local";
+  return form_names.at(static_cast<std::size_t>(form));
 }
 
 std::optional<Form> form_of(const Design& design, const DeviceInfo& device) {
@@ -17,10 +27,15 @@ std::optional<Form> form_of(const Design& design, const DeviceInfo& device) {
   if (!design.requires_warps) {
     return std::nullopt;
   }
-  if (device.has_ptx_warps()) {
-    return Form::ptx;
+  for (const auto& [form, is_offered] : {std::pair(Form::ptx, device.has_ptx_warps()),
+                                         {Form::amdgcn, device.is_rocm},
+                                         {Form::sub_group, device.has_warp_sub_groups}}) {
+    // A kernel that never tests a form's macro does not have that form.
+    if (is_offered && design.source.find(macro_of(form)) != std::string::npos) {
+      return form;
+    }
   }
-  return device.has_sub_groups_of_32 ? Form::sub_group : Form::local;
+  return Form::local;
 }
 
 bool uses_matrix_units(const Design& design, const DeviceInfo& device) {
@@ -45,10 +60,13 @@ std::string build_options_for(const Design& design, const DeviceInfo& device) {
   const auto add = [&](const std::string& option) {
     options += (options.empty() ? "" : " ") + option;
   };
-  if (const std::optional<Form> form = form_of(design, device); form == Form::ptx) {
-    add(fmt::format("-DCLSWEEP_PTX={}", device.compute_capability));
+  if (const Form form = form_of(design, device).value_or(Form::local); form == Form::ptx) {
+    add(fmt::format("-D{}={}", macro_of(form), device.compute_capability));
   } else if (form == Form::sub_group) {
-    add("-DCLSWEEP_SUB_GROUPS");
+    // Intel's compiler of 2022 fails in its own header on OpenCL C 3.0 for Ponte Vecchio.
+    add(fmt::format("-D{} -cl-std=CL{}", macro_of(form), device.is_intel() ? "2.0" : "3.0"));
+  } else if (form == Form::amdgcn) {
+    add(fmt::format("-D{}", macro_of(form)));
   }
   if (design.max_registers > 0 && device.is_nvidia()) {
     add(fmt::format("-cl-nv-maxrregcount={0} -DCLSWEEP_MAX_REGISTERS={0}", design.max_registers));

@@ -10,11 +10,11 @@
 namespace clsweep {
 
 /// How a device provides the warp operations and matrix products of kernels/common.
-enum class Form { ptx, sub_group, local };
+enum class Form { ptx, amdgcn, sub_group, local };
 
 const char* name_of(Form form);
 
-/// The best one that meets all that the design requires. Nothing if it requires nothing.
+/// The best form that both the device and the design have. Nothing if the design requires nothing.
 std::optional<Form> form_of(const Design& design, const DeviceInfo& device);
 
 /// Whether the design's products run on the device's matrix units, and not in their imitation.

@@ -22,6 +22,7 @@ constexpr std::array pocl_settings{"POCL_AFFINITY", "POCL_WORK_GROUP_SPECIALIZAT
 constexpr std::array pocl_thread_counts{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT",
                                         "POCL_MAX_COMPUTE_UNITS"};
 constexpr cl_device_info xrt_pci_address = 0x1120;  // CL_DEVICE_PCIE_BDF in XRT's own header.
+constexpr cl_device_info most_sub_groups = 0x105C;  // CL_DEVICE_MAX_NUM_SUB_GROUPS of OpenCL 2.1.
 constexpr const char* intel_instruction_set = "CL_CONFIG_CPU_TARGET_ARCH";
 
 /// Some drivers pad their strings with spaces or count the terminator.
@@ -60,6 +61,24 @@ T vendor_info(const cl::Device& device, cl_device_info name) {
   return value;
 }
 
+bool has_warp_sub_groups(const DeviceInfo& info, const cl::Device& device) {
+  constexpr std::size_t warp = 32;
+  // PoCL imitates sub-groups with barriers, which goes wrong when they loop unequally often.
+  if (info.is_pocl() || !device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 3") ||
+      !has_extension(device, "cl_khr_subgroup_shuffle") ||
+      !has_extension(device, "cl_khr_subgroup_ballot")) {
+    return false;
+  }
+  if (has_extension(device, "cl_intel_required_subgroup_size")) {
+    const auto sizes =
+        vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    return std::ranges::count(sizes, warp) > 0;
+  }
+  // A kernel cannot choose the size here, so even the smallest sub-group must hold whole warps.
+  const auto count = vendor_info<cl_uint>(device, most_sub_groups);
+  return count > 0 && info.max_group_size % (count * warp) == 0;
+}
+
 void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
   // PoCL's CUDA driver answers NVIDIA's queries too, but has neither its compiler nor its options.
   if (has_extension(device, "cl_nv_compiler_options") &&
@@ -68,15 +87,11 @@ void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
         static_cast<int>(10 * vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                          vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
-  if (has_extension(device, "cl_intel_required_subgroup_size") &&
-      has_extension(device, "cl_intel_subgroups")) {
-    const auto sizes =
-        vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
-    info.has_sub_groups_of_32 = std::ranges::count(sizes, 32) > 0;
-  }
+  info.has_warp_sub_groups = has_warp_sub_groups(info, device);
   // ROCm names a GPU by its instruction set, which different cards share. As the largest
   // work-group it gives the one that it prefers, and the true limit as that of each dimension.
   if (info.type == "gpu" && has_extension(device, "cl_amd_device_attribute_query")) {
+    info.is_rocm = info.name.starts_with("gfx");
     const std::string board = trimmed(vendor_info<std::string>(device, CL_DEVICE_BOARD_NAME_AMD));
     info.name = board.empty() ? info.name : fmt::format("{} ({})", board, info.name);
     info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0);
@@ -150,6 +165,7 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   } else if (info.type == "cpu" && info.platform.starts_with("Intel")) {
     info.environment = environment_of(std::array{intel_instruction_set});
   }
+  info.vendor_id = device.getInfo<CL_DEVICE_VENDOR_ID>();
   info.has_f64 = has_extension(device, "cl_khr_fp64");
   info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();

@@ -24,6 +24,12 @@ class Unsupported : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The machine failed at something that no design has a part in, so no record may hold it.
+class SetUpFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 template <typename... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
   throw Refusal(fmt::format(format, std::forward<Args>(args)...));

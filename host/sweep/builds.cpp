@@ -168,6 +168,14 @@ std::optional<Build> synthesized(const Design& design, const DeviceInfo& device)
   }
 }
 
+std::size_t job_count(const Settings& settings, const DeviceInfo& device) {
+  constexpr std::size_t most_on_a_gpu = 8;  // Each job's context takes some of the card's memory.
+  if (settings.jobs > 0) {
+    return settings.jobs;
+  }
+  return device.is_gpu() ? std::min(thread_count(), most_on_a_gpu) : thread_count();
+}
+
 std::string progress_line(const Design& design, const Json& outcome) {
   return is_ok(outcome)
              ? fmt::format("{}: built in {:.0f} ms", design.name,
@@ -203,18 +211,23 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Devic
   Progress progress("build", missing.size());
   std::mutex progress_mutex;
   std::atomic<std::size_t> next = 0;
+  const auto build = [&](std::size_t index, Worker& worker) {
+    builds[index] = BuildFiles(designs[index], device).make(worker, settings);
+    const Json& outcome = builds[index].outcome;
+    const std::lock_guard lock(progress_mutex);
+    progress.advance(progress_line(designs[index], outcome), !is_ok(outcome));
+  };
   const auto work = [&](Worker& worker) {
-    for (std::size_t place = next++; place < missing.size(); place = next++) {
-      const std::size_t index = missing[place];
-      builds[index] = BuildFiles(designs[index], device).make(worker, settings);
-      const Json& outcome = builds[index].outcome;
-      const std::lock_guard lock(progress_mutex);
-      progress.advance(progress_line(designs[index], outcome), !is_ok(outcome));
+    try {
+      for (std::size_t place = next++; place < missing.size(); place = next++) {
+        build(missing[place], worker);
+      }
+    } catch (const SetUpFailure&) {
+      // A card in exclusive mode admits one job. What the others took is built below.
     }
   };
   std::vector<std::future<void>> jobs;
-  while (jobs.size() + 1 <
-         std::min(settings.jobs > 0 ? settings.jobs : thread_count(), missing.size())) {
+  while (jobs.size() + 1 < std::min(job_count(settings, device), missing.size())) {
     jobs.push_back(std::async(std::launch::async, [&] {
       Worker worker(settings.limits);
       work(worker);
@@ -223,6 +236,11 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Devic
   work(first_worker);
   for (std::future<void>& job : jobs) {
     job.get();
+  }
+  for (const std::size_t index : missing) {
+    if (builds[index].outcome.is_null()) {
+      build(index, first_worker);
+    }
   }
   return builds;
 }

@@ -12,6 +12,8 @@ namespace {
 /// So that a machine that is always busy does not spend its time on probes.
 constexpr std::chrono::minutes doubt_lasts{5};
 constexpr int most_repeats = 3;
+/// A change of the probes raises this, so that what the former probes found is measured again.
+constexpr int probe_version = 2;
 
 }  // namespace
 
@@ -23,9 +25,8 @@ CachedCeilings::CachedCeilings(const DeviceInfo& device, Worker& worker)
 std::optional<Ceilings> CachedCeilings::of(ElementType precision) {
   // On an FPGA a probe would be a design of its own, with hours of synthesis.
   if (!std::exchange(has_looked_, true) && !device_.is_fpga()) {
-    // Earlier releases did not measure a copy.
     if (const std::optional<Json> stored = read_with_checksum(file_);
-        stored && stored->contains("copy_gbps")) {
+        stored && field_or(*stored, "probe_version", 0) == probe_version) {
       known_ = stored->get<MeasuredCeilings>();
     }
     if (!known_ || (known_->disturbed &&
@@ -67,7 +68,7 @@ void CachedCeilings::measure() {
   }
   known_ = found;
   Json stored = found;
-  stored["device"] = device_.name;
+  stored.update({{"device", device_.name}, {"probe_version", probe_version}});
   write_with_checksum(file_, stored);
 }
 

@@ -5,12 +5,13 @@
 
 #include "model/identity.hpp"
 #include "support/error.hpp"
+#include "sweep/libraries.hpp"
 
 namespace clsweep {
 
 std::vector<const Json*> records_for_final(std::vector<const Json*> records, const Contest& contest,
                                            const std::vector<Design>& designs,
-                                           const DeviceInfo& device) {
+                                           const DeviceInfo& device, Worker& worker) {
   for (const Json*& record : records) {
     const auto own = std::ranges::find_if(contest, [&](const Json* other) {
       return (*other)["design"] == (*record)["design"] && origin_of(*other).empty() &&
@@ -19,14 +20,18 @@ std::vector<const Json*> records_for_final(std::vector<const Json*> records, con
     record = own != contest.end() ? *own : record;
   }
   std::erase_if(records, [&](const Json* record) {
-    const auto name = field<std::string>(*record, "design");
-    const bool has_gone = is_library(*record) &&
-                          std::ranges::count(designs, name, &Design::name) == 0 &&
-                          !fs::exists(field<std::string>((*record)["library"], "file"));
-    if (has_gone) {
-      note("{} is not in the final, since its file has gone", name);
+    if (!is_library(*record)) {
+      return false;
     }
-    return has_gone;
+    const auto name = field<std::string>(*record, "design");
+    const auto own = std::ranges::find(designs, name, &Design::name);
+    const auto library =
+        own != designs.end() ? *own->library : field<LibrarySetUp>(*record, "library");
+    if (!fs::exists(library.file)) {
+      note("{} is not in the final, since its file has gone", name);
+      return true;
+    }
+    return !runs_beside_designs(library, device, worker);
   });
   return records;
 }

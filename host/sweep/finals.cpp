@@ -29,7 +29,7 @@ constexpr double alarming_drift_percent = 10;
 
 Json entry_for(const Design& design, const Build& build) {
   if (design.library) {
-    return {{"library", *design.library}};
+    return {{"library", *design.library}, {"without_opencl", design.library->runs_alone}};
   }
   return {{"design", design.folder}, {"design_hash", design.hash}, {"binary", build.binary}};
 }

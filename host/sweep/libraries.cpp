@@ -4,6 +4,44 @@
 #include "baselines/baselines.hpp"
 
 namespace clsweep {
+namespace {
+
+Json try_start(const LibrarySetUp& library, const DeviceInfo& device, Worker& worker) {
+  if (!needs_start(library.name, device)) {
+    return {{"status", Status::ok}};
+  }
+  return worker.ask({{"task", "start"},
+                     {"device", device},
+                     {"library", library},
+                     {"without_opencl", library.runs_alone}});
+}
+
+/// Finds the library and starts it. Refuses with the reason.
+LibrarySetUp started(const std::string& name, const std::string& path, const DeviceInfo& device,
+                     const Settings& settings, Worker& worker) {
+  const Json found = worker.ask(
+      {{"task", "library"}, {"name", name}, {"path", path}, {"folders", settings.library_folders}});
+  if (!is_ok(found)) {
+    refuse("{}", field<std::string>(found, "message"));
+  }
+  LibrarySetUp library{name, "", found["library"]["file"], found["library"]["version"]};
+  const Json beside = try_start(library, device, worker);
+  // A card in exclusive compute mode takes one context at a time. A cold cache needs OpenCL's.
+  library.runs_alone = !is_ok(beside);
+  if (library.runs_alone &&
+      (settings.cache == "cold" || !is_ok(try_start(library, device, worker)))) {
+    refuse("{} does not start: {}", library.file, field<std::string>(beside, "message"));
+  }
+  note("{}: {} ({}){}", name, library.file, library.version,
+       library.runs_alone ? "; the card takes one context at a time, so it is in no final" : "");
+  return library;
+}
+
+}  // namespace
+
+bool runs_beside_designs(const LibrarySetUp& library, const DeviceInfo& device, Worker& worker) {
+  return !library.runs_alone && is_ok(try_start(library, device, worker));
+}
 
 std::vector<Design> find_baselines(const std::string& operation,
                                    const std::set<ElementType>& precisions,
@@ -24,25 +62,19 @@ std::vector<Design> find_baselines(const std::string& operation,
       }
       continue;
     }
-    const Json reply = worker.ask({{"task", "library"},
-                                   {"name", name},
-                                   {"path", path},
-                                   {"folders", settings.library_folders}});
-    if (!is_ok(reply) && named) {
-      refuse("--baseline {}: {}", name, field<std::string>(reply, "message"));
-    }
-    if (!is_ok(reply)) {
-      note("{} is left out: {}", name, field<std::string>(reply, "message"));
-      continue;
-    }
-    const Json& library = reply["library"];
-    note("{}: {} ({})", name, field<std::string>(library, "file"),
-         field<std::string>(library, "version"));
-    for (const ElementType precision : precisions) {
-      for (const std::string& set_up : set_ups) {
-        found.push_back(
-            design_of({name, set_up, library["file"], library["version"]}, operation, precision));
+    try {
+      LibrarySetUp library = started(name, path, device, settings, worker);
+      for (const ElementType precision : precisions) {
+        for (const std::string& set_up : set_ups) {
+          library.set_up = set_up;
+          found.push_back(design_of(library, operation, precision));
+        }
       }
+    } catch (const Refusal& refusal) {
+      if (named) {
+        refuse("--baseline {}: {}", name, refusal.what());
+      }
+      note("{} is left out: {}", name, refusal.what());
     }
   }
   return found;

@@ -25,6 +25,9 @@
 namespace clsweep {
 namespace {
 
+/// A device starts a queued kernel within a few microseconds, and the host takes tens to send one.
+constexpr double longest_gate_gap_ms = 0.02;
+
 std::string progress_line(const Json& record, const std::string& input) {
   return fmt::format("{} on {}: {}", field<std::string>(record, "design"), input,
                      is_ok(record) ? fmt::format("{:.4g} ms", field<double>(record, "time_ms")) +
@@ -233,7 +236,7 @@ class Sweep {
       return true;
     }
     const std::vector<const Json*> records =
-        records_for_final(run.finals->finalists_of(contest), contest, designs_, device_);
+        records_for_final(run.finals->finalists_of(contest), contest, designs_, device_, worker_);
     std::vector<Design> finalists;
     for (const Json* record : records) {
       if (const std::optional<Design> finalist = finalist_for(
@@ -314,6 +317,13 @@ class Sweep {
       outcome["message"] = fmt::format("{}; {}", field<std::string>(outcome, "message"), *doubt);
     } else if (doubt && is_ok(outcome) && doubts_.insert(*doubt).second) {
       note("warning: {}", *doubt);
+    }
+    if (const double gap_ms = field_or(outcome, "gate_gap_ms", 0.0);
+        gap_ms > longest_gate_gap_ms && !std::exchange(has_told_of_gap_, true)) {
+      note(
+          "warning: the driver left the device idle for {:.0f} us before each sample of {}, so "
+          "times of several launches may include such gaps",
+          1000 * gap_ms, measurement.design.name);
     }
     leave_out(run.avoidable, outcome);
     if (!run.features) {
@@ -420,6 +430,7 @@ class Sweep {
   std::set<std::string> doubts_;
   std::set<std::string> refusals_;
   std::set<std::string> refused_;
+  bool has_told_of_gap_ = false;
   std::size_t reused_ = 0;
   ExitStatus exit_status_ = ExitStatus::fine;
 };

@@ -42,6 +42,18 @@ Json outcome_for(const WrongResult& error) {
   return fields;
 }
 
+/// Does work that comes before any contestant's, so that its failure is not a contestant's.
+template <typename Task>
+void set_up(std::string_view what, Task task) {
+  try {
+    task();
+  } catch (const cl::Error& error) {
+    throw SetUpFailure(fmt::format("cannot {}: {}", what, describe(error)));
+  } catch (const std::runtime_error& error) {
+    throw SetUpFailure(fmt::format("cannot {}: {}", what, error.what()));
+  }
+}
+
 class Server {
  public:
   explicit Server(const Channel& channel) : channel_(channel) {}
@@ -61,6 +73,8 @@ class Server {
     } catch (const cl::Error& error) {
       const bool no_room = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
       return outcome_of(no_room ? Status::unsupported : Status::crash, describe(error));
+    } catch (const SetUpFailure& error) {
+      return {{"fatal", error.what()}};
     } catch (const std::system_error& error) {
       return {{"fatal", error.what()}};
     } catch (const std::exception& error) {
@@ -79,8 +93,16 @@ class Server {
               {"library", find_library(request["name"], field<std::string>(request, "path"),
                                        field<std::vector<fs::path>>(request, "folders"))}};
     }
-    if (!session_) {
-      session_.emplace(field<DeviceInfo>(request, "device"));
+    if (task == "open") {
+      device_ = field<DeviceInfo>(request, "device");
+      if (!field<bool>(request, "without_opencl")) {
+        session_.emplace(device_);
+      }
+      return {{"status", Status::ok}};
+    }
+    if (task == "start") {
+      start_library(field<LibrarySetUp>(request, "library"), device_);
+      return {{"status", Status::ok}};
     }
     if (task == "build") {
       return build(request);
@@ -150,12 +172,15 @@ class Server {
 
   std::unique_ptr<Contestant> contestant_in(const Json& entry) {
     if (entry.contains("library")) {
-      return contestant_for(field<LibrarySetUp>(entry, "library"), case_, *session_);
+      const auto library = field<LibrarySetUp>(entry, "library");
+      set_up("start " + library.name, [&] { start_library(library, device_); });
+      return contestant_for(library, case_, device_, session_ ? &*session_ : nullptr);
     }
     const Design design = design_in(entry);
     lay_out_for(design);
-    if (session_->info().is_gpu() && !shared_) {
-      shared_ = std::make_unique<DesignContestant::Shared>(*session_);
+    if (device_.is_gpu() && !shared_) {
+      set_up("prepare the gate",
+             [this] { shared_ = std::make_unique<DesignContestant::Shared>(*session_); });
     }
     return std::make_unique<DesignContestant>(*session_, design, program_of(design, entry), case_,
                                               laid_out_, shared_.get());
@@ -163,7 +188,7 @@ class Server {
 
   void open_case(const fs::path& folder) {
     if (folder != case_folder_) {
-      case_ = load_case(folder);
+      set_up("open the case", [&] { case_ = load_case(folder); });
       case_folder_ = folder;
     }
   }
@@ -185,7 +210,7 @@ class Server {
     if (std::exchange(program_file_, "") != file) {
       program_ = cl::Program();  // XRT refuses a program while another exists.
       const std::string binary = read_file(file);
-      const std::string options = build_options_for(design, session_->info());
+      const std::string options = build_options_for(design, device_);
       program_ = binary.empty()  // Some drivers give none out.
                      ? session_->build(design.source, options).program
                      : session_->load(binary, options);
@@ -196,13 +221,13 @@ class Server {
 
   SamplerOptions sampler_options(const Json& request) {
     // An FPGA has no cache but those that its design builds, which each launch starts empty.
-    const bool cold = request["cache"] == "cold" && !session_->info().is_fpga();
+    const bool cold = request["cache"] == "cold" && !device_.is_fpga();
     if (cold && !flusher_) {
-      flusher_.emplace(*session_);
+      set_up("prepare a cold cache", [this] { flusher_.emplace(*session_); });
     }
     running_ = false;
     return {cold ? &*flusher_ : nullptr, [this](bool running) { report(running); },
-            session_->info().is_gpu()};
+            device_.is_gpu()};
   }
 
   void report(bool running) {
@@ -214,7 +239,8 @@ class Server {
   }
 
   const Channel& channel_;
-  std::optional<Session> session_;
+  DeviceInfo device_;
+  std::optional<Session> session_;  ///< None while a CUDA library needs the card for itself.
   std::optional<CacheFlusher> flusher_;
   std::unique_ptr<DesignContestant::Shared> shared_;
   fs::path case_folder_;

@@ -48,12 +48,40 @@ Json Worker::ask(const Json& request) {
 }
 
 Json Worker::ask_once(const Json& request) {
+  open_device_for(request);
   std::optional<std::size_t> entry;
   Json reply = exchange(request, entry);
   if (entry && is_failure(status_of(reply)) && !reply.contains("entry")) {
     reply["entry"] = *entry;
   }
   return reply;
+}
+
+/// Opening is a request of its own, so that a driver that fails, crashes or hangs there is not
+/// taken for a design that does.
+void Worker::open_device_for(const Json& request) {
+  if (!request.contains("device")) {
+    return;
+  }
+  const Json opening = {{"task", "open"},
+                        {"device", request["device"]},
+                        {"without_opencl", request.value("without_opencl", false)}};
+  if (opened_ == opening) {
+    return;
+  }
+  if (!opened_.is_null()) {
+    stop();
+  }
+  std::optional<std::size_t> no_entry;
+  if (const Json reply = exchange(opening, no_entry); !is_ok(reply)) {
+    stop();
+    const auto device = field<DeviceInfo>(request, "device");
+    throw SetUpFailure(fmt::format(
+        "cannot open {}: {}{}", device.name, field<std::string>(reply, "message"),
+        device.is_nvidia() ? "; in exclusive compute mode, another process may have the card"
+                           : ""));
+  }
+  opened_ = opening;
 }
 
 Json Worker::exchange(const Json& request, std::optional<std::size_t>& entry) {
@@ -77,7 +105,7 @@ Json Worker::exchange(const Json& request, std::optional<std::size_t>& entry) {
               {"message", fmt::format("{} while {}", cause_of_death(stop()), activity)}};
     }
     if (message->contains("fatal")) {
-      throw std::runtime_error(field<std::string>(*message, "fatal"));
+      throw SetUpFailure(field<std::string>(*message, "fatal"));
     }
     if (!message->contains("running")) {
       // A compiler error leaves the process sound, and a new one costs a second or more.
@@ -131,6 +159,7 @@ int Worker::stop() {
     while (::waitpid(process_, &status, 0) < 0 && errno == EINTR) {
     }
     channel_.reset();
+    opened_ = nullptr;
     has_run_kernels_ = false;
   }
   return status;

@@ -26,11 +26,13 @@ class Worker {
   ~Worker() { stop(); }
 
   /// The reply always has a `status`; `crash` and `timeout` are supplied here. A fault of the
-  /// machine, such as a full disk, is thrown instead. worker/serve.cpp lists the requests.
+  /// machine, such as a full disk or a device that cannot be opened, is thrown as a SetUpFailure.
+  /// worker/serve.cpp lists the requests.
   Json ask(const Json& request);
 
  private:
   Json ask_once(const Json& request);
+  void open_device_for(const Json& request);
   /// Sets `entry` to the contestant whose turn it last was, if the request has several.
   Json exchange(const Json& request, std::optional<std::size_t>& entry);
   void start();
@@ -39,6 +41,7 @@ class Worker {
   TimeLimits limits_;
   pid_t process_ = 0;
   std::optional<Channel> channel_;
+  Json opened_;  ///< The request by which the process opened its device.
   bool has_run_kernels_ = false;
 };
 

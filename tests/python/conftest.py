@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("sweeping", "odd_designs")
+from gpus import Gpus
+
+pytest.register_assert_rewrite("sweeping", "odd_designs", "gpu_designs")
 
 DOUBLES = Path(__file__).parents[1] / "doubles"
 
@@ -55,6 +57,26 @@ def current_pocl(monkeypatch):
         pytest.skip("there is no PoCL 7.1; scripts/setup.sh --current-pocl installs it")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(prefix / "etc/OpenCL/vendors"))
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{prefix / 'bin'}")
+
+
+@pytest.fixture
+def gpu_compilers():
+    prefix = installed("CLSWEEP_GPU_COMPILERS", "gpu-compilers")
+    if not (prefix / "intel").exists():
+        pytest.skip("there is no ocloc or comgr; scripts/setup.sh --gpu-compilers installs them")
+    return prefix
+
+
+@pytest.fixture(scope="session")
+def gpu_driver(tmp_path_factory):
+    from sweeping import build_double  # Its assertions are rewritten only if it is imported late.
+
+    return build_double("gpu_driver", tmp_path_factory.mktemp("driver"))
+
+
+@pytest.fixture
+def gpu(gpu_driver, tmp_path):
+    return Gpus(gpu_driver, tmp_path / "driver.log")
 
 
 @pytest.fixture

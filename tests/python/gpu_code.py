@@ -1,18 +1,20 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Compiles a design for NVIDIA and AMD GPUs without one, and reads what came out.
+"""Compiles a design for GPUs without one, and reads what came out.
 
-The vendors' OpenCL compilers are other builds of LLVM, so this is evidence and not proof.
+AMD's and Intel's code comes from the vendors' own compilers. NVIDIA's OpenCL compiler is only in
+its driver, so Clang makes the PTX and NVIDIA's ptxas assembles it.
 """
 
 import json
 import re
 import shutil
 import subprocess
+import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 LOCAL_BYTES = 48 * 1024
-LIBCLC = Path("/usr/lib/clc")
 CLANG = [
     "clang-14",
     "-x",
@@ -25,6 +27,11 @@ CLANG = [
     "-Xclang",
     "-finclude-default-header",
 ]
+TO_PTX = [
+    *CLANG,
+    *("-target", "nvptx64-nvidia-nvcl", "-march=sm_80"),
+    *("-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/nvptx64--nvidiacl.bc"),
+]
 PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path="/usr/local/cuda/bin")
 
 
@@ -34,19 +41,15 @@ class Code:
 
     stack_bytes: int
     local_bytes: int
-    widest_load: int
+    widest_load: int | None = None
     registers: int | None = None
+    barriers: int | None = None
 
 
 def _output(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stderr or done.stdout
     return done
-
-
-def _compile(design, library, *flags):
-    link = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", LIBCLC / library]
-    return _output(*CLANG, *link, *flags, design / "kernel.cl").stdout
 
 
 def _largest(pattern, text):
@@ -54,8 +57,7 @@ def _largest(pattern, text):
 
 
 def ptx_of(design, capability=90):
-    flags = ["-target", "nvptx64-nvidia-nvcl", "-march=sm_80", f"-DCLSWEEP_PTX={capability}"]
-    ptx = _compile(design, "nvptx64--nvidiacl.bc", *flags)
+    ptx = _output(*TO_PTX, f"-DCLSWEEP_PTX={capability}", design / "kernel.cl").stdout
     # This clang is older than the instructions that the inline PTX names.
     return re.sub(r"\.version .*\n\.target .*", f".version 7.8\n.target sm_{capability}", ptx)
 
@@ -69,6 +71,10 @@ def assemble(design, ptx, capability=90, cubin="/dev/null"):
         ptx = re.sub(rf"(\.entry {kernel}\([^)]*\))", rf"\1\n{required}", ptx)
     limit = f"-maxrregcount={description.get('max_registers', 255)}"
     return _output(PTXAS, f"-arch=sm_{capability}", "-v", limit, "-o", cubin, "-", input=ptx).stderr
+
+
+def _has_warps(design):
+    return "warps" in json.loads((design / "design.json").read_text()).get("requires", ())
 
 
 def for_nvidia(design, capability=90):
@@ -91,12 +97,42 @@ def for_nvidia(design, capability=90):
     return code
 
 
-def for_amd(design):
-    flags = ["-target", "amdgcn-mesa-mesa3d", "-mcpu=gfx906", "-nogpulib"]
-    assembly = _compile(design, "gfx906-amdgcn-mesa-mesa3d.bc", *flags)
+def for_amd(design, compilers, processors):
+    """The worst for any of the processors. conda-forge's build lacks OpenCL's header."""
+    (header,) = Path("/usr/lib/llvm-14/lib/clang").glob("14.*.*/include/opencl-c-base.h")
+    options = ["-include", header, "-Xclang", "-fdeclare-opencl-builtins", "-DCLSWEEP_AMDGCN"]
+    program = [sys.executable, "-S", Path(__file__).with_name("comgr.py")]
+    library = compilers / "rocm/lib/libamd_comgr.so"
+    assembly = _output(
+        *program, library, design / "kernel.cl", ",".join(processors), *options
+    ).stdout
     return Code(
-        stack_bytes=_largest(r"ScratchSize: (\d+)", assembly),
+        stack_bytes=_largest(r"(?:ScratchSize|vgpr_spill_count): (\d+)", assembly),
         local_bytes=_largest(r"LDSByteSize: (\d+)", assembly),
-        widest_load=4 * max(_largest(r"(?:global|flat)_load_dwordx(\d)", assembly), 1),
+        widest_load=max(
+            4 * _largest(r"(?:global|flat)_load_dwordx(\d)", assembly),
+            _largest(r"(?:global|flat)_load_b(\d+)", assembly) // 8,
+            4,
+        ),
         registers=_largest(r"NumVgprs: (\d+)", assembly),
+        barriers=max(kernel.count("s_barrier") for kernel in assembly.split("s_endpgm")),
+    )
+
+
+def for_intel(design, compilers, device):
+    """The binary's format `zebin` describes each kernel in YAML."""
+    root = compilers / "intel/usr"
+    options = "-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL2.0" if _has_warps(design) else "-cl-std=CL1.2"
+    with tempfile.TemporaryDirectory() as out:
+        _output(
+            *(root / "bin/ocloc", "compile", "-file", design / "kernel.cl", "-device", device),
+            *("-options", options, "--format", "zebin", "-out_dir", out),
+            env={"LD_LIBRARY_PATH": root / "lib/x86_64-linux-gnu"},
+        )
+        (binary,) = Path(out).glob("*.bin")
+        description = binary.read_text(errors="replace")
+    assert "simd_size" in description
+    return Code(
+        stack_bytes=_largest(r"type: +(?:scratch|global)\s+usage: .*\s+size: +(\d+)", description),
+        local_bytes=_largest(r"slm_size: +(\d+)", description),
     )

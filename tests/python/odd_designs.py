@@ -31,9 +31,9 @@ def sized(text):
     return clsweep.Problem(size={name: int(size) for name, size in pairs})
 
 
-def run(designs, *flags, through=(), status=0):
+def run(designs, *flags, through=(), **options):
     command = ["clsweep-host", "run", *designs, *flags, "--samples=1", "--format=json"]
-    lines = call(*through, *command, status=status).stdout.splitlines()
+    lines = call(*through, *command, **options).stdout.splitlines()
     return [json.loads(line) for line in lines]
 
 

@@ -189,9 +189,9 @@ class Background:
         return self.process.wait(PATIENCE_S)
 
 
-def build_double(name, folder):
-    """A library of tests/doubles, for LD_PRELOAD."""
-    library = folder / f"{name}.so"
+def build_double(name, folder, *flags):
+    """A shared library of tests/doubles."""
+    library = folder / f"{Path(name).name}.so"
     source = Path(__file__).parents[1] / f"doubles/{name}.cpp"
-    call("g++", "-std=c++20", "-shared", "-fPIC", source, "-o", library)
+    call("g++", "-std=c++20", "-shared", "-fPIC", *flags, source, "-o", library)
     return library

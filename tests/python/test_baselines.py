@@ -10,8 +10,9 @@ import pytest
 
 import clsweep
 from clsweep.support.resources import library_folders
-from sweeping import by_design, call, results, row_design, write_matrix
-from test_gpu_variants import has_nvidia_gpu
+from gpus import NO_PROBES
+from odd_designs import generate
+from sweeping import by_design, call, parse_csv, results, row_design, statuses, write_matrix
 
 needs_mkl = pytest.mark.skipif(platform.machine() != "x86_64", reason="MKL is for x86-64")
 GEMM = ["gemm", "--variant=plain", "--space=quick", "--size=m=37,n=19,k=67", "--samples=6"]
@@ -105,19 +106,18 @@ def test_a_bundle_runs_the_libraries_that_the_machine_has(tmp_path):
     }
 
 
-@pytest.mark.parametrize(
-    ("words", "names"),
-    [
-        ("gemm --variant=slabs --size=m=37,n=19,k=67 --baseline=cublas", "cublas-gemm"),
-        ("spmv --variant=flagged --baseline=cusparse", "cusparse-csr1 cusparse-csr2 cusparse-sell"),
-        ("spmm --variant=teams --baseline=cusparse", "cusparse-csr1 cusparse-csr2 cusparse-csr3"),
-    ],
-)
-def test_nvidias_libraries_are_verified(tmp_path, words, names):
-    if not has_nvidia_gpu():
-        pytest.skip("there is no NVIDIA GPU")
-    flags = ["--space=quick", "--precision=f32,f64", "--device=NVIDIA"]
-    assert_verified(sweep(tmp_path, *words.split(), *flags).libraries, *names.split())
+@pytest.mark.slow
+def test_clblast_allocates_nothing_while_it_is_timed(tmp_path, gpu):
+    """It pads its operands at this size. More samples must not mean more buffers."""
+    (design,) = generate(tmp_path, "gemm", ["plain f32 B=4 U=1 V=1"])
+    (design / "kernel.cl").write_text("only the library is to run")
+    counts = []
+    for samples in (1, 3):
+        flags = ["--size=m=n=k=901", "--baseline=clblast", f"--samples={samples}", NO_PROBES]
+        done = call("clsweep-host", "run", design, *flags, env=gpu("amd"), status=1)
+        assert statuses(parse_csv(done.stdout))["clblast-gemm-f32"] == "ok"
+        counts.append(len(gpu.logged("buffer")) - sum(counts))
+    assert counts[0] == counts[1]
 
 
 def test_a_librarys_rows_outlive_its_file(tmp_path):

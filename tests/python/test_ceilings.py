@@ -45,11 +45,9 @@ def test_a_disturbed_measurement_is_repeated_later(cache):
     assert sol("f32").answer["peak_gbps"] > 0.001
 
 
-def test_ceilings_without_the_rate_of_a_copy_are_measured_again(cache):
-    stored = json.loads(cache.read_text())
-    write_record(cache, {name: stored[name] for name in stored.keys() - {"checksum", "copy_gbps"}})
-    assert "measuring" in sol("f32").stderr
-    assert json.loads(cache.read_text())["copy_gbps"] > 0
+def test_what_other_probes_found_is_measured_again(cache):
+    lower(cache, probe_version=1)
+    assert sol("f32").answer["peak_gbps"] > 0.001
 
 
 def test_a_row_that_beats_its_limit_has_the_ceilings_measured_again(cache, tmp_path):

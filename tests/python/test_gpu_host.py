@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What the host does differently on a GPU, with PoCL answering as the vendors' drivers do."""
 
+import fcntl
 import json
+import shutil
 
 import pytest
 
+from gpus import NO_PROBES
 from sweeping import (
     STORE,
-    build_double,
     by_design,
     call,
     launch,
@@ -18,43 +20,10 @@ from sweeping import (
     write_matrix,
 )
 
-NO_PROBES = "--profile-json=" + json.dumps(
-    {
-        "schema": 1,
-        "name": "any",
-        "memory": dict.fromkeys(["clock_ghz", "pump_rate", "bus_bits"], 1),
-        "compute": dict.fromkeys(["units", "cores_per_unit", "clock_ghz"], 1)
-        | {"flops_per_cycle": {"f32": 1, "f64": 1}},
-    }
-)
-
-
-@pytest.fixture(scope="module")
-def driver_library(tmp_path_factory):
-    return build_double("gpu_driver", tmp_path_factory.mktemp("driver"))
-
-
-@pytest.fixture
-def gpu(driver_library, tmp_path):
-    def settings(vendor):
-        log = str(tmp_path / "driver.log")
-        return {
-            "LD_PRELOAD": str(driver_library),
-            "CLSWEEP_DOUBLE_GPU": vendor,
-            "CLSWEEP_DRIVER_LOG": log,
-        }
-
-    return settings
-
 
 @pytest.fixture
 def problem(tmp_path):
     return ["--input", write_matrix(tmp_path / "a.mtx"), NO_PROBES, "--finalists=0"]
-
-
-def logged(tmp_path, kind):
-    lines = (tmp_path / "driver.log").read_text().splitlines()
-    return [line.split()[1] for line in lines if line.startswith(kind)]
 
 
 def with_groups_of(out, size):
@@ -112,16 +81,42 @@ def test_missing_matrix_units_are_unsupported(tmp_path, gpu, problem, vendor):
 
 
 @pytest.mark.parametrize(
-    ("vendor", "form", "options"), [("amd", "local", ""), ("nvidia", "ptx", "-DCLSWEEP_PTX=75")]
+    ("card", "macro", "form", "options"),
+    [
+        ("nvidia", "CLSWEEP_PTX", "ptx", "-DCLSWEEP_PTX=75"),
+        ("amd", "CLSWEEP_AMDGCN", "amdgcn", "-DCLSWEEP_AMDGCN"),
+        ("intel", "CLSWEEP_KHR_SUBGROUPS", "sub_group", "-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL2.0"),
+        ("wide", "CLSWEEP_KHR_SUBGROUPS", "sub_group", "-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL3.0"),
+        ("narrow", "CLSWEEP_KHR_SUBGROUPS", "local", ""),
+        ("amd", "CLSWEEP_PTX", "local", ""),  # The kernel lacks the card's form.
+    ],
 )
-def test_a_record_says_which_form_ran(tmp_path, gpu, problem, vendor, form, options):
-    right_only_in_that_form = (
-        f"\n#if {'' if options else '!'}defined(CLSWEEP_PTX)\n{STORE}\n#endif\n"
-    )
+def test_a_record_says_which_form_ran(tmp_path, gpu, problem, card, macro, form, options):
+    right_only_in_that_form = f"\n#if {'' if options else '!'}defined({macro})\n{STORE}\n#endif\n"
     row_design(tmp_path, "warped", store=right_only_in_that_form, requires=["warps"])
-    (record,) = run(tmp_path, *problem, env=gpu(vendor)).records
+    (record,) = run(tmp_path, *problem, env=gpu(card)).records
     assert (record["status"], record["build_options"]) == ("ok", options)
     assert results(tmp_path)[0]["form"] == form
+
+
+def test_an_exclusive_card_gets_all_builds_from_one_job(tmp_path, gpu, problem):
+    for name in "abcde":
+        row_design(tmp_path, name)
+    done = run(tmp_path, *problem, "--jobs=4", env=gpu("nvidia", exclusive=tmp_path / "lock"))
+    assert statuses(done.records) == dict.fromkeys("abcde", "ok")
+
+
+def test_a_card_that_another_process_has_leaves_nothing_on_record(tmp_path, gpu, problem):
+    row_design(tmp_path, "built")
+    card = gpu("nvidia", exclusive=tmp_path / "lock")
+    call("clsweep-host", "compile", tmp_path, env=card)
+    with (tmp_path / "lock").open("w") as context:
+        fcntl.flock(context, fcntl.LOCK_EX)
+        for _ in ("when a design is to run", "when one is to be built"):
+            done = run(tmp_path, *problem, env=card, status=2)
+            assert "cannot open Tesla T4: clCreateContext: CL_INVALID_DEVICE" in done.stderr
+            row_design(tmp_path, "new")
+    assert statuses(run(tmp_path, *problem, env=card).records) == {"built": "ok", "new": "ok"}
 
 
 @pytest.mark.parametrize(
@@ -139,10 +134,44 @@ def test_a_bad_requirement_is_refused(tmp_path, problem, fields, cause):
 def test_every_sample_waits_behind_the_gate(tmp_path, gpu, problem):
     row_design(tmp_path, "only")
     (record,) = run(tmp_path, *problem, samples=6, env=gpu("nvidia")).records
-    launches = " ".join(logged(tmp_path, "launch"))
+    launches = " ".join(gpu.logged("launch"))
     assert launches.count("spin spmv") >= 7  # With the one that warms up.
     assert launches.endswith("spin spmv spmv spmv")  # Two are for the host's clock.
     assert record["samples"] == 6 and record["wall_ms"] > 0
+
+
+@pytest.mark.parametrize(("card", "order"), [("nvidia", "spin queue spmv"), ("amd", "spin spmv")])
+def test_only_rocm_gets_no_flush_between_the_gate_and_a_sample(tmp_path, gpu, problem, card, order):
+    row_design(tmp_path, "only")
+    run(tmp_path, *problem, env=gpu(card))
+    assert order in " ".join(gpu.logged("launch", "flush"))
+
+
+def test_a_driver_that_lets_the_device_fall_idle_is_named_once(tmp_path, gpu, problem):
+    for name in "ab":
+        row_design(tmp_path, name)
+    done = run(tmp_path, *problem, env=gpu("narrow", pause_us=2000))
+    assert done.stderr.count("left the device idle") == 1
+    assert all(record["gate_gap_ms"] >= 2 for record in done.records)
+
+
+def test_a_bundled_suite_runs_what_suits_the_card_that_it_finds(tmp_path, gpu):
+    write_matrix(tmp_path / "a.mtx")
+    (tmp_path / "s.toml").write_text(
+        'space = "single"\ntarget = "gpu"\nsamples = 1\nfinalists = 0\nprofile = "h100"\n'
+        '[[study]]\noperation = "spmv"\nvariants = ["flagged", "adaptive"]\ninputs = ["a.mtx"]\n'
+    )
+    call("clsweep", "suite", "s.toml", "--bundle", "trip.tgz", cwd=tmp_path)
+    shutil.unpack_archive(tmp_path / "trip.tgz", tmp_path)
+    ran = {}
+    for card, wave in (("nvidia", None), ("intel", 32), ("narrow", None)):
+        call(tmp_path / "trip/run.sh", env=gpu.interpreted(card, wave))
+        rows = results(tmp_path / "trip/results")
+        ran[card] = {row["design"] for row in rows if row["status"] == "ok"}
+        shutil.rmtree(tmp_path / "trip/results")
+    assert [name.split("-")[0] for name in ran["narrow"]] == ["adaptive"]
+    assert len(ran["nvidia"]) == len(ran["intel"]) == 2
+    assert ran["nvidia"] & ran["intel"] == ran["narrow"]
 
 
 def test_operands_cross_the_bus_once(tmp_path, gpu, problem):
@@ -151,7 +180,7 @@ def test_operands_cross_the_bus_once(tmp_path, gpu, problem):
     records = run(tmp_path, *problem, env=gpu("nvidia")).records
     assert set(statuses(records).values()) == {"ok"}
     # Aj once, and Ax in each of the three value sets.
-    assert logged(tmp_path, "upload").count(str(4 * records[0]["nnz"])) == 4
+    assert gpu.logged("upload").count(str(4 * records[0]["nnz"])) == 4
 
 
 def test_a_final_has_the_margin_that_was_measured(tmp_path, gpu, problem):

@@ -10,102 +10,25 @@ import numpy as np
 import pytest
 import scipy.sparse
 
+from gpu_designs import DESIGNS, forms_in, generate, save_matrices, verify
+from gpus import has_nvidia_gpu
+from odd_designs import assert_sound
 from sweeping import assert_no_warnings, call
-from test_mops import SIZES as MOPS_SIZES
-from test_variants import awkward_matrices
 
-SHORT = {"B": "BLOCKDIM", "C": "COMP_U", "U": "UNROLL_F", "V": "VECT_WIDTH"}
-STAGED = [
-    "staged f32 B=128 C=3 U=3 V=4 TILE_ROWS=3 CHUNK=20",
-    "staged f64 B=160 U=1 V=1 TILE_ROWS=2 CHUNK=96",
-]
-FMA = "B=64 C=3 U=8 V=2 TILE_ROWS=4 TILE_COLS=2 WARPS_ACROSS=2"
-MATRIX = "B=64 U=2 V=2 TILE_ROWS=2 TILE_COLS=4 WARPS_ACROSS=1"
-# Small tiles, so that small problems cross every boundary.
-DESIGNS = {
-    "spmv": [
-        "flagged f32 B=96 C=3 U=3 V=2 STREAMING=1",
-        "flagged f64 B=32 U=1 V=1 STREAMING=0",
-        "sliced f32 B=64 C=3 U=3 V=1 SIGMA=1,64 LONGEST=9 STREAMING=1",
-        "sliced f64 B=96 U=1 V=4 SIGMA=256 LONGEST=40 STREAMING=0",
-    ],
-    "spmm": ["teams f32 B=64 C=3 U=2 V=4 TEAM=4", "teams f64 B=32 U=1 V=1 TEAM=32"],
-    "gemm": [
-        f"slabs f32 {FMA} V=4 TILE_COLS=4 WARPS_ACROSS=1",
-        f"slabs f64 {FMA} V=1,2",
-        f"matrix f64 {MATRIX}",
-        f"tf32 f32 {MATRIX} V=4",
-    ],
-    "strassen": [f"batched f32 {FMA} LEVELS=1,2", f"matrix f64 {MATRIX} LEVELS=1"],
-    "hpe": [
-        "panels f32 B=32 C=3 U=3 V=4 TEAM=2 BLOCK=3 GROUPS=4",
-        "panels f64 B=64 U=1 V=1 TEAM=8 BLOCK=64 GROUPS=1",
-    ],
-    "sap": ["spans f32 B=64 C=3 U=2 V=4 SPAN=4", "spans f64 B=96 U=1 V=1 SPAN=3"],
-    "opsa": STAGED,
-    "opsaw": STAGED,
-    "sasaw": STAGED,
-}
-DENSE_SIZES = [
-    "m=1,n=1,k=1",
-    "m=37,n=19,k=67",
-    "m=2,n=36,k=68",
-    "m=301,n=131,k=211",
-    "m=128,n=256,k=192",
-]
-SIZES = MOPS_SIZES | {"gemm": DENSE_SIZES, "strassen": DENSE_SIZES, "spmm": ["n=37", "n=1", "n=64"]}
 each_operation = pytest.mark.parametrize("operation", DESIGNS)
+on_warps = pytest.mark.parametrize("operation", ["spmv", "spmm"])
 
 
 @pytest.fixture(scope="module")
 def matrices(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("matrices")
-    random = np.random.default_rng(6)
-    fills = np.array([0, 0.9, 0.001, 0.3, 0.02, 0.55, 0, 0.26])
-    patterns = awkward_matrices() | {"hubs": random.random((8, 4000)) < fills[:, None]}
-    for name, pattern in patterns.items():
-        values = scipy.sparse.csr_matrix(pattern * random.uniform(-1, 1, pattern.shape))
-        scipy.sparse.save_npz(folder / f"{name}.npz", values)
-    return folder
-
-
-def generate(out, operation, *problem):
-    for design in DESIGNS[operation]:
-        variant, precision, *settings = design.split()
-        knobs = dict(setting.split("=") for setting in ["C=1", *settings])
-        flags = [f"--knob={SHORT.get(name, name)}={values}" for name, values in knobs.items()]
-        space = ["--space=full", "--target=gpu", "--variant", variant, "--precision", precision]
-        call("clsweep", "generate", operation, *space, *flags, *problem, "--out", out)
-
-
-def run(out, *flags, through=(), env=None):
-    done = call(
-        *through, "clsweep-host", "run", out, *flags, "--samples=1", "--format=json", env=env
-    )
-    records = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [(r["design"], r["input"], r["message"]) for r in records if "message" in r] == []
-    return records
-
-
-def verify(folder, operation, matrices, *flags, sizes=None, **options):
-    """Returns the forms that ran."""
-    inputs = ["--input", matrices] if operation in ("spmv", "spmm") else []
-    problems = [["--size", size] for size in SIZES.get(operation, [])[:sizes]] or [[]]
-    records = []
-    for index, problem in enumerate(problems):
-        out = folder / str(index if operation in MOPS_SIZES else 0)
-        if not out.exists():
-            generate(out, operation, *(problem if operation in MOPS_SIZES else []))
-        records += run(out, *inputs, *problem, *flags, **options)
-    assert {record["variant"] for record in records} == {d.split()[0] for d in DESIGNS[operation]}
-    return {record["form"] for record in records if "form" in record}
+    return save_matrices(tmp_path_factory.mktemp("matrices"))
 
 
 @pytest.mark.slow
 @each_operation
 def test_the_portable_form_verifies(tmp_path, matrices, operation):
-    assert verify(tmp_path, operation, matrices, "--device=Portable") <= {"local"}
-    assert_no_warnings(tmp_path / "0")
+    assert forms_in(verify(tmp_path, operation, matrices, "--device=Portable")) <= {"local"}
+    assert_no_warnings(tmp_path)
 
 
 @pytest.mark.slow
@@ -123,30 +46,36 @@ def test_there_is_no_stray_access_or_race(tmp_path, matrices, operation):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("operation", ["spmv", "spmm"])
+@on_warps
 def test_the_sub_group_form_verifies(tmp_path, matrices, operation, intel_cpu_runtime):
-    assert verify(tmp_path, operation, matrices) == {"sub_group"}
+    assert forms_in(verify(tmp_path, operation, matrices)) == {"sub_group"}
 
 
-def has_nvidia_gpu():
-    command = ["clsweep-host", "devices", "--device=NVIDIA"]
-    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+@pytest.mark.slow
+@on_warps
+def test_the_current_pocl_is_not_trusted_with_sub_groups(tmp_path, operation, current_pocl):
+    """Its warps loop unequally often on this graph, which its imitation of them gets wrong."""
+    graph = tmp_path / "rmat.npz"
+    call("csr_gen", "--kind=rmat", "--scale=10", "--seed=1", "--out", graph)
+    assert forms_in(verify(tmp_path, operation, graph, sizes=1)) == {"local"}
 
 
 @each_operation
-def test_the_ptx_form_verifies(tmp_path, matrices, operation):
+def test_a_real_card_verifies_the_ptx_form(tmp_path, matrices, operation):
     if not has_nvidia_gpu():
         pytest.skip("there is no NVIDIA GPU")
-    assert verify(tmp_path, operation, matrices, "--device=NVIDIA") <= {"ptx"}
+    assert forms_in(verify(tmp_path, operation, matrices, "--device=NVIDIA")) <= {"ptx"}
 
 
 @pytest.mark.slow
 def test_padding_reads_no_element_of_x_and_the_bits_repeat(tmp_path, matrices):
     """A case holds no NaN, so the designs are launched here. A NaN may spoil only its rows."""
-    generate(tmp_path, "spmv")
+    designs = generate(tmp_path, "spmv")
     for name in ("ragged-band", "hubs"):
         matrix = scipy.sparse.load_npz(matrices / f"{name}.npz")
-        for record in run(tmp_path, "--input", matrices / f"{name}.npz", "--device=Portable"):
+        for record in assert_sound(
+            designs, "--input", matrices / f"{name}.npz", "--device=Portable"
+        ):
             design, saved = tmp_path / "designs" / record["design"], tmp_path / "layout"
             call(
                 "clsweep-host",

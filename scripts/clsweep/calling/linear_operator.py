@@ -88,7 +88,10 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         if self._device.target in FPGA_TARGETS:
             raise RefusalError("found no results, expected a sweep whose designs are synthesized")
         spmv = load_operation("spmv")
-        request = SpaceRequest("single", self._device.target, (), (precision,), device=self._device)
+        device = self._device
+        request = SpaceRequest(
+            "single", device.target, (), (precision,), device=device, gpu_kind=device.gpu_kind
+        )
         (design,) = Generator(spmv).write([points_of(spmv, request)[0]], scratch, overwrite=False)
         return design
 

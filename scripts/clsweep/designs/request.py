@@ -4,6 +4,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from clsweep.spec.operation import KnobSpace, Variant
 from clsweep.spec.specialization import Structure
 from clsweep.support.host import Device
 
@@ -20,6 +21,10 @@ class SpaceRequest:
     device: Device | None = None
     structures: Callable[[], list[Structure]] = list  # Asked only where the cases matter.
     on_every_case: bool = False  # Whether a design must be valid for all cases, or only for one.
+    gpu_kind: str = "usual"  # One of host.GPU_KINDS.
+
+    def space_of(self, variant: Variant) -> KnobSpace:
+        return variant.space(self.space, self.target, self.gpu_kind)
 
     def sizes(self) -> list[dict[str, int]]:
         return [case["dimensions"] for case in self.structures()]

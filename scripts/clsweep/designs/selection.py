@@ -33,7 +33,7 @@ _OF_THE_MACROS = (
 class Selection:
     def __init__(self, variant: Variant, values: KnobValues, request: SpaceRequest) -> None:
         self._variant, self._values, self._request = variant, values, request
-        self._space = variant.space(request.space, request.target)
+        self._space = request.space_of(variant)
         self._is_preference = request.space in ("quick", "default")
         # A selection's preferences give way to --knob; what is valid does not.
         self._where = [

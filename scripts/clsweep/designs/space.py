@@ -3,6 +3,7 @@
 
 import dataclasses
 import math
+import re
 import sys
 
 from clsweep.designs.points import Family, Points
@@ -54,9 +55,7 @@ def points_of(operation: Operation, request: SpaceRequest, limit: int = MAX_SWEP
             selection.report()
     points = Points(families)
     if not points:
-        where = (
-            text for each in variants for text in each.space(request.space, request.target).where
-        )
+        where = (text for each in variants for text in request.space_of(each).where)
         by_width = any("vector_bytes" in text for text in where)
         width = f" with vector_bytes = {request.vector_bytes}" if by_width else ""
         precisions = f", in {' or '.join(request.precisions)}" if operation.precisions else ""
@@ -92,15 +91,21 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
     others = [each for each in operation.variants.values() if request.space in each.spaces]
     if not others:
         spaces = (space for variant in chosen for space in variant.spaces)
-        raise unknown(
-            "space", request.space, dict.fromkeys(s.removesuffix("_fpga") for s in spaces)
-        )
+        names = dict.fromkeys(re.sub("_(fpga|intel)$", "", space) for space in spaces)
+        raise unknown("space", request.space, names)
     if not having and not request.variants:
         ways = f"--variant {others[0].name} or --target {' or '.join(others[0].targets)}"
         raise RefusalError(f"the space {request.space} needs {ways}")
     if request.variants and lacking:
         raise RefusalError(f"variant {lacking[0].name} has no space {request.space}")
-    return having
+    is_choice = request.variants or request.space == "full"
+    return having if is_choice else suited_to(request.gpu_kind, having)
+
+
+def suited_to(gpu_kind: str, variants: list[Variant]) -> list[Variant]:
+    """Leaves out the variants whose warps the GPU would only imitate, if that leaves any."""
+    plain = [variant for variant in variants if "warps" not in variant.requires]
+    return plain if plain and gpu_kind == "warpless" else variants
 
 
 def _specializations(
@@ -130,7 +135,7 @@ def _specializations(
 
 
 def _values_for(variant: Variant, request: SpaceRequest) -> KnobValues:
-    knobs = variant.space(request.space, request.target).knobs
+    knobs = request.space_of(variant).knobs
     if "SIMD" in request.knobs and takes_simd(variant, request.target):
         knobs = knobs | {"SIMD": ()}
     asked = {k: like(k, request.knobs[k], each) for k, each in knobs.items() if k in request.knobs}

@@ -13,7 +13,7 @@ from clsweep.designs.outdated import warn_of_outdated
 from clsweep.designs.point import Point
 from clsweep.designs.points import Points
 from clsweep.designs.request import SpaceRequest
-from clsweep.designs.space import MAX_SEARCHED, MAX_SWEPT, points_of
+from clsweep.designs.space import MAX_SEARCHED, MAX_SWEPT, points_of, suited_to
 from clsweep.running.folder import remember
 from clsweep.running.given_arrays import with_files
 from clsweep.running.own_problem import with_own_cases
@@ -33,8 +33,12 @@ class Plan:
         problem: Problem,
         device: str | int | None,
         needs_device: bool = True,
+        runs_here: bool = True,
     ) -> None:
-        """Designs are often generated on a machine without any device: `needs_device` is false."""
+        """Designs are often generated on a machine without any device: `needs_device` is false.
+
+        Unless the sweep `runs_here`, a case is computed only if a design is specialized on it.
+        """
         if not isinstance(space, Space):
             raise RefusalError(f"found the space {space!r}, expected the likes of Space('quick')")
         self.operation = load_operation(str(operation))
@@ -46,6 +50,7 @@ class Plan:
         self.given = with_files(_at_size(problem, self.operation.sizes.get(space.name)), self.out)
         self._generator = Generator(self.operation)
         self._has_written = False
+        self._runs_here = runs_here
         self.device: host.Device | None = None
         excused = () if needs_device or device is not None else (RefusalError,)
         with contextlib.suppress(*excused):
@@ -68,19 +73,23 @@ class Plan:
             None if self.device and only_estimated and not self.device.has_compiler else self.device
         )
 
-    def points(self, for_search: bool = False) -> Points:
-        """A search scores a design on all inputs, so it takes only those that are valid for all."""
+    def points(self, for_search: bool = False, gpu_kind: str | None = None) -> Points:
+        """A search scores a design on all inputs, so it takes only those that are valid for all.
+
+        A suite gives `gpu_kind`, and then gets only those of its variants that suit that kind.
+        """
         space = self._space
         target = space.target or (self.device.target if self.device else "cpu")
         request = SpaceRequest(
             space.name,
             target,
-            tuple(listed(space.variants)),
+            self._variants_for(gpu_kind),
             self.precisions,
             space.knobs,
             None if target in FPGA_TARGETS else self.device,  # Synthesis decides what fits.
             lambda: self._structures if self._has_cases else [],
             on_every_case=for_search,
+            gpu_kind=gpu_kind or (self.device.gpu_kind if self.device else "usual"),
         )
         points = points_of(self.operation, request, MAX_SEARCHED if for_search else MAX_SWEPT)
         for family in points.families if for_search else ():
@@ -103,6 +112,12 @@ class Plan:
         print(f"{len(designs)} designs in {printable(self.out / 'designs')}", file=sys.stderr)
         return designs
 
+    def _variants_for(self, gpu_kind: str | None) -> tuple[str, ...]:
+        named, known = tuple(listed(self._space.variants)), self.operation.variants
+        if gpu_kind is None or not known.keys() >= set(named):
+            return named
+        return tuple(each.name for each in suited_to(gpu_kind, [known[name] for name in named]))
+
     @property
     def _has_cases(self) -> bool:
         operation = self.operation
@@ -113,7 +128,17 @@ class Plan:
 
     @functools.cached_property
     def _structures(self) -> list[Structure]:
-        return host.sound_structures(self.operation.name, self.precisions[0], self.problem.flags())
+        operation = self.operation
+        question = (operation.name, self.precisions[0], self.problem.flags())
+        named = listed(self._space.variants) or operation.variants
+        rules = (each.specialize for name, each in operation.variants.items() if name in named)
+        if (
+            self._runs_here
+            or operation.case_script
+            or any(each and each.operands for each in rules)
+        ):
+            return host.sound_structures(*question)
+        return [case | {"tables": {}} for case in host.features(*question)]
 
 
 def _at_size(problem: Problem, sizes: dict[str, int] | None) -> Problem:

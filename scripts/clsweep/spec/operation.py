@@ -97,11 +97,12 @@ class Variant:
                     f"{error}; a text goes in quotes of its own: \"'text'\""
                 ) from None
 
-    def space(self, name: str, target: str) -> KnobSpace:
-        """A variant that stands in for another may lack that one's space."""
+    def space(self, name: str, target: str, gpu_kind: str = "usual") -> KnobSpace:
+        """NAME_fpga and NAME_intel replace the space NAME on those devices."""
+        # A variant that stands in for another may lack the other's space.
         name = name if name in self.spaces else "default"
-        own = f"{name}_fpga"
-        return self.spaces[own if target in FPGA_TARGETS and own in self.spaces else name]
+        suffix = "fpga" if target in FPGA_TARGETS else "intel" if gpu_kind == "intel" else None
+        return self.spaces.get(f"{name}_{suffix}" if suffix else name, self.spaces[name])
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ import msgspec
 from clsweep.support.errors import RefusalError
 
 Record = dict[str, Any]
+# The GPUs that get different designs. The host decides which kind a device is.
+GPU_KINDS = ("usual", "intel", "warpless")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Device:
     emulated: bool = False
     has_compiler: bool = True  # An FPGA board takes only binaries.
     vector_bytes: int = 64  # Of the widest vector that its compiler uses.
+    gpu_kind: str = "usual"  # One of GPU_KINDS.
     reported_name: str = ""  # As its driver has it, and as earlier releases recorded it.
 
 

@@ -75,6 +75,7 @@ class _Packer:
             "run",
             f"--out={_HERE}/results/parts/{part.folder.name}",
         ]
+        words += [f"--for-gpu-kind={kind}" for kind in part.gpu_kinds]
         words += [f"{_HERE}/{folder}/{design.name}" for design in part.designs]
         return _step([*words, *problem.flags(), *flags, *part.measure.baseline_flags()]) + ' "$@"'
 

@@ -25,6 +25,7 @@ class Part:
     problem: Problem
     measure: Measure
     is_for_fpga: bool
+    gpu_kinds: tuple[str, ...] = ()  # If the problem has other parts, for the other kinds.
 
 
 def generator_flags(suite: Suite, name: str) -> list[str]:
@@ -63,14 +64,16 @@ def require_distinct(studies: Sequence[Study]) -> None:
 
 
 def parts_of(
-    study: Study, matrices: dict[str, Path], out: Path, device: int | None, given: Measure
+    study: Study, matrices: dict[str, Path], out: Path, device: host.Device | None, given: Measure
 ) -> Iterator[Part]:
-    """Without a device, they are for another machine."""
+    """Without a device, they are for another machine, which may have any kind of GPU."""
+    index = device.index if device else None
+    kinds = (device.gpu_kind,) if device else host.GPU_KINDS
     settings = {
         name: value for name, value in study.measure.items() if getattr(given, name) is None
     }
     settings["baselines"] = (*study.measure.get("baselines", ()), *given.baselines)
-    measure = dataclasses.replace(given, device=device, format="none", **settings)
+    measure = dataclasses.replace(given, device=index, format="none", **settings)
     operation = load_operation(study.operation)
     folder = out / "parts" / operation.folder_name
     space = study.space
@@ -78,12 +81,18 @@ def parts_of(
         space = dataclasses.replace(space, precisions=(NO_PRECISION,))  # Not the whole suite's.
     for sized in study.problems:
         problem = dataclasses.replace(sized, inputs=[matrices.get(i, i) for i in study.inputs])
+        kinds_by_designs: dict[tuple[Path, ...], list[str]] = {}
         try:
-            plan = Plan(study.operation, folder, space, problem, device, device is not None)
+            plan = Plan(study.operation, folder, space, problem, index, bool(device), bool(device))
             plan.check_problem()
-            points = plan.points()
-            designs = plan.write(points)
+            for kind in kinds:
+                points = plan.points(gpu_kind=kind)
+                kinds_by_designs.setdefault(tuple(plan.write(points)), []).append(kind)
+                if points[0].target != "gpu":
+                    break
         except RefusalError as error:
             raise study.origin.refusal(None, error) from error
         is_for_fpga = points[0].target in FPGA_TARGETS
-        yield Part(operation.name, designs, folder, plan.problem, measure, is_for_fpga)
+        for designs, own_kinds in kinds_by_designs.items():
+            only = tuple(own_kinds) if len(kinds_by_designs) > 1 else ()
+            yield Part(operation.name, [*designs], folder, plan.problem, measure, is_for_fpga, only)

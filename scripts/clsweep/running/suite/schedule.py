@@ -33,9 +33,7 @@ def run_suite(
     # All is rendered first, so that a mistake in the last study does not show hours later.
     parts = {
         device: [
-            p
-            for each in suite.studies
-            for p in parts_of(each, matrices, out, device.index, measure)
+            p for each in suite.studies for p in parts_of(each, matrices, out, device, measure)
         ]
         for device in devices
     }
