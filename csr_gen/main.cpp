@@ -11,6 +11,7 @@
 #include "csr_gen/streams.hpp"
 #include "sparse/write.hpp"
 #include "support/error.hpp"
+#include "support/outputs.hpp"
 
 namespace clsweep {
 namespace {
@@ -52,6 +53,7 @@ void generate(const Flags& flags) {
   }
   const FileFormat format = format_name ? format_named(*format_name, path) : format_of(path);
   require_room(format, recipe.count);
+  require_replaceable(path, matrix_kind);
 
   std::unique_ptr<MatrixWriter> writer;
   std::string summary;

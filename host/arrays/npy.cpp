@@ -54,8 +54,8 @@ std::string npy_header(std::string_view numpy_type, const Shape& shape) {
   return std::string(npy_magic) + version_and_length + text;
 }
 
-void write_npy(const fs::path& path, const Array& array) {
-  AtomicFile file(path);
+void write_npy(const fs::path& path, const Array& array, const std::string& kind) {
+  AtomicFile file(path, kind);
   // A default Array has no shape, which NumPy would take for one element.
   const bool shapeless = array.shape().empty() && array.bytes().empty();
   file.write(npy_header(native_numpy_type(array.type()), shapeless ? Shape{0} : array.shape()));

@@ -71,6 +71,9 @@ class Contestant {
   /// Says so if it has changed an input or written past the end of a buffer.
   std::optional<std::string> damage() const;
 
+  /// Says so if it can also overwrite its outputs, and then gives other results than from zeros.
+  virtual std::optional<std::string> fault_of_overwriting() { return std::nullopt; }
+
   /// The fields that it gives a record.
   virtual Json facts() const { return facts_; }
 
@@ -95,6 +98,8 @@ class Contestant {
   virtual std::set<std::string> possible_holders_of(const std::string& output) const {
     return {output};
   }
+
+  Buffer& buffer(const std::string& name) const { return *buffers_.at(name); }
 
   ValueKind loaded() const { return loaded_; }
 

@@ -101,6 +101,47 @@ void DesignContestant::prepare() {
   }
 }
 
+std::optional<std::string> DesignContestant::fault_of_overwriting() {
+  if (!design_.can_overwrite()) {
+    return std::nullopt;
+  }
+  const ValueSet& values = problem().values(loaded());
+  const auto apply_with = [&](bool overwrite) {
+    restore();
+    for (const auto& [name, expectation] : values.outputs) {
+      if (const auto start = values.operands.find(name); overwrite) {
+        buffer(name).poison();
+      } else if (start != values.operands.end()) {
+        const auto zeros = std::make_shared<const std::string>(start->second.bytes().size(), '\0');
+        buffer(name).write({start->second.type(), start->second.shape(), *zeros, zeros});
+      }
+    }
+    bindings_.names[overwrite_flag] = std::int64_t{overwrite};
+    bind(loaded());
+    apply(false);
+  };
+  apply_with(true);
+  std::map<std::string, Array> overwritten;
+  for (const auto& [name, expectation] : values.outputs) {
+    const Array view = read(name);
+    const auto copy = std::make_shared<const std::string>(view.bytes());
+    overwritten[name] = {view.type(), view.shape(), *copy, copy};
+  }
+  apply_with(false);
+  for (const auto& [name, expectation] : values.outputs) {
+    const Array added = read(name);
+    const Array expected = visit_elements(added, [&](auto elements) {
+      return is_integer(added.type())
+                 ? added
+                 : Array(std::vector<double>(elements.begin(), elements.end()));
+    });
+    if (const auto fault = compare(name, overwritten[name], {expected, expectation.bounds}).fault) {
+      return fmt::format("with {} = 1, {}", overwrite_flag, *fault);
+    }
+  }
+  return std::nullopt;
+}
+
 Json DesignContestant::facts() const {
   Json facts = Contestant::facts();
   facts["launch"]["steps"] = launcher_->steps();

@@ -30,6 +30,7 @@ class DesignContestant : public Contestant {
                    LaidOutCase laid_out, Shared* shared);
 
   std::optional<double> apply(bool gated) override;
+  std::optional<std::string> fault_of_overwriting() override;
   Json facts() const override;
 
  private:

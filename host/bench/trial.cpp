@@ -16,7 +16,7 @@ void save_outputs(const Contestant& contestant, const fs::path& folder) {
   for (const auto& [name, expectation] : contestant.problem().real.outputs) {
     if (!folder.empty()) {
       write_npy(folder / (name + ".npy"),
-                contestant.read(name).reshaped(expectation.values.shape()));
+                contestant.read(name).reshaped(expectation.values.shape()), saved_kind);
     }
   }
 }
@@ -47,6 +47,10 @@ Json run_trial(Contestant& contestant, const SamplerOptions& options, const Stop
                const fs::path& save_folder) {
   Sampler sampler(contestant, options);
   verify_all(sampler, save_folder);
+  options.on_device(true);
+  if (const std::optional<std::string> fault = contestant.fault_of_overwriting()) {
+    throw WrongResult(*fault, 0, &contestant);
+  }
 
   std::vector<double> device_ms;
   std::vector<double> wall_ms;

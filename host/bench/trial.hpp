@@ -6,6 +6,9 @@
 
 namespace clsweep {
 
+/// The kind of output that --save writes; see support/outputs.hpp.
+inline constexpr const char* saved_kind = "saved";
+
 /// Verifies a contestant on each value set, times it, and verifies it again. Returns the fields of
 /// its record, or throws WrongResult. Unless `save_folder` is empty, the outputs are written there,
 /// right or wrong.

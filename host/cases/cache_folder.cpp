@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "model/json.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
@@ -40,9 +41,14 @@ fs::path cache_folder() {
 void remove_cached_files() {
   for (const char* kind : {"ceilings", "builds"}) {
     std::error_code missing;
-    for (const fs::directory_entry& file : fs::directory_iterator(cache_folder() / kind, missing)) {
-      if (starts_with_hash(file.path().filename().string())) {
-        fs::remove(file);
+    const std::vector<fs::path> files(fs::directory_iterator(cache_folder() / kind, missing), {});
+    for (fs::path file : files) {
+      // Only a description with our checksum shows that it, and the files of its name, are ours.
+      if (file.extension() == ".json" && is_hash(file.stem().string()) &&
+          read_with_checksum(file)) {
+        for (const char* extension : {".bin", ".log", ".json"}) {
+          fs::remove(file.replace_extension(extension));
+        }
       }
     }
   }

@@ -156,7 +156,9 @@ void CaseCache::shrink_to(std::uint64_t bytes) const {
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     std::error_code gone;
-    if (entry.is_directory(gone) && starts_with_hash(entry.path().filename().string())) {
+    // Each of the cache's own entries has had a lock.
+    if (entry.is_directory(gone) && is_hash(entry.path().filename().string()) &&
+        fs::exists(lock_of(entry.path()), gone)) {
       entries.emplace_back(entry.last_write_time(gone), entry.path());
     }
   }

@@ -161,6 +161,11 @@ Json Input::recipe(const std::string& record_name) const {
   if (kind == Kind::matrix) {
     hashes[true_path()] = hash_of_file(path);
   }
+  // The cases of a script lie beside a hash of it, so that an edit withdraws the rows of them all.
+  if (const fs::path script = path.parent_path() / ".script";
+      kind == Kind::ready_case && fs::is_regular_file(script)) {
+    hashes[as_text(resolved(script))] = hash_of_file(script);
+  }
   for (const auto& [operand, file] : operands.files) {
     files[operand] = as_text(resolved(file));
     hashes[as_text(resolved(file))] = hash_of_file(file);

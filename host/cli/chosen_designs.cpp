@@ -20,7 +20,9 @@ std::vector<fs::path> design_folders_in(const fs::path& given) {
   std::vector<fs::path> folders;
   if (fs::is_directory(parent)) {
     std::copy_if(fs::directory_iterator(parent), {}, std::back_inserter(folders),
-                 [](const fs::directory_entry& entry) { return looks_like_design(entry); });
+                 [](const fs::directory_entry& entry) {
+                   return looks_like_design(entry) && !fs::exists(entry.path() / "outdated");
+                 });
   }
   if (folders.empty()) {
     refuse("{}: found {}, expected a design or a folder of designs, as `clsweep generate` makes",

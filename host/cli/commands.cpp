@@ -11,6 +11,7 @@
 #include "results/results_folder.hpp"
 #include "runtime/boards.hpp"
 #include "support/memory.hpp"
+#include "support/outputs.hpp"
 #include "sweep/builds.hpp"
 #include "sweep/retime.hpp"
 
@@ -138,10 +139,13 @@ ExitStatus layout_command(const fs::path& folder, const SweepOptions& options) {
   }
   const Case& problem = entry.cases.front().problem;
   const LaidOutCase laid_out = lay_out(design, problem);
-  for (const Arrays* arrays : {&problem.real.operands, &laid_out.arrays.at(ValueKind::real)}) {
-    for (const auto& [name, array] : *arrays) {
-      write_npy(options.save / (name + ".npy"), array);
-    }
+  Arrays arrays = laid_out.arrays.at(ValueKind::real);
+  arrays.insert(problem.real.operands.begin(), problem.real.operands.end());
+  for (const auto& [name, array] : arrays) {
+    require_replaceable(options.save / (name + ".npy"), "layout");
+  }
+  for (const auto& [name, array] : arrays) {
+    write_npy(options.save / (name + ".npy"), array, "layout");
   }
   Integers dimensions = problem.dimensions;
   dimensions.insert(laid_out.dimensions.begin(), laid_out.dimensions.end());

@@ -10,6 +10,7 @@
 #include "model/synthesis.hpp"
 #include "results/results_folder.hpp"
 #include "sparse/dense.hpp"
+#include "support/outputs.hpp"
 
 namespace clsweep {
 namespace {
@@ -39,6 +40,7 @@ Json description_of(const Design& design) {
   return {{"target", design.target},
           {"source", in_hex(design.source)},
           {"hash", design.hash},
+          {"name_as_version", name_of_version(design.name, design.hash)},
           {"build_options", design.build_options},
           {"launches", launches},
           {"lacks_binary", design.is_for_fpga() && Synthesis(design).identity("hardware").empty()}};
@@ -92,6 +94,24 @@ void convert_to_npy(const std::vector<std::string>& files) {
   write_npy(files[1], read_dense(files[0], ElementType::f64));
 }
 
+/// `place` takes each draft and then its place. `foreign` prints the files that are not
+/// replaceable.
+void apply_to_outputs(const std::vector<std::string>& action_and_kind) {
+  const std::string& action = action_and_kind[0];
+  const std::string& kind = action_and_kind[1];
+  for (std::string file; std::getline(std::cin, file, '\0');) {
+    if (std::string place; action == "place" && std::getline(std::cin, place, '\0')) {
+      put_in_place(file, place, kind);
+    } else if (action == "remove") {
+      remove_output(file, kind);
+    } else if (action == "require") {
+      require_replaceable(file, kind);
+    } else if (!is_replaceable(file, kind)) {
+      print(file + '\0');
+    }
+  }
+}
+
 void print_csv() {
   const Json table = Json::parse(std::cin);
   print(csv_table(table.at("columns"), table.at("rows")));
@@ -132,6 +152,11 @@ void add_queries(CLI::App& app) {
       app, "npy", "Write a dense operand as a .npy file of doubles", convert_to_npy,
       [](CLI::App& command, std::vector<std::string>& files) {
         command.add_option("FROM_AND_TO", files)->required()->expected(2);
+      });
+  add_query<std::vector<std::string>>(
+      app, "outputs", "require, place, remove or list as foreign the files on standard input",
+      apply_to_outputs, [](CLI::App& command, std::vector<std::string>& words) {
+        command.add_option("ACTION_AND_KIND", words)->required()->expected(2);
       });
   app.add_subcommand("csv", "Turn the JSON table on standard input into CSV")->callback(print_csv);
 }

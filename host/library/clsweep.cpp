@@ -2,9 +2,11 @@
 // The C API. It turns C's arguments into the runtime's, and exceptions into a status.
 #include <mutex>
 
+#include "kept_process.hpp"
 #include "runtime/boards.hpp"
 #include "runtime/bound_design.hpp"
 #include "runtime/layouts/features.hpp"
+#include "runtime/product_check.hpp"
 #include "support/arithmetic.hpp"
 
 // It comes last, since runtime/cl.hpp chooses the version of OpenCL.
@@ -28,6 +30,11 @@ template <typename Task>
 clsweep_status status_of_task(Task task) noexcept {
   try {
     try {
+      if (is_forked()) {
+        refuse(
+            "found a child of a process that has used OpenCL, whose driver does not survive a "
+            "fork; start a new program, as Python's start method 'spawn' does");
+      }
       task();
       return CLSWEEP_OK;
     } catch (const cl::Error& error) {
@@ -98,8 +105,11 @@ std::string description_of(const Session& session, const OpenDesign& open) {
     described = {{"role", roles.at(static_cast<std::size_t>(operand.role))},
                  {"type", operand.type ? Json(name_of(*operand.type)) : Json()},
                  {"axes", open.is_built_in ? Json(operand.axes) : Json()}};
-    if (operand.is_structure()) {
+    if (!operand.range.empty()) {
       described["range"] = operand.range;
+    }
+    if (open.design.lengths.contains(operand.name)) {
+      described["length"] = open.design.lengths.at(operand.name);
     }
     if (open.exported_counts.contains(operand.name)) {
       described["exported_count"] = open.exported_counts.at(operand.name);
@@ -112,6 +122,7 @@ std::string description_of(const Session& session, const OpenDesign& open) {
                   {"device", session.info().name},
                   {"alignment", session.alignment()},
                   {"exported_sizes", open.exported_dimensions},
+                  {"specialized_sizes", design.specialized_dimensions},
                   {"operands", operands}});
 }
 
@@ -125,9 +136,31 @@ std::mutex discovery_mutex;
 struct clsweep_kernel {
   clsweep_kernel(clsweep::Session on, const cl::CommandQueue& callers, const char* folder)
       : session(std::move(on)),
+        has_own_queue(callers() == nullptr),
         queue(callers() != nullptr ? callers : session.queue()),
         open(session, folder),
-        description(clsweep::description_of(session, open)) {}
+        description(clsweep::description_of(session, open)) {
+    // This makes PoCL compile now, and not at a launch that the caller does not wait for.
+    if (session.info().is_pocl()) {
+      open.program.getInfo<CL_PROGRAM_BINARY_SIZES>();
+    }
+  }
+
+  /// A driver still starts parts of itself at a first launch, and reads its settings then.
+  template <typename Task>
+  void launching(Task task) {
+    std::optional<clsweep::KeptProcess> process;
+    if (may_compile) {
+      process.emplace();
+    }
+    if (!has_launched && has_own_queue) {
+      const std::lock_guard lock(clsweep::discovery_mutex);
+      clsweep::set_driver_defaults();
+    }
+    task();
+    has_launched = true;
+    may_compile = false;
+  }
 
   clsweep::BoundDesign& problem() const {
     if (!bound) {
@@ -147,12 +180,16 @@ struct clsweep_kernel {
   }
 
   clsweep::Session session;
+  bool has_own_queue;
   cl::CommandQueue queue;
   clsweep::OpenDesign open;
   std::string description;
+  clsweep::Zeroing zeroing{session};
   std::unique_ptr<clsweep::BoundDesign> bound;
-  std::unique_ptr<clsweep::Overwriting> overwriter;  ///< It is built when it is first needed.
-  clsweep::Overwriting* overwriting = nullptr;
+  bool overwrites = false;
+  bool has_launched = false;
+  bool may_compile = true;
+  bool is_checked = false;
 };
 
 using clsweep::Arrays;
@@ -174,6 +211,7 @@ void clsweep_set_driver_defaults() {
 clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_kernel** kernel) {
   return status_of_task([&] {
     *not_null(kernel, "a place for the handle") = nullptr;
+    const clsweep::KeptProcess process;
     const cl::CommandQueue callers(not_null(queue, "a queue"), true);
     *kernel = new clsweep_kernel(clsweep::Session(callers), callers, not_null(folder, "a folder"));
   });
@@ -184,8 +222,9 @@ clsweep_status clsweep_open_on_device(const char* folder, const char* device,
   return status_of_task([&] {
     *not_null(kernel, "a place for the handle") = nullptr;
     const clsweep::Design design = clsweep::load_design(not_null(folder, "a folder"));
+    const clsweep::KeptProcess process;
     std::unique_lock lock(clsweep::discovery_mutex);
-    clsweep_set_driver_defaults();
+    clsweep::set_driver_defaults();
     clsweep::point_to_emulated_board({&design, 1});
     clsweep::Session session(clsweep::choose_device(
         clsweep::list_devices(), device != nullptr ? device : "", design.target));
@@ -195,7 +234,9 @@ clsweep_status clsweep_open_on_device(const char* folder, const char* device,
 }
 
 void clsweep_close(clsweep_kernel* kernel) {
-  delete kernel;
+  if (!clsweep::is_forked()) {
+    delete kernel;
+  }
 }
 
 cl_command_queue clsweep_queue(const clsweep_kernel* kernel) {
@@ -210,10 +251,34 @@ clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, s
                             const clsweep_array* fixed, size_t fixed_count) {
   return status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
-    handle.bound = std::make_unique<clsweep::BoundDesign>(
-        handle.session, handle.open,
-        by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value),
-        by_name<Arrays>(fixed, fixed_count, clsweep::array_of));
+    const auto dimensions = by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value);
+    const auto arrays = by_name<Arrays>(fixed, fixed_count, clsweep::array_of);
+    auto bound = std::make_unique<clsweep::BoundDesign>(handle.session, handle.open, handle.zeroing,
+                                                        dimensions, arrays);
+    const clsweep::Design& design = handle.open.design;
+    if (!handle.is_checked && handle.open.is_built_in && design.operation == "spmv") {
+      handle.launching([&] { clsweep::check_product(*bound, design, dimensions, arrays); });
+      handle.is_checked = dimensions.at("nnz") > 0;
+    }
+    handle.bound = std::move(bound);
+    handle.may_compile = true;
+  });
+}
+
+clsweep_status clsweep_check(const clsweep_kernel* kernel, const clsweep_size* sizes,
+                             size_t size_count, const clsweep_array* indices) {
+  return status_of_task([&] {
+    const clsweep::Array array = clsweep::array_of(*not_null(indices, "an array"));
+    const clsweep::Operand& operand = not_null(kernel, "a handle")->open.operand(indices->name);
+    if (operand.range.empty() || array.type() != clsweep::ElementType::i32 ||
+        (operand.role == clsweep::Operand::Role::starts && array.size() == 0)) {
+      clsweep::refuse("found no indices in {}, expected some of the type i32", operand.name);
+    }
+    auto dimensions = by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value);
+    const bool are_starts = operand.role == clsweep::Operand::Role::starts;
+    dimensions.try_emplace(operand.range,
+                           are_starts ? array.as<std::int32_t>().back() : clsweep::max_index);
+    clsweep::check_structure(operand, array, dimensions);
   });
 }
 
@@ -235,11 +300,8 @@ clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_ty
 clsweep_status clsweep_set_overwrite(clsweep_kernel* kernel, int overwrite) {
   return status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
-    if (overwrite != 0 && !handle.overwriter) {
-      handle.overwriter =
-          std::make_unique<clsweep::Overwriting>(handle.open.overwriting(handle.session));
-    }
-    handle.overwriting = overwrite != 0 ? handle.overwriter.get() : nullptr;
+    handle.may_compile |= overwrite != 0 && !handle.overwrites;  // Zeroing is a kernel too.
+    handle.overwrites = overwrite != 0;
   });
 }
 
@@ -247,7 +309,7 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
                                size_t buffer_count, cl_uint wait_count, const cl_event* wait_list,
                                cl_event* done) {
   return status_of_task([&] {
-    const clsweep_kernel& handle = *not_null(kernel, "a handle");
+    clsweep_kernel& handle = *not_null(kernel, "a handle");
     const auto given = by_name<clsweep::Buffers>(
         buffers, buffer_count,
         [](const clsweep_buffer& each) { return cl::Buffer(each.buffer, true); });
@@ -256,7 +318,8 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
       after.emplace_back(not_null(event, "an event"), true);
     }
     handle.follow_callers_queue();
-    const std::vector<cl::Event> last = handle.problem().enqueue(given, after, handle.overwriting);
+    std::vector<cl::Event> last;
+    handle.launching([&] { last = handle.problem().enqueue(given, after, handle.overwrites); });
     handle.session.queue().flush();
     if (done != nullptr || handle.queue != handle.session.queue()) {
       cl::Event event;
@@ -270,10 +333,11 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
 
 clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count) {
   const clsweep_status status = status_of_task([&] {
-    const clsweep_kernel& handle = *not_null(kernel, "a handle");
-    handle.problem().call(by_name<Arrays>(arrays, count, clsweep::array_of), handle.overwriting);
+    clsweep_kernel& handle = *not_null(kernel, "a handle");
+    const auto given = by_name<Arrays>(arrays, count, clsweep::array_of);
+    handle.launching([&] { handle.problem().call(given, handle.overwrites); });
   });
-  if (status != CLSWEEP_OK && kernel != nullptr) {
+  if (status != CLSWEEP_OK && kernel != nullptr && !clsweep::is_forked()) {
     ::clFinish(kernel->session.queue()());  // What was enqueued must not outlive the arrays.
   }
   return status;

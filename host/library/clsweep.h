@@ -2,7 +2,8 @@
 /* Runs a design of clsweep in your own program. docs/library.md is its manual.
  *
  * No function throws or aborts. One that fails returns a status, and clsweep_error() says why. A
- * handle serves one thread at a time, and separate handles may serve separate threads. */
+ * handle serves one thread at a time, and separate handles may serve separate threads. The
+ * process keeps its signal handlers and its environment. After a fork, the child is refused. */
 #ifndef CLSWEEP_H
 #define CLSWEEP_H
 
@@ -82,9 +83,14 @@ cl_command_queue clsweep_queue(const clsweep_kernel* kernel);
 const char* clsweep_describe(const clsweep_kernel* kernel);
 
 /* Sets the problem: its sizes, and the operands that stay fixed from call to call. It checks their
- * indices and copies them into the design's layout. If it fails, the earlier problem stays. */
+ * indices and copies them into the design's layout. If it fails, the earlier problem stays. The first
+ * time, a design of spmv is also tested against a plain product, and is unsupported if it fails. */
 clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, size_t size_count,
                             const clsweep_array* fixed, size_t fixed_count);
+
+/* Checks one operand's indices as clsweep_bind would, as far as these sizes tell, and binds nothing. */
+clsweep_status clsweep_check(const clsweep_kernel* kernel, const clsweep_size* sizes,
+                             size_t size_count, const clsweep_array* indices);
 
 /* Replaces a fixed operand's values, and keeps the structure. Work that is enqueued ends first. */
 clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values);

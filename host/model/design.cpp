@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/design.hpp"
 
+#include "model/headers.hpp"
 #include "model/json.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -64,7 +65,7 @@ void describe_requirements(Design& design, const Json& description) {
 void describe(Design& design, const Json& description) {
   allow_only(description, {"schema", "operation", "variant", "target", "precision", "knobs",
                            "build_options", "requires", "max_registers", "layouts", "scratch",
-                           "steps", "constraints", "specialized_on", "comment"});
+                           "steps", "constraints", "specialized_on", "lengths", "comment"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
@@ -83,6 +84,7 @@ void describe(Design& design, const Json& description) {
                               expression_from(field<Json>(buffer, "count"))});
   }
   design.steps = steps_in(description);
+  design.lengths = field_or(description, "lengths", design.lengths);
   design.constraints = field_or(description, "constraints", design.constraints);
   const Json specialized = field_or(description, "specialized_on", Json::object());
   allow_only(specialized, {"dimensions", "operands"});
@@ -111,6 +113,15 @@ std::int64_t Design::parts() const {
     refuse("found COMP_U = {}, expected 1 to {}", count, most);
   }
   return count;
+}
+
+bool Design::can_overwrite() const {
+  return std::ranges::any_of(all_of_kind<Launch>(steps),
+                             [](const Launch* launch) { return launch->mentions(overwrite_flag); });
+}
+
+std::string name_of_version(const std::string& name, const std::string& hash) {
+  return fmt::format("{}~{}", name, hash.substr(0, 8));
 }
 
 Scope Design::names(const Integers& dimensions) const {
@@ -164,7 +175,12 @@ Design load_design(const fs::path& folder) {
   });
   design.source = read_file(folder / "kernel.cl");
   design.source_hash = hash_of(design.source);
-  design.hash = hash_of(design.source_hash + description);
+  design.hash_without_headers = hash_of(design.source_hash + description);
+  const Headers headers = headers_of(design.source, design.build_options, design.folder);
+  design.headers_hash = headers.hash;
+  design.lacks_headers = headers.are_incomplete;
+  design.hash = hash_of(design.source_hash + description + headers.hash);
+  design.is_outdated = fs::exists(folder / "outdated");
   if (design.source.starts_with("\xEF\xBB\xBF")) {
     design.source.erase(0, 3);  // Windows editors add a byte order mark, which compilers reject.
   }

@@ -17,6 +17,9 @@ namespace clsweep {
 
 inline constexpr std::array common_knobs{"BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH"};
 
+/// An argument that the host gives: 1 for y = A x, and 0 for y += A x.
+inline constexpr const char* overwrite_flag = "clsweep_overwrite";
+
 struct LayoutUse {
   std::string name;
   std::map<std::string, Expression> parameters;
@@ -66,7 +69,13 @@ struct Design {
   std::map<std::string, std::string> specialized_operands;  ///< The hash of each one's elements.
   std::string source;
   std::string source_hash;
-  std::string hash;  ///< Of both files as they are on disk.
+  std::string hash;  ///< Of both files as they are on disk, and of the headers.
+  std::string hash_without_headers;
+  std::string headers_hash;    ///< Of the files that the source includes. Empty if there are none.
+  bool lacks_headers = false;  ///< Whether it includes a file that cannot be found from here.
+  bool is_outdated = false;    ///< Whether the operation that it was generated from has changed.
+  /// The elements of each operand of a user's operation, where op.toml states them.
+  std::map<std::string, Expression> lengths;
   std::optional<LibrarySetUp> library;
 
   /// COMP_U. Refuses one out of range.
@@ -75,11 +84,17 @@ struct Design {
   /// What its expressions may name anywhere: the knobs, the dimensions, and `real_bytes`.
   Scope names(const Integers& dimensions) const;
 
+  /// Whether its kernels take `overwrite_flag`, and then ignore what their outputs hold.
+  bool can_overwrite() const;
+
   bool is_for_fpga() const { return target == "intel-fpga" || target == "amd-fpga"; }
 };
 
 /// Refuses a folder that holds no valid design, naming the file and the field.
 Design load_design(const fs::path& folder);
+
+/// The name under which a merge keeps a design whose own name is another version's.
+std::string name_of_version(const std::string& name, const std::string& hash);
 
 Design design_of(const LibrarySetUp& library, const std::string& operation, ElementType precision);
 

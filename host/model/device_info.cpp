@@ -28,8 +28,8 @@ bool matches(const DeviceInfo& device, const std::string& choice) {
 #define DEVICE_FIELDS                                                                             \
   index, ordinal, type, name, driver, platform, platform_version, environment, has_f64, emulated, \
       compute_units, max_group_size, local_bytes, cache_bytes, max_buffer_bytes, memory_bytes,    \
-      vector_bytes, compute_capability, vendor_id, is_rocm, has_warp_sub_groups, reported_name,   \
-      address
+      vector_bytes, compute_capability, vendor_id, is_rocm, has_warp_sub_groups, least_sub_group, \
+      reported_name, address
 
 // The library's one-line macro serves only its unordered JSON type, so its parts are used.
 void to_json(Json& nlohmann_json_j, const DeviceInfo& nlohmann_json_t) {
@@ -53,6 +53,9 @@ DeviceInfo DeviceInfo::as_reported() const {
 std::string DeviceInfo::gpu_kind() const {
   if (is_gpu() && !has_ptx_warps() && !is_rocm && !has_warp_sub_groups) {
     return "warpless";
+  }
+  if (is_gpu() && is_rocm) {
+    return "amd";
   }
   return is_gpu() && is_intel() ? "intel" : "usual";
 }

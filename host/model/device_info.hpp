@@ -35,6 +35,7 @@ struct DeviceInfo {
   bool is_rocm = false;            ///< Whether AMD's own runtime and LLVM serve this GPU.
   /// Whether it has the standard shuffles and ballots, on sub-groups that are made of whole warps.
   bool has_warp_sub_groups = false;
+  std::uint64_t least_sub_group = 0;  ///< Known only where a kernel can choose the size.
 
   /// Changes whenever a binary or a measurement of this device no longer holds.
   std::string fingerprint() const;
@@ -54,7 +55,7 @@ struct DeviceInfo {
   bool is_gpu() const { return type == "gpu" && !emulated; }
 
   /// What decides which GPU designs suit it: `warpless` if it exchanges values between lanes only
-  /// through local memory, `intel` if a warp has few registers, and otherwise `usual`.
+  /// through local memory, `amd` or `intel` for those vendors' registers, and otherwise `usual`.
   std::string gpu_kind() const;
 
   /// The target whose designs suit it.

@@ -74,6 +74,12 @@ std::string bench_of(const Json& record) {
   return fields_of(record, {"device", "device_index", "cache", "emulated"}) + origin_of(record);
 }
 
+bool lacks_gate(const Json& record) {
+  // Every design's record has counted its launches since the host has had the gate.
+  return record.contains("time_ms") && !record.contains("launches") && !is_library(record) &&
+         field_or<std::string>(record, "device_type", "") == "gpu" && !record.contains("emulated");
+}
+
 Json dimensions_of(const Json& record) {
   std::map<std::string, Json> dimensions;
   for (const auto& [key, value] : record.items()) {

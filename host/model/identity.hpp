@@ -42,6 +42,9 @@ inline bool is_library(const Json& record) {
   return record.contains("library");
 }
 
+/// Whether a design was timed on a GPU without the gate, which adds some microseconds.
+bool lacks_gate(const Json& record);
+
 /// The case's dimensions, by their names in `--size`.
 Json dimensions_of(const Json& record);
 

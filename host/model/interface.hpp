@@ -24,7 +24,7 @@ struct Operand {
   std::string name;
   Role role = Role::input;
   std::vector<Expression> axes{};  ///< Empty if its length is unknown.
-  std::string range{};
+  std::string range{};  ///< An input may have one too, if it is an index that a call may change.
   std::optional<ElementType> type{};
 
   bool is_structure() const { return role == Role::indices || role == Role::starts; }

@@ -48,9 +48,9 @@ std::pair<Vector3, double> normal_of(const Vector3& a, const Vector3& b, Element
   if (bound >= 1) {  // Rounding decides whether such sides are parallel.
     return {normal, std::numeric_limits<double>::infinity()};
   }
-  if (2 * sides * sides > precision.largest ||
-      length * length < precision.smallest_normal / precision.unit_roundoff) {
-    refuse("V: found a cross product of the length {:g}, whose square {} cannot hold; scale V",
+  if (8 * sides > precision.largest ||
+      length < precision.smallest_normal / precision.unit_roundoff) {
+    refuse("V: found a cross product of the length {:g}, which {} cannot hold; scale V",
            static_cast<double>(length), name_of(type));
   }
   return {normal, bound};

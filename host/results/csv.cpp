@@ -75,7 +75,10 @@ constexpr std::array other_fields{"schema",
                                   "attempt",
                                   "features",
                                   "host_clock",
-                                  "speedup_by"};
+                                  "speedup_by",
+                                  "device_setup",
+                                  "compute_units",
+                                  "gate_gap_ms"};
 
 bool is_upper_case(std::string_view name) {
   return std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
@@ -143,6 +146,9 @@ std::vector<std::string> CsvColumns::names() const {
   };
   append(design_columns, common_knobs, knobs_, input_columns, sizes_, result_columns, area_columns,
          further_columns);
+  if (has_device_setup_) {
+    all.emplace_back("device_setup");
+  }
   return all;
 }
 

@@ -20,6 +20,9 @@ class CsvColumns {
  public:
   void add_knob(const std::string& knob);
 
+  /// The column `device_setup` is there only where it tells rows apart.
+  void add_device_setup() { has_device_setup_ = true; }
+
   /// Adds the record's knobs and sizes.
   void add_those_of(const Json& record);
 
@@ -30,6 +33,7 @@ class CsvColumns {
  private:
   std::set<std::string> knobs_;
   std::set<std::string> sizes_;
+  bool has_device_setup_ = false;
 };
 
 /// The columns that name a design. `knob_columns` lists its knobs that are not in upper case.

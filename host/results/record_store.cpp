@@ -43,7 +43,7 @@ StoredFiles::StoredFiles(fs::path root) : folder(std::move(root)) {
     const fs::path& file = entry->path();
     if (entry->is_directory() && fs::exists(file / "design.json")) {
       entry.disable_recursion_pending();
-    } else if (file.extension() != ".json" || !starts_with_hash(file.filename().string())) {
+    } else if (file.extension() != ".json" || !is_hash(file.filename().string().substr(0, 32))) {
       continue;
     } else if (file.stem().has_extension()) {
       records.push_back(file);
@@ -99,7 +99,7 @@ SharedRecord RecordStore::find(const std::string& key) const {
 
 SharedRecord RecordStore::add(Json record) {
   const auto key = field<std::string>(record, "key");
-  if (key.size() != 32 || !starts_with_hash(key)) {  // It becomes a file's name.
+  if (!is_hash(key)) {  // It becomes a file's name.
     refuse("found a record with the key '{}', expected a hash", key);
   }
   const std::string origin = origin_of(record);
@@ -110,7 +110,7 @@ SharedRecord RecordStore::add(Json record) {
   return remember(std::move(record));
 }
 
-std::size_t RecordStore::merge(const StoredFiles& source) {
+std::size_t RecordStore::merge(const StoredFiles& source, const VersionNamer& name_for) {
   std::vector<SharedRecord> found;
   for (const fs::path& file : source.records) {
     if (std::optional<Json> record = read_with_checksum(file);
@@ -124,8 +124,20 @@ std::size_t RecordStore::merge(const StoredFiles& source) {
       found.push_back(std::make_shared<const Json>(std::move(*record)));
     }
   }
+  found = by_last_use(found);
+  // Only a design's latest version has rows in the source.
+  std::map<std::string, std::string> latest_hashes;
+  for (const SharedRecord& record : found) {
+    latest_hashes[(*record)["design"]] = (*record)["design_hash"];
+  }
   std::size_t added = 0;
-  for (const SharedRecord& record : by_last_use(found)) {
+  for (SharedRecord record : found) {
+    if (const auto name = field<std::string>(*record, "design");
+        !is_library(*record) && latest_hashes[name] == (*record)["design_hash"]) {
+      Json named = *record;
+      named["design"] = name_for(name, latest_hashes[name]);
+      record = std::make_shared<const Json>(std::move(named));
+    }
     const auto known = latest_.find(field<std::string>(*record, "key"));
     const std::string origin = origin_of(*record);
     const bool is_outdated = known != latest_.end() && known->second.contains(origin) &&

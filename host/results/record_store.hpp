@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -9,6 +10,9 @@
 #include "results/rows.hpp"
 
 namespace clsweep {
+
+/// The name that a design of this name and hash has in the folder that takes its records in.
+using VersionNamer = std::function<std::string(const std::string& name, const std::string& hash)>;
 
 enum class Access { read, write };
 
@@ -42,7 +46,7 @@ class RecordStore {
   SharedRecord add(Json record);
 
   /// Copies the records that are not here yet, and returns how many.
-  std::size_t merge(const StoredFiles& source);
+  std::size_t merge(const StoredFiles& source, const VersionNamer& name_for);
 
  private:
   SharedRecord remember(Json record);

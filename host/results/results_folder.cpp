@@ -7,16 +7,22 @@
 #include "model/status.hpp"
 #include "model/synthesis.hpp"
 #include "results/ranks.hpp"
+#include "support/outputs.hpp"
 
 namespace clsweep {
 namespace {
 
+constexpr const char* table_kind = "results";
 constexpr double negligible_s = 0.005;
 constexpr double work_per_csv = 20;  // Times what writing the file costs.
 
 std::optional<FileLock> lock_folder(const fs::path& folder, Access access) {
   if (access == Access::read) {
     return std::nullopt;
+  }
+  // In a sweep's own folder an edited table is set aside. Any other folder is somebody else's.
+  if (!fs::exists(folder / "records")) {
+    require_replaceable(folder / "results.csv", table_kind);
   }
   fs::create_directories(folder / "records");
   return FileLock(folder / ".lock", LockMode::exclusive, "another sweep into " + folder.string());
@@ -56,7 +62,9 @@ ResultsFolder::ResultsFolder(fs::path folder, Access access, const std::vector<D
 void ResultsFolder::learn(const Design& design) {
   const Synthesis synthesis(design);
   KnownDesign& entry =
-      designs_[design.name] = {design.hash,
+      designs_[design.name] = {design.lacks_headers ? std::nullopt : std::optional(design.hash),
+                               design.hash_without_headers,
+                               design.is_outdated,
                                design.is_for_fpga() ? std::optional(design) : std::nullopt,
                                synthesis.area(),
                                false,
@@ -89,9 +97,10 @@ void ResultsFolder::show_latest() {
   for (const SharedRecord& record : records_.latest()) {
     const KnownDesign& design = known(field<std::string>(*record, "design"));
     const bool supported = !design.for_fpga || Synthesis(*design.for_fpga).supports(*record);
-    const bool unchanged = !design.hash || *design.hash == (*record)["design_hash"];
+    const bool unchanged =
+        !design.is_outdated && design.ran_as(field<std::string>(*record, "design_hash"));
     has_rows[field<std::string>(*record, "design")] |= unchanged;
-    if (!design.hash || (unchanged && supported)) {
+    if (unchanged && supported) {
       show(record);
     }
   }
@@ -109,7 +118,11 @@ std::size_t ResultsFolder::show(const SharedRecord& record) {
     design.synthesis_row = nullptr;
   }
   columns_.add_those_of(*record);
-  return rows_.add(record);
+  const std::size_t withdrawn = rows_.add(record);
+  if (rows_.set_ups().vary()) {
+    columns_.add_device_setup();
+  }
+  return withdrawn;
 }
 
 /// Keeps the other paths that lead to the same problem, as long as their files exist.
@@ -149,10 +162,11 @@ SharedRecord ResultsFolder::reuse(const SharedRecord& record, const Json& proven
       !is_own || std::ranges::any_of(rows_.recipes_of(*record), [&](const Json& recipe) {
         return sources_of(*record, recipe) == asked;
       });
-  if (rows_.shows(*record) && is_known) {
+  if (rows_.shows(*record) && is_known && (*record)["design"] == provenance["design"]) {
     return record;
   }
   Json again = *record;
+  again["design"] = provenance["design"];  // A merge may have named it as another version.
   if (is_own) {
     again["recipe_added_later"] = field_or(again, "recipe_added_later", !again.contains("recipe"));
     again.update(provenance);
@@ -167,8 +181,20 @@ void ResultsFolder::merge(const std::vector<StoredFiles>& sources) {
                                  [&](const SharedRecord& record) { return !rows_.shows(*record); });
   };
   const auto left_out_before = left_out();
+  std::map<std::string, std::string> versions;  // The hash of each design that has rows here.
+  for (const Json* record : rows_.records()) {
+    versions[(*record)["design"]] = (*record)["design_hash"];
+  }
   for (const StoredFiles& source : sources) {
-    note("{}: {} new records", source.folder.string(), records_.merge(source));
+    // A shard's or a job's folder has this folder's designs, as they were at the time.
+    const bool is_a_part = !fs::proximate(source.folder, folder_).string().starts_with("..");
+    const auto name_for = [&](const std::string& name, const std::string& hash) {
+      const KnownDesign& own = known(name);
+      const bool is_another =
+          own.hash ? !own.ran_as(hash) : versions.try_emplace(name, hash).first->second != hash;
+      return is_another && !is_a_part ? name_of_version(name, hash) : name;
+    };
+    note("{}: {} new records", source.folder.string(), records_.merge(source, name_for));
     for (const fs::path& final : source.finals) {
       if (const fs::path copy = folder_ / "finals" / final.filename(); !fs::exists(copy)) {
         write_file(copy, read_file(final));
@@ -180,8 +206,8 @@ void ResultsFolder::merge(const std::vector<StoredFiles>& sources) {
   if (const auto count = left_out() - left_out_before; count > 0) {
     note(
         "{} records have no row, and stay in records/: a later sweep found other content in their "
-        "files or ran them again, or their design is not the one in {}",
-        count, (folder_ / "designs").string());
+        "files or ran them again, or their design was edited afterwards",
+        count);
   }
 }
 
@@ -229,7 +255,7 @@ void ResultsFolder::each_row(const std::vector<const Json*>& records,
 void ResultsFolder::each_row(const std::function<void(Json)>& take) const {
   each_row(rows_.records(), take);
   for (const auto& [name, design] : designs_) {
-    if (!design.synthesis_row.is_null()) {
+    if (!design.synthesis_row.is_null() && !design.is_outdated) {
       take(design.synthesis_row);
     }
   }
@@ -239,7 +265,7 @@ void ResultsFolder::write_csv() {
   const Stopwatch cost;
   std::string text = columns_.header();
   each_row([&](const Json& row) { text += columns_.row(row); });
-  write_file(folder_ / "results.csv", text);
+  write_file(folder_ / "results.csv", text, table_kind);
   csv_cost_s_ = cost.seconds();
   since_csv_ = {};
 }

@@ -66,11 +66,17 @@ class ResultsFolder {
  private:
   // NOLINTNEXTLINE(bugprone-exception-escape): the check misreads Json's move.
   struct KnownDesign {
-    std::optional<std::string> hash;  ///< Nothing if it is not in the folder.
-    std::optional<Design> for_fpga;   ///< To ask what its synthesis still supports.
+    std::optional<std::string> hash;   ///< Nothing if the design or a header of it is not here.
+    std::string hash_without_headers;  ///< The hash that stored records of the design may have.
+    bool is_outdated = false;
+    std::optional<Design> for_fpga;  ///< To ask what its synthesis still supports.
     Json area = Json::object();
     bool failed_synthesis = false;
     Json synthesis_row;  ///< Null if there is none, or once a record says as much.
+
+    bool ran_as(const std::string& recorded) const {
+      return !hash || recorded == hash || recorded == hash_without_headers;
+    }
   };
 
   void add_other_recipes(Json& record) const;

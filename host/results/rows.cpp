@@ -11,10 +11,6 @@
 namespace clsweep {
 namespace {
 
-std::string row_of(const Json& record) {
-  return to_text(record["design"]) + bench_of(record);
-}
-
 /// Oldest first. A record of an earlier release has one that is null.
 std::vector<Json> recipes_in(const Json& record) {
   auto recipes = field_or(record, "other_recipes", std::vector<Json>());
@@ -27,15 +23,15 @@ bool is_ready_case(const Json& record) {
   return record.contains("recipe") ? record["recipe"]["kind"] == "case" : !record.contains("nnz");
 }
 
-/// Another machine's NumPy may make the same case with other last bits.
-bool are_the_same_ready_case(const Json& one, const Json& other) {
-  return is_ready_case(one) && is_ready_case(other) && one["precision"] == other["precision"] &&
-         dimensions_of(one) == dimensions_of(other);
-}
-
 }  // namespace
 
+std::string Rows::row_of(const Json& record) const {
+  return fmt::format("{}{} {}", to_text(record["design"]), bench_of(record),
+                     set_ups_.number_of(record));
+}
+
 std::size_t Rows::add(SharedRecord record) {
+  set_ups_.add(*record);
   Problem& problem = problem_for(*record);
   std::set<Problem*> affected{&problem};
   const auto measured_at = field<std::string>(*record, "measured_at");
@@ -110,14 +106,8 @@ Rows::Problem& Rows::problem_for(const Json& record) {
   const std::string content = content_of(record);
   Problem*& problem = by_content_[content];
   if (problem == nullptr) {
-    std::vector<Problem*>& family = families_[family_of(record)];
-    const auto twin = std::ranges::find_if(family, [&](const Problem* other) {
-      return !other->shown.empty() && !other->latest.contains(origin_of(record)) &&
-             are_the_same_ready_case(*other->latest.begin()->second, record);
-    });
-    problem = twin != family.end() ? *twin
-                                   : family.emplace_back(&problems_.emplace_back(Problem{
-                                         hash_of(content), family_of(record), {}, {}, {}, ""}));
+    problem = families_[family_of(record)].emplace_back(
+        &problems_.emplace_back(Problem{hash_of(content), family_of(record), {}, {}, {}, ""}));
   }
   return *problem;
 }
@@ -152,10 +142,12 @@ std::vector<const Json*> Rows::records() const {
 
 Contest Rows::contest_of(const Json& record) const {
   std::map<std::size_t, const Json*> rivals;
+  const std::size_t set_up = set_ups_.number_of(record);
   for (const auto& [row, place] : problem_of(record).rows) {
     const Json& other = *records_[place];
     if (is_ranked(record) && is_ranked(other) && other["device"] == record["device"] &&
-        other["cache"] == record["cache"] && is_shown(other)) {
+        other["cache"] == record["cache"] && set_ups_.number_of(other) == set_up &&
+        is_shown(other)) {
       rivals[place] = &other;
     }
   }

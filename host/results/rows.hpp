@@ -10,13 +10,14 @@
 #include <vector>
 
 #include "model/json.hpp"
+#include "results/set_ups.hpp"
 
 namespace clsweep {
 
 using SharedRecord = std::shared_ptr<const Json>;
 
-/// The sound rows of one problem on one model of device in one cache mode, which are ranked
-/// together.
+/// The sound rows of one problem on one set-up of a model of device in one cache mode, which
+/// are ranked together.
 using Contest = std::vector<const Json*>;
 
 /// Which records are shown: the latest for each design, problem and bench. A problem is an input's
@@ -38,6 +39,8 @@ class Rows {
   Contest contest_of(const Json& record) const;
   const std::string& label_of(const Json& record) const;
   const std::string& problem_id_of(const Json& record) const { return problem_of(record).id; }
+
+  const DeviceSetUps& set_ups() const { return set_ups_; }
 
   /// The recipes that still lead to a record's problem on the folder's own machine.
   std::vector<Json> recipes_of(const Json& record) const;
@@ -63,6 +66,7 @@ class Rows {
     std::set<Problem*> problems;
   };
 
+  std::string row_of(const Json& record) const;
   const Problem& problem_of(const Json& record) const;
   Problem& problem_for(const Json& record);
   bool is_shown(const Json& record) const;
@@ -70,6 +74,7 @@ class Rows {
   std::size_t update_shown(Problem& problem);
   Json example_of(const Problem& problem) const;
 
+  DeviceSetUps set_ups_;
   std::vector<SharedRecord> records_;
   std::deque<Problem> problems_;
   std::map<std::string, Problem*> by_content_;

@@ -13,6 +13,9 @@ Json unranked_row(const Rows& rows, const Json& record, const Evidence& evidence
               {"input_name", plain_name_of(record)},
               {"problem", rows.problem_id_of(record)},
               {"kind", is_library(record) ? "library" : "design"}});
+  if (const std::string set_up = rows.set_ups().label_of(record); !set_up.empty()) {
+    row["device_setup"] = set_up;
+  }
   // Only a vendor's binary runs on an FPGA.
   if (is_ranked(record) && field_or<std::string>(record, "target", "").ends_with("fpga") &&
       !record.contains("binary_hash")) {

@@ -43,9 +43,9 @@ void refuse_aliases(const OpenDesign& open, const Map& given, Overlap share_memo
 
 }  // namespace
 
-BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integers dimensions,
-                         const Arrays& fixed)
-    : session_(session), open_(open), dimensions_(std::move(dimensions)) {
+BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing& zeroing,
+                         Integers dimensions, const Arrays& fixed)
+    : session_(session), open_(open), zeroing_(zeroing), dimensions_(std::move(dimensions)) {
   const Design& design = open.design;
   dimensions_.insert(open.exported_dimensions.begin(), open.exported_dimensions.end());
   check_names(fixed);
@@ -95,9 +95,9 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Integer
     DeviceArrays stand_ins;
     for (const auto& [name, count] : counts_) {
       const ElementType type = open.operand(name).type.value_or(design.precision);
-      stand_ins[name] = {new_buffer(session, name, 1), count.value_or(0) * size_of(type)};
+      stand_ins[name] = {new_buffer(session, name, 1), count * size_of(type)};
     }
-    bind_launches(open.program, stand_ins);
+    bind_launches(stand_ins);
   }
   if (!session.shares_memory()) {
     for (const auto& [name, fill] : fillers) {
@@ -146,8 +146,11 @@ void BoundDesign::check(const Operand& operand, const Array& array) const {
     refuse("found {} in {}, expected {}", name_of(array.type()), operand.name,
            name_of(operand.type.value_or(ElementType::none)));
   }
-  if (const auto count = counts_.at(operand.name); count && array.size() != count) {
-    refuse("found {} elements in {}, expected {}", array.size(), operand.name, *count);
+  if (const std::size_t count = counts_.at(operand.name); array.size() != count) {
+    refuse("found {} elements in {}, expected {}", array.size(), operand.name, count);
+  }
+  if (!operand.range.empty()) {
+    check_structure(operand, array, dimensions_);
   }
 }
 
@@ -165,9 +168,6 @@ void BoundDesign::check_fixed(const Arrays& fixed) const {
   for (const Operand& operand : open_.interface) {
     if (operand.is_always_fixed() && !fixed.contains(operand.name)) {
       refuse("found no {}, expected it among the fixed operands", operand.name);
-    }
-    if (operand.is_structure()) {
-      check_structure(operand, fixed.at(operand.name), dimensions_);
     }
   }
 }
@@ -218,6 +218,7 @@ void BoundDesign::update(const std::string& name, const Array& values) {
     launcher_.reset();
     return;
   }
+  check(open_.operand(name), values);
   if (bindings_.arrays.contains(name)) {
     write(name, as_it_is(values));
   }
@@ -255,7 +256,7 @@ DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
   for (const auto& [name, buffer] : given) {
     const Operand& operand = open_.operand(name);
     check_is_open(operand);
-    const std::optional<std::size_t> count = counts_.at(name);
+    const std::size_t count = counts_.at(name);
     if (buffer() == nullptr && count == 0) {  // OpenCL has no empty buffer.
       arrays[name] = {new_buffer(session_, name, 0), 0};
       continue;
@@ -264,7 +265,7 @@ DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
       refuse("found {} null or in another context, expected a buffer in the queue's", name);
     }
     const std::size_t found = buffer.getInfo<CL_MEM_SIZE>();
-    const std::size_t bytes = count && operand.type ? *count * size_of(*operand.type) : found;
+    const std::size_t bytes = operand.type ? count * size_of(*operand.type) : found;
     if (found < bytes) {
       refuse("found {} bytes in {}, expected at least {}", found, name, bytes);
     }
@@ -284,31 +285,40 @@ DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
   return arrays;
 }
 
-void BoundDesign::bind_launches(const cl::Program& program, const DeviceArrays& given) {
+void BoundDesign::bind_launches(const DeviceArrays& given) {
   Bindings all = bindings_;
   all.arrays.insert(given.begin(), given.end());
-  launcher_ = std::make_unique<Launcher>(session_, open_.design, program, std::move(all));
+  launcher_ = std::make_unique<Launcher>(session_, open_.design, open_.program, std::move(all));
 }
 
 std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl::Event> after,
-                                            Overwriting* overwriting) {
+                                            bool overwrite) {
   DeviceArrays arrays = arrays_of(given);
-  const cl::Program* clearing = std::get_if<cl::Program>(overwriting);
-  const cl::Program& program = clearing != nullptr ? *clearing : open_.program;
-  if (launcher_ && launcher_->program() == program) {
+  for (const auto& [name, array] : arrays) {
+    if (const Operand& operand = open_.operand(name); !operand.range.empty()) {
+      std::vector<std::int32_t> indices(counts_.at(name));
+      session_.queue().enqueueReadBuffer(array.buffer, CL_TRUE, 0, array.bytes, indices.data(),
+                                         &after);
+      check(operand, Array(std::move(indices)));
+    }
+  }
+  // Kernels that overwrite by themselves save a pass over the memory.
+  const bool kernels_overwrite = overwrite && open_.design.can_overwrite();
+  if (std::exchange(kernels_overwrite_, kernels_overwrite) == kernels_overwrite && launcher_) {
     launcher_->replace(arrays);
   } else {
-    bind_launches(program, arrays);
+    launcher_.reset();
+    bindings_.names[overwrite_flag] = std::int64_t{kernels_overwrite};
+    bind_launches(arrays);
   }
-  Zeroing* zeroing = std::get_if<Zeroing>(overwriting);
   // With no term to add up, a design need not write its output at all.
   const bool has_no_terms =
       open_.is_built_in &&
       std::ranges::any_of(dimensions_, [](const auto& size) { return size.second == 0; });
   for (const auto& [name, array] : arrays) {
     const Operand::Role role = open_.operand(name).role;
-    if (array.bytes > 0 && role == Operand::Role::updated && zeroing != nullptr) {
-      after = {zeroing->enqueue(array.buffer, array.bytes, after)};
+    if (array.bytes > 0 && role == Operand::Role::updated && overwrite && !kernels_overwrite) {
+      after = {zeroing_.enqueue(array.buffer, array.bytes, after)};
     } else if (array.bytes > 0 && role == Operand::Role::output && has_no_terms) {
       after = {enqueue_fill(session_.queue(), array.buffer,
                             zero_pattern(session_.info(), array.bytes), 0, array.bytes, after)};
@@ -352,7 +362,7 @@ cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
   return staged.buffer;
 }
 
-void BoundDesign::call(const Arrays& given, Overwriting* overwriting) {
+void BoundDesign::call(const Arrays& given, bool overwrite) {
   Buffers buffers;
   for (const auto& [name, array] : given) {
     const Operand& operand = open_.operand(name);
@@ -370,13 +380,13 @@ void BoundDesign::call(const Arrays& given, Overwriting* overwriting) {
   for (const auto& [name, array] : given) {
     const Operand::Role role = open_.operand(name).role;
     const bool is_read =
-        role == Operand::Role::updated ? overwriting == nullptr : role != Operand::Role::output;
+        role == Operand::Role::updated ? !overwrite : role != Operand::Role::output;
     if (is_read && is_staged(name) && array.size() > 0) {
       queue.enqueueWriteBuffer(buffers.at(name), CL_FALSE, 0, array.bytes().size(),
                                array.bytes().data());
     }
   }
-  const std::vector<cl::Event> done = enqueue(buffers, {}, overwriting);
+  const std::vector<cl::Event> done = enqueue(buffers, {}, overwrite);
   for (const auto& [name, array] : given) {
     const cl::Buffer& buffer = buffers.at(name);
     const std::size_t bytes = array.bytes().size();

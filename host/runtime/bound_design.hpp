@@ -16,7 +16,7 @@ using Buffers = std::map<std::string, cl::Buffer>;
 class BoundDesign {
  public:
   /// It keeps nothing of `fixed`, which must have the indices and the coefficients.
-  BoundDesign(const Session& session, const OpenDesign& open, Integers dimensions,
+  BoundDesign(const Session& session, const OpenDesign& open, Zeroing& zeroing, Integers dimensions,
               const Arrays& fixed);
 
   /// Gives a fixed operand or a scalar new values, once the queue's earlier work is done.
@@ -26,12 +26,13 @@ class BoundDesign {
   void read(const std::string& name, const Array& room) const;
 
   /// Enqueues one application on a buffer for each operand that is not fixed, and returns the
-  /// events at which it is done. Without `overwriting`, it adds to the operands that it updates.
+  /// events at which it is done. Unless it is to `overwrite`, it adds to the operands that it
+  /// updates.
   std::vector<cl::Event> enqueue(const Buffers& given, std::vector<cl::Event> after,
-                                 Overwriting* overwriting);
+                                 bool overwrite);
 
   /// The same on arrays of the host's, whose outputs it writes to. It waits for them.
-  void call(const Arrays& given, Overwriting* overwriting);
+  void call(const Arrays& given, bool overwrite);
 
  private:
   void check_names(const Arrays& fixed) const;
@@ -44,17 +45,19 @@ class BoundDesign {
   DeviceArrays arrays_of(const Buffers& given) const;
   cl::Buffer buffer_for(const Operand& operand, const Array& array);
   bool is_passed(const std::string& name) const;
-  void bind_launches(const cl::Program& program, const DeviceArrays& given);
+  void bind_launches(const DeviceArrays& given);
 
   const Session& session_;
   const OpenDesign& open_;
+  Zeroing& zeroing_;
   Integers dimensions_;
-  std::map<std::string, std::optional<std::size_t>> counts_;
+  std::map<std::string, std::size_t> counts_;
   std::map<std::string, std::pair<ElementType, std::size_t>> fixed_;
   std::map<std::string, Reordering> reorderings_;
   Bindings bindings_;     ///< Without the operands that are not fixed.
   DeviceArrays staging_;  ///< For arrays of the host's that the device cannot use in place.
   std::unique_ptr<Launcher> launcher_;
+  bool kernels_overwrite_ = false;  ///< As the launcher has it.
 };
 
 }  // namespace clsweep

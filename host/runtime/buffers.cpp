@@ -101,17 +101,14 @@ cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t
   return buffer_over(session, memory, bytes);
 }
 
-Zeroing::Zeroing(const Session& session) : session_(session) {
-  if (session.shares_memory()) {
-    kernel_ = cl::Kernel(session.build_own(zeroing_source), "zero");
-  }
-}
-
 cl::Event Zeroing::enqueue(const cl::Buffer& buffer, std::size_t bytes,
                            const std::vector<cl::Event>& after) {
-  if (kernel_() == nullptr || bytes <= zeroed_by_an_item) {
+  if (!session_.shares_memory() || bytes <= zeroed_by_an_item) {
     return enqueue_fill(session_.queue(), buffer, zero_pattern(session_.info(), bytes), 0, bytes,
                         after);
+  }
+  if (kernel_() == nullptr) {
+    kernel_ = cl::Kernel(session_.build_own(zeroing_source), "zero");
   }
   cl::Event event;
   kernel_.setArg(0, buffer);

@@ -62,7 +62,7 @@ cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t
 /// Fills buffers with zeros. A CPU's driver would do that on one core.
 class Zeroing {
  public:
-  explicit Zeroing(const Session& session);
+  explicit Zeroing(const Session& session) : session_(session) {}
 
   cl::Event enqueue(const cl::Buffer& buffer, std::size_t bytes,
                     const std::vector<cl::Event>& after);

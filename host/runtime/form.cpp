@@ -68,6 +68,13 @@ std::string build_options_for(const Design& design, const DeviceInfo& device) {
   } else if (form == Form::amdgcn) {
     add(fmt::format("-D{}", macro_of(form)));
   }
+  if (device.is_gpu() && device.least_sub_group == 16) {
+    add("-DCLSWEEP_SUB_GROUPS_OF_16");  // As on Ponte Vecchio and Xe2.
+  }
+  // A driver's cache of binaries may know a program by its source and options alone.
+  if (!design.headers_hash.empty()) {
+    add("-DCLSWEEP_HEADERS=h" + design.headers_hash);
+  }
   if (design.max_registers > 0 && device.is_nvidia()) {
     add(fmt::format("-cl-nv-maxrregcount={0} -DCLSWEEP_MAX_REGISTERS={0}", design.max_registers));
   }

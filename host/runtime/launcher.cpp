@@ -20,6 +20,7 @@ constexpr std::size_t most_bound_launches = 1 << 16;  // Further ones are bound 
 Scope names_for(const Design& design, const Integers& dimensions, const DeviceInfo& device) {
   Scope names = design.names(dimensions);
   names.emplace("compute_units", static_cast<std::int64_t>(device.compute_units));
+  names.emplace(overwrite_flag, 0);
   return names;
 }
 

@@ -91,7 +91,7 @@ std::set<std::string> plain_arguments_of(const Design& design) {
   for (const Scratch& scratch : design.scratch) {
     names.erase(scratch.name);
   }
-  for (const char* of_the_host : {"compute_units", "group_count", "part"}) {
+  for (const char* of_the_host : {"compute_units", "group_count", "part", overwrite_flag}) {
     names.erase(of_the_host);
   }
   return names;
@@ -128,13 +128,6 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
   }
 }
 
-Overwriting OpenDesign::overwriting(const Session& session) const {
-  if (session.info().has_compiler() && has_directive(design, "#if", "CLSWEEP_OVERWRITE")) {
-    return program_for(session, design, " -DCLSWEEP_OVERWRITE");
-  }
-  return Zeroing(session);
-}
-
 bool OpenDesign::takes(const std::string& name) const {
   const auto has_it = [&](const Expression& text) { return mentions(text, name); };
   if (is_built_in) {
@@ -148,6 +141,8 @@ bool OpenDesign::takes(const std::string& name) const {
           std::ranges::any_of(all_of_kind<Launch>(design.steps), is_in) ||
           std::ranges::any_of(all_of_kind<Repeat>(design.steps), has_it, &Repeat::rounds) ||
           std::ranges::any_of(design.scratch, has_it, &Scratch::count) ||
+          std::ranges::any_of(design.lengths,
+                              [&](auto& length) { return has_it(length.second); }) ||
           std::ranges::any_of(design.constraints, has_it));
 }
 
@@ -161,16 +156,24 @@ const Operand& OpenDesign::operand(const std::string& name) const {
   return *found;
 }
 
-std::optional<std::size_t> OpenDesign::count_of(const Operand& operand,
-                                                const Integers& dimensions) const {
+std::size_t OpenDesign::count_of(const Operand& operand, const Integers& dimensions) const {
   if (is_built_in) {
     const Scope names(dimensions.begin(), dimensions.end());
     return evaluate_within(fmt::format("({})", fmt::join(operand.axes, ") * (")), names, 0);
   }
+  if (const auto stated = design.lengths.find(operand.name); stated != design.lengths.end()) {
+    Integers sizes = dimensions;
+    sizes.insert(design.specialized_dimensions.begin(), design.specialized_dimensions.end());
+    return evaluate_within(stated->second, design.names(sizes), 0);
+  }
   const auto found = exported_counts.find(operand.name);
-  const bool holds =
-      found != exported_counts.end() && std::ranges::includes(dimensions, exported_dimensions);
-  return holds ? std::optional<std::size_t>(found->second) : std::nullopt;
+  if (found == exported_counts.end() || !std::ranges::includes(dimensions, exported_dimensions)) {
+    refuse(
+        "found no length of {} for these sizes, so it cannot be checked; state it under `lengths` "
+        "in op.toml, or in the design's design.json",
+        operand.name);
+  }
+  return found->second;
 }
 
 Json parameters_in(cl::Program program) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <set>
-#include <variant>
 
 #include "model/design.hpp"
 #include "model/interface.hpp"
@@ -10,18 +9,11 @@
 
 namespace clsweep {
 
-/// What makes updated operands start from zero. A source that knows CLSWEEP_OVERWRITE is built
-/// again to clear them as it goes, which saves a pass over the memory. Any other needs that pass
-/// first.
-using Overwriting = std::variant<cl::Program, Zeroing>;
-
 /// A design that is built for a program's device, and the operands that it takes.
 // NOLINTNEXTLINE(bugprone-exception-escape): releasing a program may throw.
 struct OpenDesign {
   /// Refuses a design that does not build, and throws Unsupported if the device cannot run it.
   OpenDesign(const Session& session, const fs::path& folder);
-
-  Overwriting overwriting(const Session& session) const;
 
   /// Whether a size or a scalar of that name means anything to it.
   bool takes(const std::string& name) const;
@@ -29,9 +21,9 @@ struct OpenDesign {
   /// Refuses an unknown name.
   const Operand& operand(const std::string& name) const;
 
-  /// Its elements at these sizes. Unknown for a user's own operation, except at the sizes for
-  /// which it was exported.
-  std::optional<std::size_t> count_of(const Operand& operand, const Integers& dimensions) const;
+  /// Its elements at these sizes. A user's own operation must state its `lengths`, or else have
+  /// the sizes for which it was exported; otherwise this refuses.
+  std::size_t count_of(const Operand& operand, const Integers& dimensions) const;
 
   Design design;
   cl::Program program;

@@ -61,22 +61,24 @@ T vendor_info(const cl::Device& device, cl_device_info name) {
   return value;
 }
 
-bool has_warp_sub_groups(const DeviceInfo& info, const cl::Device& device) {
+void add_sub_group_facts(DeviceInfo& info, const cl::Device& device) {
   constexpr std::size_t warp = 32;
   // PoCL imitates sub-groups with barriers, which goes wrong when they loop unequally often.
   if (info.is_pocl() || !device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 3") ||
       !has_extension(device, "cl_khr_subgroup_shuffle") ||
       !has_extension(device, "cl_khr_subgroup_ballot")) {
-    return false;
+    return;
   }
   if (has_extension(device, "cl_intel_required_subgroup_size")) {
     const auto sizes =
         vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
-    return std::ranges::count(sizes, warp) > 0;
+    info.has_warp_sub_groups = std::ranges::count(sizes, warp) > 0;
+    info.least_sub_group = sizes.empty() ? 0 : std::ranges::min(sizes);
+    return;
   }
   // A kernel cannot choose the size here, so even the smallest sub-group must hold whole warps.
   const auto count = vendor_info<cl_uint>(device, most_sub_groups);
-  return count > 0 && info.max_group_size % (count * warp) == 0;
+  info.has_warp_sub_groups = count > 0 && info.max_group_size % (count * warp) == 0;
 }
 
 void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
@@ -87,7 +89,7 @@ void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
         static_cast<int>(10 * vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                          vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
   }
-  info.has_warp_sub_groups = has_warp_sub_groups(info, device);
+  add_sub_group_facts(info, device);
   // ROCm names a GPU by its instruction set, which different cards share. As the largest
   // work-group it gives the one that it prefers, and the true limit as that of each dimension.
   if (info.type == "gpu" && has_extension(device, "cl_amd_device_attribute_query")) {

@@ -100,7 +100,7 @@ void write_npz(AtomicFile& file, const Csr& matrix) {
 }  // namespace
 
 MatrixWriter::MatrixWriter(const fs::path& path, FileFormat format, std::int32_t matrices)
-    : syntax_(format.syntax), file_(path), text_(file_, format.gzip) {
+    : syntax_(format.syntax), file_(path, matrix_kind), text_(file_, format.gzip) {
   require_room(format, matrices);
   if (syntax_ == MatrixSyntax::opendwarfs) {
     text_.write(fmt::format("{}\n", matrices));

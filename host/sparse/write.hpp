@@ -10,6 +10,9 @@
 
 namespace clsweep {
 
+/// The kind of output that a matrix file is; see support/outputs.hpp.
+inline constexpr const char* matrix_kind = "matrix";
+
 /// Writes matrices one at a time, into a file that appears whole at commit(). Every value reads
 /// back as the same double. Failures to write are std::system_error.
 class MatrixWriter {

@@ -27,7 +27,9 @@ FileLock::FileLock(const fs::path& path) {
 
 FileLock::FileLock(const fs::path& path, LockMode mode, std::string_view holder) : FileLock(path) {
   if (!acquire(mode, false)) {
-    note("waiting for {}", holder);
+    if (!holder.empty()) {
+      note("waiting for {}", holder);
+    }
     acquire(mode, true);
   }
 }

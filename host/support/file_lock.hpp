@@ -14,7 +14,7 @@ enum class LockMode { shared, exclusive };
 /// An advisory lock on a file, made if missing. The kernel releases it however the process ends.
 class FileLock {
  public:
-  /// Blocks until the lock is free, saying once that it is waiting for `holder`.
+  /// Blocks until the lock is free, saying once that it is waiting for `holder` if that is named.
   FileLock(const fs::path& path, LockMode mode, std::string_view holder);
 
   static std::optional<FileLock> if_free(const fs::path& path, LockMode mode);

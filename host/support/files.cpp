@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "support/error.hpp"
+#include "support/outputs.hpp"
 
 namespace clsweep {
 namespace {
@@ -67,7 +68,8 @@ MappedFile::~MappedFile() {
   }
 }
 
-AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
+AtomicFile::AtomicFile(fs::path path, std::string kind)
+    : path_(std::move(path)), kind_(std::move(kind)) {
   if (fs::exists(path_) && !fs::is_regular_file(path_)) {
     file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
@@ -109,13 +111,15 @@ void AtomicFile::commit() {
     fail();
   }
   // A link cannot replace a file, so a replacement has a hidden name for an instant.
-  if (temporary_.empty() && is_unnamed(file_) && !give_name(file_, path_)) {
+  if (temporary_.empty() && is_unnamed(file_) && (!kind_.empty() || !give_name(file_, path_))) {
     temporary_ = hidden_name_beside(path_);
     if (!give_name(file_, temporary_)) {
       fail();
     }
   }
-  if (!temporary_.empty() && ::rename(temporary_.c_str(), path_.c_str()) != 0) {
+  if (!temporary_.empty() && !kind_.empty()) {
+    put_in_place(temporary_, path_, kind_);
+  } else if (!temporary_.empty() && ::rename(temporary_.c_str(), path_.c_str()) != 0) {
     fail();
   }
   temporary_.clear();
@@ -129,8 +133,8 @@ std::string read_file(const fs::path& path) {
   return std::string(MappedFile(path).bytes());
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  AtomicFile file(path);
+void write_file(const fs::path& path, std::string_view bytes, const std::string& kind) {
+  AtomicFile file(path, kind);
   file.write(bytes);
   file.commit();
 }

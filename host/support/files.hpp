@@ -29,7 +29,8 @@ class MappedFile {
 /// fills. Failures are std::system_error. A device or a pipe is written directly.
 class AtomicFile {
  public:
-  explicit AtomicFile(fs::path path);
+  /// With a `kind`, the file is one that users get, under the rule of support/outputs.hpp.
+  explicit AtomicFile(fs::path path, std::string kind = "");
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
@@ -41,6 +42,7 @@ class AtomicFile {
   [[noreturn]] void fail() const;
 
   fs::path path_;
+  std::string kind_;
   fs::path temporary_;
   Descriptor file_;
 };
@@ -48,6 +50,6 @@ class AtomicFile {
 std::string read_file(const fs::path& path);
 
 /// Writes through an AtomicFile.
-void write_file(const fs::path& path, std::string_view bytes);
+void write_file(const fs::path& path, std::string_view bytes, const std::string& kind = "");
 
 }  // namespace clsweep

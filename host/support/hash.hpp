@@ -9,9 +9,8 @@ namespace clsweep {
 /// XXH3-128 as 32 hexadecimal digits. Stored formats depend on it.
 std::string hash_of(std::string_view bytes);
 
-/// Tells the cache's own files from others in a folder that the user chose for it.
-inline bool starts_with_hash(std::string_view name) {
-  return name.size() >= 32 && name.find_first_not_of("0123456789abcdef") >= 32;
+inline bool is_hash(std::string_view text) {
+  return text.size() == 32 && text.find_first_not_of("0123456789abcdef") == text.npos;
 }
 
 }  // namespace clsweep

@@ -96,6 +96,7 @@ Json Measurement::record(const Json& outcome) const {
                  {"device_index", device.index},
                  {"device_type", device.type},
                  {"environment", device.environment},
+                 {"compute_units", device.compute_units},
                  {"build_options", build_options_for(design, device)},
                  {"version", CLSWEEP_VERSION},
                  {"kernel_hash", design.source_hash},

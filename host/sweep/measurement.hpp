@@ -28,7 +28,9 @@ struct Measurement {
   std::string earlier_key(const std::string& typed_name) const;
 
   /// What was asked for, and on which device.
-  Json provenance() const { return {{"recipe", recipe}, {"fingerprint", device.fingerprint()}}; }
+  Json provenance() const {
+    return {{"design", design.name}, {"recipe", recipe}, {"fingerprint", device.fingerprint()}};
+  }
 
   /// `outcome` holds the fields from the build and from the worker.
   Json record(const Json& outcome) const;

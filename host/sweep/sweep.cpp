@@ -5,6 +5,7 @@
 #include <deque>
 #include <set>
 
+#include "bench/trial.hpp"
 #include "cases/cache_folder.hpp"
 #include "model/identity.hpp"
 #include "model/parameters.hpp"
@@ -12,6 +13,7 @@
 #include "operations/operation.hpp"
 #include "results/ranks.hpp"
 #include "runtime/layouts/features.hpp"
+#include "support/outputs.hpp"
 #include "sweep/builds.hpp"
 #include "sweep/ceilings.hpp"
 #include "sweep/device_lock.hpp"
@@ -149,8 +151,24 @@ class Sweep {
         std::replace(folder.begin(), folder.end(), '/', '_');
         run.save_folder /= folder;
       }
+      require_room_to_save(run);
       if (results_ && settings_.finalists > 0 && !device_.is_fpga() && !device_.emulated) {
         run.finals.emplace(request_on(run), run.input, settings_, worker_);
+      }
+    }
+  }
+
+  fs::path save_folder_for(const Design& design, const ProblemRun& run) const {
+    if (options_.save.empty()) {
+      return {};
+    }
+    return designs_.size() > 1 ? run.save_folder / design.name : run.save_folder;
+  }
+
+  void require_room_to_save(const ProblemRun& run) const {
+    for (const Design& design : options_.save.empty() ? std::span<const Design>() : designs_) {
+      for (const auto& [name, expectation] : run.stored.problem.real.outputs) {
+        require_replaceable(save_folder_for(design, run) / (name + ".npy"), saved_kind);
       }
     }
   }
@@ -288,7 +306,7 @@ class Sweep {
     }
     SharedRecord record = results_->find(measurement.key());
     record = record ? record : results_->find(measurement.earlier_key(run.typed_name));
-    if (!record || !settings_.may_reuse(*record)) {
+    if (!record || !settings_.may_reuse(*record) || lacks_gate(*record)) {
       return nullptr;
     }
     ++reused_;
@@ -377,14 +395,13 @@ class Sweep {
   }
 
   Json request_for(const Design& design, const Build& build, const ProblemRun& run) const {
-    const fs::path save = designs_.size() > 1 ? run.save_folder / design.name : run.save_folder;
     Json request = request_on(run);
     request.update(entry_for(design, build));
     request.update({{"task", "measure"},
                     {"samples", settings_.stopping.samples},
                     {"budget_s", settings_.stopping.budget_s},
                     {"best_ms", design.library ? 0 : run.best_ms},
-                    {"save", options_.save.empty() ? fs::path() : save}});
+                    {"save", save_folder_for(design, run)}});
     return request;
   }
 

@@ -19,8 +19,12 @@ DOUBLES = Path(__file__).parents[1] / "doubles"
 def private_folders(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
     """Keep the tests away from the user's caches, and from the locks of the user's sweeps."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("CLSWEEP_CACHE_DIR", "CLSWEEP_LOCK_DIR", "POCL_CACHE_DIR"):
+        for name in ("CLSWEEP_CACHE_DIR", "CLSWEEP_LOCK_DIR"):
             patch.setenv(name, str(tmp_path_factory.mktemp(name.lower())))
+        # The run's processes share PoCL's cache, since many tests build the same kernels.
+        own = tmp_path_factory.getbasetemp()
+        shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+        patch.setenv("POCL_CACHE_DIR", str(shared / "pocl"))
         yield
 
 

@@ -123,6 +123,7 @@ def for_intel(design, compilers, device):
     """The binary's format `zebin` describes each kernel in YAML."""
     root = compilers / "intel/usr"
     options = "-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL2.0" if _has_warps(design) else "-cl-std=CL1.2"
+    options += " -DCLSWEEP_SUB_GROUPS_OF_16" if device == "pvc" else ""
     with tempfile.TemporaryDirectory() as out:
         _output(
             *(root / "bin/ocloc", "compile", "-file", design / "kernel.cl", "-device", device),

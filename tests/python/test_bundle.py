@@ -146,6 +146,22 @@ def test_another_machines_rows_of_another_matrix_are_ranked_apart(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+def test_a_bundled_suite_finds_nvidias_driver_without_its_icd_file(tmp_path, monkeypatch):
+    (tmp_path / "s.toml").write_text(
+        'space = "single"\nsamples = 1\nprofile = "h100"\n[[study]]\noperation = "gemm"\n'
+        'variants = ["plain"]\nknobs = { BLOCKDIM = [4], UNROLL_F = [1], VECT_WIDTH = [4] }\n'
+        'sizes = [{ "m=n=k" = 4 }]\n'
+    )
+    call("clsweep", "suite", "s.toml", "--bundle", "trip.tgz", cwd=tmp_path)
+    shutil.unpack_archive(tmp_path / "trip.tgz", tmp_path)
+    driver = next(Path("/usr/lib").rglob("liboclgrind-rt-icd.so"))
+    (tmp_path / "libnvidia-opencl.so.1").symlink_to(driver)
+    monkeypatch.delenv("OCL_ICD_VENDORS", raising=False)
+    call(tmp_path / "trip/run.sh", "--device=oclgrind", env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert [row["status"] for row in results(tmp_path / "trip/results")] == ["ok"]
+
+
 def test_a_suite_runs_from_a_bundle_that_makes_its_own_matrices(tmp_path):
     (tmp_path / "home").mkdir()
     write_matrix(tmp_path / "home/it's.mtx")

@@ -126,7 +126,8 @@ def test_a_cancelled_job_loses_only_its_design_in_progress(tmp_path, slurm):
     ).stdout
     job, *asked = queue.strip().split("|")
     assert asked == ["main", "1G", "10:00", "two words"]
-    assert "Submitted" not in call(*command).stderr
+    command += settings
+    assert "Submitted" not in call(*command, "--time=0:20:00").stderr
 
     call(*slurm, "scancel", job)
     wait_for(lambda: not call(*slurm, "squeue", "--noheader").stdout)
@@ -141,6 +142,10 @@ def test_a_cancelled_job_loses_only_its_design_in_progress(tmp_path, slurm):
     rows = results(out)
     assert sorted((row["design"], row["status"]) for row in rows) == [(n, "ok") for n in "abcd"]
     assert before.items() < {row["design"]: row["time_ms"] for row in rows}.items()
+
+    # Another partition may have other hardware.
+    assert "Submitted 4 designs" in call(*command, "--partition=secret").stderr
+    call(*slurm, "scancel", "--partition=secret")
 
 
 def test_syntheses_are_jobs_and_a_failure_is_not_submitted_again(tmp_path, slurm, vendor_tools):

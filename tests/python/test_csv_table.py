@@ -100,6 +100,8 @@ def test_text_is_never_written_as_a_formula(text):
         ("A,B,time\n1,2,3\n\n1,2\n", "a.csv:4: found 2 cells, expected 3"),
         ("A,B,time\n1,2,3\n1,2,0,5\n", "a.csv:3: found 4 cells, expected 3"),
         ('A,time\n1,"2\n', "a.csv:2: unexpected end of data"),
+        ("A;time\n1;1,234\n2;7\n", "found 1,234, and no other number shows"),
+        ('A,time\n1,"1,234"\n2,7\n', "found 1,234, and no other number shows"),
     ],
 )
 def test_refusals(read, text, message):

@@ -132,8 +132,8 @@ print(op.design)
         ("gemm", "tf32", "{ %8, %9 }", "{ %9, %8 }", "wrong", ""),
         ("spmv", "flagged", "(warp.lane - 1) & (WARP", "(warp.lane - 2) & (WARP", "wrong", ""),
         ("spmm", "teams", '"r"(lane)', '"r"(lane ^ 1)', "wrong", ""),
-        ("spmv", "flagged", "  }\n  barrier(", "  }\n  if (warp.index) barrier(", "crash", "divergent"),
-        ("spmv", "flagged", "inherited = shuffle", "inherited = !ends ? 0 : shuffle", "crash", "some lanes"),
+        ("spmv", "flagged", "}\n  barrier(", "}\n  if (warp.index) barrier(", "crash", "divergent"),
+        ("spmv", "flagged", "ted = shuffle", "ted = !ends ? 0 : shuffle", "crash", "some lanes"),
         ("spmv", "flagged", ' + 0];"', ' + 2];"', "crash", "misaligned"),
     ],
 )  # fmt: skip

@@ -91,11 +91,22 @@ def test_the_cache_of_an_interrupted_run(open_cache, cut, count, capsys):
 
 
 def test_each_way_in_which_a_cache_says_failed(file):
-    times = ["CompilationFailedConfig", math.nan, math.inf, None, 2]
+    times = ["CompilationFailedConfig", math.nan, math.inf, None, 1e20, 2]
     entries = [{"a": [a, 1], "time": time} for a, time in enumerate(times)]
     file.write_text(cache(*entries, {"a": "sum", "time": 1, "__error__": "NewKindOfFailure"}))
     designs, outcomes = read(file)
-    assert (designs[0], outcomes) == ({"a": "[0, 1]"}, [None] * 4 + [[2], None])
+    assert (designs[0], outcomes) == ({"a": "[0, 1]"}, [None] * 5 + [[2], None])
+
+
+def test_a_cache_of_failures_alone_is_refused(file):
+    file.write_text(cache({"a": 1, "time": 1e20}, {"a": 2, "time": "RuntimeFailedConfig"}))
+    with pytest.raises(RefusalError, match="2 designs that all failed"):
+        read(file)
+
+
+def test_a_cache_that_a_crash_has_ended_in_zeros(open_cache):
+    open_cache.write_bytes(open_cache.read_bytes() + bytes(4096))
+    assert read(open_cache) == (DESIGNS, OUTCOMES)
 
 
 def test_kernel_tuners_t4_with_a_design_that_it_visited_twice(file, capsys):

@@ -56,13 +56,21 @@ std::int32_t LayoutInput::parameter(std::string_view name, std::int32_t least,
 
 Layout make_layout(std::string_view name, const LayoutInput& input) {
   static const std::map<std::string_view, Layout (*)(const LayoutInput&)> layouts = {
-      {"edge_pieces", make_edge_pieces}, {"term_groups", make_term_groups},
-      {"monomials", make_monomials},     {"merge_tiles", make_merge_tiles},
-      {"packed", make_packed},           {"row_tasks", make_row_tasks},
-      {"row_tiles", make_row_tiles},     {"sell", make_sell},
-      {"flagged", make_flagged},         {"sliced", make_sliced},
-      {"row_pieces", make_row_pieces},   {"hybrid", make_hybrid},
-      {"stream", make_stream},           {"transposed", make_transposed},
+      {"edge_pieces", make_edge_pieces},
+      {"term_groups", make_term_groups},
+      {"term_cells", make_term_cells},
+      {"monomials", make_monomials},
+      {"merge_tiles", make_merge_tiles},
+      {"packed", make_packed},
+      {"row_tasks", make_row_tasks},
+      {"row_tiles", make_row_tiles},
+      {"sell", make_sell},
+      {"flagged", make_flagged},
+      {"sliced", make_sliced},
+      {"row_pieces", make_row_pieces},
+      {"hybrid", make_hybrid},
+      {"stream", make_stream},
+      {"transposed", make_transposed},
   };
   return required(layouts, "layout", name)(input);
 }

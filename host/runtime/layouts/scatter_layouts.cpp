@@ -153,6 +153,20 @@ Layout make_term_groups(const LayoutInput& input) {
   return layout;
 }
 
+Layout make_term_cells(const LayoutInput& input) {
+  const auto planes = input.indices("PW2");
+  const auto rows = input.indices("PA");
+  const std::int64_t height = input.dimension("NA");
+  std::vector<std::uint8_t> has_term(input.dimension("MW") * height);
+  for (std::size_t term = 0; term < std::min(planes.size(), rows.size()); ++term) {
+    has_term.at(planes[term] * height + rows[term]) = 1;
+  }
+  Layout layout;
+  layout.dimensions = {{"empty_cells", std::ranges::count(has_term, 0)}};
+  layout.tables = {{"has_term", Array(std::move(has_term))}};
+  return layout;
+}
+
 Layout make_monomials(const LayoutInput& input) {
   const std::int32_t block = input.parameter("block", 1, max_index);
   const auto terms = static_cast<std::size_t>(input.dimension("J"));

@@ -21,6 +21,9 @@ Layout make_transposed(const LayoutInput& input);
 /// The terms of a table, in a group for each output.
 Layout make_term_groups(const LayoutInput& input);
 
+/// For each plane of W and each column of A in sasaw, whether a term multiplies the two.
+Layout make_term_cells(const LayoutInput& input);
+
 /// The terms of hpe's polynomial, ordered so that neighbours take their factors from the same
 /// blocks of `block` variables.
 Layout make_monomials(const LayoutInput& input);

@@ -103,8 +103,11 @@ class SellBuilder {
         for (std::int32_t index = step; index < step + shape_.depth; ++index, ++slot) {
           const bool filled = index < lane.length;
           positions_[slot] = filled ? lane.first_entry + index : Reordering::padding;
-          // Padding reads an element of x that the slice has in cache anyway.
-          columns_[slot] = matrix_.columns[filled ? positions_[slot] : lanes[0].first_entry];
+          // Padding repeats its lane's last column, which is in cache, and which marks it as
+          // padding.
+          const std::int32_t last =
+              lane.length > 0 ? lane.first_entry + lane.length - 1 : lanes[0].first_entry;
+          columns_[slot] = matrix_.columns[filled ? positions_[slot] : last];
         }
       }
     }

@@ -70,7 +70,7 @@ class History:
         self._sources: dict[tuple[str, str], tuple[Results, Record]] = {}
         wanted = (operation, precision if precision in REAL_BYTES else "", device.name)
         seen: dict[tuple[str, ...], None] = {}
-        for results in map(_loaded, sweeps):
+        for results in map(loaded, sweeps):
             rows = [
                 row for row in results.records if "design_hash" in row and not ranks.is_library(row)
             ]
@@ -150,7 +150,7 @@ def _shares_in(contests: list[list[Record]], designs: Sequence[tuple[str, str]])
     return [math.exp(fmean(logs[each])) if each in logs else math.nan for each in designs]
 
 
-def _loaded(sweep: StrPath | Results) -> Results:
+def loaded(sweep: StrPath | Results) -> Results:
     return sweep if isinstance(sweep, Results) else outline(sweep)
 
 

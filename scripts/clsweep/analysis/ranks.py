@@ -10,8 +10,8 @@ from clsweep.search.pareto import is_number
 from clsweep.support.csv_table import Row, knobs_of
 
 # Times can be set against each other only where all of these agree.
-SETTING = ("operation", "precision", "device", "cache", "emulated")
-CONTEST = ("operation", "input", "precision", "device", "cache")
+SETTING = ("operation", "precision", "device", "device_setup", "cache", "emulated")
+CONTEST = ("operation", "input", "precision", "device", "device_setup", "cache")
 FAILURES = ("wrong", "build_error", "crash", "timeout")
 
 

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """One handle of libclsweep, with Python's types for its arguments."""
 
-import functools
 import os
 import threading
 from collections.abc import Mapping, Sequence
@@ -14,12 +13,23 @@ from clsweep.support.errors import RefusalError
 from clsweep.support.library import check, library, parsed
 
 
+class Turns:
+    """A handle serves one thread at a time."""
+
+    def __init__(self) -> None:
+        self._process = os.getpid()
+        self._lock = threading.RLock()
+
+    def take(self) -> AbstractContextManager[object]:
+        if os.getpid() != self._process:  # A thread that is gone may hold the lock.
+            raise RefusalError("found a kernel from before a fork; use the start method 'spawn'")
+        return self._lock
+
+
 class Handle:
     def __init__(self, folder: Path, device: str | int | None, queue: Any) -> None:
         """`queue` is PyOpenCL's, or None."""
         self._ffi, self._c = ffi, c = library()
-        self._process = os.getpid()
-        self._lock = threading.RLock()
         opened = ffi.new("clsweep_kernel**")
         if queue is None:
             choice = ffi.NULL if device is None else str(device).encode()
@@ -30,7 +40,7 @@ class Handle:
             if not isinstance(queue, pyopencl.CommandQueue):
                 raise RefusalError(f"found {type(queue).__name__}, expected a CommandQueue")
             check(c.clsweep_open(os.fsencode(folder), ffi.cast("void*", queue.int_ptr), opened))
-        self._kernel = ffi.gc(opened[0], functools.partial(_close, c, self._process))
+        self._kernel = ffi.gc(opened[0], c.clsweep_close)
         self.description = parsed(c.clsweep_describe(self._kernel))
         self._names: dict[str, Any] = {}
 
@@ -38,17 +48,11 @@ class Handle:
     def queue_address(self) -> int:
         return int(self._ffi.cast("intptr_t", self._c.clsweep_queue(self._kernel)))
 
-    def turn(self) -> AbstractContextManager[object]:
-        """Hold it around calls, since a handle serves one thread at a time."""
-        if os.getpid() != self._process:  # It would wait for a driver's threads, which are gone.
-            raise RefusalError("found a kernel from before a fork; use the start method 'spawn'")
-        return self._lock
-
     def bind(self, sizes: Mapping[str, int], fixed: Mapping[str, Array]) -> None:
-        if beyond := [name for name, size in sizes.items() if abs(size) >= 2**63]:
-            raise RefusalError(f"found {beyond[0]} = {sizes[beyond[0]]}, which is beyond 64 bits")
-        listed = [(self._name(name), size) for name, size in sizes.items()]
-        self._call(self._c.clsweep_bind, listed, len(listed), self._arrays(fixed), len(fixed))
+        self._call(self._c.clsweep_bind, *self._sizes(sizes), self._arrays(fixed), len(fixed))
+
+    def check(self, sizes: Mapping[str, int], name: str, indices: Array) -> None:
+        self._call(self._c.clsweep_check, *self._sizes(sizes), self._arrays({name: indices}))
 
     def update(self, name: str, values: Array) -> None:
         self._call(self._c.clsweep_update, self._arrays({name: values}))
@@ -81,6 +85,11 @@ class Handle:
     def _call(self, function: Any, *arguments: object) -> None:
         check(function(self._kernel, *arguments))
 
+    def _sizes(self, sizes: Mapping[str, int]) -> tuple[list[tuple[object, int]], int]:
+        if beyond := [name for name, size in sizes.items() if abs(size) >= 2**63]:
+            raise RefusalError(f"found {beyond[0]} = {sizes[beyond[0]]}, which is beyond 64 bits")
+        return [(self._name(name), size) for name, size in sizes.items()], len(sizes)
+
     def _arrays(self, arrays: Mapping[str, Array]) -> list[tuple[object, ...]]:
         return [
             (
@@ -96,8 +105,3 @@ class Handle:
         if name not in self._names:
             self._names[name] = self._ffi.new("char[]", name.encode())
         return self._names[name]
-
-
-def _close(functions: Any, process: int, kernel: Any) -> None:
-    if os.getpid() == process:
-        functions.clsweep_close(kernel)

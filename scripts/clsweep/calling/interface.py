@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from clsweep.calling.arrays import Array, Csr, converted, is_on_device
+from clsweep.calling.arrays import Array, converted, is_on_device
+from clsweep.calling.pattern import Pattern, with_data
 from clsweep.cases.case_script import dtype_of
 from clsweep.spec.expressions import evaluate, variables_in
 from clsweep.support.errors import RefusalError, unknown
@@ -24,6 +25,7 @@ class Operand:
     axes: list[str] | None  # None in a user's own operation.
     range: str = ""  # The size that bounds it, if it holds indices.
     exported_count: int | None = None
+    length: str = ""  # In a user's own operation, as its op.toml states it.
 
     @property
     def dtype(self) -> np.dtype[Any] | None:
@@ -35,7 +37,8 @@ class Operand:
 
     def array_from(self, name: str, given: Any) -> Array:
         """A number will do for an array of one."""
-        return converted(name, np.atleast_1d(given) if self.axes == ["1"] else given, self.dtype)
+        array = converted(name, given, self.dtype)
+        return np.atleast_1d(array) if self.axes == ["1"] else array
 
 
 class Interface:
@@ -43,12 +46,13 @@ class Interface:
         self.operands = {name: Operand(**each) for name, each in description["operands"].items()}
         self.is_built_in = all(each.axes for each in self.operands.values())
         self._exported_sizes: Sizes = description["exported_sizes"]
+        self._own_sizes: Sizes = self._exported_sizes | description["specialized_sizes"]
         named = (n for each in self.operands.values() for n in [*(each.axes or ()), each.range])
         self._dimensions = [name for name in dict.fromkeys(named) if name.isidentifier()]
 
     def holds_values(self, name: str) -> bool:
         """As opposed to indices, a size or a scalar."""
-        return name in self.operands and not self.operands[name].range
+        return name in self.operands and self.operands[name].role not in ("indices", "starts")
 
     def is_always_fixed(self, name: str) -> bool:
         return not self.holds_values(name) or self.operands[name].role == "coefficients"
@@ -60,7 +64,8 @@ class Interface:
         is_sparse = "Ap" in self.operands
         for name, value in given.items():
             if name == "A" and is_sparse:
-                matrix = Csr(value)
+                stored = with_data(value)
+                matrix = Pattern(stored)
                 if (
                     "cols" not in self._dimensions
                     and self.is_built_in
@@ -74,7 +79,10 @@ class Interface:
                 }
                 arrays |= matrix.structure
                 if "Ax" in self.operands or not self.is_built_in:
-                    arrays |= self.fixed_from({"Ax": matrix.values})[1]
+                    values = matrix.values(stored.data)
+                    is_real = stored.dtype.kind == "f"  # Sums are rounded as the matrix would be.
+                    values = values.astype(stored.dtype, copy=False) if is_real else values
+                    arrays |= self.fixed_from({"Ax": values})[1]
             elif name in self.operands:
                 if is_on_device(value):
                     raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
@@ -103,7 +111,7 @@ class Interface:
             return operand.array_from(name, array)
         if not is_usable:
             raise RefusalError(f"found another kind of {name}, expected {expected}")
-        # The library sees only the buffer, and cannot tell how much of it such a kernel writes.
+        # The library sees only the buffer, and would not notice that the array is too short.
         is_a_part = is_on_device(array) and array.size and array.nbytes < array.base_data.size
         if is_a_part and not self.is_built_in and array.size != operand.exported_count:
             raise RefusalError(f"found {name} in a part of its buffer, expected all of it")
@@ -142,12 +150,14 @@ class Interface:
         return next((name for name in inputs if size in (self.operands[name].axes or ())), None)
 
     def shape_of(self, name: str, sizes: Mapping[str, int]) -> tuple[int, ...]:
-        """A user's own operation tells it only for the sizes at which it was exported."""
+        """The arrays of a user's own operation are flat."""
         operand = self.operands[name]
         if operand.axes:
             return tuple(
                 sizes[axis] if axis in sizes else evaluate(axis, sizes) for axis in operand.axes
             )
+        if operand.length:
+            return (evaluate(operand.length, {**self._own_sizes, **sizes}),)
         is_as_exported = all(sizes.get(n, size) == size for n, size in self._exported_sizes.items())
         if operand.exported_count is None or not is_as_exported:
             raise RefusalError(f"found no {name}, expected it, since its length is unknown")

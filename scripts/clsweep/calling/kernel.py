@@ -1,26 +1,28 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A design as a function."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from clsweep.analysis.results import Results
-from clsweep.calling.arrays import Array, Outputs, is_on_device, is_sorted_csr
-from clsweep.calling.handle import Handle
+from clsweep.calling.arrays import Array, Outputs, is_on_device
+from clsweep.calling.handle import Handle, Turns
 from clsweep.calling.interface import Arrays, Interface, Sizes
+from clsweep.calling.pattern import is_sorted_csr
 from clsweep.spec.options import StrPath
 from clsweep.support.errors import RefusalError, unknown
 
 
 @dataclass(frozen=True)
-class _Uploaded:
-    """Stands for values that only the library holds, so that a large matrix is not kept twice."""
+class _Fixed:
+    """Sizes and operands that stay from call to call. The arrays are copies that never change."""
 
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
+    sizes: Sizes = field(default_factory=dict)
+    arrays: Arrays = field(default_factory=dict)
+    was_sorted: bool = False  # Whether Ax is in another order than the matrix that was given.
 
 
 class Kernel:
@@ -40,18 +42,28 @@ class Kernel:
     ) -> None:
         if device is not None and queue is not None:
             raise RefusalError("found both a device and a queue, expected one of them")
-        self._handle = Handle(_folder_of(design), device, queue)
+        self._folder, self._device_choice = _folder_of(design).absolute(), device
+        self._handle = Handle(self._folder, device, queue)
         described = self._handle.description
         self.design: str = described["design"]
         self.device: str = described["device"]
         self._interface = Interface(described)
         self._outputs = Outputs(described["alignment"])
+        self._turns = Turns()
         self._queue = queue
-        self._stated: Sizes = {}
-        self._fixed: dict[str, Array | _Uploaded] = {}
-        self._bound: Sizes | None = None
-        self._was_sorted = False  # Whether the library has the entries in another order than A.
+        self._fixed = _Fixed()
+        # What the library has. After a refused call it may differ, until the next call.
+        self._bound: _Fixed | None = None
         self.update(**fixed)
+
+    def __getstate__(self) -> tuple[Path, str | int | None, _Fixed]:
+        """A copy opens the design's folder again, and has a queue of its own."""
+        with self._turns.take():
+            return self._folder, self._device_choice, self._as_it_is_now(self._fixed)
+
+    def __setstate__(self, state: tuple[Path, str | int | None, _Fixed]) -> None:
+        Kernel.__init__(self, state[0], device=state[1])
+        self._fixed = state[2]
 
     @property
     def queue(self) -> Any:
@@ -64,100 +76,113 @@ class Kernel:
 
     def update(self, /, **fixed: Any) -> None:
         """New values keep the layout. New sizes, indices or shapes make it again."""
-        sizes, arrays = self._interface.fixed_from(fixed)
-        with self._handle.turn():
-            if "Ax" in fixed and self._was_sorted and "Aj" not in arrays:
-                found = "found Ax, and A was given in another order than sorted CSR"
-                raise RefusalError(f"{found}; expected the whole matrix as A")
-            self._change(sizes, dict(arrays))
-            if "Aj" in arrays:
-                self._was_sorted = "A" in fixed and not is_sorted_csr(fixed["A"])
-
-    def _change(self, sizes: Sizes, arrays: Arrays) -> None:
-        if (
-            "Ax" in arrays
-            and self._bound
-            and all(self._has(n, arrays.get(n)) for n in ("Ap", "Aj"))
-        ):
-            del arrays["Ap"], arrays["Aj"]
-        if sizes.items() <= self._stated.items() and all(
-            self._fixed_like(name) == _Uploaded(array.shape, array.dtype)
-            for name, array in arrays.items()
-        ):
-            for name, array in arrays.items():
-                self._handle.update(name, array)
-            return
-        # A scalar is a size while it is a whole number, and else an array of one.
-        stated = {n: size for n, size in (self._stated | sizes).items() if n not in arrays}
-        arrays = {n: each for n, each in self._with_the_others(arrays).items() if n not in sizes}
-        sizes = self._interface.sizes_of(arrays, stated)
-        # A call may still bring the rest, and only a built-in operation says what that is.
-        if self._interface.is_built_in and not self._interface.missing({*sizes, *arrays}):
-            self._bind(sizes, arrays)
-        else:
-            self._fixed = {name: array.copy() for name, array in arrays.items()}
-            self._bound = None
-        self._stated = stated
+        with self._turns.take():
+            changed = self._changed(fixed)
+            sizes = self._interface.sizes_of(changed.arrays, changed.sizes)
+            # A call may still bring the rest, and only a built-in operation says what that is.
+            if self._interface.is_built_in and not self._interface.missing(
+                {*sizes, *changed.arrays}
+            ):
+                self._bind(sizes, changed.arrays)
+            else:
+                for name, operand in self._interface.operands.items():
+                    if operand.range and name in changed.arrays:
+                        self._handle.check(sizes, name, changed.arrays[name])
+                has_those_sizes = self._bound and sizes.items() <= self._bound.sizes.items()
+                if self._bound and has_those_sizes and self._differing(changed.arrays) is not None:
+                    self._bind(self._bound.sizes, changed.arrays)
+            self._fixed = changed
 
     def __call__(self, /, **operands: Any) -> Any:
         """Returns the output, or a dictionary if there are several."""
-        with self._handle.turn():
+        with self._turns.take():
             changes = {name: operands.pop(name) for name in list(operands) if self._is_fixed(name)}
-            if changes:
-                self.update(**changes)
+            fixed = self._changed(changes) if changes else self._fixed
             arrays = {name: self._interface.passed(name, each) for name, each in operands.items()}
-            sizes = self._interface.sizes_of(self._fixed | arrays, self._stated)
-            if sizes != self._bound:
-                if missing := self._interface.missing({*sizes, *self._fixed}):
-                    giver = self._interface.input_with(missing[0])
-                    absent = giver if giver and giver not in {*arrays, *self._fixed} else missing[0]
-                    raise RefusalError(f"found no {absent}, expected it as an argument")
-                self._bind(sizes, self._with_the_others({}))
-            outputs = self._apply(arrays, sizes)
+            sizes = self._interface.sizes_of(fixed.arrays | arrays, fixed.sizes)
+            if missing := self._interface.missing({*sizes, *fixed.arrays}):
+                giver = self._interface.input_with(missing[0])
+                absent = giver if giver and giver not in {*arrays, *fixed.arrays} else missing[0]
+                raise RefusalError(f"found no {absent}, expected it as an argument")
+            self._bind(sizes, fixed.arrays)
+            outputs = self._apply(arrays, sizes, fixed)
+            self._fixed = fixed
         return outputs.popitem()[1] if len(outputs) == 1 else outputs
 
     def read(self, name: str) -> Array:
         """A copy of a fixed operand as it is now."""
-        with self._handle.turn():
-            if name not in self._fixed:
-                raise unknown("fixed operand", name, self._fixed)
-            if not isinstance(fixed := self._fixed[name], _Uploaded):
-                return fixed.copy()
-            values = np.empty(fixed.shape, fixed.dtype)
-            self._handle.read(name, values)
-            return values
-
-    def _has(self, name: str, indices: Array) -> bool:
-        fixed: Array = self._fixed.get(name)
-        return indices is not None and np.array_equal(indices, fixed)
-
-    def _fixed_like(self, name: str) -> _Uploaded | None:
-        fixed = self._fixed.get(name)
-        return fixed if isinstance(fixed, _Uploaded) else None
+        with self._turns.take():
+            if name not in self._fixed.arrays:
+                raise unknown("fixed operand", name, self._fixed.arrays)
+            return self._as_it_is_now(self._fixed).arrays[name].copy()
 
     def _is_fixed(self, name: str) -> bool:
-        return name in self._fixed or self._interface.is_always_fixed(name)
+        return name in self._fixed.arrays or self._interface.is_always_fixed(name)
 
-    def _with_the_others(self, arrays: Arrays) -> Arrays:
-        return {name: self.read(name) for name in self._fixed if name not in arrays} | arrays
+    def _changed(self, given: dict[str, Any]) -> _Fixed:
+        old = self._fixed
+        sizes, arrays = self._interface.fixed_from(given)
+        if "Ax" in given and old.was_sorted and "Aj" not in arrays:
+            found = "found Ax, and A was given in another order than sorted CSR"
+            raise RefusalError(f"{found}; expected the whole matrix as A")
+        was_sorted = old.was_sorted
+        if "Aj" in arrays:
+            was_sorted = "A" in given and not is_sorted_csr(given["A"])
+        if self._bound and any(map(self._is_written, old.arrays)):
+            old = self._fixed = self._as_it_is_now(old)
+        # A scalar is a size while it is a whole number, and else an array of one.
+        kept = {name: each for name, each in old.arrays.items() if name not in sizes}
+        for name, array in arrays.items():
+            is_indices = name in kept and not self._interface.holds_values(name)
+            if not (
+                is_indices and array.dtype == kept[name].dtype and np.array_equal(array, kept[name])
+            ):
+                kept[name] = array.copy()
+        stated = {name: size for name, size in (old.sizes | sizes).items() if name not in arrays}
+        return _Fixed(stated, kept, was_sorted)
 
-    def _bind(self, sizes: Sizes, fixed: Arrays) -> None:
-        self._handle.bind(sizes, fixed)
-        self._bound = sizes
-        self._fixed = {
-            name: _Uploaded(each.shape, each.dtype)
-            if self._interface.holds_values(name)
-            else each.copy()
-            for name, each in fixed.items()
-        }
+    def _is_written(self, name: str) -> bool:
+        return name in self._interface.operands and self._interface.operands[name].is_written
 
-    def _apply(self, arrays: Arrays, sizes: Sizes) -> Arrays:
+    def _as_it_is_now(self, fixed: _Fixed) -> _Fixed:
+        """A user's kernel may have written to a fixed operand, which keeps its state so."""
+        arrays = dict(fixed.arrays)
+        for name in filter(self._is_written, fixed.arrays):
+            if self._bound and self._bound.arrays.get(name) is arrays[name]:
+                arrays[name] = np.empty_like(arrays[name])
+                self._handle.read(name, arrays[name])
+        return _Fixed(fixed.sizes, arrays, fixed.was_sorted)
+
+    def _differing(self, arrays: Arrays) -> Arrays | None:
+        """The values that the library does not have yet. None if more than values differ."""
+        bound = self._bound.arrays if self._bound else None
+        if bound is None or bound.keys() != arrays.keys():
+            return None
+        new = {name: each for name, each in arrays.items() if each is not bound[name]}
+        is_alike = (
+            self._interface.holds_values(name)
+            and (each.shape, each.dtype) == (bound[name].shape, bound[name].dtype)
+            for name, each in new.items()
+        )
+        return new if all(is_alike) else None
+
+    def _bind(self, sizes: Sizes, arrays: Arrays) -> None:
+        new = self._differing(arrays)
+        if self._bound is None or new is None or sizes != self._bound.sizes:
+            self._handle.bind(sizes, self._as_it_is_now(_Fixed(sizes, arrays)).arrays)
+            self._bound = _Fixed(sizes, dict(arrays))
+            return
+        for name, values in new.items():
+            self._handle.update(name, values)
+            self._bound.arrays[name] = values
+
+    def _apply(self, arrays: Arrays, sizes: Sizes, fixed: _Fixed) -> Arrays:
         """An output that the caller leaves out is made here, and starts from zero."""
         on_device = [name for name, array in arrays.items() if is_on_device(array)]
         if 0 < len(on_device) < len(arrays):
             raise RefusalError(f"found {on_device[0]} on the device, expected all or none there")
         operands = self._interface.operands
-        written = [n for n, each in operands.items() if each.is_written and n not in self._fixed]
+        written = [n for n, each in operands.items() if each.is_written and n not in fixed.arrays]
         updated = [name for name in written if operands[name].role == "updated"]
         left_out = [name for name in updated if name not in arrays]
         if left_out not in ([], updated):

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A sparse matrix as a SciPy operator, on the design that suits it."""
 
-import os
 import tempfile
-from collections.abc import Sequence
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,89 +10,136 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import LinearOperator
 
-from clsweep.analysis.pick import History, Task
-from clsweep.analysis.results import Results
-from clsweep.calling.arrays import Array, Csr, Outputs, converted
-from clsweep.calling.handle import Handle
-from clsweep.designs.generate import Generator
-from clsweep.designs.request import SpaceRequest
-from clsweep.designs.space import points_of
-from clsweep.spec.operation import FPGA_TARGETS, load_operation
-from clsweep.spec.options import StrPath
+from clsweep.calling.arrays import Array, Outputs
+from clsweep.calling.choices import Choices, Sweeps
+from clsweep.calling.handle import Handle, Turns
+from clsweep.calling.pattern import Pattern, with_data
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
-from clsweep.support.library import check, library, parsed
 
-Sweeps = StrPath | Results | Sequence[StrPath | Results]
+_PRECISIONS = {np.dtype(np.float32): "f32", np.dtype(np.float64): "f64"}
+
+
+class _Product:
+    """A matrix on the device in one precision. A Kernel would cost 0.1 ms more at each call."""
+
+    def __init__(self, handle: Handle, pattern: Pattern, values: Array) -> None:
+        handle.bind(pattern.sizes, {**pattern.structure, "Ax": values})
+        handle.set_overwrite(True)
+        self.handle, self.pattern = handle, pattern
+        self.made_from: Array = None  # The operator's values, of which the device has a copy.
+        self._outputs = Outputs(handle.description["alignment"])
+
+    def times(self, x: Array) -> Array:
+        y = self._outputs.empty(self.pattern.shape[:1], x.dtype)
+        self.handle.call({"x": x, "y": y})
+        return y
 
 
 class SparseOperator(LinearOperator):  # type: ignore[misc]
     """`design` names the design in use, and `device` the device."""
 
     def __init__(self, matrix: Any, results: Sweeps | None, device: str | int | None) -> None:
-        self._csr = Csr(matrix)
-        is_single = matrix.dtype in (np.float16, np.float32)
-        super().__init__(np.dtype(np.float32 if is_single else np.float64), matrix.shape)
-        self._results, self._device = results, host.choose_device(device, None)
-        self._transposed: SparseOperator | None = None
-        self._is_transposed_current = False
-        with tempfile.TemporaryDirectory() as folder:
-            design = self._design_for("f32" if is_single else "f64", Path(folder))
-            # A Kernel would work out the same arguments at every product, for 0.1 ms.
-            self._handle = Handle(design, self._device.index, None)
-        values = converted("data", self._csr.values, self.dtype)
-        self._handle.bind(self._csr.sizes, {**self._csr.structure, "Ax": values})
-        self._handle.set_overwrite(True)
-        self._csr.detach()
-        described = self._handle.description
-        self._outputs = Outputs(described["alignment"])
+        stored = with_data(matrix)
+        super().__init__(stored.dtype, stored.shape)
+        self.dtype: np.dtype[Any]
+        # Many of SciPy's functions sort a matrix in place, so each update looks at it again.
+        self._source = matrix
+        self._pattern = Pattern(stored)
+        self._values = self._pattern.values(stored.data)
+        self._device_choice, self._device = device, host.choose_device(device, None)
+        self._choices = Choices(self._pattern, results, self._device)
+        self._start()
+
+    def update_values(self, data: Any) -> None:
+        """Takes a matrix of the same structure, or values like the `data` of the last one given."""
+        is_matrix = scipy.sparse.issparse(data)
+        with self._turns.take():
+            source = data if is_matrix else self._source
+            stored = with_data(source)
+            pattern = self._pattern.following(stored)
+            data = stored.data if is_matrix else np.asarray(data)
+            values = pattern.values(data)
+            dtype = np.result_type(self.dtype, data.dtype)
+            self._lay_out(dtype, values)
+            self._source, self._pattern, self._values, self.dtype = source, pattern, values, dtype
+
+    def __getstate__(self) -> dict[str, Any]:
+        of_this_process = ("_products", "_turns", "_device")
+        return {name: each for name, each in vars(self).items() if name not in of_this_process}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._device = host.choose_device(self._device_choice, None)
+        self._start()
+
+    def _start(self) -> None:
+        self._turns = Turns()
+        self._products: dict[tuple[np.dtype[Any], bool], _Product] = {}
+        self._lay_out(self.dtype, self._values)
+
+    def _lay_out(self, dtype: np.dtype[Any], values: Array) -> None:
+        """For vectors of the matrix's own precision. Any other layout is made when it is needed."""
+        own = np.dtype(np.float32 if dtype == np.float32 else np.float64)
+        described = self._product(own, False, values).handle.description
         self.design, self.device = described["design"], described["device"]
 
-    def update_values(self, data: Array) -> None:
-        """Takes the given matrix's new `data`, or a matrix of the same structure."""
-        values = converted("data", self._csr.arranged(data), self.dtype)
-        with self._handle.turn():
-            self._handle.update("Ax", values)
-            self._is_transposed_current = False
-
     def _matvec(self, x: Array) -> Array:
-        if x.dtype.kind == "c":
-            return self._matvec(x.real) + 1j * self._matvec(x.imag)
-        with self._handle.turn():
-            y = self._outputs.empty(self.shape[:1], self.dtype)
-            self._handle.call({"x": converted("x", x, self.dtype), "y": y})
-        return y
+        return self._times(x, transposed=False)
 
     def _rmatvec(self, x: Array) -> Array:
-        """Few solvers need the transpose, so it is laid out when one first does."""
-        with self._handle.turn():
-            if self._transposed is None or not self._is_transposed_current:
-                values = np.empty(self._csr.sizes["nnz"], self.dtype)
-                self._handle.read("Ax", values)
-                if self._transposed is None:
-                    arrays = (values, self._csr.structure["Aj"], self._csr.structure["Ap"])
-                    matrix = scipy.sparse.csc_array(arrays, shape=self.shape[::-1])
-                    self._transposed = SparseOperator(matrix, self._results, self._device.index)
-                else:
-                    self._transposed.update_values(values)
-                self._is_transposed_current = True
-            return self._transposed._matvec(x)
+        return self._times(x, transposed=True)
 
-    def _design_for(self, precision: str, scratch: Path) -> Path:
-        if self._results is not None:
-            task = Task(self._csr.sizes, _features_of(self._csr))
-            sweeps = self._results
-            sweeps = [sweeps] if isinstance(sweeps, str | os.PathLike | Results) else sweeps
-            return History(sweeps, "spmv", precision, self._device).pick(task).likeliest[0].folder
-        if self._device.target in FPGA_TARGETS:
-            raise RefusalError("found no results, expected a sweep whose designs are synthesized")
-        spmv = load_operation("spmv")
-        device = self._device
-        request = SpaceRequest(
-            "single", device.target, (), (precision,), device=device, gpu_kind=device.gpu_kind
-        )
-        (design,) = Generator(spmv).write([points_of(spmv, request)[0]], scratch, overwrite=False)
-        return design
+    def _transpose(self) -> LinearOperator:
+        return self.adjoint()  # The matrix is real, and SciPy's own would copy x and y.
+
+    def _times(self, x: Array, transposed: bool) -> Array:
+        if x.dtype.kind not in "buifc":
+            raise RefusalError(f"found {x.dtype} in x, expected numbers")
+        dtype = np.result_type(self.dtype, np.float32 if x.dtype == np.float16 else x.dtype)
+        if dtype.kind == "c":
+            x = x.astype(dtype, copy=False)
+            y = self._times(x.real, transposed).astype(dtype)
+            y.imag = self._times(x.imag, transposed)
+            return y
+        with self._turns.take():
+            if dtype not in _PRECISIONS:  # No design computes in integers or in long doubles.
+                matrix = self._pattern.matrix(self._values.astype(dtype))
+                return (matrix.T if transposed else matrix) @ x
+            if x.dtype != dtype or not x.flags.carray:
+                x = np.require(x, dtype, ["C_CONTIGUOUS", "ALIGNED"])
+            return self._product(dtype, transposed, self._values).times(x)
+
+    def _product(self, dtype: np.dtype[Any], transposed: bool, values: Array) -> _Product:
+        product = self._products.get((dtype, transposed))
+        if product and product.made_from is values:
+            return product
+        pattern = product.pattern if product else self._pattern
+        if transposed and not product:
+            pattern = Pattern(pattern.matrix(values).T)
+        ordered = (pattern.values(values) if transposed else values).astype(dtype, copy=False)
+        if product:
+            product.handle.update("Ax", ordered)
+        else:
+            product = self._products[dtype, transposed] = self._first_sound(pattern, ordered)
+        product.made_from = values
+        return product
+
+    def _first_sound(self, pattern: Pattern, values: Array) -> _Product:
+        """The library tests a design when it is bound."""
+        precision = _PRECISIONS[values.dtype]
+        failures: list[Exception] = []
+        with tempfile.TemporaryDirectory() as scratch:
+            for design in self._choices.designs(precision, self._device, Path(scratch)):
+                try:
+                    product = _Product(Handle(design, self._device.index, None), pattern, values)
+                except (RefusalError, RuntimeError) as error:
+                    failures.append(error)
+                    continue
+                if failures:
+                    warnings.warn(f"{failures[0]}; {design.name} runs instead", stacklevel=2)
+                return product
+        raise failures[0] if failures else RefusalError(f"found no design in {precision}")
 
 
 def aslinearoperator(
@@ -103,11 +149,3 @@ def aslinearoperator(
 ) -> SparseOperator:
     """With `results`, on the design that `pick` finds in those sweeps, and else on a default."""
     return SparseOperator(A, results, device)
-
-
-def _features_of(matrix: Csr) -> dict[str, float]:
-    ffi, functions = library()
-    starts, columns = (ffi.from_buffer("int32_t[]", matrix.structure[n]) for n in ("Ap", "Aj"))
-    text = ffi.new("const char**")
-    check(functions.clsweep_features(*matrix.shape, starts, columns, text))
-    return parsed(text[0])

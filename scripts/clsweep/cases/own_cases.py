@@ -4,26 +4,28 @@
 import contextlib
 import dataclasses
 import filecmp
+import functools
 import hashlib
+import json
 import os
 import shutil
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+import xxhash
 
 from clsweep.cases.case_files import CaseFiles
 from clsweep.cases.case_script import Case, Given
 from clsweep.cases.reference import RunReference, with_reference
 from clsweep.cases.script import maker_in, running
-from clsweep.cases.script_cache import ScriptCache
-from clsweep.cases.step_names import check_step_names
+from clsweep.cases.step_names import check_lengths, check_step_names
 from clsweep.cases.storage import Storage
 from clsweep.spec.operation import Operation
 from clsweep.spec.options import Problem
-from clsweep.support import host
+from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError, printable, unknown
 from clsweep.support.files import locked, read_json, write_atomically
 
@@ -40,49 +42,70 @@ class OwnCases:
         """A folder for each input, with a case for each precision in it."""
         inputs = host.inputs_of(problem.flags())
         folders, refusals = [], []
+        # The host withdraws the rows of every case that was made under another hash.
+        made_by = _hash_of([self._script, *(self._operation.depends or ())])
+        with locked(self._out):
+            (self._out / "cases").mkdir(exist_ok=True)
+            write_atomically(self._out / "cases/.script", made_by.encode())
         for each in inputs:
             one = dataclasses.replace(problem, size=each.sizes)
             folders.append(_folder_for(each.name, one, each.file, self._out))
             for precision in precisions:
                 folder = folders[-1] / precision
                 try:
-                    self._warn(self._store(one, precision, each.file, folder))
+                    self._warn(self._store(one, precision, each.file, folder, made_by))
                 except RefusalError as error:
                     is_named = len(inputs) == 1 or str(error).startswith(str(each.file))
                     refusals.append((folder, str(error) if is_named else f"{each.name}: {error}"))
                 else:
-                    check_step_names(self._operation, read_json(folder / "case.json"))
+                    case = read_json(folder / "case.json")
+                    check_step_names(self._operation, case)
+                    check_lengths(self._operation, case, folder)
         if len(refusals) == len(inputs) * len(precisions):
             raise RefusalError(refusals[0][1])
         # The host reports each in its turn, and runs the others.
         for folder, reason in refusals:
             with locked(self._out):
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir(parents=True)
-                write_atomically(folder / "refusal.txt", reason.encode(errors="replace"))
+                _replace(folder, functools.partial(_write_refusal, reason))
         return list(dict.fromkeys(folders))
 
-    def _store(self, problem: Problem, precision: str, file: Path | None, to: Path) -> list[str]:
+    def _store(
+        self, problem: Problem, precision: str, file: Path | None, to: Path, made_by: str
+    ) -> list[str]:
         """Returns the warnings."""
         if file and not file.is_file():
             raise RefusalError(f"{file}: found no file")
         storage = Storage(self._operation, precision)
-        alone = dataclasses.replace(problem, inputs=[file] if file else []).anchored()
-        recipe = [self._operation.name, precision, alone.flags(), storage.describe()]
-        cache = ScriptCache(self._script, [*recipe, np.__version__])
-        if cached := cache.find():
+        key = self._cache_key(problem, file, [precision, made_by, storage.describe()])
+        if key and (cached := host.cached_case(key)):
             # Another sweep may evict it meanwhile.
             with locked(self._out), contextlib.suppress(FileNotFoundError, shutil.Error):
-                if not _are_equal(cached[0], to):
-                    _replace(to, lambda partial: shutil.copytree(cached[0], partial))
-                return cached[1]
-        with running(self._script) as used:
+                _replace(to, lambda draft: shutil.copytree(cached[0], draft))
+                return list(json.loads(cached[1]))
+        with running(self._script):
             files = self._made(problem, precision, file, storage)
+
+        def write(draft: Path) -> None:
+            files.write(draft)
+            if key:
+                host.keep_case(key, draft, json.dumps(storage.warnings))
+
         with locked(self._out):
-            _replace(to, files.write)
-            given = map(Path, [*alone.inputs, *alone.operands.values()])
-            cache.keep(to, used, given, storage.warnings)
+            _replace(to, write)
         return storage.warnings
+
+    def _cache_key(self, problem: Problem, file: Path | None, more: list[object]) -> str | None:
+        """None if the script must run. A reference design's results depend on the device too."""
+        if self._operation.depends is None or self._operation.reference:
+            return None
+        alone = dataclasses.replace(problem, inputs=[file] if file else []).anchored()
+        given = [Path(each) for each in (*alone.inputs, *alone.operands.values())]
+        if not all(map(Path.is_file, given)):
+            return None
+        own_code = sorted(Path(__file__).parent.glob("*.py"))
+        parts = [str(self._script.absolute()), self._operation.name, alone.flags(), np.__version__]
+        text = json.dumps([*parts, *more, _hash_of([*given, *own_code])])
+        return xxhash.xxh3_128_hexdigest(text.encode())
 
     def _made(
         self, problem: Problem, precision: str, file: Path | None, storage: Storage
@@ -115,22 +138,27 @@ class OwnCases:
             print(printable(text), file=sys.stderr)
 
 
+def _hash_of(files: Iterable[Path]) -> str:
+    return "".join(xxhash.xxh3_128_hexdigest(file.read_bytes()) for file in files)
+
+
+def _write_refusal(reason: str, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    (folder / "refusal.txt").write_text(reason, errors="replace")
+
+
 def _replace(folder: Path, write: Callable[[Path], object]) -> None:
-    """Under the sweep's lock. An equal case stays, since a cluster's job may be reading it."""
-    partial = folder.with_name(f".{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    write(partial)
-    if _are_equal(partial, folder):
-        shutil.rmtree(partial)
-    else:
-        shutil.rmtree(folder, ignore_errors=True)
-        partial.rename(folder)
-
-
-def _are_equal(first: Path, second: Path) -> bool:
-    names = {file.relative_to(folder) for folder in (first, second) for file in folder.rglob("*.*")}
+    """Under the sweep's lock. An equal file stays, since a cluster's job may be reading it."""
+    draft = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(draft, ignore_errors=True)
+    write(draft)
+    new, old = ({file.relative_to(top) for file in top.rglob("[!.]*.*")} for top in (draft, folder))
     filecmp.clear_cache()
-    return len(filecmp.cmpfiles(first, second, names, shallow=False)[0]) == len(names)
+    equal = set(filecmp.cmpfiles(draft, folder, new, shallow=False)[0])
+    outputs.place({folder / name: draft / name for name in new - equal}, "case")
+    # The host would read an array that is left over, so even one that is not ours makes way.
+    outputs.clear([folder / name for name in old - new if name.suffix in (".npy", ".txt")], "case")
+    shutil.rmtree(draft)
 
 
 def _folder_for(name: str, problem: Problem, file: Path | None, out: Path) -> Path:

@@ -1,41 +1,32 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Runs a user's script, and notes which files it reads."""
+"""Runs a user's script, with the modules that it imports as they are now."""
 
 import contextlib
 import functools
+import importlib
 import os
 import site
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 
 from clsweep.cases.case_script import Case, Given
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_text
 
 
-@dataclass(frozen=True)
-class FilesUsed:
-    read: set[str] = field(default_factory=set)
-    written: set[str] = field(default_factory=set)
-    modules: set[str] = field(default_factory=set)  # Those that are not installed.
-
-
-_listening: list[FilesUsed] = []
-
-
 @contextlib.contextmanager
-def running(script: Path) -> Iterator[FilesUsed]:
+def running(script: Path) -> Iterator[None]:
     """The script can import its neighbours, and what it prints stays out of the results."""
-    folder, loaded, used = script.parent.absolute(), set(sys.modules), FilesUsed()
-    sys.path.insert(0, str(folder))
-    _listen()
-    _listening.append(used)
+    earlier = (sys.path, sys.dont_write_bytecode, _take_users_modules())
+    # Python takes bytecode for current after an edit that keeps the file's size and second.
+    sys.path, sys.dont_write_bytecode = [str(script.parent.absolute()), *sys.path], True
+    importlib.invalidate_caches()
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            yield used
+            yield
     except RefusalError:
         raise
     except SyntaxError as error:
@@ -47,15 +38,9 @@ def running(script: Path) -> Iterator[FilesUsed]:
         lines = [f":{frame.lineno}" for frame in frames if frame.filename == str(script)] or [""]
         raise RefusalError(f"{script}{lines[-1]}: {type(error).__name__}: {error}") from error
     finally:
-        _listening.remove(used)
-        sys.path.remove(str(folder))
-        files = (getattr(module, "__dict__", {}).get("__file__") for module in sys.modules.values())
-        used.modules.update(file for file in files if file and not is_installed(file))
-        # Another operation may have neighbours of the same names.
-        for name in set(sys.modules) - loaded:
-            top = name.partition(".")[0]
-            if (folder / top).is_dir() or (folder / f"{top}.py").is_file():
-                del sys.modules[name]
+        _take_users_modules()
+        sys.path, sys.dont_write_bytecode, modules = earlier
+        sys.modules.update(modules)
 
 
 def maker_in(script: Path) -> Callable[[Given], Case]:
@@ -72,24 +57,21 @@ def maker_in(script: Path) -> Callable[[Given], Case]:
     return make_case
 
 
-def is_installed(file: str) -> bool:
-    """Whether it belongs to Python, a package or the system, and not to the user's work."""
-    return file.startswith(_installed_folders())
+def _take_users_modules() -> dict[str, ModuleType]:
+    """Removes the modules in Python source that are neither installed nor the running program."""
+    files = {
+        name: str(getattr(module, "__dict__", {}).get("__file__"))
+        for name, module in list(sys.modules.items())
+        if name.partition(".")[0] not in ("__main__", "__mp_main__", "clsweep")
+    }
+    return {
+        name: sys.modules.pop(name)
+        for name, file in files.items()
+        if file.endswith(".py") and not file.startswith(_installed_folders())
+    }
 
 
 @functools.cache
 def _installed_folders() -> tuple[str, ...]:
     packages = [*site.getsitepackages(), site.getusersitepackages(), str(Path(os.__file__).parent)]
-    return tuple(f"{folder}/" for folder in (*packages, "/proc", "/sys", "/dev"))
-
-
-@functools.cache  # A hook cannot be removed, so there is only ever one.
-def _listen() -> None:
-    def note(event: str, details: tuple[object, ...]) -> None:
-        match event, details:
-            case "open", (str() | bytes() | os.PathLike() as path, _, int() as flags):
-                for used in _listening:
-                    files = used.written if flags & (os.O_WRONLY | os.O_TRUNC) else used.read
-                    files.add(os.fsdecode(path))
-
-    sys.addaudithook(lambda event, details: note(event, details) if _listening else None)
+    return tuple(f"{folder}/" for folder in packages)

@@ -1,19 +1,22 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Checks the names in an operation's steps against a case.
+"""Checks the names in an operation's steps, and its lengths, against a case.
 
 The host would report a wrong one too, but once for each design and without a line.
 """
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
-from clsweep.spec.expressions import check_names
+import numpy as np
+
+from clsweep.spec.expressions import check_names, evaluate
 from clsweep.spec.operation import Operation
 from clsweep.spec.steps import Launch, Repeat, Step
 from clsweep.support.errors import unknown
 from clsweep.support.toml_table import Table
 
-_OF_THE_HOST = ("compute_units", "group_count", "part")
+_OF_THE_HOST = ("compute_units", "group_count", "part", "clsweep_overwrite")
 
 
 def check_step_names(operation: Operation, case: dict[str, Any]) -> None:
@@ -26,6 +29,21 @@ def check_step_names(operation: Operation, case: dict[str, Any]) -> None:
         numbers += _OF_THE_HOST
         check_names(variant.origin, "scratch", (each.count for each in variant.scratch), numbers)
         _check(variant.steps, buffers, numbers)
+
+
+def check_lengths(operation: Operation, case: dict[str, Any], folder: Path) -> None:
+    """The library trusts the lengths that op.toml states, so each case must bear them out."""
+    if (table := operation.lengths) is None:
+        return
+    for name, length in operation.length_of.items():
+        _check_buffers(table, name, [name], [*case["operands"], *case["outputs"]])
+        check_names(table, name, [length], case["dimensions"])
+        stem = name if name in case["operands"] else f"{name}.expected"
+        count = np.load(folder / "real" / f"{stem}.npy", mmap_mode="r").size
+        if (stated := evaluate(length, case["dimensions"])) != count:
+            raise table.refusal(
+                name, f"found {length} = {stated}, and the case has {count} elements"
+            )
 
 
 def _check(steps: Iterable[Step], buffers: list[str], numbers: list[str]) -> None:

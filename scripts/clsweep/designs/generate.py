@@ -3,6 +3,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,6 +17,8 @@ from clsweep.support.files import locked, read_json, write_atomically
 
 # The hashes of the files as they were generated, by which a user's edits are recognized.
 _STAMP = ".generated"
+# The host neither runs nor ranks a design whose folder has a file of this name.
+OUTDATED = "outdated"
 
 
 class Generator:
@@ -67,13 +70,18 @@ def _write_design(folder: Path, files: dict[str, bytes], overwrite: bool) -> Non
         name: (folder / name).read_bytes() for name in [*files, _STAMP] if (folder / name).exists()
     }
     stamp = found.pop(_STAMP, b"")
+    (folder / OUTDATED).unlink(missing_ok=True)
     edited = [
         name for name, data in found.items() if data != files[name] and _hash(data) not in stamp
     ]
     for name in edited:
         if overwrite:
-            write_atomically(folder / f"{name}.edited", found[name])
-            print(f"{folder / name} is replaced; your version is {name}.edited", file=sys.stderr)
+            names = (
+                f"{name}.edited{number if number > 1 else ''}" for number in itertools.count(1)
+            )
+            kept = next(each for each in names if not (folder / each).exists())
+            write_atomically(folder / kept, found[name])
+            print(f"{folder / name} is replaced; your version is {kept}", file=sys.stderr)
         else:
             print(
                 f"{folder / name} was edited and is kept; --overwrite replaces it", file=sys.stderr
@@ -83,6 +91,19 @@ def _write_design(folder: Path, files: dict[str, bytes], overwrite: bool) -> Non
             write_atomically(folder / name, data)
     if (overwrite or not edited) and stamp != (new_stamp := b"".join(map(_hash, files.values()))):
         write_atomically(folder / _STAMP, new_stamp)
+
+
+def unedited_designs(out: Path) -> dict[Path, dict[str, bytes]]:
+    """The files of each design that is as it was generated."""
+    designs = {}
+    for stamp in sorted(out.glob(f"designs/*/{_STAMP}")):
+        with contextlib.suppress(OSError):
+            files = {
+                name: stamp.with_name(name).read_bytes() for name in ("kernel.cl", "design.json")
+            }
+            if all(_hash(data) in stamp.read_bytes() for data in files.values()):
+                designs[stamp.parent] = files
+    return designs
 
 
 def _hash(data: bytes) -> bytes:

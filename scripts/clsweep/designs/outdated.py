@@ -1,51 +1,67 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Finds the designs in a folder whose source or template has changed since they were generated."""
+"""Takes out of the contest the designs that a user's operation no longer gives."""
 
 import contextlib
 import io
+import json
 import sys
 from collections.abc import Container
 from pathlib import Path
 
+from clsweep.designs.generate import OUTDATED, unedited_designs
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.spec.operation import Operation
 from clsweep.spec.specialization import Specialization
 from clsweep.support.errors import RefusalError, printable
-from clsweep.support.files import read_json, read_text
+from clsweep.support.files import locked
+
+_EXPLANATION = "Its operation has changed, so this design is neither run nor ranked.\n"
 
 
-def warn_of_outdated(operation: Operation, out: Path, current: Container[Path] = ()) -> None:
-    """They keep their rows, since each is a whole design, whose synthesis may have taken hours."""
+def retire_outdated(operation: Operation, out: Path, wanted: Container[str] = ()) -> None:
+    """Marks them and deletes nothing, since a synthesis may have taken hours.
+
+    Call it before the designs named in `wanted` are written anew.
+    """
     renderer = Renderer(operation)
-    generated = (stamp.parent for stamp in sorted(out.glob("designs/*/.generated")))
+    is_current: dict[Path, bool | None] = {}
+    variant_of: dict[Path, str] = {}
     with contextlib.redirect_stderr(io.StringIO()):  # A renderer's warnings are no news here.
-        outdated = [
-            folder.name
-            for folder in generated
-            if folder not in current and _is_outdated(operation, renderer, folder)
-        ]
-    if outdated:
-        more = f" and {len(outdated) - 1:,} more" if outdated[1:] else ""
-        warning = (
-            f"warning: the source of {outdated[0]}{more} is not what {operation.folder} gives now, "
-            "and its rows are ranked all the same. A sweep that includes a design renews it, and "
-            "another --out starts afresh."
-        )
-        print(printable(warning), file=sys.stderr)
+        for folder, files in unedited_designs(out).items():
+            design = json.loads(files["design.json"])
+            if design["operation"] == operation.name:
+                is_current[folder] = _is_current(operation, renderer, files)
+                variant_of[folder] = design["variant"]
+    # A design with a case's tables cannot be rendered here, so it goes by its variant's others.
+    changed = {variant_of[folder] for folder, current in is_current.items() if current is False}
+    retired = []
+    with locked(out) if is_current else contextlib.nullcontext():
+        for folder, current in is_current.items():
+            if current:
+                (folder / OUTDATED).unlink(missing_ok=True)
+            elif variant_of[folder] in changed and not (folder / OUTDATED).exists():
+                (folder / OUTDATED).write_text(_EXPLANATION)
+                retired += [] if folder.name in wanted else [folder.name]
+    if retired:
+        more = f" and {len(retired) - 1:,} more" if retired[1:] else ""
+        note = f"{operation.folder} has changed, so {retired[0]}{more} no longer compete"
+        print(printable(f"{note}; a sweep that includes a design renews it"), file=sys.stderr)
 
 
-def _is_outdated(operation: Operation, renderer: Renderer, folder: Path) -> bool:
+def _is_current(operation: Operation, renderer: Renderer, files: dict[str, bytes]) -> bool | None:
+    design = json.loads(files["design.json"])
+    fixed = design.get("specialized_on")
     try:
-        design = read_json(folder / "design.json")
-        fixed = design.get("specialized_on")
-        if design["operation"] != operation.name or (fixed and fixed["operands"]):
-            return False
+        variant = operation.variants[design["variant"]]
+        if fixed and fixed["operands"]:
+            return None
         point = Point(
-            operation.variants[design["variant"]],
+            variant,
             *(design["precision"], design["target"], design["knobs"]),
             Specialization(fixed["dimensions"], {}, {}) if fixed else None,
         )
-        return renderer.kernel(point) != read_text(folder / "kernel.cl")
+        is_described = json.loads(renderer.description(point)) == design
+        return is_described and renderer.kernel(point).encode() == files["kernel.cl"]
     except (RefusalError, KeyError):
-        return True
+        return False

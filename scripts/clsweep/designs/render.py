@@ -89,6 +89,7 @@ class Renderer:
             "real": _REALS.get(point.precision, ""),
             "target": point.target,
             "requires": point.variant.requires,
+            "built_in": point.variant.is_built_in,
             "max_registers": point.evaluate(point.variant.max_registers),
             "dimensions": fixed.dimensions if fixed else {},
             "tables": fixed.tables if fixed else {},
@@ -137,6 +138,8 @@ class Renderer:
         }
         if on_sizes := list(filter(variant.sizes_in, variant.constraints)):
             description["constraints"] = on_sizes
+        if lengths := self._operation.length_of:
+            description["lengths"] = lengths
         if variant.requires:
             description["requires"] = variant.requires
         if registers := point.evaluate(variant.max_registers):

@@ -3,7 +3,6 @@
 
 import dataclasses
 import math
-import re
 import sys
 
 from clsweep.designs.points import Family, Points
@@ -19,7 +18,10 @@ MAX_SEARCHED = 1_000_000
 MAX_COMBINATIONS = 1_000_000_000  # Before constraints, which at worst are tried on all of them.
 
 
-def points_of(operation: Operation, request: SpaceRequest, limit: int = MAX_SWEPT) -> Points:
+def points_of(
+    operation: Operation, request: SpaceRequest, limit: int = MAX_SWEPT, quietly: bool = False
+) -> Points:
+    """Unless it works `quietly`, it says what was asked for and is left out."""
     from clsweep.designs.selection import Selection  # It needs NumPy, which is slow to import.
 
     specializations = _specializations(operation, _variants_for(operation, request), request)
@@ -51,7 +53,7 @@ def points_of(operation: Operation, request: SpaceRequest, limit: int = MAX_SWEP
                 families.append(selection.family(precision, fixed, room))
                 if (room := room - len(families[-1].choices)) < 0:
                     raise _too_many(limit)
-        if specializations[variant.name]:
+        if specializations[variant.name] and not quietly:
             selection.report()
     points = Points(families)
     if not points:
@@ -91,7 +93,7 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
     others = [each for each in operation.variants.values() if request.space in each.spaces]
     if not others:
         spaces = (space for variant in chosen for space in variant.spaces)
-        names = dict.fromkeys(re.sub("_(fpga|intel)$", "", space) for space in spaces)
+        names = dict.fromkeys(space.removesuffix("_fpga") for space in spaces)
         raise unknown("space", request.space, names)
     if not having and not request.variants:
         ways = f"--variant {others[0].name} or --target {' or '.join(others[0].targets)}"
@@ -103,9 +105,9 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
 
 
 def suited_to(gpu_kind: str, variants: list[Variant]) -> list[Variant]:
-    """Leaves out the variants whose warps the GPU would only imitate, if that leaves any."""
-    plain = [variant for variant in variants if "warps" not in variant.requires]
-    return plain if plain and gpu_kind == "warpless" else variants
+    """Leaves out the variants that require what the GPU lacks, if that leaves any."""
+    lacks = {"usual": set(), "warpless": {"warps", "matrix_units"}}.get(gpu_kind, {"matrix_units"})
+    return [variant for variant in variants if lacks.isdisjoint(variant.requires)] or variants
 
 
 def _specializations(

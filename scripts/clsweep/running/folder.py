@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from clsweep.designs.outdated import warn_of_outdated
+from clsweep.designs.outdated import retire_outdated
 from clsweep.fpga.compiler import STAGES
 from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import load_operation
 from clsweep.spec.options import Problem
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json, write_atomically
-from clsweep.support.host import designs_in
+from clsweep.support.host import describe, designs_in
 
 MEMORY = "sweep.json"
 
@@ -57,7 +57,7 @@ def problem_for(out: Path, problem: Problem, device: str | int | None = None) ->
             f"found no {folder}, whose script makes the cases; give --case {out / 'cases'}/NAME"
         )
     operation = load_operation(folder)
-    warn_of_outdated(operation, out)
+    retire_outdated(operation, out)
     return with_own_cases(operation, problem, stated(designs_in(out), "precision"), out, device)
 
 
@@ -81,7 +81,12 @@ def portable_files(design: Path) -> Iterator[Path]:
 def adopt_designs(source: Path, out: Path) -> None:
     """Copies those that `out` lacks, so that merged rows can be exported and timed again."""
     for design in (file.parent for file in source.glob("designs/*/design.json")):
-        if not (copy := out / "designs" / design.name).exists():
+        copy = out / "designs" / design.name
+        if copy.exists() and not design.is_relative_to(out):
+            theirs, ours = describe([design, copy])
+            if "hash" in theirs and theirs["hash"] != ours.get("hash"):
+                copy = copy.with_name(theirs["name_as_version"])
+        if not copy.exists():
             partial = out / ".adopted"
             shutil.rmtree(partial, ignore_errors=True)
             for file in portable_files(design):
@@ -94,14 +99,18 @@ def adopt_designs(source: Path, out: Path) -> None:
 
 
 def _recall(out: Path) -> dict[str, Any]:
+    file = out / MEMORY
     try:
-        memory = read_json(out / MEMORY) if (out / MEMORY).exists() else {}
+        memory: dict[str, Any] = read_json(file) if file.exists() else {"schema": 1}
+        others = memory.keys() - {"schema", "operation", "problem", "generated_for"}
+        if others or "schema" not in memory:
+            raise RefusalError("its keys are not those of a sweep's")
         Path(memory.get("operation") or "")
         for fact in ("problem", "generated_for"):
             Problem(**memory.get(fact) or {}).anchored()
     except (RefusalError, TypeError, ValueError, AttributeError) as error:
         raise RefusalError(
-            f"{out / MEMORY} is damaged. It holds no results: delete it, and run `clsweep sweep` "
+            f"{file} is damaged, or is not clsweep's. Move it away, and run `clsweep sweep` "
             f"again with the operation and the problem. ({error})"
         ) from error
     return memory

@@ -16,7 +16,7 @@ from clsweep.spec.operation import FPGA_TARGETS, Operation
 from clsweep.spec.options import Problem
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
-from clsweep.support.files import read_json, read_text
+from clsweep.support.files import read_json
 
 
 def with_own_cases(
@@ -39,7 +39,6 @@ def with_own_cases(
 
 def _run_reference(operation: Operation, choice: str | int | None, case: Path, saved: Path) -> str:
     file = operation.folder / "op.toml"
-    read_text(file)  # So that the case counts as made from it.
     if (reference := operation.reference) is None:
         example = f'reference = {{ variant = "{next(iter(operation.variants))}" }}'
         raise RefusalError(f"{file}: found no reference for given.reference(), such as {example}")

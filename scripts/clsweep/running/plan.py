@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from clsweep.designs.generate import Generator
-from clsweep.designs.outdated import warn_of_outdated
+from clsweep.designs.outdated import retire_outdated
 from clsweep.designs.point import Point
 from clsweep.designs.points import Points
 from clsweep.designs.request import SpaceRequest
@@ -99,9 +99,11 @@ class Plan:
     def write(self, points: Iterable[Point]) -> list[Path]:
         if self.operation.case_script:
             self.check_problem()  # Before any design is written, since it also checks the steps.
+        points = list(points)
+        is_built_in = all(each.is_built_in for each in self.operation.variants.values())
+        if not is_built_in and not self._has_written:
+            retire_outdated(self.operation, self.out, {point.name for point in points})
         designs = self._generator.write(points, self.out, self._space.overwrite)
-        if self.operation.case_script and not self._has_written:
-            warn_of_outdated(self.operation, self.out, set(designs))
         self._has_written = True
         scripted = str(self.operation.folder.absolute()) if self.operation.case_script else None
         remember(self.out, problem=self.given, operation=scripted)

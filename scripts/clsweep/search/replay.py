@@ -13,6 +13,7 @@ from clsweep.search.engine import Search
 from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
+from clsweep.support import outputs
 from clsweep.support.csv_table import CsvTable, Row
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import locked, write_atomically
@@ -77,7 +78,8 @@ def replay(request: ReplayRequest, out: Path) -> Replay:
             visited = CsvTable(space.table.columns, [rows[index] for index in order])
             progress = {"schema": _SCHEMA, "key": key, "visited": order}
             write_atomically(out / _PROGRESS, f"{json.dumps(progress)}\n".encode())
-            write_atomically(out / _RESULTS, format_csv(visited.columns, visited.rows).encode())
+            table = format_csv(visited.columns, visited.rows).encode()
+            outputs.write({out / _RESULTS: table}, "replay")
     return Replay(space, visited)
 
 

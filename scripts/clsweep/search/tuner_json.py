@@ -15,7 +15,7 @@ from clsweep.support.csv_table import CsvTable, Row
 from clsweep.support.errors import RefusalError, unknown
 
 # Measurements are comparable only where these agree.
-CONDITIONS = ("operation", "precision", "input", "device", "cache")
+CONDITIONS = ("operation", "precision", "input", "device", "device_setup", "cache")
 # Kernel Tuner writes these in place of a time, or under `__error__`.
 TUNER_FAILURES = {
     "InvalidConfig": "unsupported",
@@ -34,6 +34,7 @@ T4_INVALIDITY = {
 }
 _T4_STATUS = {word: status for status, word in T4_INVALIDITY.items()}
 _ERROR = "__error__"
+_FAILED_TIME = 1e20  # Older versions of Kernel Tuner mark a failure by this time.
 _Shape = TypeVar("_Shape")
 
 
@@ -84,7 +85,7 @@ def _document_of(text: str) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        whole = text.rstrip()
+        whole = text.rstrip("\0").rstrip()  # After a crash, a file system may end it in zeros.
         repairs = {
             "": whole,
             "; its last line is cut short and left out": whole.rpartition("\n")[0],
@@ -112,6 +113,10 @@ def _from_cache(cache: _Cache) -> Recording:
         if missing := [knob for knob in knobs if knob not in entry]:
             raise RefusalError(f"found no {missing[0]} in the entry {key!r}, expected every knob")
         rows.append(_row_of({knob: entry[knob] for knob in knobs}, "ok", entry))
+    if rows and all(row["status"] != "ok" for row in rows):
+        raise RefusalError(
+            f"found {len(rows):,} designs that all failed, so no design has a result"
+        )
     return replace(_recording_of(rows, knobs), objective=str(cache.objective or ""))
 
 
@@ -161,14 +166,15 @@ def _row_of(knobs: Row, status: str, entry: Row) -> Row:
         if name not in knobs and not isinstance(value, list | dict)
     }
     failures = [TUNER_FAILURES[value] for value in others.values() if value in TUNER_FAILURES]
-    if status == "ok" and (failures or others.get(_ERROR) is not None):
+    marked = [name for name, value in others.items() if value == _FAILED_TIME]
+    if status == "ok" and (failures or marked or others.get(_ERROR) is not None):
         status = failures[0] if failures else "failed"
     if "status" in knobs:
         raise RefusalError("found a knob named status, expected that name to be free; rename it")
     kept = {
         name: value
         for name, value in others.items()
-        if name != _ERROR and value != "" and value not in TUNER_FAILURES
+        if name not in (_ERROR, *marked) and value != "" and value not in TUNER_FAILURES
     }
     row = knobs | kept | {"status": status}
     return {name: _cell_of(value) for name, value in row.items() if value is not None}

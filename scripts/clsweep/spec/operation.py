@@ -32,10 +32,14 @@ REQUIREMENTS = ("warps", "matrix_units")
 TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
 
 _FIRST_OPERATIONS = ("spmv", "spmm", "gemm", "strassen", "hpe", "sap", "opsa", "opsaw", "sasaw")
+_OPERATION_KEYS = (
+    *("schema", "name", "case", "depends", "precisions", "reference", "sizes", "lengths"),
+    "variants",
+)
 _VARIANT_KEYS = (
     *("like", "template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
     *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
-    *("source", "defines"),
+    *("source", "defines", "on_amd", "on_intel"),
 )
 
 
@@ -67,6 +71,7 @@ class Variant:
     defines: dict[str, str] = field(default_factory=dict)  # Expressions, for those sources.
     declared: tuple[str, ...] = ()  # The knobs that the user has named. Only they are defined.
     names_of_precision: tuple[str, ...] = ("real_bytes",)  # Which its expressions may use.
+    on_gpu_kind: dict[str, KnobSpace] = field(default_factory=dict)  # Changes to its spaces.
 
     @property
     def knobs(self) -> KnobValues:
@@ -98,11 +103,14 @@ class Variant:
                 ) from None
 
     def space(self, name: str, target: str, gpu_kind: str = "usual") -> KnobSpace:
-        """NAME_fpga and NAME_intel replace the space NAME on those devices."""
-        # A variant that stands in for another may lack the other's space.
+        """A variant that stands in for another may lack that one's space."""
         name = name if name in self.spaces else "default"
-        suffix = "fpga" if target in FPGA_TARGETS else "intel" if gpu_kind == "intel" else None
-        return self.spaces.get(f"{name}_{suffix}" if suffix else name, self.spaces[name])
+        own = f"{name}_fpga"
+        space = self.spaces[own if target in FPGA_TARGETS and own in self.spaces else name]
+        changes = self.on_gpu_kind.get(gpu_kind) if target == "gpu" else None
+        if changes is None or name not in ("quick", "default", "single"):
+            return space
+        return KnobSpace(space.knobs | changes.knobs, changes.where or space.where, space.origin)
 
 
 @dataclass(frozen=True)
@@ -122,6 +130,8 @@ class Operation:
     precisions: tuple[str, ...] = tuple(REAL_BYTES)  # Empty if it has no reals.
     reference: Reference | None = None
     sizes: dict[str, dict[str, int]] = field(default_factory=dict)  # Of the spaces that have any.
+    depends: tuple[Path, ...] | None = None  # All that the script reads. None if that is not known.
+    lengths: Table | None = None  # Of the operands, as expressions of the sizes.
 
     def precisions_for(self, asked: Sequence[str]) -> tuple[str, ...]:
         """A command asks for f32 by default, so that gives way to the operation's only one."""
@@ -133,6 +143,10 @@ class Operation:
             if name not in self.precisions:
                 raise unknown("precision", name, self.precisions)
         return tuple(asked)
+
+    @property
+    def length_of(self) -> dict[str, str]:
+        return {n: str(each) for n, each in self.lengths.entries.items()} if self.lengths else {}
 
     @property
     def folder_name(self) -> str:
@@ -161,7 +175,7 @@ def load_operation(name_or_folder: str) -> Operation:
 
     document = Table.read(folder / "op.toml")
     document.value("schema", SchemaOne, SCHEMA)
-    document.allow_only(["schema", "name", "case", "precisions", "reference", "sizes", "variants"])
+    document.allow_only(_OPERATION_KEYS)
     script = document.value("case", str, "")
     if script and not (folder / script).is_file():
         scripts = sorted(file.name for file in folder.glob("*.py"))
@@ -180,7 +194,24 @@ def load_operation(name_or_folder: str) -> Operation:
         tuple(dict.fromkeys(precisions)),
         _reference_from(document, by_name),
         _sizes_from(document.table("sizes"), by_name),
+        _depends_from(document, folder),
+        _lengths_from(document.table("lengths")),
     )
+
+
+def _depends_from(document: Table, folder: Path) -> tuple[Path, ...] | None:
+    if "depends" not in document.entries:
+        return None
+    names = document.value("depends", tuple[str, ...])
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise document.refusal("depends", f"found no file {folder / missing[0]}")
+    return tuple(folder / name for name in names)
+
+
+def _lengths_from(lengths: Table) -> Table:
+    for name in lengths.entries:
+        check_syntax(lengths, name, [str(lengths.value(name, Expression))])
+    return lengths
 
 
 def _sizes_from(sizes: Table, variants: dict[str, Variant]) -> dict[str, dict[str, int]]:
@@ -230,6 +261,11 @@ def _variant_from(variants: Table, name: str, has_reals: bool) -> Variant:
         _amount_from(table, "max_registers"),
         declared=tuple(table.table("knobs").entries),
         names_of_precision=("real_bytes",) if has_reals else (),
+        on_gpu_kind={
+            kind: _space_from(table.table(f"on_{kind}"), spaces["full"].knobs)
+            for kind in ("amd", "intel")
+            if f"on_{kind}" in table.entries
+        },
     )
     known = [*variant.knobs, *variant.names_of_precision]
     check_names(table, "max_registers", [variant.max_registers], known)
@@ -312,9 +348,14 @@ def _spaces_from(variant: Table) -> dict[str, KnobSpace]:
     spaces = dict.fromkeys(("quick", "default", "full"), KnobSpace(full))
     tables = variant.table("spaces")
     for name in tables.entries:
-        space = tables.table(name)
-        space.allow_only([*full, "where"])
-        where = space.value("where", tuple[str, ...], ())
-        check_syntax(space, "where", where)
-        spaces[name] = KnobSpace(full | knobs_from(space, full), where, space)
+        space = _space_from(tables.table(name), full)
+        spaces[name] = replace(space, knobs=full | space.knobs)
     return spaces
+
+
+def _space_from(table: Table, full: KnobValues) -> KnobSpace:
+    """With only the knobs that the table names."""
+    table.allow_only([*full, "where"])
+    where = table.value("where", tuple[str, ...], ())
+    check_syntax(table, "where", where)
+    return KnobSpace(knobs_from(table, full), where, table)

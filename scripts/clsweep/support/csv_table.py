@@ -24,7 +24,7 @@ Row = dict[str, Any]
 _TEXT_COLUMNS = frozenset(
     (
         *("design", "operation", "variant", "input", "device", "driver", "machine", "message"),
-        *("profile", "item_unit", "reference", "key"),
+        *("profile", "device_setup", "item_unit", "reference", "key"),
     )
 )
 _DELIMITERS = "\t;|,"  # The comma is last, since numbers may hold it too.
@@ -96,7 +96,7 @@ def read_csv(path: Path, wanted: Callable[[str], object] = bool) -> CsvTable:
         if len(cells) < width or "".join(cells[len(header) :]).strip():
             raise RefusalError(f"{path}:{number}: found {len(cells)} cells, expected {width}")
         records.append({header[at]: cells[at] for at in places if cells[at].strip()})
-    marks = _decimal_marks(records, delimiter)
+    marks = _decimal_marks(path, records)
     typed = functools.cache(value_of)  # Most cells repeat.
     rows = [{name: typed(name, cell, marks) for name, cell in each.items()} for each in records]
     return CsvTable(columns, rows[1:] if _starts_with_units(rows) else rows)
@@ -143,7 +143,7 @@ def _starts_with_units(rows: list[Row]) -> bool:
     return all(each & {int, float} for each in kinds)
 
 
-def _decimal_marks(records: list[dict[str, str]], delimiter: str) -> str:
+def _decimal_marks(path: Path, records: list[dict[str, str]]) -> str:
     """1,234 can be read in two ways, so the numbers that cannot, such as 0,5, decide."""
     words = {
         cell.strip()
@@ -151,11 +151,16 @@ def _decimal_marks(records: list[dict[str, str]], delimiter: str) -> str:
         for name, cell in record.items()
         if name not in _TEXT_COLUMNS
     }
-    if not any("," in word for word in words):
+    if not any("," in word and _number_of(word, ",") is not None for word in words):
         return ".,"
     readings = {"".join(m for m in ".," if _number_of(word, m) is not None) for word in words}
-    has_decimal_commas = "." not in readings and ("," in readings or delimiter == ";")
-    return ",." if has_decimal_commas else ".,"
+    twofold = (w for w in sorted(words) if len({_number_of(w, m) for m in ".,"} - {None}) > 1)
+    if ("." in readings) == ("," in readings) and (word := next(twofold, None)):
+        raise RefusalError(
+            f"{path}: found {word}, and no other number shows whether its mark is a decimal one; "
+            "save the numbers with a decimal point, and without marks between the thousands"
+        )
+    return ",." if "," in readings and "." not in readings else ".,"
 
 
 def _number_of(word: str, mark: str) -> int | float | None:

@@ -21,7 +21,7 @@ from clsweep.support.errors import RefusalError
 
 Record = dict[str, Any]
 # The GPUs that get different designs. The host decides which kind a device is.
-GPU_KINDS = ("usual", "intel", "warpless")
+GPU_KINDS = ("usual", "amd", "intel", "warpless")
 
 
 @dataclass(frozen=True)
@@ -207,6 +207,12 @@ def cached_case(key: str) -> tuple[Path, str] | None:
 
 def keep_case(key: str, folder: Path, note: str) -> None:
     _answer("keep", key, str(folder.absolute()), given=json.dumps(note).encode())
+
+
+def about_outputs(
+    action: str, kind: str, files: Sequence[Path]
+) -> subprocess.CompletedProcess[bytes]:
+    return _answer("outputs", action, kind, given=_joined(files))
 
 
 def convert_to_npy(operand: Path, npy: Path) -> None:

@@ -14,11 +14,13 @@ Pair = tuple[Record | None, Record | None]
 class _Bench(NamedTuple):
     device: str
     cache: str
+    setup: str = ""
 
 
 # Like is paired with like first, and only what is left over with less like.
 _LIKENESSES: tuple[Callable[[_Bench], object], ...] = (
     lambda bench: bench,
+    lambda bench: bench[:2],
     lambda bench: bench.device,
     lambda bench: bench.cache,
     lambda bench: None,
@@ -76,4 +78,4 @@ def _subject(record: Record, shared: set[str | None]) -> tuple[object, ...]:
 
 
 def _bench(record: Record) -> _Bench:
-    return _Bench(record.get("device", ""), record.get("cache", ""))
+    return _Bench(record.get("device", ""), record.get("cache", ""), record.get("device_setup", ""))

@@ -4,7 +4,6 @@
 import contextlib
 import json
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,18 +11,20 @@ import jinja2
 
 from clsweep.analysis import ranks
 from clsweep.analysis.results import Results
+from clsweep.support import outputs
 from clsweep.support.csv_table import dimensions_of
 from clsweep.support.errors import RefusalError, printable
-from clsweep.support.files import read_json, write_atomically
+from clsweep.support.files import read_json
 from clsweep.support.host import Record
 from clsweep.support.resources import KERNELS
 
-_FILES = ("kernel.cl", "design.json", "README.md", "launch.json")
 _LAUNCH = "launch.json"
+_WHOLE, _PART = "export", "export of one winner"
 
 
-def export_winners(results: Results, out: Path) -> list[Path]:
-    """Into `out`, or into a folder for each if there are several."""
+def export_winners(results: Results, chosen: Path | None) -> list[Path]:
+    """Into the chosen folder or the sweep's `best`, or into a folder there for each of several."""
+    out = chosen or results.folder / "best"
     winners = results.winners()
     varying = ranks.varying(winners)
     titles = ("-".join(str(each[k]) for k in varying if each.get(k)) for each in winners)
@@ -37,25 +38,32 @@ def export_winners(results: Results, out: Path) -> list[Path]:
         if design is None:
             name = ranks.name_of(winner)
             raise RefusalError(f"{results.folder}: found no design {name} as it was when it won")
-    for folder in folders:
-        if not _is_export(folder) and any(folder.glob("*.*")):
-            raise RefusalError(f"{folder}: found files, expected a new folder or an earlier export")
-    for earlier in filter(_is_export, [*out.glob("*"), out]):
-        for file in [*_synthesized(earlier), *map(Path, _FILES)]:
-            (earlier / file).unlink(missing_ok=True)
-        for folder in [*earlier.glob("build/*"), earlier / "build", earlier]:
-            with contextlib.suppress(OSError):  # Whatever else is there stays.
-                folder.rmdir()
-    for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True):
-        _export(winner, design, folder)
+    files = {
+        folder / name: data
+        for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True)
+        for name, data in _files_for(winner, design).items()
+    }
+    # By its kind, a winner's folder is told from an export that was made into that folder.
+    kind = _WHOLE if folders == [out] else _PART
+    outputs.require_replaceable(files if chosen else [], kind)
+    for earlier in [*(file.parent for file in out.glob(f"*/{_LAUNCH}")), out]:
+        _remove_export(earlier, _WHOLE if earlier == out else _PART)
+    outputs.write(files, kind)
     return folders
 
 
-def _is_export(folder: Path) -> bool:
-    """Its keys tell it from the launch.json that an editor keeps in a project."""
-    with contextlib.suppress(RefusalError):
-        return read_json(folder / _LAUNCH).keys() >= {"schema", "design", "knobs"}
-    return False
+def _remove_export(folder: Path, kind: str) -> None:
+    """Only if all of it is as it was written. Whatever else is in the folder stays."""
+    if not (folder / _LAUNCH).is_file() or outputs.foreign([folder / _LAUNCH], kind):
+        return
+    files = [folder / name for name in ("kernel.cl", "design.json", "README.md", _LAUNCH)]
+    files += [folder / name for name in _synthesized(folder)]
+    if not outputs.foreign(files, kind):
+        outputs.clear(files, kind)
+        emptied = {up for file in files for up in file.parents if up.is_relative_to(folder)}
+        for each in sorted(emptied, reverse=True):
+            with contextlib.suppress(OSError):
+                each.rmdir()
 
 
 def _synthesized(design: Path) -> list[Path]:
@@ -68,11 +76,11 @@ def _synthesized(design: Path) -> list[Path]:
     return [file.relative_to(design) for file in files]
 
 
-def _export(winner: Record, design: Path, folder: Path) -> None:
+def _files_for(winner: Record, design: Path) -> dict[Path, bytes]:
     description = read_json(design / "design.json")
     launch = {
         "schema": 1,
-        **{name: winner[name] for name in ("design", *ranks.CONTEST)},
+        **{name: winner[name] for name in ("design", *ranks.CONTEST) if name in winner},
         "time_ms": ranks.quoted_time(winner)[0],
         **({"off_target": True} if winner.get("off_target") else {}),
         "knobs": dict(sorted(description.get("knobs", {}).items())),
@@ -81,11 +89,6 @@ def _export(winner: Record, design: Path, folder: Path) -> None:
         "layouts": description.get("layouts", []),
         **winner.get("launch", {}),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / _LAUNCH, f"{json.dumps(launch, indent=2)}\n".encode())
-    for name in [Path("kernel.cl"), Path("design.json"), *_synthesized(design)]:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(design / name, folder / name)
     templates = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     templates.filters["code"] = _as_code
     page = templates.from_string(Path(__file__).with_name("README.md.j2").read_text()).render(
@@ -93,7 +96,11 @@ def _export(winner: Record, design: Path, folder: Path) -> None:
         design=description,
         layouts=_layout_notes([layout["name"] for layout in launch["layouts"]]),
     )
-    write_atomically(folder / "README.md", page.encode(errors="replace"))
+    copied = [Path("kernel.cl"), Path("design.json"), *_synthesized(design)]
+    return {name: (design / name).read_bytes() for name in copied} | {
+        Path(_LAUNCH): f"{json.dumps(launch, indent=2)}\n".encode(),
+        Path("README.md"): page.encode(errors="replace"),
+    }
 
 
 def _layout_notes(names: Sequence[str]) -> list[str]:

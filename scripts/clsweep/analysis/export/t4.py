@@ -7,9 +7,9 @@ from pathlib import Path
 
 from clsweep.analysis import phrases, ranks
 from clsweep.search.tuner_json import T4_INVALIDITY
+from clsweep.support import outputs
 from clsweep.support.csv_table import knobs_of
 from clsweep.support.errors import RefusalError
-from clsweep.support.files import write_atomically
 from clsweep.support.host import Record
 
 _MEASUREMENTS = {
@@ -27,6 +27,8 @@ _MEASUREMENTS = {
     "initiation_interval": ("initiation_interval", "cycles"),
 }
 
+T4_KIND = "t4"
+
 
 def export_t4(records: Sequence[Record], file: Path) -> None:
     """T4 has no word for a library, a design that has not run, or an emulator's time."""
@@ -34,8 +36,6 @@ def export_t4(records: Sequence[Record], file: Path) -> None:
     ran = [r for r in records if r.get("status") in T4_INVALIDITY and not r.get("emulated")]
     if not ran:
         raise RefusalError("found no design that has run on hardware")
-    if file.exists() and b'"schema_version"' not in file.read_bytes()[:100]:
-        raise RefusalError(f"{file}: found another file, expected a new one or an earlier export")
     # T4 describes one problem on one device. Where a folder has several, they become parameters.
     varying = ranks.varying(ran)
     shared = [name for name in ranks.CONTEST if name not in varying and name in ran[0]]
@@ -48,8 +48,7 @@ def export_t4(records: Sequence[Record], file: Path) -> None:
         | caveats,
         "results": [_result_of(record, varying) for record in ran],
     }
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, f"{json.dumps(document, indent=1)}\n".encode())
+    outputs.write({file: f"{json.dumps(document, indent=1)}\n".encode()}, T4_KIND)
 
 
 def _result_of(record: Record, varying: list[str]) -> dict[str, object]:

@@ -11,8 +11,8 @@ from clsweep.analysis.report.page import render_page
 from clsweep.analysis.report.section import section_of
 from clsweep.analysis.report.study import load_results, studies_of
 from clsweep.analysis.report.table import winners_table
+from clsweep.support import outputs
 from clsweep.support.errors import RefusalError
-from clsweep.support.files import write_atomically
 
 __all__ = ["table_of_winners", "write_report"]
 
@@ -34,13 +34,15 @@ def write_report(folder: Path, figures: Path | None = None, out: Path | None = N
     page = out or source.with_name(name)
     if page.is_dir() or page.suffix not in (".html", ".htm"):
         raise RefusalError(f"--out: found {page}, expected a file's name that ends in .html")
+    # In a sweep's own folder, an edited page is set aside.
+    is_a_sweeps = out is None and source.with_name("records").is_dir()
+    outputs.require_replaceable([] if is_a_sweeps else [page], "report")
     table = load_results(folder)
     # Altair would check each chart against Vega-Lite's schema, at length. The tests do that.
     with debug_mode(False):
         studies = studies_of(table)
         opening, sections = overview(studies), list(map(section_of, studies))
-    page.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(page, render_page(source, table, opening, sections).encode())
     if figures is not None:
         write_figures(opening, sections, figures)
+    outputs.write({page: render_page(source, table, opening, sections).encode()}, "report")
     return page

@@ -9,8 +9,8 @@ import vl_convert
 
 from clsweep.analysis.report.figure import Figure
 from clsweep.analysis.report.section import Section
+from clsweep.support import outputs
 from clsweep.support.errors import RefusalError
-from clsweep.support.files import write_atomically
 
 _LONGEST_PART = 80
 # SVG cannot hold these, not even escaped, and vl-convert aborts the process on one.
@@ -27,13 +27,18 @@ def write_figures(opening: Figure | None, sections: list[Section], folder: Path)
     figures = [("", opening)] if opening else []
     for section in sections:
         figures += [(section.title if len(sections) > 1 else "", each) for each in section.figures]
+    charts = {}
     for study, figure in figures:
         views = [view for view in figure.views if view.exported]
         for view in views:
             stem = _new_stem([study, figure.name, view.label if len(views) > 1 else ""], taken)
-            svg = vl_convert.vegalite_to_svg(_fit_for_xml(view.spec), allowed_base_urls=[])
-            write_atomically(folder / f"{stem}.svg", svg.encode())
-            write_atomically(folder / f"{stem}.pdf", vl_convert.svg_to_pdf(svg))
+            charts[folder / stem] = view.spec
+    files = (path.with_suffix(suffix) for path in charts for suffix in (".svg", ".pdf"))
+    outputs.require_replaceable(files, "figure")
+    for path, spec in charts.items():
+        svg = vl_convert.vegalite_to_svg(_fit_for_xml(spec), allowed_base_urls=[])
+        drawn = {".svg": svg.encode(), ".pdf": vl_convert.svg_to_pdf(svg)}
+        outputs.write({path.with_suffix(each): data for each, data in drawn.items()}, "figure")
 
 
 def _fit_for_xml(part: Any) -> Any:

@@ -40,7 +40,9 @@ _WORST_RATIO = 8
 def overview(studies: Sequence[Study]) -> Figure | None:
     groups: dict[tuple[object, ...], list[Study]] = defaultdict(list)
     for study in (each for each in studies if each.rankings):
-        groups[tuple(map(study.rows[0].get, ("operation", "device", "cache")))].append(study)
+        groups[
+            tuple(map(study.rows[0].get, ("operation", "device", "device_setup", "cache")))
+        ].append(study)
     views = [view for group in groups.values() for view in _views_of(group, len(groups) > 1)]
     if len(groups) > 1:
         # The rates of different operations or devices do not belong on one axis.

@@ -16,7 +16,8 @@ from clsweep.support.csv_table import CsvTable
 _ASSETS = Path(__file__).with_name("assets")
 # The table opens with those of these columns, and of the knobs, that differ between rows.
 _MAIN_COLUMNS = (
-    *("design", "operation", "precision", "input", "device", "machine", "cache", "status"),
+    *("design", "operation", "precision", "input", "device", "device_setup", "machine", "cache"),
+    "status",
     *(
         "emulated",
         "rank",

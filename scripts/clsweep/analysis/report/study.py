@@ -39,12 +39,13 @@ class Study:
 
     @property
     def operation(self) -> str:
-        return self.title_without("device", "cache").removesuffix(_EMULATED)
+        return self.title_without("device", "device_setup", "cache").removesuffix(_EMULATED)
 
     @property
     def setting(self) -> str:
         row = self.rows[0]
         cache = f", with a {row['cache']} cache" if "cache" in row else ""
+        cache = f" ({row['device_setup']}){cache}" if "device_setup" in row else cache
         return (
             f"{row.get('device', 'An unnamed device')}{cache}{_EMULATED if self.emulated else ''}"
         )
@@ -55,6 +56,7 @@ class Study:
             "operation": "{}",
             "precision": "in {}",
             "device": "on {}",
+            "device_setup": "({})",
             "cache": "with a {} cache",
         }
         title = " ".join(form.format(row[name]) for name, form in phrases.items() if name in row)

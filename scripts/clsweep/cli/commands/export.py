@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 from clsweep.analysis.export.best import export_winners
-from clsweep.analysis.export.t4 import export_t4
+from clsweep.analysis.export.t4 import T4_KIND, export_t4
 from clsweep.analysis.results import load
 from clsweep.cli.commands import AddCommand
+from clsweep.support import outputs
 from clsweep.support.errors import RefusalError, printable
 
 
@@ -32,9 +33,10 @@ def _export(arguments: argparse.Namespace) -> int:
         raise RefusalError(f"{arguments.folder}: found no design with a time on hardware")
     if arguments.format:
         written = [arguments.out or arguments.folder / "results.t4.json"]
+        outputs.require_replaceable(written if arguments.out else [], T4_KIND)
         export_t4(results.winners() if arguments.best else results.records, written[0])
     else:
-        written = export_winners(results, arguments.out or arguments.folder / "best")
+        written = export_winners(results, arguments.out)
     for path in written:
         print(f"Wrote {printable(path)}", file=sys.stderr)
     return 0

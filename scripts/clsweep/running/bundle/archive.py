@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from clsweep.running.folder import portable_files
-from clsweep.support import host
+from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError
 
+_KIND = "bundle"
 SCRIPTS = Path(__file__).parent
 # Operands and bitstreams barely shrink, so more effort would only cost time.
 _COMPRESSION = 1
@@ -50,8 +51,8 @@ def new_archive(out: Path) -> Iterator[Archive]:
     if not out.name.endswith((".tar.gz", ".tgz")):
         raise RefusalError(f"found {out.name}, expected a name that ends in .tar.gz")
     top = PurePosixPath(out.name.removesuffix(".tar.gz").removesuffix(".tgz").strip(".") or "sweep")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{out.name}.{os.getpid()}.partial")
+    outputs.require_replaceable([out], _KIND)
+    partial = outputs.draft_for(out)
     try:
         with tarfile.open(partial, "w:gz", compresslevel=_COMPRESSION, dereference=True) as tar:
             archive = Archive(tar, top)
@@ -59,7 +60,7 @@ def new_archive(out: Path) -> Iterator[Archive]:
             archive.add_program("clsweep-host")
             for name, library in _libraries().items():
                 archive.add(library, f"lib/{name}")
-        partial.replace(out)
+        outputs.place({out: partial}, _KIND)
     finally:
         partial.unlink(missing_ok=True)
 

@@ -31,7 +31,7 @@ def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
         return sweeps.compile_designs(designs, work.measure, work.synthesis)
     if shutil.which("sbatch") is None:
         raise RefusalError("found no sbatch; --shard I/N serves other schedulers")
-    folder = work.folder()
+    folder = work.folder(cluster)
     if "%" in str(folder) or not str(folder).isprintable():
         raise RefusalError(f"{folder}: Slurm takes no % or control character in a log's path")
     chosen = [design.resolve() for design in shard_of(designs, work.measure.shard)]

@@ -13,6 +13,7 @@ from pathlib import Path
 import xxhash
 
 from clsweep.running import sweeps
+from clsweep.running.cluster.settings import Cluster
 from clsweep.running.folder import manifests_of
 from clsweep.spec.options import Measure, Problem, Synthesis, listed
 from clsweep.support import host
@@ -36,7 +37,7 @@ class Work:
     def limits(self) -> list[float | None]:
         return [self.measure.timeout, self.measure.build_timeout]
 
-    def folder(self) -> Path:
+    def folder(self, cluster: Cluster) -> Path:
         """Named after all that decides an outcome. The device is known only on the node."""
         measure = self.measure
         decisive: list[object] = [measure.device, self.synthesis and self.synthesis.settings]
@@ -48,6 +49,10 @@ class Work:
             decisive += [problem, [_stamps_under(Path(file)) for file in files]]
             decisive += [measure.samples, measure.sample_time, measure.cache]
             decisive += [*measure.profile_flags(), *measure.baseline_flags()]
+            # These may choose other nodes, or another share of one.
+            decisive += filter(
+                None, [cluster.partition, cluster.gpus, cluster.cpus, *cluster.sbatch]
+            )
         digest = xxhash.xxh3_64_hexdigest(ascii(decisive).encode())[:8]
         return self.out.absolute() / "cluster" / f"{self.title.replace(' ', '-')}-{digest}"
 

@@ -3,6 +3,7 @@
 
 import dataclasses
 import subprocess
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from clsweep.running.plan import Plan
 from clsweep.running.suite.file import Study, Suite
 from clsweep.spec.operation import FPGA_TARGETS, NO_PRECISION, load_operation
 from clsweep.spec.options import Measure, Problem
-from clsweep.support import host
+from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError
 
 
@@ -38,13 +39,15 @@ def generate_matrices(suite: Suite, folder: Path) -> dict[str, Path]:
     used = {name for study in suite.studies for name in study.inputs}
     files = {name: folder.absolute() / f"{name}.npz" for name in suite.matrices if name in used}
     for name, file in files.items():
-        command = [host.program("csr_gen"), *generator_flags(suite, name)]
-        done = subprocess.run(
-            [*command, "--out", file], cwd=suite.file.parent, capture_output=True, check=False
-        )
-        if done.returncode != 0:
-            cause = done.stderr.decode(errors="replace").strip()
-            raise RefusalError(f"{suite.file}: matrices.{name}: {cause}")
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.absolute(), prefix=".") as drafts:
+            draft = Path(drafts, file.name)
+            command = [host.program("csr_gen"), *generator_flags(suite, name), f"--out={draft}"]
+            done = subprocess.run(command, cwd=suite.file.parent, capture_output=True, check=False)
+            if done.returncode != 0:
+                cause = done.stderr.decode(errors="replace").strip()
+                raise RefusalError(f"{suite.file}: matrices.{name}: {cause}")
+            outputs.place({file: draft}, "matrix")
     return files
 
 

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The structure of a SciPy matrix as sorted CSR, and the way there from the matrix's own data."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from clsweep.calling.arrays import Array, converted
+from clsweep.support.errors import RefusalError
+
+_INDEX = np.dtype(np.int32)
+
+
+def with_data(matrix: Any) -> Any:
+    """The matrix, or its CSR form if its own format keeps no array of values."""
+    if not scipy.sparse.issparse(matrix) or matrix.ndim != 2:
+        raise RefusalError(f"found {type(matrix).__name__}, expected a SciPy sparse matrix")
+    if max(*matrix.shape, matrix.nnz) >= 2**31:
+        raise RefusalError(f"found {matrix!r}, which is beyond 32-bit indices")
+    if matrix.dtype.kind not in "buif":
+        raise RefusalError(f"found a matrix of {matrix.dtype}, expected real numbers")
+    return matrix.tocsr() if matrix.format in ("lil", "dok") else matrix
+
+
+class Pattern:
+    """Its columns are in order, and it has no entry twice. It shares no memory with the matrix."""
+
+    def __init__(self, matrix: Any) -> None:
+        """`matrix` comes from `with_data`."""
+        self.shape: tuple[int, int] = matrix.shape
+        self._storage = (matrix.format, matrix.shape, matrix.data.shape)
+        self._indices = [each.copy() for each in _indices_of(matrix)]
+        self._order: Array = None  # Where each entry is in the matrix's data.
+        self._firsts: Array = None  # Of each run of entries at one place, if there are any.
+        starts, columns = self._indices if is_sorted_csr(matrix) else self._sorted(matrix)
+        self.structure: dict[str, Array] = {
+            "Ap": converted("indptr", starts, _INDEX),
+            "Aj": converted("indices", columns, _INDEX),
+        }
+        self.sizes = {"rows": self.shape[0], "cols": self.shape[1], "nnz": len(columns)}
+
+    def following(self, matrix: Any) -> "Pattern":
+        """For a matrix of the same structure, in whichever order that has its entries now."""
+        is_stored_alike = self._storage == (matrix.format, matrix.shape, matrix.data.shape)
+        if is_stored_alike and all(map(np.array_equal, _indices_of(matrix), self._indices)):
+            return self
+        other = Pattern(matrix)
+        pairs = ((array, other.structure[name]) for name, array in self.structure.items())
+        if other.shape != self.shape or not all(np.array_equal(*pair) for pair in pairs):
+            raise RefusalError("found a matrix of another structure, expected only new values")
+        return other
+
+    def values(self, data: Array) -> Array:
+        """A new array in this order, from one like the matrix's `data`. Sums have 64 bits."""
+        data = converted("data", data, None)
+        if data.shape != self._storage[2]:
+            raise RefusalError(f"found the shape {data.shape}, expected {self._storage[2]}")
+        data = data.copy() if self._order is None else data.ravel()[self._order]
+        if self._firsts is None:
+            return data
+        wide = np.result_type(data, float) if data.dtype.kind == "f" else None
+        return np.add.reduceat(data, self._firsts, dtype=wide)
+
+    def matrix(self, values: Array) -> Any:
+        arrays = (values, self.structure["Aj"], self.structure["Ap"])
+        return scipy.sparse.csr_array(arrays, shape=self.shape)
+
+    def _sorted(self, matrix: Any) -> tuple[Array, Array]:
+        # They count from 1, since some formats drop the entries that are 0.
+        numbered = copy.copy(matrix)
+        numbered.data = np.arange(1, matrix.data.size + 1).reshape(matrix.data.shape)
+        try:
+            entries = numbered.tocoo()
+        except ValueError as error:
+            raise RefusalError(f"found a matrix whose indices are damaged: {error}") from error
+        places = entries.row.astype(np.int64) * self.shape[1] + entries.col
+        by_place = np.argsort(places, kind="stable")
+        self._order, places = entries.data[by_place] - 1, places[by_place]
+        firsts = np.flatnonzero(np.diff(places, prepend=-1))
+        self._firsts = firsts if len(firsts) < len(places) else None
+        rows, columns = np.divmod(places[firsts], max(self.shape[1], 1))
+        return np.searchsorted(rows, np.arange(self.shape[0] + 1)), columns
+
+
+def _indices_of(matrix: Any) -> tuple[Array, ...]:
+    if matrix.format == "dia":
+        return (matrix.offsets,)
+    return (matrix.row, matrix.col) if matrix.format == "coo" else (matrix.indptr, matrix.indices)
+
+
+def is_sorted_csr(matrix: Any) -> bool:
+    """SciPy remembers the answer through changes of the indices, so a new matrix is asked."""
+    if matrix.format != "csr":
+        return False
+    arrays = (matrix.data, matrix.indices, matrix.indptr)
+    return bool(scipy.sparse.csr_array(arrays, shape=matrix.shape).has_canonical_format)
