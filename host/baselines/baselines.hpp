@@ -32,7 +32,7 @@ bool needs_start(const std::string& library, const DeviceInfo& device);
 /// Makes that context, unless this process has it. Throws Unsupported with the reason.
 void start_library(const LibrarySetUp& chosen, const DeviceInfo& device);
 
-/// A library that needs a start needs no `session`.
+/// `session` may be null for a CUDA library, which has its own context.
 std::unique_ptr<Contestant> contestant_for(const LibrarySetUp& chosen, const Case& problem,
                                            const DeviceInfo& device, const Session* session);
 

@@ -48,7 +48,7 @@ class DesignContestant : public Contestant {
   LaidOutCase laid_out_;
   Bindings bindings_;
   std::unique_ptr<Launcher> launcher_;
-  std::optional<double> least_gap_ms_;  ///< Between the gate and a sample.
+  std::optional<double> least_gap_ms_;  ///< The least idle time from the gate to a sample.
 };
 
 }  // namespace clsweep

@@ -176,7 +176,7 @@ double MemoryProbe::cpu_gbps_at(std::size_t bytes) const {
 }
 
 double MemoryProbe::gpu_gbps_at(std::size_t bytes) const {
-  constexpr double long_enough_ms = 0.5;  // A launch is about a hundredth of this.
+  constexpr double long_enough_ms = 0.5;  // The fixed cost of a launch is about 1% of this.
   constexpr std::size_t most_groups = 1 << 20;
   const std::size_t block_bytes = line_bytes * probe_group_size(session_.info());
   // An odd count keeps a compute unit from getting the same few blocks each time.

@@ -155,14 +155,14 @@ std::string Input::true_path() const {
   return kind == Kind::generated ? name : as_text(resolved(path));
 }
 
-Json Input::recipe(const std::string& record_name) const {
+Json Input::recipe(const std::string& record_name, const std::string& operation) const {
   Json files = Json::object();
   Json hashes = Json::object();
   if (kind == Kind::matrix) {
     hashes[true_path()] = hash_of_file(path);
   }
   // The cases of a script lie beside a hash of it, so that an edit withdraws the rows of them all.
-  if (const fs::path script = path.parent_path() / ".script";
+  if (const fs::path script = path.parent_path() / (".script-" + hash_of(operation));
       kind == Kind::ready_case && fs::is_regular_file(script)) {
     hashes[as_text(resolved(script))] = hash_of_file(script);
   }

@@ -42,7 +42,7 @@ struct Input {
   std::string true_path() const;
 
   /// What a record keeps of it, given the name that its records have. It reads the files.
-  Json recipe(const std::string& record_name) const;
+  Json recipe(const std::string& record_name, const std::string& operation) const;
 };
 
 /// An input for each file and each combination of sizes. It expands folders in name order, and

@@ -63,8 +63,7 @@ int run_host(int argc, char** argv) {
       ->check(CLI::IsMember({"csv", "json", "none"}));
   run.add_option("--json-fd", output.json_descriptor, "Also write the records to this descriptor");
   run.add_option("--for-gpu-kind", designs.gpu_kinds, "Run nothing on a device of another kind")
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember({"usual", "intel", "warpless"}));
+      ->allow_extra_args(false);
   add_baseline_flags(run, options.settings);
 
   std::string case_hash;

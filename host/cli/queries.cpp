@@ -40,6 +40,7 @@ Json description_of(const Design& design) {
   return {{"target", design.target},
           {"source", in_hex(design.source)},
           {"hash", design.hash},
+          {"files_hash", design.files_hash},
           {"name_as_version", name_of_version(design.name, design.hash)},
           {"build_options", design.build_options},
           {"launches", launches},
@@ -104,6 +105,8 @@ void apply_to_outputs(const std::vector<std::string>& action_and_kind) {
       put_in_place(file, place, kind);
     } else if (action == "remove") {
       remove_output(file, kind);
+    } else if (action == "claim") {
+      require_results_folder(file);
     } else if (action == "require") {
       require_replaceable(file, kind);
     } else if (!is_replaceable(file, kind)) {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 add_library(clsweep SHARED clsweep.cpp kept_process.cpp)
-target_link_libraries(clsweep PRIVATE clsweep_runtime PUBLIC OpenCL::OpenCL)
+target_link_libraries(clsweep PRIVATE clsweep_runtime ${CMAKE_DL_LIBS} PUBLIC OpenCL::OpenCL)
 target_include_directories(clsweep
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
 # It shows only the C API, so that its C++ cannot clash with a program's.

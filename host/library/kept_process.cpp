@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "kept_process.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,7 +24,7 @@ int keepers = 0;
 std::array<struct sigaction, NSIG> own_handlers;
 std::set<std::string> own_variables;
 
-/// Only the drivers' own, since another thread of the program may be setting others.
+/// Lists only the drivers' variables, since another thread of the program may be setting others.
 std::set<std::string> driver_variables() {
   constexpr std::array prefixes{"POCL_", "HWLOC_", "CL_CONFIG_", "EMCONFIG_"};
   std::set<std::string> names;
@@ -34,6 +36,18 @@ std::set<std::string> driver_variables() {
     }
   }
   return names;
+}
+
+/// Whether a handler lies in the program or its interpreter, where no driver's does.
+bool is_the_programs(void (*handler)(int)) {
+  Dl_info object{};
+  link_map* loaded = nullptr;
+  if (::dladdr1(reinterpret_cast<void*>(handler), &object, reinterpret_cast<void**>(&loaded),
+                RTLD_DL_LINKMAP) == 0) {
+    return false;
+  }
+  const std::string_view file = loaded->l_name;
+  return file.empty() || file.find("/libpython") != file.npos;
 }
 
 }  // namespace
@@ -62,7 +76,8 @@ KeptProcess::~KeptProcess() {
   }
   for (int signal = 1; signal < NSIG; ++signal) {
     if (struct sigaction now{}; ::sigaction(signal, nullptr, &now) == 0 &&
-                                now.sa_handler != own_handlers[signal].sa_handler) {
+                                now.sa_handler != own_handlers[signal].sa_handler &&
+                                !is_the_programs(now.sa_handler)) {
       ::sigaction(signal, &own_handlers[signal], nullptr);
     }
   }

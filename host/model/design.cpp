@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/design.hpp"
 
-#include "model/headers.hpp"
 #include "model/json.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -120,6 +119,14 @@ bool Design::can_overwrite() const {
                              [](const Launch* launch) { return launch->mentions(overwrite_flag); });
 }
 
+std::string Design::headers_hash() const {
+  std::string hashes;
+  for (const auto& [file, content] : headers.files) {
+    hashes += content;
+  }
+  return hashes.empty() ? "" : hash_of(hashes);
+}
+
 std::string name_of_version(const std::string& name, const std::string& hash) {
   return fmt::format("{}~{}", name, hash.substr(0, 8));
 }
@@ -175,15 +182,13 @@ Design load_design(const fs::path& folder) {
   });
   design.source = read_file(folder / "kernel.cl");
   design.source_hash = hash_of(design.source);
-  design.hash_without_headers = hash_of(design.source_hash + description);
-  const Headers headers = headers_of(design.source, design.build_options, design.folder);
-  design.headers_hash = headers.hash;
-  design.lacks_headers = headers.are_incomplete;
-  design.hash = hash_of(design.source_hash + description + headers.hash);
-  design.is_outdated = fs::exists(folder / "outdated");
   if (design.source.starts_with("\xEF\xBB\xBF")) {
     design.source.erase(0, 3);  // Windows editors add a byte order mark, which compilers reject.
   }
+  design.headers = headers_of(design.source, design.build_options, design.folder);
+  design.files_hash = hash_of(design.source_hash + description);
+  design.hash = hash_of(design.source_hash + description + design.headers_hash());
+  design.is_outdated = fs::exists(folder / "outdated");
   return design;
 }
 

@@ -9,6 +9,7 @@
 
 #include "arrays/array.hpp"
 #include "model/expression.hpp"
+#include "model/headers.hpp"
 #include "model/json.hpp"
 #include "model/steps.hpp"
 #include "support/files.hpp"
@@ -69,11 +70,10 @@ struct Design {
   std::map<std::string, std::string> specialized_operands;  ///< The hash of each one's elements.
   std::string source;
   std::string source_hash;
-  std::string hash;  ///< Of both files as they are on disk, and of the headers.
-  std::string hash_without_headers;
-  std::string headers_hash;    ///< Of the files that the source includes. Empty if there are none.
-  bool lacks_headers = false;  ///< Whether it includes a file that cannot be found from here.
-  bool is_outdated = false;    ///< Whether the operation that it was generated from has changed.
+  std::string files_hash;  ///< Covers kernel.cl and design.json, as they are on disk.
+  std::string hash;        ///< Covers the headers too.
+  Headers headers;
+  bool is_outdated = false;  ///< Whether the operation that it was generated from has changed.
   /// The elements of each operand of a user's operation, where op.toml states them.
   std::map<std::string, Expression> lengths;
   std::optional<LibrarySetUp> library;
@@ -86,6 +86,9 @@ struct Design {
 
   /// Whether its kernels take `overwrite_flag`, and then ignore what their outputs hold.
   bool can_overwrite() const;
+
+  /// Empty if the source includes no file.
+  std::string headers_hash() const;
 
   bool is_for_fpga() const { return target == "intel-fpga" || target == "amd-fpga"; }
 };

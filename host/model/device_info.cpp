@@ -51,13 +51,13 @@ DeviceInfo DeviceInfo::as_reported() const {
 }
 
 std::string DeviceInfo::gpu_kind() const {
-  if (is_gpu() && !has_ptx_warps() && !is_rocm && !has_warp_sub_groups) {
+  if (!is_gpu() || has_ptx_warps()) {
+    return "nvidia";
+  }
+  if (!is_rocm && !has_warp_sub_groups) {
     return "warpless";
   }
-  if (is_gpu() && is_rocm) {
-    return "amd";
-  }
-  return is_gpu() && is_intel() ? "intel" : "usual";
+  return is_amd() ? "amd" : is_intel() ? "intel" : "other";
 }
 
 std::string DeviceInfo::target() const {

@@ -47,6 +47,7 @@ struct DeviceInfo {
   bool is_pocl() const { return platform == "Portable Computing Language"; }
   bool is_simulator() const { return platform == "Oclgrind"; }
   bool is_nvidia() const { return compute_capability > 0; }
+  bool is_amd() const { return vendor_id == 0x1002; }
   bool is_intel() const { return vendor_id == 0x8086; }
   bool has_ptx_warps() const { return compute_capability >= 30; }
   bool has_matrix_units() const { return compute_capability >= 80; }
@@ -54,8 +55,9 @@ struct DeviceInfo {
   /// Real hardware, with a queue and a memory system of its own.
   bool is_gpu() const { return type == "gpu" && !emulated; }
 
-  /// What decides which GPU designs suit it: `warpless` if it exchanges values between lanes only
-  /// through local memory, `amd` or `intel` for those vendors' registers, and otherwise `usual`.
+  /// Decides which GPU designs suit the device: `warpless` if it exchanges values between lanes
+  /// only through local memory, and else `nvidia`, `amd`, `intel` or `other`. A device that is no
+  /// GPU can verify all designs, and so counts as `nvidia`.
   std::string gpu_kind() const;
 
   /// The target whose designs suit it.

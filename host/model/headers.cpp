@@ -2,7 +2,6 @@
 #include "model/headers.hpp"
 
 #include <iomanip>
-#include <set>
 #include <sstream>
 #include <vector>
 
@@ -26,7 +25,7 @@ std::vector<std::string> names_in(const std::string& text) {
 class HeaderSearch {
  public:
   HeaderSearch(const std::string& options, const fs::path& design_folder)
-      : folders_{".", design_folder} {
+      : design_folder_(fs::canonical(design_folder)), folders_{".", design_folder} {
     std::istringstream words(options);
     for (std::string word; words >> std::quoted(word);) {
       if (word == "-I" || word == "-isystem" || word == "-iquote") {
@@ -49,19 +48,16 @@ class HeaderSearch {
         continue;
       }
       continues = line.ends_with('\\') || line.ends_with("\\\r");
-      const bool is_quoted = line.find("include") != line.npos && line.find('"') != line.npos;
-      are_incomplete_ |= !visit_files_in(line.substr(0, line.find("// ")), beside) && is_quoted;
+      visit_files_in(line.substr(0, line.find("// ")), beside);
     }
   }
 
-  Headers result() const { return {hashes_.empty() ? "" : hash_of(hashes_), are_incomplete_}; }
+  Headers result() const { return found_; }
 
  private:
-  /// Returns whether the text names any.
-  bool visit_files_in(const std::string& text, const fs::path& beside) {
+  void visit_files_in(const std::string& text, const fs::path& beside) {
     std::vector<fs::path> folders = folders_;
     folders.push_back(beside);
-    bool found = false;
     for (const std::string& name : names_in(text)) {
       for (const fs::path& folder : folders) {
         std::error_code missing;
@@ -69,21 +65,21 @@ class HeaderSearch {
         if (missing || !fs::is_regular_file(file, missing)) {
           continue;
         }
-        found = true;
-        if (seen_.insert(file).second) {
+        const fs::path within = file.lexically_relative(design_folder_);
+        std::string& hash = found_.files[*within.begin() == ".." ? file : within];
+        if (hash.empty()) {
           const std::string content = read_file(file);
-          hashes_ += hash_of(content);
+          hash = hash_of(content);
+          found_.text += content;
           visit_directives(content, file.parent_path());
         }
       }
     }
-    return found;
   }
 
+  fs::path design_folder_;
   std::vector<fs::path> folders_;
-  std::set<fs::path> seen_;
-  std::string hashes_;
-  bool are_incomplete_ = false;
+  Headers found_;
 };
 
 bool has_include(const std::string& source) {
@@ -108,6 +104,14 @@ Headers headers_of(const std::string& source, const std::string& build_options,
   HeaderSearch search(build_options, design_folder);
   search.visit_directives(source, design_folder);
   return search.result();
+}
+
+bool have_changed(const HeaderHashes& files, const fs::path& design_folder) {
+  return std::ranges::any_of(files, [&](const auto& header) {
+    const fs::path file = design_folder / header.first;
+    std::error_code elsewhere;
+    return fs::is_regular_file(file, elsewhere) && hash_of(read_file(file)) != header.second;
+  });
 }
 
 }  // namespace clsweep

@@ -75,9 +75,12 @@ std::string bench_of(const Json& record) {
 }
 
 bool lacks_gate(const Json& record) {
-  // Every design's record has counted its launches since the host has had the gate.
-  return record.contains("time_ms") && !record.contains("launches") && !is_library(record) &&
-         field_or<std::string>(record, "device_type", "") == "gpu" && !record.contains("emulated");
+  // Records have counted their launches since there has been a gate, and their compute units since
+  // that gate has held on ROCm.
+  const bool is_rocm = field_or<std::string>(record, "platform", "").starts_with("AMD Accelerated");
+  return record.contains("time_ms") && !record.contains(is_rocm ? "compute_units" : "launches") &&
+         !is_library(record) && field_or<std::string>(record, "device_type", "") == "gpu" &&
+         !record.contains("emulated");
 }
 
 Json dimensions_of(const Json& record) {

@@ -42,8 +42,14 @@ inline bool is_library(const Json& record) {
   return record.contains("library");
 }
 
-/// Whether a design was timed on a GPU without the gate, which adds some microseconds.
+/// Whether a design was timed on a GPU without a gate that held. Such a time is microseconds
+/// longer.
 bool lacks_gate(const Json& record);
+
+/// The hash of the design's own two files, without its headers.
+inline std::string files_hash_of(const Json& record) {
+  return field_or(record, "files_hash", field<std::string>(record, "design_hash"));
+}
 
 /// The case's dimensions, by their names in `--size`.
 Json dimensions_of(const Json& record);

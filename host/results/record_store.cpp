@@ -125,7 +125,7 @@ std::size_t RecordStore::merge(const StoredFiles& source, const VersionNamer& na
     }
   }
   found = by_last_use(found);
-  // Only a design's latest version has rows in the source.
+  // The source shows no rows of a design's earlier versions, so those get no name of their own.
   std::map<std::string, std::string> latest_hashes;
   for (const SharedRecord& record : found) {
     latest_hashes[(*record)["design"]] = (*record)["design_hash"];
@@ -135,7 +135,7 @@ std::size_t RecordStore::merge(const StoredFiles& source, const VersionNamer& na
     if (const auto name = field<std::string>(*record, "design");
         !is_library(*record) && latest_hashes[name] == (*record)["design_hash"]) {
       Json named = *record;
-      named["design"] = name_for(name, latest_hashes[name]);
+      named["design"] = name_for(*record);
       record = std::make_shared<const Json>(std::move(named));
     }
     const auto known = latest_.find(field<std::string>(*record, "key"));

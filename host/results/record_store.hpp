@@ -11,8 +11,8 @@
 
 namespace clsweep {
 
-/// The name that a design of this name and hash has in the folder that takes its records in.
-using VersionNamer = std::function<std::string(const std::string& name, const std::string& hash)>;
+/// The name that a record's design has in the folder that takes the record in.
+using VersionNamer = std::function<std::string(const Json& record)>;
 
 enum class Access { read, write };
 

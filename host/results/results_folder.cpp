@@ -20,12 +20,25 @@ std::optional<FileLock> lock_folder(const fs::path& folder, Access access) {
   if (access == Access::read) {
     return std::nullopt;
   }
-  // In a sweep's own folder an edited table is set aside. Any other folder is somebody else's.
-  if (!fs::exists(folder / "records")) {
-    require_replaceable(folder / "results.csv", table_kind);
-  }
+  require_results_folder(folder);
   fs::create_directories(folder / "records");
   return FileLock(folder / ".lock", LockMode::exclusive, "another sweep into " + folder.string());
+}
+
+/// Whether clsweep made `source` for a shard, a job or a suite's part of the sweep in `folder`.
+bool is_part_of(const fs::path& source, const fs::path& folder) {
+  const std::string top = *fs::proximate(source, folder).begin();
+  return top == "." || top == "shards" || top == "cluster" || top == "parts";
+}
+
+/// Whether a folder's design was edited after the record was made.
+bool is_withdrawn_in(const fs::path& source, const Json& record) {
+  const fs::path design = source / "designs" / field<std::string>(record, "design");
+  try {
+    return fs::exists(design) && load_design(design).files_hash != files_hash_of(record);
+  } catch (const Refusal&) {
+    return true;
+  }
 }
 
 bool files_exist(const Json& recipe) {
@@ -39,6 +52,17 @@ bool files_exist(const Json& recipe) {
 }
 
 }  // namespace
+
+void require_results_folder(const fs::path& folder) {
+  if (!fs::exists(folder / "records") && !fs::exists(folder / "designs")) {
+    require_replaceable(folder / "results.csv", table_kind);
+  }
+}
+
+bool ResultsFolder::KnownDesign::ran_as(const Json& record) const {
+  return !files_hash || (files_hash_of(record) == files_hash &&
+                         !have_changed(field_or(record, "headers", HeaderHashes()), folder));
+}
 
 ResultsFolder::ResultsFolder(fs::path folder, Access access, const std::vector<Design>& designs)
     : folder_(std::move(folder)),
@@ -62,8 +86,8 @@ ResultsFolder::ResultsFolder(fs::path folder, Access access, const std::vector<D
 void ResultsFolder::learn(const Design& design) {
   const Synthesis synthesis(design);
   KnownDesign& entry =
-      designs_[design.name] = {design.lacks_headers ? std::nullopt : std::optional(design.hash),
-                               design.hash_without_headers,
+      designs_[design.name] = {design.files_hash,
+                               design.folder,
                                design.is_outdated,
                                design.is_for_fpga() ? std::optional(design) : std::nullopt,
                                synthesis.area(),
@@ -84,7 +108,7 @@ ResultsFolder::KnownDesign& ResultsFolder::known(const std::string& name) {
     } catch (const Refusal&) {
       // No record has the hash of a design that was edited until it cannot be read.
       const bool broken = fs::exists(folder_ / "designs" / name / "design.json");
-      designs_[name].hash = broken ? std::optional<std::string>("") : std::nullopt;
+      designs_[name].files_hash = broken ? std::optional<std::string>("") : std::nullopt;
     }
   }
   return designs_[name];
@@ -97,8 +121,7 @@ void ResultsFolder::show_latest() {
   for (const SharedRecord& record : records_.latest()) {
     const KnownDesign& design = known(field<std::string>(*record, "design"));
     const bool supported = !design.for_fpga || Synthesis(*design.for_fpga).supports(*record);
-    const bool unchanged =
-        !design.is_outdated && design.ran_as(field<std::string>(*record, "design_hash"));
+    const bool unchanged = !design.is_outdated && design.ran_as(*record);
     has_rows[field<std::string>(*record, "design")] |= unchanged;
     if (unchanged && supported) {
       show(record);
@@ -186,13 +209,18 @@ void ResultsFolder::merge(const std::vector<StoredFiles>& sources) {
     versions[(*record)["design"]] = (*record)["design_hash"];
   }
   for (const StoredFiles& source : sources) {
-    // A shard's or a job's folder has this folder's designs, as they were at the time.
-    const bool is_a_part = !fs::proximate(source.folder, folder_).string().starts_with("..");
-    const auto name_for = [&](const std::string& name, const std::string& hash) {
+    // A part has this folder's designs, as they were at the time.
+    const bool is_a_part = is_part_of(source.folder, folder_);
+    const auto name_for = [&](const Json& record) {
+      const auto name = field<std::string>(record, "design");
+      const auto hash = field<std::string>(record, "design_hash");
       const KnownDesign& own = known(name);
-      const bool is_another =
-          own.hash ? !own.ran_as(hash) : versions.try_emplace(name, hash).first->second != hash;
-      return is_another && !is_a_part ? name_of_version(name, hash) : name;
+      const bool is_another = own.files_hash
+                                  ? !own.ran_as(record)
+                                  : versions.try_emplace(name, hash).first->second != hash;
+      return is_another && !is_a_part && !is_withdrawn_in(source.folder, record)
+                 ? name_of_version(name, hash)
+                 : name;
     };
     note("{}: {} new records", source.folder.string(), records_.merge(source, name_for));
     for (const fs::path& final : source.finals) {

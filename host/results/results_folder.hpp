@@ -18,6 +18,9 @@
 
 namespace clsweep {
 
+/// Refuses a folder that is no sweep's yet, and has a results.csv of somebody else's.
+void require_results_folder(const fs::path& folder);
+
 /// A sweep's folder: its records, finals and ceilings, and results.csv, which is made from them.
 class ResultsFolder {
  public:
@@ -66,17 +69,15 @@ class ResultsFolder {
  private:
   // NOLINTNEXTLINE(bugprone-exception-escape): the check misreads Json's move.
   struct KnownDesign {
-    std::optional<std::string> hash;   ///< Nothing if the design or a header of it is not here.
-    std::string hash_without_headers;  ///< The hash that stored records of the design may have.
+    std::optional<std::string> files_hash;  ///< Nothing if the design is not here.
+    fs::path folder;
     bool is_outdated = false;
     std::optional<Design> for_fpga;  ///< To ask what its synthesis still supports.
     Json area = Json::object();
     bool failed_synthesis = false;
     Json synthesis_row;  ///< Null if there is none, or once a record says as much.
 
-    bool ran_as(const std::string& recorded) const {
-      return !hash || recorded == hash || recorded == hash_without_headers;
-    }
+    bool ran_as(const Json& record) const;
   };
 
   void add_other_recipes(Json& record) const;

@@ -31,7 +31,8 @@ std::optional<Form> form_of(const Design& design, const DeviceInfo& device) {
                                          {Form::amdgcn, device.is_rocm},
                                          {Form::sub_group, device.has_warp_sub_groups}}) {
     // A kernel that never tests a form's macro does not have that form.
-    if (is_offered && design.source.find(macro_of(form)) != std::string::npos) {
+    if (is_offered &&
+        (design.source + design.headers.text).find(macro_of(form)) != std::string::npos) {
       return form;
     }
   }
@@ -69,11 +70,12 @@ std::string build_options_for(const Design& design, const DeviceInfo& device) {
     add(fmt::format("-D{}", macro_of(form)));
   }
   if (device.is_gpu() && device.least_sub_group == 16) {
-    add("-DCLSWEEP_SUB_GROUPS_OF_16");  // As on Ponte Vecchio and Xe2.
+    // Ponte Vecchio and Xe2 default to sub-groups of 32, where registers run short.
+    add("-DCLSWEEP_SUB_GROUPS_OF_16");
   }
   // A driver's cache of binaries may know a program by its source and options alone.
-  if (!design.headers_hash.empty()) {
-    add("-DCLSWEEP_HEADERS=h" + design.headers_hash);
+  if (!design.headers.files.empty()) {
+    add("-DCLSWEEP_HEADERS=h" + design.headers_hash());
   }
   if (design.max_registers > 0 && device.is_nvidia()) {
     add(fmt::format("-cl-nv-maxrregcount={0} -DCLSWEEP_MAX_REGISTERS={0}", design.max_registers));

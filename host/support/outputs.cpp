@@ -101,6 +101,9 @@ void require_replaceable(const fs::path& file, std::string_view kind) {
 
 void put_in_place(const fs::path& draft, const fs::path& file, std::string_view kind) {
   const fs::path target = fs::weakly_canonical(fs::absolute(file));
+  if (fs::exists(target) && !fs::is_regular_file(target)) {
+    refuse("{}: found a folder, a pipe or a device, expected the name of a file", file.string());
+  }
   fs::create_directories(target.parent_path());
   Ledger ledger(target, kind);
   std::vector<std::string> contents{content_of(draft)};

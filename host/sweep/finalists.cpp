@@ -55,7 +55,7 @@ std::optional<Design> finalist_for(const Json& record, const std::vector<Design>
     return std::nullopt;
   }
   Design design = own != designs.end() ? *own : load_design(folder);
-  if (record["design_hash"] != design.hash) {
+  if (files_hash_of(record) != design.files_hash) {
     note("{}: there is no final, since the design {} has changed", input, name);
     return std::nullopt;
   }

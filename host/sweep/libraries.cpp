@@ -32,8 +32,11 @@ LibrarySetUp started(const std::string& name, const std::string& path, const Dev
       (settings.cache == "cold" || !is_ok(try_start(library, device, worker)))) {
     refuse("{} does not start: {}", library.file, field<std::string>(beside, "message"));
   }
-  note("{}: {} ({}){}", name, library.file, library.version,
-       library.runs_alone ? "; the card takes one context at a time, so it is in no final" : "");
+  note("{}: {} ({})", name, library.file, library.version);
+  if (library.runs_alone) {
+    note("{} starts only while it has the card to itself, so it is in no final: {}", name,
+         field<std::string>(beside, "message"));
+  }
   return library;
 }
 

@@ -55,6 +55,15 @@ std::string Measurement::key_with(const std::string& name, const Json& profile) 
   return hash_of(to_text(parts));
 }
 
+bool Measurement::repeats(const Json& record) const {
+  const std::optional<Form> form = form_of(design, device);
+  const bool has_other_form = form && record.contains("form") && record["form"] != name_of(*form);
+  // CLBlast's records have had compute units since its allocation has been left out of its time.
+  const bool timed_allocation =
+      design.library && design.library->name == "clblast" && !record.contains("compute_units");
+  return !has_other_form && !timed_allocation && !lacks_gate(record);
+}
+
 Json Measurement::record(const Json& outcome) const {
   Json record = {{"schema", schema}};
   record.update(design_fields(design));
@@ -104,6 +113,9 @@ Json Measurement::record(const Json& outcome) const {
                  {"case_hash", problem.hash},
                  {"key", key()},
                  {"measured_at", timestamp()}});
+  if (!design.headers.files.empty()) {
+    record.update({{"files_hash", design.files_hash}, {"headers", design.headers.files}});
+  }
   return record;
 }
 

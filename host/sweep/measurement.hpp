@@ -32,6 +32,9 @@ struct Measurement {
     return {{"design", design.name}, {"recipe", recipe}, {"fingerprint", device.fingerprint()}};
   }
 
+  /// Whether a record with this key was also made in today's form and by today's timing.
+  bool repeats(const Json& record) const;
+
   /// `outcome` holds the fields from the build and from the worker.
   Json record(const Json& outcome) const;
 

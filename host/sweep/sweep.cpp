@@ -140,7 +140,7 @@ class Sweep {
     // A file keeps the name that it first had here, also when it is given by a link.
     std::string name = fs::path(input.name).filename();
     name = results_ ? results_->rows().name_of_file(input.true_path()).value_or(name) : name;
-    const Json recipe = input.recipe(name);
+    const Json recipe = input.recipe(name, designs_.front().operation);
     for (std::size_t index = 0; index < cases.size(); ++index) {
       const std::string typed_name = name_of_case(input.name, index, cases.size());
       ProblemRun& run = runs_.emplace_back(
@@ -306,7 +306,7 @@ class Sweep {
     }
     SharedRecord record = results_->find(measurement.key());
     record = record ? record : results_->find(measurement.earlier_key(run.typed_name));
-    if (!record || !settings_.may_reuse(*record) || lacks_gate(*record)) {
+    if (!record || !settings_.may_reuse(*record) || !measurement.repeats(*record)) {
       return nullptr;
     }
     ++reused_;

@@ -110,7 +110,10 @@ class Server {
     if (task == "ceilings") {
       return {{"status", Status::ok}, {"ceilings", measure_ceilings(*session_)}};
     }
-    open_case(field<std::string>(request, "case"));
+    if (task == "prepare") {
+      prepare(request);
+      return {{"status", Status::ok}};
+    }
     return task == "rounds" ? time_finalists(request) : measure(request);
   }
 
@@ -178,19 +181,27 @@ class Server {
     }
     const Design design = design_in(entry);
     lay_out_for(design);
-    if (device_.is_gpu() && !shared_) {
-      set_up("prepare the gate",
-             [this] { shared_ = std::make_unique<DesignContestant::Shared>(*session_); });
-    }
     return std::make_unique<DesignContestant>(*session_, design, program_of(design, entry), case_,
                                               laid_out_, shared_.get());
   }
 
-  void open_case(const fs::path& folder) {
-    if (folder != case_folder_) {
+  void prepare(const Json& request) {
+    if (const auto folder = field<fs::path>(request, "case"); folder != case_folder_) {
       set_up("open the case", [&] { case_ = load_case(folder); });
       case_folder_ = folder;
     }
+    if (session_ && device_.is_gpu() && !shared_) {
+      set_up("prepare the gate",
+             [this] { shared_ = std::make_unique<DesignContestant::Shared>(*session_); });
+    }
+    if (is_cold(request) && !flusher_) {
+      set_up("prepare a cold cache", [this] { flusher_.emplace(*session_); });
+    }
+  }
+
+  /// An FPGA has no cache but those that its design builds, which each launch starts empty.
+  bool is_cold(const Json& request) const {
+    return request["cache"] == "cold" && !device_.is_fpga();
   }
 
   void lay_out_for(const Design& design) {
@@ -220,13 +231,8 @@ class Server {
   }
 
   SamplerOptions sampler_options(const Json& request) {
-    // An FPGA has no cache but those that its design builds, which each launch starts empty.
-    const bool cold = request["cache"] == "cold" && !device_.is_fpga();
-    if (cold && !flusher_) {
-      set_up("prepare a cold cache", [this] { flusher_.emplace(*session_); });
-    }
     running_ = false;
-    return {cold ? &*flusher_ : nullptr, [this](bool running) { report(running); },
+    return {is_cold(request) ? &*flusher_ : nullptr, [this](bool running) { report(running); },
             device_.is_gpu()};
   }
 

@@ -57,31 +57,37 @@ Json Worker::ask_once(const Json& request) {
   return reply;
 }
 
-/// Opening is a request of its own, so that a driver that fails, crashes or hangs there is not
-/// taken for a design that does.
+/// Opening and preparing are requests of their own, so that a driver that fails, crashes or hangs
+/// there is not taken for a design that does.
 void Worker::open_device_for(const Json& request) {
   if (!request.contains("device")) {
     return;
   }
+  const auto device = field<DeviceInfo>(request, "device");
   const Json opening = {{"task", "open"},
-                        {"device", request["device"]},
+                        {"device", device},
                         {"without_opencl", request.value("without_opencl", false)}};
-  if (opened_ == opening) {
-    return;
+  if (opened_ != opening) {
+    if (!opened_.is_null()) {
+      stop();
+    }
+    set_up(opening, device);
+    opened_ = opening;
   }
-  if (!opened_.is_null()) {
-    stop();
+  if (request.contains("case")) {
+    set_up({{"task", "prepare"}, {"case", request["case"]}, {"cache", request["cache"]}}, device);
   }
+}
+
+void Worker::set_up(const Json& request, const DeviceInfo& device) {
   std::optional<std::size_t> no_entry;
-  if (const Json reply = exchange(opening, no_entry); !is_ok(reply)) {
+  if (const Json reply = exchange(request, no_entry); !is_ok(reply)) {
     stop();
-    const auto device = field<DeviceInfo>(request, "device");
     throw SetUpFailure(fmt::format(
         "cannot open {}: {}{}", device.name, field<std::string>(reply, "message"),
         device.is_nvidia() ? "; in exclusive compute mode, another process may have the card"
                            : ""));
   }
-  opened_ = opening;
 }
 
 Json Worker::exchange(const Json& request, std::optional<std::size_t>& entry) {

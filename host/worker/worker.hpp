@@ -33,6 +33,7 @@ class Worker {
  private:
   Json ask_once(const Json& request);
   void open_device_for(const Json& request);
+  void set_up(const Json& request, const DeviceInfo& device);
   /// Sets `entry` to the contestant whose turn it last was, if the request has several.
   Json exchange(const Json& request, std::optional<std::size_t>& entry);
   void start();

@@ -39,6 +39,7 @@ const Card& card() {
         "cl_nv_compiler_options cl_nv_device_attribute_query cl_khr_device_uuid"}},
       {"amd", {"gfx1100", 0x1002, "cl_amd_device_attribute_query"}},
       {"intel", {"Arc A770", 0x8086, standard + " cl_intel_required_subgroup_size", 128}},
+      {"pvc", {"Max 1100", 0x8086, standard + " cl_intel_required_subgroup_size", 64}},
       {"wide", {"Wide", 1, standard, 16}},
       {"narrow", {"Narrow", 1, standard, 64}}};
   return cards.at(std::getenv("CLSWEEP_DOUBLE_GPU"));
@@ -91,7 +92,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
     case most_sub_groups:
       return query.answer(card().sub_groups);
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
-      return query.answer(std::array<size_t, 3>{8, 16, 32});
+      return card().sub_groups == 64 ? query.answer(std::array<size_t, 2>{16, 32})
+                                     : query.answer(std::array<size_t, 3>{8, 16, 32});
     case CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV:
       return query.answer(capability / 10);
     case CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV:

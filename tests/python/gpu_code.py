@@ -42,7 +42,6 @@ class Code:
     stack_bytes: int
     local_bytes: int
     widest_load: int | None = None
-    registers: int | None = None
     barriers: int | None = None
 
 
@@ -62,7 +61,7 @@ def ptx_of(design, capability=90):
     return re.sub(r"\.version .*\n\.target .*", f".version 7.8\n.target sm_{capability}", ptx)
 
 
-def assemble(design, ptx, capability=90, cubin="/dev/null"):
+def assemble(design, ptx, capability=90):
     """The report of ptxas, told of the work-groups and the limit as NVIDIA's driver tells it."""
     description = json.loads((design / "design.json").read_text())
     heads = r"reqd_work_group_size\((\w+), 1, 1\)\)\)\nkernel void (\w+)"
@@ -70,7 +69,8 @@ def assemble(design, ptx, capability=90, cubin="/dev/null"):
         required = f".reqntid {description['knobs'].get(size, size)}, 1, 1"
         ptx = re.sub(rf"(\.entry {kernel}\([^)]*\))", rf"\1\n{required}", ptx)
     limit = f"-maxrregcount={description.get('max_registers', 255)}"
-    return _output(PTXAS, f"-arch=sm_{capability}", "-v", limit, "-o", cubin, "-", input=ptx).stderr
+    command = [PTXAS, f"-arch=sm_{capability}", "-v", limit, "-o", "/dev/null", "-"]
+    return _output(*command, input=ptx).stderr
 
 
 def _has_warps(design):
@@ -93,7 +93,6 @@ def for_nvidia(design, capability=90):
         report = assemble(design, ptx, capability)
         code.stack_bytes = max(code.stack_bytes, _largest(r"(\d+) bytes stack frame", report))
         code.local_bytes = _largest(r"(\d+) bytes smem", report)
-        code.registers = _largest(r"Used (\d+) registers", report)
     return code
 
 
@@ -114,7 +113,6 @@ def for_amd(design, compilers, processors):
             _largest(r"(?:global|flat)_load_b(\d+)", assembly) // 8,
             4,
         ),
-        registers=_largest(r"NumVgprs: (\d+)", assembly),
         barriers=max(kernel.count("s_barrier") for kernel in assembly.split("s_endpgm")),
     )
 

@@ -39,10 +39,11 @@ class Gpus:
             "CLSWEEP_DRIVER_LOG": str(self.log),
         }
 
-    def interpreted(self, card="nvidia", wave=None, **settings):
+    def interpreted(self, card="nvidia", wave=None, clang=14, **settings):
         """The kernels run as PTX. `wave` gives them other vendors' operations, on so many lanes."""
         command = [*gpu_code.TO_PTX, "-include", ROOT / "tests/doubles/ptx/builtins.cl"]
         command += ["-mllvm", "-inline-threshold=100000", *([f"-DWAVE={wave}"] if wave else [])]
+        command += [f"-DCLANG_MAJOR={clang}"]
         compiler = shlex.join(map(str, command))
         environment = self(card, **{"capability": 90, "compiler": compiler} | settings)
         preloaded = f"{ROOT / 'build/libptx_driver.so'}{os.pathsep}{self.driver}"

@@ -146,7 +146,6 @@ def test_another_machines_rows_of_another_matrix_are_ranked_apart(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_a_bundled_suite_finds_nvidias_driver_without_its_icd_file(tmp_path, monkeypatch):
     (tmp_path / "s.toml").write_text(
         'space = "single"\nsamples = 1\nprofile = "h100"\n[[study]]\noperation = "gemm"\n'
@@ -162,6 +161,7 @@ def test_a_bundled_suite_finds_nvidias_driver_without_its_icd_file(tmp_path, mon
     assert [row["status"] for row in results(tmp_path / "trip/results")] == ["ok"]
 
 
+@pytest.mark.slow
 def test_a_suite_runs_from_a_bundle_that_makes_its_own_matrices(tmp_path):
     (tmp_path / "home").mkdir()
     write_matrix(tmp_path / "home/it's.mtx")

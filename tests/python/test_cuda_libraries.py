@@ -79,7 +79,7 @@ def test_a_library_runs_on_the_designs_card_and_in_their_final(tmp_path, gpu, ca
 def test_an_exclusive_card_times_the_library_alone(tmp_path, card, spmv):
     exclusive = card(exclusive=tmp_path / "context.lock")
     done = run(tmp_path, *spmv, "--baseline=all", env=exclusive)
-    assert "one context at a time" in done.stderr
+    assert "has the card to itself" in done.stderr
     rows = by_design(results(tmp_path))
     assert len(rows) == 5 and all(row["speedup"] for row in rows.values())
     assert {name for name, row in rows.items() if row["final_ms"]} == {"a", "b"}

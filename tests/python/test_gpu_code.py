@@ -27,16 +27,20 @@ def needs_matrix_units(design):
     return "matrix_units" in described(design).get("requires", ())
 
 
-def generate(out, operation, space, gpu_kind="usual"):
-    """The designs of the variants that are for GPUs alone."""
+def generate(out, operation, space, gpu_kind="nvidia"):
+    """The designs of the variants that are for GPUs alone, or that have sizes for this kind."""
     declared = load_operation(operation)
-    variants = [name for name, each in declared.variants.items() if set(each.targets) <= {"gpu"}]
+    variants = [
+        name
+        for name, each in declared.variants.items()
+        if set(each.targets) <= {"gpu"} or gpu_kind in each.on_gpu_kind
+    ]
     wanted = Space(space, variants, {}, declared.precisions or ["f32"], "gpu")
     problem = Problem(size=SMALL_SIZES.get(operation.removesuffix("_vjp"), {}))
-    plan = Plan(operation, out, wanted, problem, None, False, False)
+    plan = Plan(operation, out, wanted, problem, None, needs_device=False, runs_here=False)
     designs = plan.write(plan.points(gpu_kind=gpu_kind))
     left_out = set(variants) - {described(design)["variant"] for design in designs}
-    assert left_out <= (set() if gpu_kind == "usual" else {"matrix", "tf32"})
+    assert left_out <= (set() if gpu_kind == "nvidia" else {"matrix", "tf32"})
     return designs
 
 
@@ -75,9 +79,11 @@ def amd_faults(design, compilers):
 
 
 def intel_faults(design, compilers):
-    """Arc has the fewest registers, but no doubles."""
-    device = "pvc" if described(design)["precision"] == "f64" else "dg2"
-    return faults_in(gpu_code.for_intel(design, compilers, device), design)
+    """Arc has the fewest registers but no doubles. Ponte Vecchio once spilt sparse f32 too."""
+    devices = ["pvc"] if described(design)["precision"] == "f64" else ["dg2"]
+    devices += ["pvc"] if described(design)["operation"] in ("spmv", "spmm") else []
+    codes = (gpu_code.for_intel(design, compilers, device) for device in set(devices))
+    return set().union(*(faults_in(code, design) for code in codes))
 
 
 @pytest.mark.parametrize("operation", built_in_operations())

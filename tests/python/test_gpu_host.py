@@ -86,6 +86,10 @@ def test_missing_matrix_units_are_unsupported(tmp_path, gpu, problem, vendor):
         ("nvidia", "CLSWEEP_PTX", "ptx", "-DCLSWEEP_PTX=75"),
         ("amd", "CLSWEEP_AMDGCN", "amdgcn", "-DCLSWEEP_AMDGCN"),
         ("intel", "CLSWEEP_KHR_SUBGROUPS", "sub_group", "-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL2.0"),
+        (
+            *("pvc", "CLSWEEP_KHR_SUBGROUPS", "sub_group"),
+            "-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL2.0 -DCLSWEEP_SUB_GROUPS_OF_16",
+        ),
         ("wide", "CLSWEEP_KHR_SUBGROUPS", "sub_group", "-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL3.0"),
         ("narrow", "CLSWEEP_KHR_SUBGROUPS", "local", ""),
         ("amd", "CLSWEEP_PTX", "local", ""),  # The kernel lacks the card's form.
@@ -164,13 +168,13 @@ def test_a_bundled_suite_runs_what_suits_the_card_that_it_finds(tmp_path, gpu):
     call("clsweep", "suite", "s.toml", "--bundle", "trip.tgz", cwd=tmp_path)
     shutil.unpack_archive(tmp_path / "trip.tgz", tmp_path)
     ran = {}
-    for card, wave in (("nvidia", None), ("intel", 32), ("narrow", None)):
+    for card, wave in (("nvidia", None), ("amd", 64), ("intel", 32), ("narrow", None)):
         call(tmp_path / "trip/run.sh", env=gpu.interpreted(card, wave))
         rows = results(tmp_path / "trip/results")
         ran[card] = {row["design"] for row in rows if row["status"] == "ok"}
         shutil.rmtree(tmp_path / "trip/results")
     assert [name.split("-")[0] for name in ran["narrow"]] == ["adaptive"]
-    assert len(ran["nvidia"]) == len(ran["intel"]) == 2
+    assert len(ran["nvidia"]) == len(ran["amd"]) == len(ran["intel"]) == 2
     assert ran["nvidia"] & ran["intel"] == ran["narrow"]
 
 

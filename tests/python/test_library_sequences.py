@@ -68,7 +68,11 @@ class Operating:
 
     def sort_in_place(self):
         if self.matrix.format in ("csr", "csc", "coo"):
+            stale, was_sorted = 2 * self.matrix.data, self.matrix.copy()
             self.matrix.sum_duplicates()
+            if not np.array_equal(was_sorted.data, self.matrix.data):
+                with pytest.raises(clsweep.RefusalError, match="has been sorted"):
+                    self.operator.update_values(stale)
             self.new_data()
 
     def another_format(self):
@@ -88,7 +92,7 @@ class Operating:
         self.matrix, self.operator = pickle.loads(pickle.dumps((self.matrix, self.operator)))
 
     def update_a_copy(self):
-        copy.copy(self.operator).update_values(self.matrix.astype("f8", copy=True))
+        copy.copy(self.operator).update_values(2 * self.matrix.astype("f8"))
 
     def check(self):
         dtype = self.data.draw(some.sampled_from([*TYPES, "c8", "c16"]))
@@ -127,7 +131,7 @@ def kernels(tmp_path_factory):
 def test_a_kernel_gives_scipys_products_and_a_refusal_changes_nothing(kernels, data):
     dtype = data.draw(some.sampled_from(list(kernels)))
     kernel, matrix = kernels[dtype], None
-    for step in ["update", *data.draw(some.lists(some.sampled_from(range(5)), max_size=8))]:
+    for step in ["update", *data.draw(some.lists(some.sampled_from(range(7)), max_size=8))]:
         random, other = drawn_matrix(data, dtype, data.draw(FORMATS))
         x = drawn(random, other.shape[1], dtype)
         beyond = scipy.sparse.csr_array(other, copy=True)
@@ -136,6 +140,16 @@ def test_a_kernel_gives_scipys_products_and_a_refusal_changes_nothing(kernels, d
             kernel.update(A=(matrix := other))
         elif step == 1:
             assert_like(kernel(A=(matrix := other), x=x), other @ x)
+        elif step == 5:
+            matrix = scipy.sparse.csr_array(matrix, copy=True)
+            matrix.sum_duplicates()
+            kernel.update(A=matrix)
+            matrix.data = drawn(random, matrix.nnz, dtype)
+            kernel.update(Ax=matrix.data)
+        elif step == 6:
+            for refused in ({"A": beyond}, {"Ax": np.ones(99, dtype)}):
+                with pytest.raises(clsweep.RefusalError):
+                    kernel.update(**refused)
         else:
             refused = {
                 2: {"A": beyond, "x": x},

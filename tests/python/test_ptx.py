@@ -71,7 +71,8 @@ def test_the_other_forms_keep_to_their_own_warp(
     designs = odd_designs.generate(tmp_path, operation, [f"{variant} f64 B=128 U=1 V=2 {knobs}"])
     flags = ["--input", matrices / "hubs.npz", "--input", matrices / "ragged-band.npz", NO_PROBES]
     flags += ["--size=n=5"] if operation == "spmm" else []
-    records = odd_designs.assert_sound(designs, *flags, env=gpu.interpreted(card, wave))
+    clang = 14 if operation == "spmv" else 19  # They have different ballots for AMD.
+    records = odd_designs.assert_sound(designs, *flags, env=gpu.interpreted(card, wave, clang))
     assert forms_in(records) == {form}
 
 
@@ -85,15 +86,15 @@ def test_the_tiled_variants_are_aligned_and_convergent(tmp_path, gpu, operation)
 
 @pytest.mark.slow
 @pytest.mark.skipif("CLSWEEP_TEST_DATA" not in os.environ, reason="needs CLSWEEP_TEST_DATA")
-def test_the_tuned_designs_give_the_known_products_of_real_matrices(tmp_path, gpu):
+def test_the_main_designs_give_the_known_products_of_real_matrices(tmp_path, gpu):
     folder = Path(os.environ["CLSWEEP_TEST_DATA"], "matrices")
     with (folder / "expected.csv").open() as table:
         known = [row for row in csv.DictReader(table) if int(row["nnz"]) < 200_000]
-    tuned = [
+    main = [
         "flagged f32 B=128 U=2 V=4 STREAMING=1",
         "sliced f64 B=128 U=2 V=2 SIGMA=2048 LONGEST=48 STREAMING=1",
     ]
-    designs = odd_designs.generate(tmp_path, "spmv", tuned)
+    designs = odd_designs.generate(tmp_path, "spmv", main)
     assert len(known) > 10
     for matrix in known:
         rows, columns = np.arange(int(matrix["rows"])), np.arange(int(matrix["cols"]))
@@ -133,6 +134,7 @@ print(op.design)
         ("spmv", "flagged", "(warp.lane - 1) & (WARP", "(warp.lane - 2) & (WARP", "wrong", ""),
         ("spmm", "teams", '"r"(lane)', '"r"(lane ^ 1)', "wrong", ""),
         ("spmv", "flagged", "}\n  barrier(", "}\n  if (warp.index) barrier(", "crash", "divergent"),
+        ("spmv", "flagged", "}\n  barrier(", "}\n  (", "crash", "a race"),
         ("spmv", "flagged", "ted = shuffle", "ted = !ends ? 0 : shuffle", "crash", "some lanes"),
         ("spmv", "flagged", ' + 0];"', ' + 2];"', "crash", "misaligned"),
     ],

@@ -100,6 +100,42 @@ def test_a_header_of_a_hand_written_design_counts_in_its_hash(tmp_path, lines, o
     assert statuses(run(tmp_path, *problem, status=1).records) == {"mine": "wrong"}
 
 
+def test_an_edit_counts_beside_an_include_that_no_compiler_reads(tmp_path):
+    unread = '\n#ifdef __CUDACC__\n#include "cuda.h"\n#endif\n'
+    row_design(tmp_path, "mine", store=unread + STORE)
+    run(tmp_path, "--size=m=9")
+    row_design(tmp_path, "mine", store=unread + "y[row] = 7;")
+    assert clsweep.load(tmp_path).records == []
+
+
+def test_a_users_variant_of_spmv_competes_with_the_built_in_ones():
+    knobs = [f"--knob={name}=1" for name in ("BLOCKDIM", "UNROLL_F", "VECT_WIDTH")]
+    call("clsweep", "generate", "spmv", "--variant=csr", *knobs, "--out=out")
+    write_operation(Path("own"))
+    toml = Path("own/op.toml")
+    lines = [each for each in toml.read_text().split("\n") if not each.startswith(("name", "case"))]
+    toml.write_text("\n".join(['name = "spmv"', *lines]))
+    call("clsweep", "generate", "own", "--out=out")
+    assert len(list(Path("out").glob("designs/*"))) == 2
+    assert not list(Path("out").glob("designs/*/outdated"))
+
+
+def test_a_merged_folder_renews_the_designs_of_an_edited_kernel():
+    sweep(write_operation(Path("own")))
+    Path("out").rename("first")
+    call("clsweep", "merge", "first", "--out=out")
+    assert sweep(write_operation(Path("own"), TWICE % "3 * x[i]"), status=1).statuses == ["wrong"]
+
+
+def test_a_merge_keeps_versions_from_below_and_revives_no_withdrawn_row():
+    for name, store in (("old", STORE), ("new", f"{STORE};"), ("edited", f"{STORE};;")):
+        row_design(Path(name), "mine", store=store)
+        run(Path(name), "--size=m=9")
+    row_design(Path("edited"), "mine", store="y[row] = 7;")
+    call("clsweep", "merge", "old", "new", "edited", "--out=.")
+    assert len(results(Path())) == 2
+
+
 @pytest.mark.parametrize("with_designs", [True, False])
 def test_a_merge_keeps_both_versions_of_a_design(with_designs):
     problem = ["--input", write_matrix(Path("a.mtx"))]

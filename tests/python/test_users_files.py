@@ -2,6 +2,7 @@
 """A command replaces or deletes only what it wrote itself, and nobody has changed since."""
 
 import hashlib
+import os
 import shutil
 from pathlib import Path
 
@@ -73,13 +74,15 @@ def test_one_command_does_not_replace_what_another_wrote():
     [
         f"{RUN} --out out",
         "clsweep merge sweep --out out",
-        "clsweep tune --replay space.csv --out out",
+        "clsweep sweep spmv --space=quick --out out",
+        "clsweep tune --replay space.csv --budget=2 --out out",
     ],
 )
 def test_another_folders_table_is_refused(command):
     plant("out/results.csv")
     assert "results.csv" in call(*command.split(), status=2).stderr
-    assert Path("out/results.csv").read_text() == MINE and not Path("out/records").exists()
+    assert Path("out/results.csv").read_text() == MINE
+    assert [file.name for file in Path("out").iterdir()] == ["results.csv"]
 
 
 @pytest.mark.parametrize(
@@ -114,6 +117,31 @@ def test_an_export_removes_only_its_own_unchanged_winners():
     assert [file.name for file in unchanged.iterdir()] == ["notes.txt"]
     exports = {file.parent for file in Path("out").rglob("launch.json")}
     assert exports == {Path("out"), Path("out/other"), edited}
+
+
+def test_an_export_leaves_another_sweeps_winners():
+    shutil.copytree("sweep", "second")
+    run(Path("sweep"), "--size=m=8")
+    for sweep_folder in ("sweep", "second"):
+        call("clsweep", "export", sweep_folder, "--best", "--out", "out")
+    assert len(list(Path("out").rglob("launch.json"))) == 3
+
+
+def test_an_edited_winner_makes_way_for_several():
+    call("clsweep", "export", "sweep", "--best")
+    edited = plant("sweep/best/kernel.cl")
+    run(Path("sweep"), "--size=m=8")
+    call("clsweep", "export", "sweep", "--best")
+    assert Path("sweep/best/kernel.cl.kept").read_bytes() == edited
+    assert not Path("sweep/best/launch.json").exists()
+
+
+def test_a_pipe_is_written_to_and_not_replaced():
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    call("clsweep", "export", "sweep", "--format=t4", "--out=pipe")
+    assert b"schema_version" in os.read(reader, 100) and Path("pipe").is_fifo()
+    os.close(reader)
 
 
 def test_each_overwritten_edit_of_a_design_is_kept():

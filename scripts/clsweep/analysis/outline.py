@@ -36,11 +36,13 @@ def _from_table(folder: Path) -> Results | None:
     rows = [row for row in rows if row["kind"] == "design"]
     # The table shows one version of each design, so any of its records has the hash.
     keys = {row["design"]: row["key"] for row in rows if ranks.is_timed(row)}
-    hashes = {design: read_json(files[key])["design_hash"] for design, key in keys.items()}
+    hashes = {design: _hashes_in(read_json(files[key])) for design, key in keys.items()}
     for ranking in filter(None, map(ranks.ranked, ranks.contests(rows))):
         if "features" in (record := read_json(files[ranking[0]["key"]])):
             ranking[0]["features"] = record["features"]
-    known = [
-        row | {"design_hash": hashes[row["design"]]} for row in rows if row["design"] in hashes
-    ]
+    known = [row | hashes[row["design"]] for row in rows if row["design"] in hashes]
     return Results(folder, known) if known else None
+
+
+def _hashes_in(record: dict[str, object]) -> dict[str, object]:
+    return {name: record[name] for name in ("design_hash", "files_hash") if name in record}

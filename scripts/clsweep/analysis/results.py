@@ -72,10 +72,9 @@ class Results:
             parent / name for parent in parents for name in names if (parent / name).is_dir()
         ]
         described = zip(folders, host.describe(folders), strict=True)
-        known = {
-            (folder.name, each["hash"]): folder for folder, each in described if "hash" in each
-        }
-        return [known.get((ranks.name_of(row), row.get("design_hash"))) for row in records]
+        known = {(folder.name, each.get("files_hash", "")): folder for folder, each in described}
+        hashes = (row.get("files_hash", row.get("design_hash")) for row in records)
+        return [known.get(each) for each in zip(map(ranks.name_of, records), hashes, strict=True)]
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame` with the columns of results.csv."""

@@ -30,8 +30,8 @@ def converted(name: str, values: Array, dtype: np.dtype[Any] | None) -> Array:
         raise RefusalError(f"found {given.dtype} in {name}, expected real numbers or integers")
     dtype = dtype or given.dtype.newbyteorder("=")
     are_reals = given.dtype.kind == dtype.kind == "f"
-    # As in NumPy, Python's own numbers have no precision to lose.
-    if are_reals and given.itemsize > dtype.itemsize and getattr(values, "ndim", 0) > 0:
+    # As in NumPy, a single number takes the precision of what it meets.
+    if are_reals and given.itemsize > dtype.itemsize and given.ndim > 0:
         raise RefusalError(
             f"found {given.dtype} in {name}, and the design computes in {dtype}; take a design of "
             f'that precision, or round the values yourself with astype("{dtype}")'

@@ -26,7 +26,7 @@ _MOST_PICKS = 3
 
 
 class Choices:
-    """It reads the sweeps once, and then knows their designs by absolute paths."""
+    """The sweeps' best designs by absolute paths, which outlive a change of directory."""
 
     def __init__(self, pattern: Pattern, sweeps: Sweeps | None, device: host.Device) -> None:
         self._picks: dict[str, list[Path]] = {}
@@ -50,7 +50,7 @@ class Choices:
             raise refusals[-1]
 
     def designs(self, precision: str, device: host.Device, scratch: Path) -> Iterator[Path]:
-        """The sweeps' own, or the like of their best in this precision; and then the defaults."""
+        """Yields the sweeps' designs, or their best variant in this precision; then defaults."""
         yield from self._picks.get(precision, ())
         if device.target in FPGA_TARGETS:
             return

@@ -111,10 +111,6 @@ class Interface:
             return operand.array_from(name, array)
         if not is_usable:
             raise RefusalError(f"found another kind of {name}, expected {expected}")
-        # The library sees only the buffer, and would not notice that the array is too short.
-        is_a_part = is_on_device(array) and array.size and array.nbytes < array.base_data.size
-        if is_a_part and not self.is_built_in and array.size != operand.exported_count:
-            raise RefusalError(f"found {name} in a part of its buffer, expected all of it")
         if operand.dtype is not None and array.dtype != operand.dtype:
             raise RefusalError(f"found {array.dtype} in {name}, expected {operand.dtype}")
         return array
@@ -138,6 +134,13 @@ class Interface:
             if variables_in(axis) <= sizes.keys() and (due := evaluate(axis, sizes)) != extent:
                 raise RefusalError(f"found an axis of {extent} in {name}, expected {due}")
         return sizes
+
+    def check_views(self, arrays: Mapping[str, Array], sizes: Mapping[str, int]) -> None:
+        """The library sees only a view's buffer, and would not notice that the view is too short."""
+        for name, array in arrays.items() if not self.is_built_in else ():
+            is_a_view = is_on_device(array) and array.size and array.nbytes < array.base_data.size
+            if is_a_view and array.size != (due := self.shape_of(name, sizes)[0]):
+                raise RefusalError(f"found {array.size} elements in {name}, expected {due}")
 
     def missing(self, known: Collection[str]) -> list[str]:
         """The operands and the sizes without which there is no problem to bind."""

@@ -47,6 +47,8 @@ class Kernel:
         described = self._handle.description
         self.design: str = described["design"]
         self.device: str = described["device"]
+        if queue is not None:
+            self._device_choice = self.device
         self._interface = Interface(described)
         self._outputs = Outputs(described["alignment"])
         self._turns = Turns()
@@ -104,6 +106,7 @@ class Kernel:
                 giver = self._interface.input_with(missing[0])
                 absent = giver if giver and giver not in {*arrays, *fixed.arrays} else missing[0]
                 raise RefusalError(f"found no {absent}, expected it as an argument")
+            self._interface.check_views(arrays, sizes)
             self._bind(sizes, fixed.arrays)
             outputs = self._apply(arrays, sizes, fixed)
             self._fixed = fixed

@@ -58,6 +58,11 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
             source = data if is_matrix else self._source
             stored = with_data(source)
             pattern = self._pattern.following(stored)
+            if pattern is not self._pattern and not is_matrix and data is not stored.data:
+                raise RefusalError(
+                    "found that the matrix has been sorted since, so these values may be in either "
+                    "order; pass the matrix with its new values"
+                )
             data = stored.data if is_matrix else np.asarray(data)
             values = pattern.values(data)
             dtype = np.result_type(self.dtype, data.dtype)
@@ -79,7 +84,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         self._lay_out(self.dtype, self._values)
 
     def _lay_out(self, dtype: np.dtype[Any], values: Array) -> None:
-        """For vectors of the matrix's own precision. Any other layout is made when it is needed."""
+        """Makes the layout in the matrix's own precision. Any other waits until it is needed."""
         own = np.dtype(np.float32 if dtype == np.float32 else np.float64)
         described = self._product(own, False, values).handle.description
         self.design, self.device = described["design"], described["device"]
@@ -126,7 +131,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         return product
 
     def _first_sound(self, pattern: Pattern, values: Array) -> _Product:
-        """The library tests a design when it is bound."""
+        """Takes the first design that passes the test which the library makes when it binds."""
         precision = _PRECISIONS[values.dtype]
         failures: list[Exception] = []
         with tempfile.TemporaryDirectory() as scratch:

@@ -25,7 +25,7 @@ def with_data(matrix: Any) -> Any:
 
 
 class Pattern:
-    """Its columns are in order, and it has no entry twice. It shares no memory with the matrix."""
+    """A copy of a matrix's structure, with its columns in order and no entry twice."""
 
     def __init__(self, matrix: Any) -> None:
         """`matrix` comes from `with_data`."""
@@ -33,7 +33,7 @@ class Pattern:
         self._storage = (matrix.format, matrix.shape, matrix.data.shape)
         self._indices = [each.copy() for each in _indices_of(matrix)]
         self._order: Array = None  # Where each entry is in the matrix's data.
-        self._firsts: Array = None  # Of each run of entries at one place, if there are any.
+        self._firsts: Array = None  # Where each run of duplicates starts, if there are any.
         starts, columns = self._indices if is_sorted_csr(matrix) else self._sorted(matrix)
         self.structure: dict[str, Array] = {
             "Ap": converted("indptr", starts, _INDEX),
@@ -68,7 +68,7 @@ class Pattern:
         return scipy.sparse.csr_array(arrays, shape=self.shape)
 
     def _sorted(self, matrix: Any) -> tuple[Array, Array]:
-        # They count from 1, since some formats drop the entries that are 0.
+        # The entries are numbered from 1, since some formats drop the entries that are 0.
         numbered = copy.copy(matrix)
         numbered.data = np.arange(1, matrix.data.size + 1).reshape(matrix.data.shape)
         try:

@@ -46,7 +46,8 @@ class OwnCases:
         made_by = _hash_of([self._script, *(self._operation.depends or ())])
         with locked(self._out):
             (self._out / "cases").mkdir(exist_ok=True)
-            write_atomically(self._out / "cases/.script", made_by.encode())
+            owner = xxhash.xxh3_128_hexdigest(self._operation.name.encode())
+            write_atomically(self._out / f"cases/.script-{owner}", made_by.encode())
         for each in inputs:
             one = dataclasses.replace(problem, size=each.sizes)
             folders.append(_folder_for(each.name, one, each.file, self._out))

@@ -64,10 +64,14 @@ def _take_users_modules() -> dict[str, ModuleType]:
         for name, module in list(sys.modules.items())
         if name.partition(".")[0] not in ("__main__", "__mp_main__", "clsweep")
     }
+    # A package with compiled parts, such as a NumPy on PYTHONPATH, cannot be imported twice.
+    compiled = {name.partition(".")[0] for name, file in files.items() if file.endswith(".so")}
     return {
         name: sys.modules.pop(name)
         for name, file in files.items()
-        if file.endswith(".py") and not file.startswith(_installed_folders())
+        if file.endswith(".py")
+        and not file.startswith(_installed_folders())
+        and name.partition(".")[0] not in compiled
     }
 
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Container
 from pathlib import Path
 
-from clsweep.designs.generate import OUTDATED, unedited_designs
+from clsweep.designs.generate import OUTDATED, STAMP, inputs_mark, origin_mark, unedited_designs
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.spec.operation import Operation
@@ -20,27 +20,26 @@ _EXPLANATION = "Its operation has changed, so this design is neither run nor ran
 
 
 def retire_outdated(operation: Operation, out: Path, wanted: Container[str] = ()) -> None:
-    """Marks them and deletes nothing, since a synthesis may have taken hours.
+    """Marks the designs and deletes nothing, since a synthesis may have taken hours.
 
     Call it before the designs named in `wanted` are written anew.
     """
     renderer = Renderer(operation)
-    is_current: dict[Path, bool | None] = {}
-    variant_of: dict[Path, str] = {}
+    is_current: dict[Path, bool] = {}
     with contextlib.redirect_stderr(io.StringIO()):  # A renderer's warnings are no news here.
         for folder, files in unedited_designs(out).items():
-            design = json.loads(files["design.json"])
-            if design["operation"] == operation.name:
-                is_current[folder] = _is_current(operation, renderer, files)
-                variant_of[folder] = design["variant"]
-    # A design with a case's tables cannot be rendered here, so it goes by its variant's others.
-    changed = {variant_of[folder] for folder, current in is_current.items() if current is False}
+            design, stamp = json.loads(files["design.json"]), (folder / STAMP).read_bytes()
+            is_its_own = (
+                design["variant"] in operation.variants or origin_mark(operation, out) in stamp
+            )
+            if design["operation"] == operation.name and is_its_own:
+                is_current[folder] = _is_current(operation, renderer, files, stamp)
     retired = []
     with locked(out) if is_current else contextlib.nullcontext():
         for folder, current in is_current.items():
             if current:
                 (folder / OUTDATED).unlink(missing_ok=True)
-            elif variant_of[folder] in changed and not (folder / OUTDATED).exists():
+            elif not (folder / OUTDATED).exists():
                 (folder / OUTDATED).write_text(_EXPLANATION)
                 retired += [] if folder.name in wanted else [folder.name]
     if retired:
@@ -49,13 +48,15 @@ def retire_outdated(operation: Operation, out: Path, wanted: Container[str] = ()
         print(printable(f"{note}; a sweep that includes a design renews it"), file=sys.stderr)
 
 
-def _is_current(operation: Operation, renderer: Renderer, files: dict[str, bytes]) -> bool | None:
+def _is_current(
+    operation: Operation, renderer: Renderer, files: dict[str, bytes], stamp: bytes
+) -> bool:
     design = json.loads(files["design.json"])
     fixed = design.get("specialized_on")
     try:
         variant = operation.variants[design["variant"]]
-        if fixed and fixed["operands"]:
-            return None
+        if fixed and fixed["operands"]:  # The case's tables are not at hand to render it.
+            return inputs_mark(operation, variant) in stamp
         point = Point(
             variant,
             *(design["precision"], design["target"], design["knobs"]),

@@ -21,7 +21,7 @@ class SpaceRequest:
     device: Device | None = None
     structures: Callable[[], list[Structure]] = list  # Asked only where the cases matter.
     on_every_case: bool = False  # Whether a design must be valid for all cases, or only for one.
-    gpu_kind: str = "usual"  # One of host.GPU_KINDS.
+    gpu_kind: str = "nvidia"  # One of host.GPU_KINDS.
 
     def space_of(self, variant: Variant) -> KnobSpace:
         return variant.space(self.space, self.target, self.gpu_kind)

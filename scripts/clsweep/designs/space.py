@@ -106,7 +106,7 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
 
 def suited_to(gpu_kind: str, variants: list[Variant]) -> list[Variant]:
     """Leaves out the variants that require what the GPU lacks, if that leaves any."""
-    lacks = {"usual": set(), "warpless": {"warps", "matrix_units"}}.get(gpu_kind, {"matrix_units"})
+    lacks = {"nvidia": set(), "warpless": {"warps", "matrix_units"}}.get(gpu_kind, {"matrix_units"})
     return [variant for variant in variants if lacks.isdisjoint(variant.requires)] or variants
 
 

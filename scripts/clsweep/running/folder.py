@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from clsweep.designs.generate import STAMP
 from clsweep.designs.outdated import retire_outdated
 from clsweep.fpga.compiler import STAGES
 from clsweep.running.own_problem import with_own_cases
@@ -82,7 +83,7 @@ def adopt_designs(source: Path, out: Path) -> None:
     """Copies those that `out` lacks, so that merged rows can be exported and timed again."""
     for design in (file.parent for file in source.glob("designs/*/design.json")):
         copy = out / "designs" / design.name
-        if copy.exists() and not design.is_relative_to(out):
+        if copy.exists():
             theirs, ours = describe([design, copy])
             if "hash" in theirs and theirs["hash"] != ours.get("hash"):
                 copy = copy.with_name(theirs["name_as_version"])
@@ -92,6 +93,8 @@ def adopt_designs(source: Path, out: Path) -> None:
             for file in portable_files(design):
                 (partial / file.relative_to(design)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, partial / file.relative_to(design))
+            if (design / STAMP).exists():
+                shutil.copyfile(design / STAMP, partial / STAMP)
             copy.parent.mkdir(exist_ok=True)
             partial.rename(copy)
     if (source / MEMORY).exists() and not (out / MEMORY).exists():

@@ -20,7 +20,7 @@ from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import FPGA_TARGETS, TARGETS, built_in_operations, load_operation
 from clsweep.spec.options import Problem, Space, StrPath, Synthesis, listed
 from clsweep.spec.specialization import Structure
-from clsweep.support import host
+from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError, printable, unknown
 
 
@@ -32,6 +32,7 @@ class Plan:
         space: Space,
         problem: Problem,
         device: str | int | None,
+        *,
         needs_device: bool = True,
         runs_here: bool = True,
     ) -> None:
@@ -43,6 +44,7 @@ class Plan:
             raise RefusalError(f"found the space {space!r}, expected the likes of Space('quick')")
         self.operation = load_operation(str(operation))
         self.out = Path(out)
+        outputs.require_results_folder(self.out)
         self.precisions = self.operation.precisions_for(listed(space.precisions))
         if space.target not in (None, *TARGETS):
             raise unknown("target", str(space.target), TARGETS)
@@ -89,7 +91,7 @@ class Plan:
             None if target in FPGA_TARGETS else self.device,  # Synthesis decides what fits.
             lambda: self._structures if self._has_cases else [],
             on_every_case=for_search,
-            gpu_kind=gpu_kind or (self.device.gpu_kind if self.device else "usual"),
+            gpu_kind=gpu_kind or (self.device.gpu_kind if self.device else "nvidia"),
         )
         points = points_of(self.operation, request, MAX_SEARCHED if for_search else MAX_SWEPT)
         for family in points.families if for_search else ():

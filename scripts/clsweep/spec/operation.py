@@ -102,7 +102,7 @@ class Variant:
                     f"{error}; a text goes in quotes of its own: \"'text'\""
                 ) from None
 
-    def space(self, name: str, target: str, gpu_kind: str = "usual") -> KnobSpace:
+    def space(self, name: str, target: str, gpu_kind: str = "nvidia") -> KnobSpace:
         """A variant that stands in for another may lack that one's space."""
         name = name if name in self.spaces else "default"
         own = f"{name}_fpga"

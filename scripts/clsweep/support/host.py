@@ -21,7 +21,7 @@ from clsweep.support.errors import RefusalError
 
 Record = dict[str, Any]
 # The GPUs that get different designs. The host decides which kind a device is.
-GPU_KINDS = ("usual", "amd", "intel", "warpless")
+GPU_KINDS = ("nvidia", "amd", "intel", "other", "warpless")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Device:
     emulated: bool = False
     has_compiler: bool = True  # An FPGA board takes only binaries.
     vector_bytes: int = 64  # Of the widest vector that its compiler uses.
-    gpu_kind: str = "usual"  # One of GPU_KINDS.
+    gpu_kind: str = "nvidia"  # One of GPU_KINDS.
     reported_name: str = ""  # As its driver has it, and as earlier releases recorded it.
 
 

@@ -16,8 +16,13 @@ def require_replaceable(files: Iterable[Path], kind: str) -> None:
     _apply("require", kind, [file for file in files if file.exists()])
 
 
+def require_results_folder(folder: Path) -> None:
+    """Refuses a folder that is no sweep's yet, and has a results.csv of somebody else's."""
+    _apply("claim", "results", [folder] if (folder / "results.csv").exists() else [])
+
+
 def foreign(files: Iterable[Path], kind: str) -> list[Path]:
-    """Those that `require_replaceable` would refuse."""
+    """Lists the files that `require_replaceable` would refuse."""
     return [Path(os.fsdecode(name)) for name in _apply("foreign", kind, files).split(b"\0")[:-1]]
 
 
@@ -44,8 +49,11 @@ def write(files: Mapping[Path, bytes], kind: str) -> None:
     try:
         for file, data in files.items():
             try:
-                drafts[file] = draft_for(file)
-                drafts[file].write_bytes(data)
+                if file.is_char_device() or file.is_fifo():
+                    file.write_bytes(data)
+                else:
+                    drafts[file] = draft_for(file)
+                    drafts[file].write_bytes(data)
             except OSError as error:
                 raise RefusalError(f"cannot write {file}: {error.strerror}") from error
         place(drafts, kind)

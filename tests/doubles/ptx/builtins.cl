@@ -34,6 +34,11 @@ static inline uint4 wave_ballot(bool vote) {
 #define __builtin_amdgcn_mbcnt_hi(mask, base) ((base) + popcount((mask) & (uint)(((1ul << wave_lane()) - 1) >> 32)))
 #define __builtin_amdgcn_ds_bpermute(address, word) wave_read(word, (uint)(address) / 4 % WAVE)
 #define __builtin_amdgcn_uicmp(a, b, relation) as_ulong(wave_ballot((relation) == 33 && (a) != (b)).lo)
+#define __builtin_amdgcn_ballot_w64(vote) as_ulong(wave_ballot(vote).lo)
+#if WAVE == 64  // Clang has had that ballot for both widths since version 19.
+#undef __clang_major__
+#define __clang_major__ CLANG_MAJOR
+#endif
 
 // Those of cl_khr_subgroup_shuffle and cl_khr_subgroup_ballot.
 #define get_sub_group_local_id() wave_lane()

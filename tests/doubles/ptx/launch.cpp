@@ -128,6 +128,9 @@ class WorkGroup {
  private:
   /// Returns the barrier's step, or the number of steps if all threads have ended.
   std::size_t run_to_barrier(std::size_t start) {
+    for (const Region& region : memory_.regions) {
+      region.users.assign(region.space == Space::shared ? region.bytes.size() : 0, {});
+    }
     std::map<std::size_t, std::size_t> waiting;
     for (Warp& warp : warps_) {
       const std::size_t lanes = std::min<std::size_t>(threads_ - warp.first_thread, warp_lanes);

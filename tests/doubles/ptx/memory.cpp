@@ -56,6 +56,25 @@ Access access_of(const Instruction& in, const Operand& address, std::size_t elem
   return access;
 }
 
+/// Threads run one after the other here, so a race would not show in the results.
+void note_shared_use(const Access& access, const Warp& warp, int lane, std::size_t element_bytes,
+                     bool loads) {
+  const std::uint64_t address = warp.registers[access.base][lane] + access.offset;
+  const std::size_t index = (address >> offset_bits) - 1;
+  const Region& region = warp.memory->regions[index];
+  const auto thread = static_cast<std::int16_t>(warp.first_thread + lane);
+  const auto is_another = [&](std::int16_t user) {
+    return user != Users::nobody && user != thread;
+  };
+  for (std::size_t at = 0; at < access.bytes && !region.users.empty(); at += element_bytes) {
+    Users& users = region.users[address - address_of(index) + at];
+    if (is_another(users.writer) || (!loads && is_another(users.reader))) {
+      throw Fault("a race: two threads use an element of " + region.name + " between barriers");
+    }
+    (loads ? users.reader : users.writer) = is_another(users.reader) ? Users::several : thread;
+  }
+}
+
 /// The element's type is a template parameter, since loads and stores are most of the run time.
 template <typename Element>
 Action transfer(const Instruction& in) {
@@ -68,6 +87,9 @@ Action transfer(const Instruction& in) {
     }
     for_each_lane(mask, [&](int lane) {
       std::uint8_t* place = access.locate(warp, lane);
+      if (access.is_generic || access.space == Space::shared) {
+        note_shared_use(access, warp, lane, sizeof(Element), loads);
+      }
       for (const Register value : values) {
         std::uint64_t& bits = warp.registers[value][lane];
         if (Element element = 0; loads) {

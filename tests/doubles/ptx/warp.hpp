@@ -19,12 +19,21 @@ constexpr LaneMask all_lanes = ~LaneMask{0};
 /// One register in each lane. The bits beyond its type's are arbitrary.
 using Lanes = std::array<Word, warp_lanes>;
 
+/// The threads that have used an element of shared memory since the last barrier.
+struct Users {
+  static constexpr std::int16_t nobody = -1;
+  static constexpr std::int16_t several = -2;
+  std::int16_t writer = nobody;
+  std::int16_t reader = nobody;
+};
+
 /// A variable or a buffer.
 struct Region {
   std::string name;
   Space space = Space::global;
   std::span<std::uint8_t> bytes;
-  std::size_t bytes_per_thread = 0;  ///< Each thread has its own part of a `.local` variable.
+  std::size_t bytes_per_thread = 0;    ///< Each thread has its own part of a `.local` variable.
+  mutable std::vector<Users> users{};  ///< By an element's first byte, in shared memory alone.
 };
 
 struct Memory {

@@ -3,11 +3,13 @@
 
 import contextlib
 import json
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
+import xxhash
 
 from clsweep.analysis import ranks
 from clsweep.analysis.results import Results
@@ -38,32 +40,35 @@ def export_winners(results: Results, chosen: Path | None) -> list[Path]:
         if design is None:
             name = ranks.name_of(winner)
             raise RefusalError(f"{results.folder}: found no design {name} as it was when it won")
+    sweep = xxhash.xxh3_64_hexdigest(os.fsencode(results.folder.resolve()))
     files = {
         folder / name: data
         for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True)
-        for name, data in _files_for(winner, design).items()
+        for name, data in _files_for(winner, design, sweep).items()
     }
     # By its kind, a winner's folder is told from an export that was made into that folder.
     kind = _WHOLE if folders == [out] else _PART
     outputs.require_replaceable(files if chosen else [], kind)
     for earlier in [*(file.parent for file in out.glob(f"*/{_LAUNCH}")), out]:
-        _remove_export(earlier, _WHOLE if earlier == out else _PART)
+        if (earlier / _LAUNCH).is_file():
+            _remove_export(earlier, _WHOLE if earlier == out else _PART, sweep if chosen else None)
     outputs.write(files, kind)
     return folders
 
 
-def _remove_export(folder: Path, kind: str) -> None:
-    """Only if all of it is as it was written. Whatever else is in the folder stays."""
-    if not (folder / _LAUNCH).is_file() or outputs.foreign([folder / _LAUNCH], kind):
-        return
+def _remove_export(folder: Path, kind: str, sweep: str | None) -> None:
+    """In a folder of the user's choice, only an unchanged export of that `sweep` is removed."""
     files = [folder / name for name in ("kernel.cl", "design.json", "README.md", _LAUNCH)]
     files += [folder / name for name in _synthesized(folder)]
-    if not outputs.foreign(files, kind):
-        outputs.clear(files, kind)
-        emptied = {up for file in files for up in file.parents if up.is_relative_to(folder)}
-        for each in sorted(emptied, reverse=True):
-            with contextlib.suppress(OSError):
-                each.rmdir()
+    if sweep and (
+        outputs.foreign(files, kind) or read_json(folder / _LAUNCH).get("sweep") != sweep
+    ):
+        return
+    outputs.clear(files, kind)
+    emptied = {up for file in files for up in file.parents if up.is_relative_to(folder)}
+    for each in sorted(emptied, reverse=True):
+        with contextlib.suppress(OSError):
+            each.rmdir()
 
 
 def _synthesized(design: Path) -> list[Path]:
@@ -76,11 +81,12 @@ def _synthesized(design: Path) -> list[Path]:
     return [file.relative_to(design) for file in files]
 
 
-def _files_for(winner: Record, design: Path) -> dict[Path, bytes]:
+def _files_for(winner: Record, design: Path, sweep: str) -> dict[Path, bytes]:
     description = read_json(design / "design.json")
     launch = {
         "schema": 1,
         **{name: winner[name] for name in ("design", *ranks.CONTEST) if name in winner},
+        "sweep": sweep,
         "time_ms": ranks.quoted_time(winner)[0],
         **({"off_target": True} if winner.get("off_target") else {}),
         "knobs": dict(sorted(description.get("knobs", {}).items())),

@@ -11,7 +11,7 @@ from clsweep.cli.commands import AddCommand
 from clsweep.cli.summary import print_summary
 from clsweep.running.bundle import write_bundle
 from clsweep.running.folder import adopt_designs
-from clsweep.support import host
+from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError, printable
 from clsweep.support.files import locked
 
@@ -46,6 +46,7 @@ def _merge(arguments: argparse.Namespace) -> int:
         raise RefusalError(
             f"{out}: found {found}, expected a sweep's folder; --out names a new one"
         )
+    outputs.require_results_folder(out)
     for source in (source for source in sources if (source / "designs").is_dir()):
         with locked(out):
             adopt_designs(source, out)

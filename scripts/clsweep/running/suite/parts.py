@@ -26,7 +26,7 @@ class Part:
     problem: Problem
     measure: Measure
     is_for_fpga: bool
-    gpu_kinds: tuple[str, ...] = ()  # If the problem has other parts, for the other kinds.
+    gpu_kinds: tuple[str, ...] = ()  # The kinds of GPU that run this part; empty if all do.
 
 
 def generator_flags(suite: Suite, name: str) -> list[str]:
@@ -86,7 +86,10 @@ def parts_of(
         problem = dataclasses.replace(sized, inputs=[matrices.get(i, i) for i in study.inputs])
         kinds_by_designs: dict[tuple[Path, ...], list[str]] = {}
         try:
-            plan = Plan(study.operation, folder, space, problem, index, bool(device), bool(device))
+            here = device is not None
+            plan = Plan(
+                study.operation, folder, space, problem, index, needs_device=here, runs_here=here
+            )
             plan.check_problem()
             for kind in kinds:
                 points = plan.points(gpu_kind=kind)
