@@ -136,7 +136,7 @@ class Interface:
         return sizes
 
     def check_views(self, arrays: Mapping[str, Array], sizes: Mapping[str, int]) -> None:
-        """The library sees only a view's buffer, and would not notice that the view is too short."""
+        """The library sees only a view's buffer, so it cannot tell that the view is too short."""
         for name, array in arrays.items() if not self.is_built_in else ():
             is_a_view = is_on_device(array) and array.size and array.nbytes < array.base_data.size
             if is_a_view and array.size != (due := self.shape_of(name, sizes)[0]):
