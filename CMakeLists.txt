@@ -37,6 +37,11 @@ find_package(Threads REQUIRED)
 add_subdirectory(host)
 add_subdirectory(csr_gen)
 
+# These targets only steer, so optimizing them would cost the build more than it saves any run.
+foreach(target clsweep_worker clsweep_sweep clsweep-host csr_gen)
+  target_compile_options(${target} PRIVATE -Og $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endforeach()
+
 if(CLSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)

@@ -20,6 +20,7 @@ constexpr const char* footer = R"(Kinds and their flags:
   stencil3d   neighbours in an n x n x n grid       -n [--points 7|27]
   rmat        a graph with power-law degrees        --scale [--per-row] [--shares]
   repeat      a matrix along a block diagonal       --input [--copies | --nnz] [--random-values]
+              (for an edge list also [--columns] [--undirected])
 
 Examples:
   csr_gen -n 512 -d 5000 -R
@@ -39,7 +40,8 @@ std::optional<T> parse_decimal(std::string_view text) {
   return is_valid && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
-/// Takes 16e6 too. It rewrites the text, since CLI11 would read 010 as octal and wrap -1 around.
+/// This validator also takes 16e6. It rewrites the text, since CLI11 would read 010 as octal and
+/// wrap -1 around.
 CLI::Validator whole(std::uint64_t lowest, std::uint64_t highest = max_index) {
   const auto rewrite = [=](std::string& text) {
     auto value = parse_decimal<std::uint64_t>(text);
@@ -57,7 +59,7 @@ CLI::Validator whole(std::uint64_t lowest, std::uint64_t highest = max_index) {
   return {rewrite, ""};
 }
 
-/// Rewrites the text in hexadecimal, since CLI11 would round a decimal twice, via long double.
+/// This validator rewrites the text in hexadecimal, since CLI11 would round a decimal twice.
 CLI::Validator up_to(double highest) {
   const auto rewrite = [=](std::string& text) {
     const double value = parse_decimal<double>(text).value_or(-1);
@@ -134,6 +136,9 @@ void declare_flags(CLI::App& app, Flags& flags) {
       ->type_name("A,B,C,D");
   value("--input", "FILE", flags.input, name,
         "The matrix to repeat, in any format that clsweep reads");
+  value("--columns", "SOURCE,TARGET[,WEIGHT]", flags.edges.columns, name,
+        "An edge list's columns, by name or by position from 1");
+  toggle("--undirected", flags.edges.undirected, "Count an edge list's edges in both directions");
   value("--copies", "N", flags.copies, whole(1),
         "Copies along the diagonal (default: 1, which converts the file)")
       ->excludes("--nnz");

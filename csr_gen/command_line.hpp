@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "csr_gen/generators.hpp"
+#include "sparse/read.hpp"
 
 namespace clsweep {
 
@@ -18,6 +19,7 @@ struct Flags {
   std::optional<std::int32_t> size, rows, cols, nnz, matrices, bandwidth, points, scale, copies;
   std::optional<double> density_ppm, per_row, deviation;
   QuadrantShares shares = graph500_shares;
+  EdgeOptions edges;
   bool no_rand = false;
   bool random_values = false;
 
@@ -27,8 +29,8 @@ struct Flags {
 
 inline constexpr double full_density_ppm = 1e6;
 
-/// The flags given, or nothing once --help or --version is answered. Refuses an unknown flag, a
-/// value out of range, and flags that exclude each other.
+/// Returns the flags, or nothing once --help or --version is answered. An unknown flag, a value out
+/// of range and flags that exclude each other are refused.
 std::optional<Flags> parse_command_line(int argc, const char* const* argv);
 
 }  // namespace clsweep

@@ -12,7 +12,7 @@
 
 namespace clsweep {
 
-/// Exactly `nnz` entries in uniform columns. Row lengths differ by one at most.
+/// The matrix has exactly `nnz` entries in uniform columns. Row lengths differ by one at most.
 Csr uniform_matrix(std::int32_t rows, std::int32_t cols, std::int64_t nnz, std::uint64_t seed);
 
 /// OpenDwarfs' distribution. Row lengths are normal around `cols * density_ppm / 10^6`, with
@@ -21,13 +21,13 @@ Csr uniform_matrix(std::int32_t rows, std::int32_t cols, std::int64_t nnz, std::
 Csr opendwarfs_matrix(std::int32_t rows, std::int32_t cols, double density_ppm,
                       double relative_deviation, std::uint64_t seed);
 
-/// An entry wherever |row - column| <= bandwidth.
+/// The matrix has an entry wherever |row - column| <= bandwidth.
 Csr banded_matrix(std::int32_t size, std::int32_t bandwidth, std::uint64_t seed);
 
 /// A star joins a grid point to its neighbours along the axes; a box also along the diagonals.
 enum class Stencil { star, box };
 
-/// A row per point of a grid of 2 or 3 dimensions, x running fastest, without wrapping around.
+/// The matrix has a row per point of a 2-D or 3-D grid. x runs fastest, and nothing wraps around.
 Csr stencil_matrix(int dimensions, std::int32_t side, Stencil stencil, std::uint64_t seed);
 
 /// The chances of the top left, top right, bottom left and bottom right quadrant.
@@ -39,7 +39,7 @@ inline constexpr int max_rmat_scale = 30;
 /// that end in the same cell make one entry.
 Csr rmat_matrix(int scale, std::int64_t draws, const QuadrantShares& shares, std::uint64_t seed);
 
-/// `copies` of `block` along the diagonal, with the block's own values.
+/// Puts `copies` of `block` along the diagonal, with the block's own values.
 Csr repeated_matrix(const Csr& block, std::int32_t copies);
 
 }  // namespace clsweep

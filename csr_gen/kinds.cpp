@@ -31,7 +31,7 @@ void allow_only(const Flags& flags, std::initializer_list<std::string_view> allo
   }
 }
 
-/// Rows and columns. -n stands in for the one that is missing, or for both.
+/// Returns the rows and the columns. -n stands in for either count that is missing.
 std::pair<std::optional<std::int32_t>, std::optional<std::int32_t>> shape_from(const Flags& flags) {
   if (flags.size && flags.rows && flags.cols) {
     refuse("give either -n/--size or --rows and --cols, not all three");
@@ -108,13 +108,15 @@ Recipe rmat_recipe(const Flags& flags) {
 }
 
 Recipe repeat_recipe(const Flags& flags) {
-  allow_only(flags, {"--input", "--copies", "--nnz", "--random-values"});
+  allow_only(flags,
+             {"--input", "--copies", "--nnz", "--random-values", "--columns", "--undirected"});
   const std::string input = required(flags.input, flags, "--input");
   const std::int32_t copies = flags.copies.value_or(1);
   const auto nnz_limit = flags.nnz;
   const bool random_values = flags.random_values;
 
-  const auto blocks = std::make_shared<const std::vector<Csr>>(read_matrices(input));
+  const auto blocks =
+      std::make_shared<const std::vector<Csr>>(read_matrices(input, ElementType::f64, flags.edges));
   const auto make = [=](std::int32_t index, std::uint64_t seed) {
     const Csr& block = (*blocks)[index];
     const bool fills_limit = nnz_limit && block.nnz() > 0;

@@ -60,7 +60,7 @@ void generate(const Flags& flags) {
   for (std::int32_t index = 0; index < recipe.count; ++index) {
     const Csr matrix = recipe.make(index, seed_of_matrix(seed, index));
     if (index == 0) {
-      // Opened only now, so that a refused size leaves no folder behind.
+      // The file is opened only now, so that a refused size leaves no folder behind.
       writer = open_output(path, format, recipe.count);
       summary = fmt::format("{} x {}, {} entries", matrix.rows, matrix.cols, matrix.nnz());
     }
@@ -81,7 +81,7 @@ int report(const char* message, int status) {
 }  // namespace clsweep
 
 int main(int argc, char** argv) {
-  // With this, a write past `ulimit -f` fails with an error, so the partial file gets removed.
+  // Without the signal, a write past `ulimit -f` fails with an error and the partial file goes.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     if (auto flags = clsweep::parse_command_line(argc, argv)) {

@@ -22,7 +22,7 @@ inline double portable_log(double x) {
   return exponent * std::numbers::ln2 + 2 * z * series;
 }
 
-/// Mean 0 and deviation 1, by Marsaglia's polar method.
+/// Draws a normal number of mean 0 and deviation 1, by Marsaglia's polar method.
 inline double standard_normal(Random& random) {
   while (true) {
     const double x = random.signed_unit();

@@ -21,7 +21,7 @@ namespace {
 using BitChances = std::array<double, max_rmat_scale>;
 
 /// Deals `draws` to the indices that start with `prefix` and have `bits` more bits, and calls
-/// take(index, draws) for each one that gets any.
+/// take(index, draws) for each index that gets a draw.
 template <typename Take>
 void deal(std::int32_t draws, std::int32_t prefix, int bits, const BitChances& chances,
           Random& random, const Take& take) {

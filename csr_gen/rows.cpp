@@ -13,7 +13,7 @@
 namespace clsweep {
 namespace {
 
-/// Rows or entries in one thread's task: enough to hide the cost of taking it.
+/// A thread's task has this many rows or entries, which hides the cost of taking the task.
 constexpr std::size_t grain = 1 << 16;
 
 }  // namespace

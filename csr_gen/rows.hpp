@@ -17,7 +17,7 @@ std::uint64_t csr_bytes(std::int64_t rows, std::int64_t nnz);
 /// Refuses a shape that is empty or past 32-bit indices.
 void require_shape(std::int64_t rows, std::int64_t cols);
 
-/// Also refuses more entries than there are cells, 32-bit indices or free memory for.
+/// Refuses a bad shape, and more entries than the cells, 32-bit indices or the free memory allow.
 void require_size(std::int64_t rows, std::int64_t cols, std::int64_t nnz);
 
 /// A matrix with its row starts set and room for the entries. `length_of(row)` runs on all threads.

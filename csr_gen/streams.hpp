@@ -7,7 +7,7 @@
 
 namespace clsweep {
 
-/// What random numbers are drawn for. Generated files depend on these numbers.
+/// Each purpose has its own random numbers. Changing these values changes the generated files.
 enum class Draw : std::uint64_t { row_length = 1, columns = 2, values = 3, matrix = 4 };
 
 /// Each row has a stream of its own, so the order in which threads take them is free.

@@ -34,6 +34,7 @@ add_layer(results clsweep_model)
 add_layer(sweep clsweep_worker clsweep_cases clsweep_results)
 
 add_subdirectory(library)
+add_subdirectory(bindings)
 
 include(built_in.cmake)
 target_include_directories(clsweep_model PUBLIC ${CLSWEEP_BUILT_IN_DIR})

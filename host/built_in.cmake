@@ -13,6 +13,13 @@ foreach(file ${files})
   string(APPEND declarations "extern const Operation ${name};\n")
   string(APPEND operations "{\"${name}\", &${name}},\n")
 endforeach()
-foreach(list interfaces declarations operations)
+
+# The table of columns lies in the Python package, which reads it too.
+set(table ${PROJECT_SOURCE_DIR}/scripts/clsweep/support/columns.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+file(READ ${table} columns)
+set(columns "R\"(${columns})\"")
+
+foreach(list interfaces declarations operations columns)
   file(CONFIGURE OUTPUT ${CLSWEEP_BUILT_IN_DIR}/built_in_${list}.inc CONTENT "${${list}}" @ONLY)
 endforeach()

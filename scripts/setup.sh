@@ -10,9 +10,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-# hdf5-tools brings the library for MATLAB 7.3 files, whose own name changes with each version.
 packages=(
-  cmake g++ hdf5-tools libarchive-dev libcli11-dev libfast-float-dev libfmt-dev libxxhash-dev
+  cmake g++ libarchive-dev libcli11-dev libfast-float-dev libfmt-dev libxxhash-dev
   ninja-build nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers python3-venv zlib1g-dev
 )
 extras=()
@@ -82,6 +81,10 @@ install_python_package() {
 
 install_system_packages
 install_python_package
+# The drivers' installers mostly wait for downloads, so they work beside the build.
+for installer in "${installers[@]}"; do
+  "$installer"
+done &
 # Where Python may not save its bytecode, every command would compile the package again.
 .venv/bin/python -m compileall -q scripts/clsweep
 echo "Building clsweep-host and csr_gen" >&2
@@ -92,6 +95,4 @@ cmake -S . -B build -G Ninja -DCLSWEEP_TESTS="$tests" \
   -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null
 cmake --build build --parallel "$(nproc)" >&2
 cmake --install build --prefix .venv >/dev/null
-for installer in "${installers[@]}"; do
-  "$installer"
-done
+wait $!

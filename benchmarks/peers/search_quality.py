@@ -18,7 +18,7 @@ from clsweep.search.nearness import adrs
 from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
 from clsweep.search.replay import ReplayRequest, replay
-from clsweep.support.host import format_csv
+from clsweep.support.bindings import format_csv
 
 
 def disguised(space: RecordedSpace, seed: int) -> str:

@@ -20,7 +20,7 @@ struct PackingFacts {
   int (*enable)(archive*);
 };
 
-/// In the order of Packing.
+/// The rows are in the order of Packing.
 constexpr std::array<PackingFacts, 5> packing_facts{{
     {"tar", 257, "ustar", archive_read_support_format_tar},
     {"zip", 0, "PK\x03\x04", archive_read_support_format_zip_streamable},
@@ -63,7 +63,7 @@ std::optional<Packing> packing_of(Source& source) {
   if (has_magic(source, Packing::tar) && source.peek(512).find('\0') != std::string_view::npos) {
     return Packing::tar;
   }
-  // Last, because the name that starts a tar file may begin with these three letters.
+  // bzip2 is tried last, because the name that starts a tar file may begin with its three letters.
   return has_magic(source, Packing::bzip2) ? std::optional(Packing::bzip2) : std::nullopt;
 }
 

@@ -12,10 +12,10 @@ struct archive;
 
 namespace clsweep {
 
-/// What libarchive unpacks for us.
+/// libarchive unpacks these archives and compressed streams.
 enum class Packing { tar, zip, bzip2, xz, zstd };
 
-/// Judges by the first bytes, and consumes none.
+/// Recognizes the packing by the first bytes of `source`, and consumes nothing.
 std::optional<Packing> packing_of(Source& source);
 
 constexpr bool holds_files(Packing packing) {

@@ -34,7 +34,8 @@ ArchiveWriter::ArchiveWriter(AtomicFile& file, Format format)
   check(archive_write_set_format_by_name(handle, format == Format::gzip ? "raw" : "zip") ==
         ARCHIVE_OK);
   check(archive_write_set_options(handle, options) == ARCHIVE_OK);
-  check(archive_write_set_bytes_per_block(handle, 0) == ARCHIVE_OK);  // No padding at the end.
+  // Without blocks, the end of the file is not padded.
+  check(archive_write_set_bytes_per_block(handle, 0) == ARCHIVE_OK);
   check(archive_write_open(handle, this, nullptr, deliver, nullptr) == ARCHIVE_OK);
 }
 

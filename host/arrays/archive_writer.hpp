@@ -20,7 +20,7 @@ class ArchiveWriter {
   enum class Format { gzip, zip, zip64 };
 
   ArchiveWriter(AtomicFile& file, Format format);
-  /// Writes no trailer, so that a reader on a pipe can tell that the output is incomplete.
+  /// The destructor writes no trailer, so a reader on a pipe can tell that the output is cut.
   ~ArchiveWriter() { file_ = nullptr; }
 
   void start_member(const std::string& name, std::uint64_t size);

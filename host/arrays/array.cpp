@@ -14,7 +14,7 @@ struct TypeFacts {
   std::size_t size;
 };
 
-/// In the order of ElementType.
+/// The rows are in the order of ElementType.
 constexpr std::array<TypeFacts, 12> type_facts{{{"u8", "uchar", 1},
                                                 {"u16", "ushort", 2},
                                                 {"u32", "uint", 4},

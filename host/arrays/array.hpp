@@ -15,8 +15,8 @@
 
 namespace clsweep {
 
-/// What a device buffer can hold. The names are those of design.json. `none` is the precision of an
-/// operation without reals, and no array has it.
+/// A device buffer holds elements of one of these types, named as in design.json. `none` is the
+/// precision of an operation without reals, and no array has that type.
 enum class ElementType { u8, u16, u32, u64, i8, i16, i32, i64, f16, f32, f64, none };
 
 inline constexpr std::array element_types{ElementType::u8,  ElementType::u16, ElementType::u32,
@@ -24,7 +24,7 @@ inline constexpr std::array element_types{ElementType::u8,  ElementType::u16, El
                                           ElementType::i32, ElementType::i64, ElementType::f16,
                                           ElementType::f32, ElementType::f64};
 
-/// In the same order.
+/// The C++ types are in the order of ElementType.
 using Elements = std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::int8_t,
                             std::int16_t, std::int32_t, std::int64_t, Half, float, double>;
 
@@ -36,7 +36,7 @@ constexpr bool is_integer(ElementType type) {
   return type < ElementType::f16;
 }
 
-/// Both refuse an unknown name.
+/// Both functions refuse an unknown name.
 ElementType element_type_named(std::string_view name);
 ElementType precision_named(std::string_view name);
 
@@ -93,8 +93,8 @@ class Array {
   std::shared_ptr<const void> owner_;
 };
 
-/// An array whose elements `write` sets, all of them. A large one is made several times as fast as
-/// from a vector, since it has huge pages and no thread clears it first.
+/// Makes an array, all of whose elements `write` must set. A large array is made several times as
+/// fast as from a vector, since it has huge pages and no thread clears it first.
 template <typename T, typename Write>
 Array written_array(std::size_t size, const Write& write) {
   const std::shared_ptr<char> memory = raw_memory(size * sizeof(T));

@@ -7,8 +7,8 @@
 
 namespace clsweep {
 
-/// The content of a gzip, bzip2, xz or zstd stream; any other source as it is. Damage is refused
-/// when reading reaches it, a wrong checksum therefore only at the end.
+/// Unpacks a gzip, bzip2, xz or zstd stream, and returns any other source as it is. Damage is
+/// refused when reading reaches it, so a wrong checksum is refused only at the end.
 std::unique_ptr<Source> decompressed(std::unique_ptr<Source> source);
 
 }  // namespace clsweep

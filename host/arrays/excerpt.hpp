@@ -6,11 +6,11 @@
 
 namespace clsweep {
 
-/// `text` with the bytes of control, invisible and malformed characters written as \xNN. If there
-/// are any, backslashes are written that way too.
+/// Writes the bytes of control, invisible and malformed characters as \xNN. In a text that has such
+/// bytes, backslashes are written that way too.
 std::string printable(std::string_view text);
 
-/// Text found in a file, fit for a one-line message: shortened, printable and in quotes.
+/// Shortens and quotes text from a file, so that it fits a printable one-line message.
 std::string excerpt(std::string_view text);
 
 }  // namespace clsweep

@@ -3,10 +3,8 @@
 
 #include <bit>
 
-#include "arrays/compression.hpp"
 #include "arrays/excerpt.hpp"
 #include "arrays/npy_description.hpp"
-#include "arrays/stored_array.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
@@ -79,10 +77,6 @@ Array map_npy(const fs::path& path) {
   }
   const std::string_view data = file->bytes().substr(description.header_bytes);
   return {type, std::move(description.shape), data, std::move(file)};
-}
-
-Array read_npy(const fs::path& path, ElementType type) {
-  return StoredArray(*decompressed(open_file(path))).converted(type);
 }
 
 }  // namespace clsweep

@@ -14,11 +14,7 @@ std::string npy_header(std::string_view numpy_type, const Shape& shape);
 void write_npy(const fs::path& path, const Array& array, const std::string& kind = "");
 
 /// Maps a file that already has an Array's form (native byte order, C order, an ElementType), and
-/// refuses any other.
+/// refuses any other file.
 Array map_npy(const fs::path& path);
-
-/// Reads a user's array, in any order, byte order and real numeric type, as `type`. Refuses, by
-/// position and value, an element that is not finite or that `type` cannot hold.
-Array read_npy(const fs::path& path, ElementType type);
 
 }  // namespace clsweep

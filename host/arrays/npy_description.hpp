@@ -13,10 +13,10 @@ inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 /// What the header of a .npy file says.
 struct NpyDescription {
-  std::string numpy_type;  ///< as written: "<f8"
+  std::string numpy_type;  ///< the type as the file spells it, such as "<f8"
   char kind = 0;           ///< NumPy's letter: b, i, u, f, or S and U for text
   std::size_t element_bytes = 0;
-  bool swapped = false;  ///< not in this machine's byte order
+  bool swapped = false;  ///< whether the byte order differs from this machine's
   bool fortran_order = false;
   Shape shape;
   std::size_t element_count = 0;
@@ -29,7 +29,7 @@ struct NpyDescription {
 /// text, and more of them than 32-bit indices reach.
 NpyDescription read_npy_description(Source& source);
 
-/// As Python prints it: "(3,)" or "(2, 5)".
+/// Spells a shape as Python does: "(3,)" or "(2, 5)".
 std::string format_shape(const Shape& shape);
 
 }  // namespace clsweep

@@ -16,21 +16,10 @@ namespace {
 
 constexpr std::size_t piece_bytes = 1 << 16;
 
-/// Reads instead of mapping, so that a large text never counts as resident memory.
+/// The file is read and not mapped, so that a large text never counts as resident memory.
 class FileSource final : public Source {
  public:
-  explicit FileSource(const fs::path& path)
-      : Source(printable(path.string())),
-        file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    struct stat status {};
-    if (!file_ || ::fstat(file_.get(), &status) != 0) {
-      refuse("{}: {}", name(), std::strerror(errno));
-    }
-    if (!S_ISREG(status.st_mode)) {
-      refuse("{}: found a {}, expected a regular file", name(),
-             S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
-    }
-  }
+  FileSource(std::string name, Descriptor file) : Source(std::move(name)), file_(std::move(file)) {}
 
  private:
   std::size_t produce(char* into, std::size_t count) override {
@@ -108,7 +97,21 @@ std::size_t Source::fill(char* into, std::size_t count) {
 }
 
 std::unique_ptr<Source> open_file(const fs::path& path) {
-  return std::make_unique<FileSource>(path);
+  std::string name = printable(path.string());
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0) {
+    refuse("{}: {}", name, std::strerror(errno));
+  }
+  if (!S_ISREG(status.st_mode)) {
+    refuse("{}: found a {}, expected a regular file", name,
+           S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
+  }
+  return open_descriptor(std::move(name), std::move(file));
+}
+
+std::unique_ptr<Source> open_descriptor(std::string name, Descriptor file) {
+  return std::make_unique<FileSource>(std::move(name), std::move(file));
 }
 
 std::unique_ptr<Source> open_bytes(std::string name, std::string_view bytes) {

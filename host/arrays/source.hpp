@@ -17,23 +17,23 @@ class Source {
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
 
-  /// What messages call it.
+  /// Messages call the source by this name.
   const std::string& name() const { return name_; }
 
   /// The next `count` bytes, or all that are left, without consuming them.
   std::string_view peek(std::size_t count);
 
-  /// Returns less than `count` only at the end.
+  /// Reads `count` bytes and returns how many it got, which is fewer only at the end.
   std::size_t read(char* into, std::size_t count);
 
-  /// As read(). Memory grows with the bytes that arrive, so `count` may be a header's claim.
+  /// Reads into a string that grows as bytes arrive, so `count` may be a header's mere claim.
   std::string take(std::size_t count);
 
   /// Reads to the end, which is where a decompressor verifies its checksum.
   void drain();
 
  private:
-  /// Gives at least one byte, or none at the end, after which it is not called again.
+  /// Gives at least one byte, or none at the end, and is not called again after the end.
   virtual std::size_t produce(char* into, std::size_t count) = 0;
 
   std::size_t fill(char* into, std::size_t count);
@@ -45,6 +45,9 @@ class Source {
 
 /// Refuses anything but a readable regular file.
 std::unique_ptr<Source> open_file(const fs::path& path);
+
+/// Reads an open file from its current position. Messages call the file `name`.
+std::unique_ptr<Source> open_descriptor(std::string name, Descriptor file);
 
 /// `bytes` must outlive the result.
 std::unique_ptr<Source> open_bytes(std::string name, std::string_view bytes);

@@ -70,7 +70,7 @@ bool narrow(long double value, ElementType range, T& element) {
     if (!(value >= std::numeric_limits<T>::min() && value <= std::numeric_limits<T>::max())) {
       return false;
     }
-    // Through double, because x87 changes its rounding mode for every conversion to an integer.
+    // The value goes through double, since x87 changes its rounding mode to make an integer.
     element = sizeof(T) < 8 ? static_cast<T>(static_cast<double>(value)) : static_cast<T>(value);
     return element == value;
   } else {

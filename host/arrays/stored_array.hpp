@@ -13,7 +13,7 @@ namespace clsweep {
 enum class Missing { refused, allowed };
 
 /// A .npy array as its file stores it. The conversions give the elements in row-major order, and
-/// refuse one that does not fit by its position and value.
+/// refuse an element that does not fit by its position and value.
 class StoredArray {
  public:
   /// Reads `source` to its end.
@@ -25,7 +25,7 @@ class StoredArray {
   Array converted(ElementType type, Missing missing = Missing::refused) const;
   std::vector<std::int32_t> indices() const;
 
-  /// Doubles that `precision` can hold.
+  /// The elements stay doubles, but `precision` must be able to hold them.
   std::vector<double> values(ElementType precision) const;
 
   /// The ASCII content of an array that holds one string.

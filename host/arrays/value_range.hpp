@@ -14,12 +14,12 @@ constexpr double overflow_threshold(ElementType precision) {
   return precision == ElementType::f32 ? 0x1.ffffffp127 : std::numeric_limits<double>::infinity();
 }
 
-/// False for NaN too.
+/// NaN fits no precision.
 constexpr bool fits(double value, ElementType precision) {
   return value < overflow_threshold(precision) && value > -overflow_threshold(precision);
 }
 
-/// What a message expects of a value that does not fit.
+/// Words the expectation in the message about a value that does not fit.
 inline std::string fitting_value(ElementType precision) {
   return precision == ElementType::f32
              ? "a finite value that f32 can hold (up to 3.4e38; f64 holds more)"

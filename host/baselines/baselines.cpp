@@ -51,10 +51,10 @@ std::vector<std::string> set_ups_of(const std::string& library, const std::strin
 }
 
 void set_library_defaults() {
-  // Intel's OpenMP threads spin for 200 ms after a call. This still spans the gap between samples,
-  // and shortens the wait before the next contestant.
+  // Intel's OpenMP threads spin for 200 ms after a call. 20 ms still span the gap between samples,
+  // and shorten the wait before the next contestant.
   ::setenv("KMP_BLOCKTIME", "20", 0);
-  // Otherwise a thread that has slept may wake on its caller's core, and stay there for a while.
+  // Without binding, a thread that has slept may wake on its caller's core and stay there a while.
   ::setenv("OMP_PROC_BIND", "spread", 0);
 #ifdef __x86_64__
   // OpenBLAS takes its oldest kernels on a processor that it does not know.
@@ -64,8 +64,8 @@ void set_library_defaults() {
 #endif
 }
 
-Json find_library(const std::string& library, const fs::path& path,
-                  const std::vector<fs::path>& folders) {
+LibrarySetUp find_library(const std::string& library, const fs::path& path,
+                          const std::vector<fs::path>& folders) {
   const Library& known = library_named(library);
   std::vector<std::string> files;
   if (path.empty()) {
@@ -83,9 +83,9 @@ Json find_library(const std::string& library, const fs::path& path,
     try {
       const SharedLibrary loaded(file);
       const SharedLibrary::Visit visit(loaded);
-      return {{"file", loaded.file()}, {"version", known.version(loaded)}};
+      return {library, "", loaded.file(), known.version(loaded)};
     } catch (const std::runtime_error& failure) {
-      // The loader's reason is worth showing unless it is only that a name we tried is missing.
+      // The loader's reason is shown, unless it only says that a guessed file name is missing.
       if (!std::string_view(failure.what()).starts_with(file + ": cannot open") || !path.empty()) {
         reason = failure.what();
       }
@@ -108,12 +108,12 @@ void start_library(const LibrarySetUp& chosen, const DeviceInfo& device) {
   }
 }
 
-std::unique_ptr<Contestant> contestant_for(const LibrarySetUp& chosen, const Case& problem,
+std::unique_ptr<Contestant> contestant_for(const LibrarySetUp& chosen, const Case& test_case,
                                            const DeviceInfo& device, const Session* session) {
   const SharedLibrary library(chosen.file);
   const SharedLibrary::Visit visit(library);
   std::unique_ptr<LibraryContestant> contestant =
-      library_named(chosen.name).contestant({library, chosen.set_up, problem, device, session});
+      library_named(chosen.name).contestant({library, chosen.set_up, test_case, device, session});
   contestant->allocate_buffers();
   return contestant;
 }

@@ -7,17 +7,15 @@
 namespace clsweep {
 namespace {
 
-/// It gives the event of its last kernel only, so it is timed by the host's clock.
+/// CLBlast returns only its last kernel's event, so it is timed by the host's clock.
 class Clblast : public HostLibraryContestant {
  public:
   using HostLibraryContestant::HostLibraryContestant;
 
  private:
-  std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type, std::size_t count,
-                                   void*& handle) override {
-    auto buffer = std::make_unique<GuardedBuffer>(*use().session, name, type, count);
-    handle = buffer->buffer()();
-    return buffer;
+  std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type,
+                                   std::size_t count) override {
+    return std::make_unique<GuardedBuffer>(*use().session, name, type, count);
   }
 
   Call set_up() override {
@@ -28,7 +26,7 @@ class Clblast : public HostLibraryContestant {
     const std::size_t n = use().size("n");
     const std::size_t k = use().size("k");
     const std::string prefix = use().is_single() ? "CLBlastS" : "CLBlastD";
-    // Without a buffer of ours for its padded copies, each call would allocate one.
+    // CLBlast would allocate room for its padded copies in each call, unless it is given a buffer.
     std::size_t bytes = 0;
     library().require(prefix + "GemmTempBufferSize", layout, as_it_is, as_it_is, m, n, k, offset, k,
                       offset, n, offset, n, &queue_, &bytes);

@@ -16,7 +16,7 @@ constexpr int zero_based = 0;
 constexpr int expected_calls = 1'000'000;
 
 struct MatrixDescription {
-  int type = 20;  // General, so the other two are ignored.
+  int type = 20;  // 20 is a general matrix, for which the mode and the diagonal are ignored.
   int mode = 42;
   int diagonal = 50;
 };
@@ -26,8 +26,7 @@ std::string prefix_in(const SharedLibrary& library) {
   return library.has("scipy_openblas_get_config") ? "scipy_" : "";
 }
 
-/// OpenBLAS has threads of its own, which OpenMP's settings do not reach. It gives the calling
-/// thread the last number.
+/// Pins OpenBLAS's own threads, which ignore OpenMP's settings. The caller is the last thread.
 void pin_openblas(const LibraryUse& use) {
   static std::set<std::string> pinned;
   // SciPy's wheels leave the prefix off this name.
@@ -71,7 +70,7 @@ class MklSparse : public HostLibraryContestant {
  private:
   Call set_up() override {
     const std::string prefix = use().is_single() ? "mkl_sparse_s_" : "mkl_sparse_d_";
-    const bool on_vector = problem().operation == "spmv";
+    const bool on_vector = test_case().operation == "spmv";
     const int n = on_vector ? 1 : use().size("n");
     auto* starts = static_cast<int*>(at("Ap"));
     void* matrix = nullptr;
@@ -123,7 +122,7 @@ const Library mkl{.files = {"libmkl_rt.so", "libmkl_rt.so.3", "libmkl_rt.so.2", 
                   .contestant =
                       [](const LibraryUse& use) {
                         use.library.call<void>("MKL_Set_Num_Threads", use.threads());
-                        // Otherwise it leaves out hyperthreads.
+                        // By default, MKL leaves hyperthreads idle.
                         use.library.call<void>("MKL_Set_Dynamic", 0);
                         return use.set_up == "gemm" ? make_contestant<Cblas>(use)
                                                     : make_contestant<MklSparse>(use);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// The driver's API, as cuda.h declares it. It comes with the driver, so no toolkit is needed.
+// Calls CUDA's driver API as cuda.h declares it. The API comes with the driver, without a toolkit.
 #include "baselines/cuda.hpp"
 
 #include <fmt/ranges.h>
@@ -36,7 +36,7 @@ again:
 }
 )";
 
-/// The device's primary context, which the libraries take up. A worker serves one device.
+/// The device's primary context, which the CUDA libraries use too. A worker serves one device.
 class Cuda {
  public:
   static const Cuda& on(const DeviceInfo& device) {
@@ -140,25 +140,25 @@ class CudaBuffer : public Buffer {
         address_(cuda.allocate(round_up(count * size_of(type), 4)),
                  [free = driver_](void* address) { free.call("cuMemFree_v2", address); }) {}
 
-  /// The upper half of a double's poison is a NaN in both halves too.
+  /// Fills 32-bit words. The upper half of a double's poison, repeated, is still a NaN.
   void poison() override {
-    driver_.require("cuMemsetD32_v2", address(), static_cast<unsigned>(poison_for(type_) >> 32),
+    driver_.require("cuMemsetD32_v2", handle(), static_cast<unsigned>(poison_for(type_) >> 32),
                     ceil_div(count_ * size_of(type_), 4));
     driver_.require("cuCtxSynchronize");
   }
 
   void write(const Array& elements) override {
-    driver_.require("cuMemcpyHtoD_v2", address(), elements.bytes().data(), elements.bytes().size());
+    driver_.require("cuMemcpyHtoD_v2", handle(), elements.bytes().data(), elements.bytes().size());
     driver_.require("cuCtxSynchronize");
   }
 
   Array read() const override {
     const HostBuffer copy(type_, count_);
-    driver_.require("cuMemcpyDtoH_v2", copy.memory().get(), address(), count_ * size_of(type_));
+    driver_.require("cuMemcpyDtoH_v2", copy.memory().get(), handle(), count_ * size_of(type_));
     return copy.read();
   }
 
-  void* address() const { return address_.get(); }
+  void* handle() const override { return address_.get(); }
 
  private:
   const SharedLibrary& driver_;
@@ -180,9 +180,9 @@ CudaContestant::CudaContestant(const LibraryUse& use, int waits)
     const Call wait = cuda.driver().checked("cuCtxSynchronize");
     std::vector<double> times(15);
     std::ranges::generate(times, [&] { return cuda.time(wait, usual_gate_ns).ms; });
-    // The two events take their time around any call, so that much stays in.
+    // The two events add their own time to any call, so that time is not subtracted.
     wait_ms_ = waits * std::max(std::ranges::min(times) - cuda.time([] {}, usual_gate_ns).ms, 0.0);
-    add_facts({{"wait_ms", wait_ms_}});
+    noted_usage().wait_ms = wait_ms_;
   }
 }
 
@@ -198,10 +198,8 @@ std::optional<double> CudaContestant::apply(bool gated) {
 }
 
 std::unique_ptr<Buffer> CudaContestant::allocate(const std::string& /*name*/, ElementType type,
-                                                 std::size_t count, void*& handle) {
-  auto buffer = std::make_unique<CudaBuffer>(Cuda::on(use().device), type, count);
-  handle = buffer->address();
-  return buffer;
+                                                 std::size_t count) {
+  return std::make_unique<CudaBuffer>(Cuda::on(use().device), type, count);
 }
 
 void* CudaContestant::workspace(std::size_t bytes) {

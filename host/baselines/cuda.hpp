@@ -8,26 +8,26 @@ namespace clsweep {
 /// Makes CUDA's context on the same card, unless this process has it. Throws if that fails.
 void start_cuda(const DeviceInfo& device);
 
-/// A library on the CUDA device that is the sweep's OpenCL device. It is timed by events in the
-/// default stream, behind a gate as a design is.
+/// A library on the CUDA device that is the sweep's OpenCL device. The library is timed by events
+/// in the default stream, and behind a gate like a design.
 class CudaContestant : public LibraryContestant {
  public:
-  /// `waits` is how often the library's call waits for the device. What those waits cost without
-  /// any work is taken off its times.
+  /// `waits` is how often the library's call waits for the device. The cost of so many waits on an
+  /// idle device is subtracted from each time.
   explicit CudaContestant(const LibraryUse& use, int waits = 0);
 
   std::optional<double> apply(bool gated) override;
 
  protected:
-  std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type, std::size_t count,
-                                   void*& handle) override;
+  std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type,
+                                   std::size_t count) override;
 
-  /// Memory on the device until the next set-up.
+  /// Allocates device memory that lasts until the next set-up.
   void* workspace(std::size_t bytes);
 
   void wait_for_device() const;
 
-  /// These point to a 0 and a 1 in the case's precision.
+  /// Both functions return the address of their number in the case's precision.
   const void* zero() const;
   const void* one() const;
 

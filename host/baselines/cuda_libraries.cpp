@@ -21,7 +21,7 @@ constexpr std::int64_t most_padding = 3;
 const std::map<std::string, int> spmv_algorithms{{"csr1", 2}, {"csr2", 3}, {"sell", 5}};
 const std::map<std::string, int> spmm_algorithms{{"csr1", 4}, {"csr2", 6}, {"csr3", 12}};
 
-/// A handle takes long to make, so a worker keeps one.
+/// A handle takes long to make, so a worker keeps one handle for each library.
 void* handle_of(const SharedLibrary& library, const std::string& create) {
   static std::map<std::string, void*> handles;
   void*& handle = handles[library.file()];
@@ -49,11 +49,11 @@ std::string version_by(const SharedLibrary& library, const std::string& get_prop
 class Cublas : public CudaContestant {
  public:
   explicit Cublas(const LibraryUse& use) : CudaContestant(use) {
-    add_facts({{"may_use_matrix_units", !use.is_single()}});
+    noted_usage().may_use_matrix_units = !use.is_single();
   }
 
  private:
-  /// It is column-major, where the same arrays are the transposes.
+  /// cuBLAS is column-major and sees each array as its transpose, so it computes C^T = B^T A^T.
   Call set_up() override {
     const int n = use().size("n");
     const int k = use().size("k");
@@ -81,10 +81,10 @@ class Cusparse : public CudaContestant {
  private:
   std::int64_t extent(const std::string& dimension) const { return use().size(dimension); }
 
-  /// Sliced ELL: each slice is stored column by column, and padded with the column -1.
+  /// Converts to sliced ELL, in which each slice is column-major and padded with the column -1.
   void slice() {
-    const auto starts = problem().real.operands.at("Ap").as<std::int32_t>();
-    const auto columns = problem().real.operands.at("Aj").as<std::int32_t>();
+    const auto starts = test_case().real.operands.at("Ap").as<std::int32_t>();
+    const auto columns = test_case().real.operands.at("Aj").as<std::int32_t>();
     std::vector<std::int32_t> offsets{0};
     std::vector<std::int32_t> sliced_columns;
     std::vector<std::int32_t> positions;
@@ -112,7 +112,7 @@ class Cusparse : public CudaContestant {
   Arrays contents_of(ValueKind kind) const override {
     Arrays contents = slices_;
     if (!slices_.empty()) {
-      contents["Ax"] = reorder(values_, problem().values(kind).operands);
+      contents["Ax"] = reorder(values_, test_case().values(kind).operands);
     }
     contents.merge(Contestant::contents_of(kind));
     return contents;
@@ -148,7 +148,7 @@ class Cusparse : public CudaContestant {
                      extent("n"), at(name), type_, order_row);
   }
 
-  /// SpMV has been able to preprocess only since CUDA 12.4.
+  /// Preprocesses the matrix if cuSPARSE can, which for SpMV needs CUDA 12.4.
   template <typename... Arguments>
   Call preprocessed(const std::string& function, Arguments... arguments) {
     std::size_t bytes = 0;
@@ -165,7 +165,7 @@ class Cusparse : public CudaContestant {
   }
 
   Call set_up() override {
-    if (problem().operation == "spmv") {
+    if (test_case().operation == "spmv") {
       return preprocessed("cusparseSpMV", not_transposed, one(), matrix(), vector("x", "cols"),
                           one(), vector("y", "rows"), type_, spmv_algorithms.at(use().set_up));
     }

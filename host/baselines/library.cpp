@@ -11,19 +11,18 @@ namespace clsweep {
 
 void LibraryContestant::allocate_buffers() {
   const auto add = [&](const std::string& name, ElementType type, std::size_t count) {
-    if (!handles_.contains(name)) {
-      add_buffer(name, allocate(name, type, count, handles_[name]), count * size_of(type));
-    }
+    add_buffer(name, allocate(name, type, count), count * size_of(type));
   };
-  for (const auto& [name, array] : contents_of(ValueKind::real)) {
+  const Arrays contents = contents_of(ValueKind::real);
+  for (const auto& [name, array] : contents) {
     add(name, array.type(), array.size());
   }
-  for (const auto& [name, output] : problem().real.outputs) {
-    add(name, problem().precision, output.values.size());
+  for (const auto& [name, output] : test_case().real.outputs) {
+    if (!contents.contains(name)) {
+      add(name, test_case().precision, output.values.size());
+    }
   }
-  if (has_host_clock()) {
-    add_facts({{"host_clock", true}});
-  }
+  noted_usage().host_clock = has_host_clock();
 }
 
 void LibraryContestant::prepare() {
@@ -32,7 +31,7 @@ void LibraryContestant::prepare() {
   const Stopwatch stopwatch;
   call_ = set_up();
   if (!held_.empty()) {
-    add_facts({{"layout_ms", stopwatch.milliseconds()}});
+    noted_usage().layout_ms = stopwatch.milliseconds();
   }
 }
 
@@ -43,7 +42,7 @@ void LibraryContestant::release() {
 }
 
 void LibraryContestant::rest() {
-  // A running thread's processor time is updated once per tick, so each wait is longer than one.
+  // A running thread's processor time is updated once per tick, so each wait exceeds a tick.
   constexpr std::chrono::milliseconds look{5};
   constexpr double longest_wait_s = 0.5;
   const Stopwatch waited;
@@ -62,11 +61,8 @@ std::optional<double> HostLibraryContestant::apply(bool /*gated*/) {
 }
 
 std::unique_ptr<Buffer> HostLibraryContestant::allocate(const std::string& /*name*/,
-                                                        ElementType type, std::size_t count,
-                                                        void*& handle) {
-  auto buffer = std::make_unique<HostBuffer>(type, count);
-  handle = buffer->memory().get();
-  return buffer;
+                                                        ElementType type, std::size_t count) {
+  return std::make_unique<HostBuffer>(type, count);
 }
 
 }  // namespace clsweep

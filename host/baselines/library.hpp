@@ -14,13 +14,13 @@ namespace clsweep {
 struct LibraryUse {
   SharedLibrary library;
   std::string set_up;
-  const Case& problem;
+  const Case& test_case;
   const DeviceInfo& device;
-  const Session* session;  ///< It may be null for a library on CUDA.
+  const Session* session;  ///< The session may be null for a library on CUDA.
 
-  bool is_single() const { return problem.precision == ElementType::f32; }
+  bool is_single() const { return test_case.precision == ElementType::f32; }
   int size(const std::string& dimension) const {
-    return static_cast<int>(problem.dimensions.at(dimension));
+    return static_cast<int>(test_case.dimensions.at(dimension));
   }
   int threads() const { return static_cast<int>(device.compute_units); }
 };
@@ -33,17 +33,16 @@ inline SetUps only_if(bool condition, const SetUps& set_ups) {
   return condition ? set_ups : SetUps();
 }
 
-/// All that the host knows of another library.
+/// Describes how to find and to call a baseline library.
 struct Library {
-  /// The names of its files, as the loader knows them. In a folder, any file that starts so will
-  /// do.
+  /// The file names that the loader knows. In a folder, any file with such a prefix is tried.
   std::vector<std::string> files;
-  /// Its set-ups for an operation on a device. None if it does not do that there.
+  /// Lists the set-ups for an operation on a device. The list is empty if the library has none.
   std::function<SetUps(const std::string& operation, const DeviceInfo&)> set_ups;
-  /// Throws Unsupported for a file that is some other library.
+  /// Returns the version, or throws Unsupported if the file is some other library.
   std::function<std::string(const SharedLibrary&)> version;
   std::function<std::unique_ptr<LibraryContestant>(const LibraryUse&)> contestant;
-  /// Makes its context and handles on an NVIDIA GPU, or throws. Empty if it does not use CUDA.
+  /// Makes the context and the handles on an NVIDIA GPU, or throws. Only CUDA libraries have it.
   std::function<void(const SharedLibrary&, const DeviceInfo&)> start_on_cuda{};
 };
 
@@ -58,40 +57,39 @@ inline bool is_dense_product(const std::string& operation) {
   return operation == "gemm" || operation == "strassen";
 }
 
-/// Calls `task` with a 1 of the case's precision, whose type it can then use.
+/// Calls `task` with a 1 in the case's precision, so that `task` can deduce the type.
 template <typename Task>
 auto in_precision_of(const LibraryUse& use, Task task) {
   return use.is_single() ? task(1.0F) : task(1.0);
 }
 
-/// A library's call, on the case's operands in buffers of the kind that it takes.
+/// A library's call on the case's operands, in the kind of buffers that the library takes.
 class LibraryContestant : public Contestant {
  public:
   using Call = std::function<void()>;
 
-  explicit LibraryContestant(const LibraryUse& use) : Contestant(use.problem), use_(use) {}
+  explicit LibraryContestant(const LibraryUse& use) : Contestant(use.test_case), use_(use) {}
   ~LibraryContestant() override { release(); }
 
-  /// Comes once, after the constructor.
+  /// Must be called once after the constructor, in which virtual functions would not work.
   void allocate_buffers();
 
   /// Waits for the library's threads, which spin for a while after each call.
   void rest() override;
 
  protected:
-  /// Does the library's own set-up on the inputs as they are now, and returns the call to time.
+  /// Does the library's own set-up on the loaded inputs, and returns the call to time.
   virtual Call set_up() = 0;
 
-  /// Returns a new buffer, and sets what the library knows it by.
   virtual std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type,
-                                           std::size_t count, void*& handle) = 0;
+                                           std::size_t count) = 0;
 
-  void* at(const std::string& name) const { return handles_.at(name); }
+  void* at(const std::string& name) const { return buffer(name).handle(); }
   const LibraryUse& use() const { return use_; }
   const SharedLibrary& library() const { return use_.library; }
   void call() const { call_(); }
 
-  /// Keeps something of the library's alive until the next set-up.
+  /// Calls `release` before the next set-up, to free one of the library's objects.
   void on_next_set_up(Call release) {
     held_.emplace_back(nullptr, [release = std::move(release)](void* /*nothing*/) { release(); });
   }
@@ -101,12 +99,11 @@ class LibraryContestant : public Contestant {
   void prepare() override;
 
   LibraryUse use_;
-  std::map<std::string, void*> handles_;
   Call call_;
   std::vector<std::shared_ptr<void>> held_;
 };
 
-/// One that works in the host's memory, and is timed by the host's clock.
+/// A library that works in the host's memory, and is timed by the host's clock.
 class HostLibraryContestant : public LibraryContestant {
  public:
   using LibraryContestant::LibraryContestant;
@@ -115,8 +112,8 @@ class HostLibraryContestant : public LibraryContestant {
   bool has_host_clock() const override { return true; }
 
  protected:
-  std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type, std::size_t count,
-                                   void*& handle) override;
+  std::unique_ptr<Buffer> allocate(const std::string& name, ElementType type,
+                                   std::size_t count) override;
 };
 
 template <typename Kind>

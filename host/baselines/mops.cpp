@@ -24,7 +24,7 @@ std::string_view forward_of(std::string_view operation) {
   return operation;
 }
 
-/// `Base` says where the buffers are.
+/// Calls Mops. `Base` decides whether the buffers are in the host's memory or on a CUDA device.
 template <typename Base>
 class Mops : public Base {
  public:
@@ -35,7 +35,7 @@ class Mops : public Base {
 
   template <std::size_t Rank>
   MopsTensor<Rank> tensor(const std::string& name) const {
-    const ValueSet& values = this->problem().real;
+    const ValueSet& values = this->test_case().real;
     const Shape& shape =
         (values.outputs.contains(name) ? values.outputs.at(name).values : values.operands.at(name))
             .shape();
@@ -52,7 +52,7 @@ class Mops : public Base {
     const SharedLibrary& library = this->library();
     const std::string full_name =
         fmt::format("mops_{}{}_{}", this->use().set_up == "cuda" ? "cuda_" : "", name,
-                    name_of(this->problem().precision));
+                    name_of(this->test_case().precision));
     return [library, run = library.bound(full_name, tensors...)] {
       if (run() != 0) {
         throw Unsupported(library.call<const char*>("mops_get_last_error_message"));
@@ -60,11 +60,11 @@ class Mops : public Base {
     };
   }
 
-  /// The forward pass takes O, which has `Rank` axes, and the operands. Its `vjp` takes the
-  /// tensors from `gradients`, and then G in place of O.
+  /// Binds the forward pass, which takes O (of `Rank` axes) and the operands, or the `vjp`, which
+  /// takes the tensors from `gradients`, then G in place of O, and the operands.
   template <std::size_t Rank, typename Gradients, typename... Tensors>
   Call either_pass(const std::string& name, Gradients gradients, Tensors... operands) const {
-    if (!this->problem().operation.ends_with(gradient_suffix)) {
+    if (!this->test_case().operation.ends_with(gradient_suffix)) {
       return function(name, tensor<Rank>("O"), operands...);
     }
     return std::apply(
@@ -76,7 +76,7 @@ class Mops : public Base {
   }
 
   Call set_up() override {
-    const std::string_view operation = forward_of(this->problem().operation);
+    const std::string_view operation = forward_of(this->test_case().operation);
     const auto of_a = [this] { return std::tuple(tensor<2>("dA")); };
     const auto of_a_and_b = [this] { return std::tuple(tensor<2>("dA"), tensor<2>("dB")); };
     if (operation == "hpe") {
@@ -106,12 +106,12 @@ class Mops : public Base {
   }
 };
 
-/// The shared memory that Mops asks for when it launches the operation's kernel.
-std::int64_t shared_bytes_of(const Case& problem) {
-  const auto size = [&](const char* name) { return problem.dimensions.at(name); };
-  const auto real = static_cast<std::int64_t>(size_of(problem.precision));
-  const bool is_gradient = problem.operation.ends_with(gradient_suffix);
-  const std::string_view operation = forward_of(problem.operation);
+/// Returns the bytes of shared memory that Mops asks for when it launches the operation's kernel.
+std::int64_t shared_bytes_of(const Case& test_case) {
+  const auto size = [&](const char* name) { return test_case.dimensions.at(name); };
+  const auto real = static_cast<std::int64_t>(size_of(test_case.precision));
+  const bool is_gradient = test_case.operation.ends_with(gradient_suffix);
+  const std::string_view operation = forward_of(test_case.operation);
   if (operation == "hpe") {
     return real * (size("N") + (is_gradient ? size("N") : 4)) + 4 * (128 * size("K"));
   }
@@ -122,20 +122,20 @@ std::int64_t shared_bytes_of(const Case& problem) {
   return is_gradient ? real * (size("K") * size("L") + 8 * (size("K") + size("L"))) : 0;
 }
 
-/// Mops checks none of this. It would give wrong results, or end the process.
-void require_within_kernels(const Case& problem) {
+/// Refuses sizes beyond Mops' CUDA kernels, on which Mops would give wrong results or exit.
+void require_within_kernels(const Case& test_case) {
   constexpr std::int64_t most_shared_bytes = 48 << 10;
-  const std::string_view operation = forward_of(problem.operation);
-  // Its `sap` packs each index into 8 bits, and its `hpe` has a kernel for each order.
+  const std::string_view operation = forward_of(test_case.operation);
+  // Mops' `sap` packs each index into 8 bits, and its `hpe` has a kernel for each order.
   const Integers limits = operation == "sap"   ? Integers{{"NA", 256}, {"NB", 256}, {"NO", 256}}
                           : operation == "hpe" ? Integers{{"K", 10}}
                                                : Integers();
   for (const auto& [name, limit] : limits) {
-    if (problem.dimensions.at(name) > limit) {
+    if (test_case.dimensions.at(name) > limit) {
       throw Unsupported(fmt::format("Mops' CUDA kernel takes {} up to {}", name, limit));
     }
   }
-  if (const std::int64_t bytes = shared_bytes_of(problem); bytes > most_shared_bytes) {
+  if (const std::int64_t bytes = shared_bytes_of(test_case); bytes > most_shared_bytes) {
     throw Unsupported(fmt::format("Mops' CUDA kernel would take {} bytes of shared memory, of {}",
                                   bytes, most_shared_bytes));
   }
@@ -144,15 +144,15 @@ void require_within_kernels(const Case& problem) {
 class MopsOnCuda : public Mops<CudaContestant> {
  public:
   explicit MopsOnCuda(const LibraryUse& use)
-      : Mops(use, forward_of(use.problem.operation) == "opsa" ? 2 : 1) {
-    require_within_kernels(use.problem);
+      : Mops(use, forward_of(use.test_case.operation) == "opsa" ? 2 : 1) {
+    require_within_kernels(use.test_case);
   }
 
  private:
   /// Mops' `opsa` needs the edges sorted by their output. The sorting is not timed.
   Arrays contents_of(ValueKind kind) const override {
     Arrays contents = Contestant::contents_of(kind);
-    if (forward_of(problem().operation) == "opsa") {
+    if (forward_of(test_case().operation) == "opsa") {
       const std::vector<std::int32_t> edges = sorted_edges(kind);
       for (const char* name : {"A", "B", "PO"}) {
         contents[name] = rows_at(contents.at(name), edges);
@@ -163,7 +163,7 @@ class MopsOnCuda : public Mops<CudaContestant> {
 
   /// The gradients have a row for each edge, so they come in the sorted order too.
   Array read(const std::string& output) const override {
-    if (problem().operation != "opsa_vjp") {
+    if (test_case().operation != "opsa_vjp") {
       return Contestant::read(output);
     }
     const std::vector<std::int32_t> edges = sorted_edges(loaded());
@@ -175,7 +175,7 @@ class MopsOnCuda : public Mops<CudaContestant> {
   }
 
   std::vector<std::int32_t> sorted_edges(ValueKind kind) const {
-    const auto outputs = problem().values(kind).operands.at("PO").as<std::int32_t>();
+    const auto outputs = test_case().values(kind).operands.at("PO").as<std::int32_t>();
     std::vector<std::int32_t> edges(outputs.size());
     std::iota(edges.begin(), edges.end(), 0);
     std::ranges::stable_sort(edges, {}, [&](std::int32_t edge) { return outputs[edge]; });

@@ -15,8 +15,8 @@ namespace clsweep {
 /// A library that is loaded at run time. It is never unloaded, since its threads may live on.
 class SharedLibrary {
  public:
-  /// A library that pins its threads pins the calling one too. That holds only while a visit
-  /// lasts, so that the host, and the next library, keep all of the processors.
+  /// A library that pins its threads pins the calling thread too. A visit undoes the pinning when
+  /// it ends, so that the host and the next library keep all processors.
   class Visit {
    public:
     explicit Visit(const SharedLibrary& library);
@@ -32,22 +32,22 @@ class SharedLibrary {
   /// Takes a path, or a name for the loader to find. Refuses with the loader's reason.
   explicit SharedLibrary(const std::string& file);
 
-  /// The path of the file that was loaded.
+  /// Returns the path of the file that was loaded.
   std::string file() const;
 
-  /// A hash of the file, for a library that has no function to tell its version. Throws Unsupported
-  /// without the `function` by which it is known.
+  /// Hashes the file of a library that cannot tell its version. Throws Unsupported if the file
+  /// lacks `function`, by which the library is recognized.
   std::string content_version(const std::string& function) const;
 
   bool has(const std::string& function) const { return find(function) != nullptr; }
 
-  /// The arguments must have exactly the types of the function's declaration.
+  /// Calls a function. The arguments must have exactly the types of the function's declaration.
   template <typename Result = int, typename... Arguments>
   Result call(const std::string& function, Arguments... arguments) const {
     return bound<Result>(function, arguments...)();
   }
 
-  /// The same as a closure, so that a timed call has nothing left to look up.
+  /// Binds a call into a closure, so that a timed call has nothing left to look up.
   template <typename Result = int, typename... Arguments>
   auto bound(const std::string& function, Arguments... arguments) const {
     auto* address = reinterpret_cast<Result (*)(Arguments...)>(find(function));
@@ -57,7 +57,7 @@ class SharedLibrary {
     return [=] { return address(arguments...); };
   }
 
-  /// The same for a function that returns 0 on success. The closure throws otherwise.
+  /// Binds a function that returns 0 on success. The closure throws on any other status.
   template <typename... Arguments>
   auto checked(const std::string& function, Arguments... arguments) const {
     return [function, run = bound(function, arguments...)] {

@@ -59,7 +59,7 @@ kernel void multiply_add(global REAL* sink, int rounds) {
 )";
 
 constexpr int chains = 12;
-/// Short enough to fit between two disturbances, and long beside a launch.
+/// A run of this length fits between two disturbances, and dwarfs the cost of a launch.
 constexpr double long_enough_ms = 4;
 
 }  // namespace
@@ -80,7 +80,7 @@ ArithmeticProbe::ArithmeticProbe(const Session& session, ElementType precision,
         2.0 * 16 * 8 * depth / 32 / (single ? 3 : 1));
     return;
   }
-  // On a CPU, one vector register of 64, 32 or 16 bytes for each chain.
+  // On a CPU, each chain takes one vector register of 64, 32 or 16 bytes.
   const int widest = static_cast<int>(64 / size_of(precision));
   for (const int width : session.info().type == "cpu" ? std::vector{widest, widest / 2, widest / 4}
                                                       : std::vector{2}) {

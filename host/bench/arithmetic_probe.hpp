@@ -13,13 +13,13 @@ class ArithmeticProbe {
  public:
   ArithmeticProbe(const Session& session, ElementType precision, bool on_matrix_units);
 
-  /// Measures the best of them.
+  /// Measures every kernel and returns the highest rate.
   double gflops();
 
  private:
   struct Candidate {
     cl::Kernel kernel;
-    double flops = 0;  ///< For each work-item, chain and round.
+    double flops = 0;  ///< The flops of one work-item in one chain and one round.
     int rounds = 1;
   };
 

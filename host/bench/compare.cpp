@@ -24,7 +24,7 @@ struct Pairs {
 
   double bound(std::size_t index) const { return bounds[bounds.size() > 1 ? index : 0]; }
 
-  /// Infinite where only one of the two is finite, or they are different values that are not.
+  /// Returns the absolute error, which is infinite if a NaN or an infinity is not matched.
   double error(std::size_t index) const {
     if constexpr (std::is_integral_v<Expected>) {
       const auto [low, high] = std::minmax(found[index], expected[index]);

@@ -10,7 +10,7 @@
 namespace clsweep {
 
 struct Comparison {
-  /// The largest error as a share of its bound; infinite for a NaN or where no error is allowed.
+  /// The largest error over its bound. The ratio is infinite for a stray NaN or a bound of 0.
   double error_ratio = 0;
   double max_error = 0;
   /// Names the first element beyond its bound, if there is one.
@@ -19,7 +19,7 @@ struct Comparison {
 
 Comparison compare(std::string_view name, const Array& output, const Expectation& expectation);
 
-/// The positions of the elements that are compared, and would pass.
+/// Returns the positions of the elements that have a finite bound and lie within it.
 std::vector<std::size_t> right_elements(const Array& output, const Expectation& expectation);
 
 bool have_same_bytes(const Array& one, const Array& other);

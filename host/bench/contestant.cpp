@@ -9,7 +9,7 @@
 namespace clsweep {
 namespace {
 
-/// Poison in which no element is right. Nothing if that holds for the usual one.
+/// Returns poison in which no element passes for a result, or nothing if the usual poison will do.
 std::optional<Array> poison_against(const Expectation& expectation, ElementType type) {
   if (!is_integer(type) && !expectation.has_nan) {
     return std::nullopt;
@@ -22,7 +22,7 @@ std::optional<Array> poison_against(const Expectation& expectation, ElementType 
                      memory);
   const std::vector<std::size_t> passing = right_elements(poison, expectation);
   for (const std::size_t index : passing) {
-    std::memset(memory.get() + index * size, 0x5A, size);  // It is finite, and far from the other.
+    std::memset(memory.get() + index * size, 0x5A, size);  // 0x5A is finite and far from poison.
   }
   return passing.empty() ? std::nullopt : std::optional(poison);
 }
@@ -38,8 +38,8 @@ void Contestant::load(ValueKind kind) {
     }
   }
   own_poison_.clear();
-  for (const auto& [name, expectation] : problem_.values(kind).outputs) {
-    const ElementType type = problem_.type_of_buffer(name).value_or(problem_.precision);
+  for (const auto& [name, expectation] : test_case_.values(kind).outputs) {
+    const ElementType type = test_case_.type_of_buffer(name).value_or(test_case_.precision);
     if (const std::optional<Array> poison = poison_against(expectation, type)) {
       for (const std::string& holder : possible_holders_of(name)) {
         own_poison_[holder] = *poison;

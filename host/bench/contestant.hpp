@@ -8,11 +8,11 @@
 #include <string>
 
 #include "model/case.hpp"
-#include "model/json.hpp"
+#include "model/record.hpp"
 
 namespace clsweep {
 
-/// Eight bytes to repeat over what must not be read: a signalling NaN, or a huge index.
+/// Returns the pattern for memory that must not be read: a signalling NaN, or a huge index.
 constexpr std::uint64_t poison_for(ElementType type) {
   if (type == ElementType::f16) {
     return 0x7DA57DA5'7DA57DA5;
@@ -23,7 +23,7 @@ constexpr std::uint64_t poison_for(ElementType type) {
   return type == ElementType::f64 ? 0x7FF5A5A5'A5A5A5A5 : 0xA5A5A5A5'A5A5A5A5;
 }
 
-/// An array in a contestant's memory, wherever that is.
+/// An array in a contestant's memory, on the host or on a device.
 class Buffer {
  public:
   Buffer() = default;
@@ -33,68 +33,69 @@ class Buffer {
 
   virtual void poison() = 0;
   virtual void write(const Array& elements) = 0;
-  /// It may be a view, which holds until the buffer changes.
+  /// Returns the elements, possibly as a view that is valid only until the buffer changes.
   virtual Array read() const = 0;
-  /// Whether what lies behind the elements is untouched.
+  /// Returns whether the guard zone behind the elements is untouched.
   virtual bool guard_is_intact() const { return true; }
+  /// Returns the address or the cl_mem by which a library knows the buffer.
+  virtual void* handle() const = 0;
 };
 
-/// Something that computes a case's outputs in named buffers: a design, or a library. Verification,
-/// timing and finals know nothing else of it.
+/// A design or a library that computes a case's outputs in named buffers. Verification, timing and
+/// finals use only this interface.
 class Contestant {
  public:
   Contestant(const Contestant&) = delete;
   Contestant& operator=(const Contestant&) = delete;
   virtual ~Contestant() = default;
 
-  /// Takes that set's inputs.
+  /// Writes the inputs of one value set to the buffers.
   void load(ValueKind kind);
 
-  /// Leaves nothing of an earlier application. Outputs that are also operands get their first
-  /// values back, and the other outputs and scratch are poisoned.
+  /// Erases the last application: updated operands get their first values back, and the other
+  /// outputs and the scratch buffers are poisoned.
   void restore();
 
   /// Computes the outputs once and returns the time on the device. With `gated`, the device starts
-  /// only when all of the work is enqueued. If that failed there is no time, and it is tried again.
+  /// only when all work is enqueued. Returns no time if the gate opened early; the caller retries.
   virtual std::optional<double> apply(bool gated) = 0;
 
-  /// Returns once it has stopped using the processors, so that another can be timed.
+  /// Waits until the contestant has stopped using the processors, so that a rival can be timed.
   virtual void rest() {}
 
-  /// Whether its times are from the host's clock, for want of another.
+  /// Returns whether the times come from the host's clock, for want of a clock on the device.
   virtual bool has_host_clock() const { return false; }
 
   virtual Array read(const std::string& output) const {
     return buffers_.at(holder_of(output))->read();
   }
 
-  /// Says so if it has changed an input or written past the end of a buffer.
+  /// Returns a message if the contestant has changed an input or written past the end of a buffer.
   std::optional<std::string> damage() const;
 
-  /// Says so if it can also overwrite its outputs, and then gives other results than from zeros.
+  /// Returns a message if overwriting the outputs gives other results than adding to zeros.
   virtual std::optional<std::string> fault_of_overwriting() { return std::nullopt; }
 
-  /// The fields that it gives a record.
-  virtual Json facts() const { return facts_; }
+  virtual Usage usage() const { return usage_; }
 
-  /// Of all its buffers.
+  /// Returns the total size of the buffers.
   std::uint64_t bytes() const { return bytes_; }
 
-  const Case& problem() const { return problem_; }
+  const Case& test_case() const { return test_case_; }
 
  protected:
-  explicit Contestant(const Case& problem) : problem_(problem) {}
+  explicit Contestant(const Case& test_case) : test_case_(test_case) {}
 
-  /// What its buffers start from. One that is not named here is a pure output, or scratch.
-  virtual Arrays contents_of(ValueKind kind) const { return problem_.values(kind).operands; }
+  /// Returns the buffers' first contents. A buffer that is not listed is a pure output or scratch.
+  virtual Arrays contents_of(ValueKind kind) const { return test_case_.values(kind).operands; }
 
-  /// For set-up work on inputs that have just been loaded.
+  /// Does any set-up work on the inputs that have just been loaded.
   virtual void prepare() {}
 
-  /// The buffer in which the last application left an output.
+  /// Names the buffer in which the last application left an output.
   virtual std::string holder_of(const std::string& output) const { return output; }
 
-  /// All buffers in which an application may leave it.
+  /// Names all buffers in which an application may leave an output.
   virtual std::set<std::string> possible_holders_of(const std::string& output) const {
     return {output};
   }
@@ -108,20 +109,20 @@ class Contestant {
     bytes_ += bytes;
   }
 
-  void add_facts(const Json& facts) { facts_.update(facts); }
+  Usage& noted_usage() { return usage_; }
 
  private:
   bool is_input(const std::string& name) const {
-    return contents_.contains(name) && !problem_.real.outputs.contains(name);
+    return contents_.contains(name) && !test_case_.real.outputs.contains(name);
   }
 
-  const Case& problem_;
+  const Case& test_case_;
   ValueKind loaded_ = ValueKind::real;
   Arrays contents_;
-  Arrays own_poison_;  ///< For the buffers in which the usual poison would pass for a result.
+  Arrays own_poison_;  ///< Replaces the usual poison where that would pass for a result.
   std::map<std::string, std::unique_ptr<Buffer>> buffers_;
   std::uint64_t bytes_ = 0;
-  Json facts_ = Json::object();
+  Usage usage_;
 };
 
 }  // namespace clsweep

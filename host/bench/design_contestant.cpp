@@ -25,16 +25,17 @@ std::set<std::string> names_used_by(const Design& design) {
   return names;
 }
 
-/// The type and the number of elements, by name.
+/// The element type and the number of elements of each buffer, by the buffer's name.
 using WantedBuffers = std::map<std::string, std::pair<ElementType, std::size_t>>;
 
-/// The outputs, and whichever operands, layout arrays and scratch buffers the steps name.
-WantedBuffers buffers_wanted_by(const Design& design, const Case& problem, const Arrays& contents,
+/// Lists the outputs, and the operands, layout arrays and scratch buffers that the steps name.
+WantedBuffers buffers_wanted_by(const Design& design, const Case& test_case, const Arrays& contents,
                                 const Scope& names) {
-  const auto& outputs = problem.real.outputs;
+  const auto& outputs = test_case.real.outputs;
   WantedBuffers wanted;
   for (const auto& [name, output] : outputs) {
-    wanted[name] = {problem.type_of_buffer(name).value_or(problem.precision), output.values.size()};
+    wanted[name] = {test_case.type_of_buffer(name).value_or(test_case.precision),
+                    output.values.size()};
   }
   for (const auto& [name, array] : contents) {
     wanted[name] = {array.type(), array.size()};
@@ -55,7 +56,7 @@ WantedBuffers buffers_wanted_by(const Design& design, const Case& problem, const
   }
   const std::set<std::string> used = names_used_by(design);
   std::erase_if(wanted, [&](const auto& entry) {
-    return problem.scalars.contains(entry.first) ||
+    return test_case.scalars.contains(entry.first) ||
            (!used.contains(entry.first) && !outputs.contains(entry.first));
   });
   return wanted;
@@ -64,39 +65,41 @@ WantedBuffers buffers_wanted_by(const Design& design, const Case& problem, const
 }  // namespace
 
 DesignContestant::DesignContestant(const Session& session, Design design, cl::Program program,
-                                   const Case& problem, LaidOutCase laid_out, Shared* shared)
-    : Contestant(problem),
+                                   const Case& test_case, LaidOutCase laid_out, Shared* shared)
+    : Contestant(test_case),
       session_(session),
       design_(std::move(design)),
       program_(std::move(program)),
       shared_(shared),
       laid_out_(std::move(laid_out)) {
   bindings_.names.insert(laid_out_.dimensions.begin(), laid_out_.dimensions.end());
-  bindings_.names.merge(names_for(design_, problem.dimensions, session.info()));
+  bindings_.names.merge(names_for(design_, test_case.dimensions, session.info()));
   Scope names = bindings_.names;
-  for (const std::string& name : problem.scalars) {
-    names.emplace(name, value_in(problem.real.operands.at(name)));
+  for (const std::string& name : test_case.scalars) {
+    names.emplace(name, value_in(test_case.real.operands.at(name)));
   }
-  bindings_.arrays = allocate_buffers(design_, names);
+  bindings_.arrays = allocate_buffers(names);
   bind(ValueKind::real);
   if (!design_.layouts.empty()) {
-    add_facts({{"layout_ms", laid_out_.time_ms}, {"layout_bytes", laid_out_.bytes}});
+    noted_usage().layout_ms = laid_out_.time_ms;
+    noted_usage().layout_bytes = laid_out_.bytes;
   }
   if (laid_out_.schedule) {
-    add_facts(laid_out_.schedule->fields());
+    noted_usage().cycles = laid_out_.schedule->cycles;
+    noted_usage().padding_percent = laid_out_.schedule->padding_percent;
   }
 }
 
 void DesignContestant::bind(ValueKind kind) {
-  for (const std::string& name : problem().scalars) {
-    bindings_.scalars[name] = problem().values(kind).operands.at(name);
+  for (const std::string& name : test_case().scalars) {
+    bindings_.scalars[name] = test_case().values(kind).operands.at(name);
   }
   launcher_ = std::make_unique<Launcher>(session_, design_, program_, bindings_);
 }
 
 /// Each value set has scalars of its own.
 void DesignContestant::prepare() {
-  if (!problem().scalars.empty()) {
+  if (!test_case().scalars.empty()) {
     bind(loaded());
   }
 }
@@ -105,7 +108,7 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
   if (!design_.can_overwrite()) {
     return std::nullopt;
   }
-  const ValueSet& values = problem().values(loaded());
+  const ValueSet& values = test_case().values(loaded());
   const auto apply_with = [&](bool overwrite) {
     restore();
     for (const auto& [name, expectation] : values.outputs) {
@@ -142,14 +145,12 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
   return std::nullopt;
 }
 
-Json DesignContestant::facts() const {
-  Json facts = Contestant::facts();
-  facts["launch"]["steps"] = launcher_->steps();
-  facts["launches"] = launcher_->steps_with_work();
-  if (least_gap_ms_) {
-    facts["gate_gap_ms"] = *least_gap_ms_;
-  }
-  return facts;
+Usage DesignContestant::usage() const {
+  Usage usage = Contestant::usage();
+  usage.launch["steps"] = launcher_->steps();
+  usage.launches = launcher_->steps_with_work();
+  usage.gate_gap_ms = least_gap_ms_;
+  return usage;
 }
 
 std::string DesignContestant::holder_of(const std::string& output) const {
@@ -172,10 +173,10 @@ Arrays DesignContestant::contents_of(ValueKind kind) const {
   return contents;
 }
 
-DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scope& names) {
-  const auto& outputs = problem().real.outputs;
+DeviceArrays DesignContestant::allocate_buffers(const Scope& names) {
+  const auto& outputs = test_case().real.outputs;
   const Arrays contents = contents_of(ValueKind::real);
-  const WantedBuffers wanted = buffers_wanted_by(design, problem(), contents, names);
+  const WantedBuffers wanted = buffers_wanted_by(design_, test_case(), contents, names);
 
   std::uint64_t total = 0;
   for (const auto& [name, elements] : wanted) {
@@ -205,16 +206,17 @@ DeviceArrays DesignContestant::allocate_buffers(const Design& design, const Scop
     arrays[name] = {buffer->buffer(), bytes};
     add_buffer(name, std::move(buffer), bytes);
     sizes[name] = {{"type", name_of(type)}, {"count", count}};
-    // Scratch counts for nothing, since a design may keep it in a cache or use only a part.
+    // Scratch is not counted, since a design may keep it in a cache or use only a part of it.
     const int passes = (contents.contains(name) ? 1 : 0) + (outputs.contains(name) ? 1 : 0);
     data_bytes += passes > 0 ? bytes : 0;
     moved_bytes += passes * bytes;
     written_bytes += outputs.contains(name) ? bytes : 0;
   }
-  add_facts({{"launch", {{"buffers", sizes}}},
-             {"data_bytes", data_bytes},
-             {"moved_bytes", moved_bytes},
-             {"written_bytes", written_bytes}});
+  Usage& usage = noted_usage();
+  usage.launch["buffers"] = sizes;
+  usage.data_bytes = data_bytes;
+  usage.moved_bytes = moved_bytes;
+  usage.written_bytes = written_bytes;
   return arrays;
 }
 

@@ -17,7 +17,7 @@ namespace clsweep {
 /// An OpenCL design on one case, in buffers with poison and guard zones.
 class DesignContestant : public Contestant {
  public:
-  /// What a GPU's worker keeps from one design to the next.
+  /// The state that a GPU's worker keeps from one design to the next.
   struct Shared {
     explicit Shared(const Session& session) : gate(session), copies(session) {}
 
@@ -26,12 +26,12 @@ class DesignContestant : public Contestant {
   };
 
   /// Throws as Launcher does, and Unsupported if the buffers do not fit. `shared` may be null.
-  DesignContestant(const Session& session, Design design, cl::Program program, const Case& problem,
-                   LaidOutCase laid_out, Shared* shared);
+  DesignContestant(const Session& session, Design design, cl::Program program,
+                   const Case& test_case, LaidOutCase laid_out, Shared* shared);
 
   std::optional<double> apply(bool gated) override;
   std::optional<std::string> fault_of_overwriting() override;
-  Json facts() const override;
+  Usage usage() const override;
 
  private:
   Arrays contents_of(ValueKind kind) const override;
@@ -39,7 +39,7 @@ class DesignContestant : public Contestant {
   std::string holder_of(const std::string& output) const override;
   std::set<std::string> possible_holders_of(const std::string& output) const override;
   void bind(ValueKind kind);
-  DeviceArrays allocate_buffers(const Design& design, const Scope& names);
+  DeviceArrays allocate_buffers(const Scope& names);
 
   const Session& session_;
   Design design_;

@@ -8,16 +8,16 @@
 
 namespace clsweep {
 
-/// Arrays that have crossed the bus once, for the next designs that need them. No kernel is ever
-/// given one of these buffers, so none can spoil the operands of another.
+/// Keeps uploaded arrays on the device for the next designs. No kernel is ever given these buffers,
+/// so no design can spoil another design's operands.
 class DeviceCopies {
  public:
   explicit DeviceCopies(const Session& session) : session_(session) {}
 
-  /// Uploads the array, which must not be empty, unless it is there already.
+  /// Returns the copy of an array, which must not be empty. The first call uploads the array.
   const cl::Buffer& of(const Array& array);
 
-  /// Frees the copies of all other arrays.
+  /// Frees the copies of all arrays that are not `wanted`.
   void keep_only(std::initializer_list<const Arrays*> wanted);
   void clear() { copies_.clear(); }
 
@@ -26,7 +26,7 @@ class DeviceCopies {
  private:
   using Key = std::pair<const char*, std::size_t>;
   struct Copy {
-    Array original;  ///< Keeps its address from being reused.
+    Array original;  ///< Holding the array keeps its address from being reused.
     cl::Buffer buffer;
   };
 

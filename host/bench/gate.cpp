@@ -4,7 +4,7 @@
 namespace clsweep {
 namespace {
 
-// One work-item and no access to memory, so the caches stay as they are.
+// The kernel has one work-item and touches no memory, so the caches stay as they are.
 constexpr const char* spin_source = R"(
 kernel void spin(global uint* sink, int rounds) {
   uint state = rounds;

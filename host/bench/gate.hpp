@@ -8,9 +8,9 @@
 
 namespace clsweep {
 
-/// Keeps a device busy while a sample is enqueued, so that the sample does not include the device
-/// waiting for the host. A user event would not do: drivers hold back what waits for one, and then
-/// submit it command by command.
+/// Keeps a device busy while a sample is enqueued, so that the sample does not include waiting for
+/// the host. A user event would not do: drivers hold back the commands that wait for a user event,
+/// and then submit them one by one.
 class Gate {
  public:
   /// Enqueues and flushes commands that wait for the given events, and returns their own events.
@@ -23,8 +23,8 @@ class Gate {
     double gap_ms = 0;  ///< How long the device was idle between the gate and the first command.
   };
 
-  /// The commands' time on the device. Nothing if the gate opened before they were all enqueued;
-  /// it then stays closed for longer, up to a limit at which every sample counts.
+  /// Times the commands on the device. Returns nothing if the gate opened before all were enqueued.
+  /// The gate then stays closed for longer, up to a limit at which every sample counts.
   std::optional<Timing> time(const Enqueue& enqueue);
 
  private:

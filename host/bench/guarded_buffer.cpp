@@ -35,7 +35,7 @@ GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, Elem
       copies_(copies),
       type_(type),
       bytes_(count * size_of(type)),
-      // A simulator checks every access itself, and a guard zone would hide some from it.
+      // A simulator checks every access itself, and a guard zone would hide stray accesses.
       guard_bytes_(session.info().is_simulator()
                        ? 0
                        : round_up(bytes_, page_bytes) - bytes_ + least_guard_bytes) {
@@ -104,7 +104,7 @@ void GuardedBuffer::upload(std::size_t offset, std::string_view bytes) const {
   }
   if (!bytes.empty()) {
     queue_.enqueueWriteBuffer(buffer_, CL_TRUE, offset, bytes.size(), bytes.data());
-    // A blocking write only frees its source. A launch on another queue could still overtake it.
+    // A blocking write only frees its source, so a launch on another queue could still run first.
     queue_.finish();
   }
 }

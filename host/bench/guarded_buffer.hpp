@@ -15,17 +15,18 @@ namespace clsweep {
 class GuardedBuffer : public Buffer {
  public:
   /// Throws Unsupported beyond the device's largest allocation or 32-bit indices. With `copies`,
-  /// what is written comes from there.
+  /// write() copies from the device's memory and uploads each array only once.
   GuardedBuffer(const Session& session, std::string_view name, ElementType type, std::size_t count,
                 DeviceCopies* copies = nullptr);
 
-  /// The first of these two also poisons the guard zone. XRT places a buffer in a memory bank when
-  /// it becomes an argument, so there must be no transfer before that.
+  /// The first poison() or write() also poisons the guard zone. The constructor cannot, since XRT
+  /// allows no transfer before a buffer becomes an argument and so gets its memory bank.
   void poison() override;
   void write(const Array& elements) override;
 
   Array read() const override;
   bool guard_is_intact() const override;
+  void* handle() const override { return buffer_(); }
 
   const cl::Buffer& buffer() const { return buffer_; }
   std::size_t bytes() const { return bytes_; }
@@ -35,7 +36,7 @@ class GuardedBuffer : public Buffer {
   std::shared_ptr<char> download(std::size_t offset, std::size_t bytes) const;
   void poison_range(std::size_t begin, std::size_t end) const;
 
-  /// The page on which the guard zone begins, so that transfers are aligned on the device too.
+  /// Returns the start of the guard zone's first page, which keeps transfers aligned.
   std::size_t guard_start() const;
 
   cl::CommandQueue queue_;
@@ -50,7 +51,7 @@ class GuardedBuffer : public Buffer {
   bool is_guarded_ = false;
 };
 
-/// On a CPU device it lies in fenced memory.
+/// Makes a plain buffer, which lies in fenced memory on a CPU device.
 cl::Buffer allocate(const Session& session, std::string_view name, std::size_t bytes);
 
 }  // namespace clsweep

@@ -7,8 +7,7 @@
 
 namespace clsweep {
 
-/// Memory on huge pages, between unmapped fences that turn a far stray access into a crash instead
-/// of silent damage.
+/// Allocates huge pages between unmapped fences, so that a far stray access crashes at once.
 std::shared_ptr<char> fenced_memory(std::size_t bytes);
 
 /// `memory` must be aligned to eight bytes.
@@ -17,13 +16,14 @@ void fill_with_poison(char* memory, std::size_t bytes, ElementType type);
 /// An array in the host's memory, for a library or for a device that is the host's processor.
 class HostBuffer : public Buffer {
  public:
-  /// `spare_bytes` more follow the elements.
+  /// Allocates `spare_bytes` behind the elements, for a guard zone.
   HostBuffer(ElementType type, std::size_t count, std::size_t spare_bytes = 0)
       : type_(type), count_(count), memory_(fenced_memory(count * size_of(type) + spare_bytes)) {}
 
   void poison() override { fill_with_poison(memory_.get(), count_ * size_of(type_), type_); }
   void write(const Array& elements) override;
   Array read() const override;
+  void* handle() const override { return memory_.get(); }
 
   const std::shared_ptr<char>& memory() const { return memory_; }
 

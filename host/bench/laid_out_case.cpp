@@ -17,28 +17,28 @@ Arrays arrays_of(const Layout& layout, const ValueSet& values) {
 
 }  // namespace
 
-std::string layout_identity(const Design& design, const Case& problem) {
-  Json identity = Json::array({problem.hash});
+std::string layout_identity(const Design& design, const Case& test_case) {
+  Json identity = Json::array({test_case.hash});
   for (const LayoutUse& use : design.layouts) {
     identity.push_back(
-        {use.name, parameters_of(use, design, problem.dimensions), use.operands, use.prefix});
+        {use.name, parameters_of(use, design, test_case.dimensions), use.operands, use.prefix});
   }
   return to_text(identity);
 }
 
-LaidOutCase lay_out(const Design& design, const Case& problem) {
+LaidOutCase lay_out(const Design& design, const Case& test_case) {
   LaidOutCase result;
-  result.identity = layout_identity(design, problem);
+  result.identity = layout_identity(design, test_case);
   const Stopwatch stopwatch;
   const Layout layout =
-      lay_out(design, Operands{problem.precision, problem.dimensions, problem.real.operands});
-  result.arrays[ValueKind::real] = arrays_of(layout, problem.real);
+      lay_out(design, Operands{test_case.precision, test_case.dimensions, test_case.real.operands});
+  result.arrays[ValueKind::real] = arrays_of(layout, test_case.real);
   result.time_ms = stopwatch.milliseconds();
   result.dimensions = layout.dimensions;
   result.schedule = layout.schedule;
   for (const ValueKind kind : {ValueKind::exact, ValueKind::mixed}) {
-    if (!problem.values(kind).outputs.empty()) {
-      result.arrays[kind] = arrays_of(layout, problem.values(kind));
+    if (!test_case.values(kind).outputs.empty()) {
+      result.arrays[kind] = arrays_of(layout, test_case.values(kind));
     }
   }
   for (const auto& [name, array] : result.arrays[ValueKind::real]) {

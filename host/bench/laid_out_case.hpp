@@ -8,19 +8,19 @@
 
 namespace clsweep {
 
-/// A design's layouts applied to a case, kept for the next design that asks for the same.
+/// A design's layouts applied to a case. The next design with the same layouts reuses the result.
 struct LaidOutCase {
   std::string identity;
   Integers dimensions;
   std::optional<Schedule> schedule;
   std::map<ValueKind, Arrays> arrays;  ///< The tables, and each value set's reordered operands.
-  double time_ms = 0;  ///< For the structure and one value set, as a user's program would pay.
+  double time_ms = 0;  ///< The cost of the structure and one value set, as a user would pay.
   std::uint64_t bytes = 0;
 };
 
-/// Equal for designs that lay the case out alike.
-std::string layout_identity(const Design& design, const Case& problem);
+/// Returns a text that is equal for all designs that lay the case out alike.
+std::string layout_identity(const Design& design, const Case& test_case);
 
-LaidOutCase lay_out(const Design& design, const Case& problem);
+LaidOutCase lay_out(const Design& design, const Case& test_case);
 
 }  // namespace clsweep

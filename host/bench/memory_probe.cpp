@@ -55,7 +55,7 @@ kernel void read_streams(global const uint16* source, global uint* sink, int per
   if (any(sum == 1)) sink[0] = 1;
 }
 
-// The same from the first half of the buffer into the second, by stores that fetch no line.
+// Copies the first half of the buffer to the second in such runs, by stores that fetch no line.
 kernel void copy_streams(global uint16* source, int per_item, int streams) {
   source += get_global_id(0) * per_item;
   global uint16* target = source + get_global_size(0) * per_item;
@@ -90,14 +90,14 @@ kernel void read_own(global const uint16* source, global uint* sink, int length,
 )";
 
 constexpr std::size_t line_bytes = 64;
-constexpr std::size_t read_unit_bytes = 1 << 18;  // What one work-group reads.
+constexpr std::size_t read_unit_bytes = 1 << 18;  // One work-group reads this many bytes.
 
 cl_int lines_per_item(const DeviceInfo& device) {
   return static_cast<cl_int>(read_unit_bytes / line_bytes / probe_group_size(device));
 }
 
-/// Well beyond the caches. Drivers may report one core's cache or the first level only, so the
-/// system's figure and a floor count too.
+/// Returns a size well beyond the caches. Drivers may report only one core's cache or the first
+/// level, so the system's figure and a floor count too.
 std::size_t uncacheable_bytes(const DeviceInfo& device) {
   const bool on_cpu = device.type == "cpu";
   const std::uint64_t cache = std::max(device.cache_bytes, on_cpu ? last_level_cache_bytes() : 0);
@@ -116,21 +116,17 @@ MemoryProbe::MemoryProbe(const Session& session)
       bytes_(uncacheable_bytes(session.info())),
       source_(allocate(session, "a probe's buffer", bytes_)),
       sink_(zeros(session, line_bytes)) {
-  cl::Kernel scramble(program_, "scramble");
-  scramble.setArg(0, source_);
-  scramble.setArg(1, lines_per_item(session.info()));
+  const cl::Kernel scramble =
+      kernel_with(program_, "scramble", source_, lines_per_item(session.info()));
   launch_ms(session, scramble, bytes_ / read_unit_bytes);
 }
 
 double MemoryProbe::read_all_ms(int streams) const {
-  const bool on_cpu = session_.info().type == "cpu";
-  cl::Kernel kernel(program_, on_cpu ? "read_streams" : "read_interleaved");
-  kernel.setArg(0, source_);
-  kernel.setArg(1, sink_);
-  kernel.setArg(2, lines_per_item(session_.info()));
-  if (on_cpu) {
-    kernel.setArg(3, streams);
-  }
+  const cl_int lines = lines_per_item(session_.info());
+  const cl::Kernel kernel =
+      session_.info().type == "cpu"
+          ? kernel_with(program_, "read_streams", source_, sink_, lines, streams)
+          : kernel_with(program_, "read_interleaved", source_, sink_, lines);
   return launch_ms(session_, kernel, bytes_ / read_unit_bytes);
 }
 
@@ -147,10 +143,8 @@ double MemoryProbe::copy_gbps() const {
   const std::size_t groups = bytes_ / read_unit_bytes / 2;
   double best = 0;
   for (int streams = 2; streams <= 8 && groups > 0 && session_.info().type == "cpu"; streams *= 2) {
-    cl::Kernel kernel(program_, "copy_streams");
-    kernel.setArg(0, source_);
-    kernel.setArg(1, lines_per_item(session_.info()));
-    kernel.setArg(2, streams);
+    const cl::Kernel kernel =
+        kernel_with(program_, "copy_streams", source_, lines_per_item(session_.info()), streams);
     const double time_ms = fastest_ms(0.04, [&] { return launch_ms(session_, kernel, groups); });
     best = std::max(best, static_cast<double>(2 * groups * read_unit_bytes) / time_ms / 1e6);
   }
@@ -166,11 +160,8 @@ double MemoryProbe::cpu_gbps_at(std::size_t bytes) const {
   const std::size_t most_turns = most_iterations(session_.info()) / (blocks + 2);
   const std::size_t turns =
       std::max<std::size_t>(std::min((cores << 25) / turn_bytes, most_turns), 1);
-  cl::Kernel kernel(program_, "read_own");
-  kernel.setArg(0, source_);
-  kernel.setArg(1, sink_);
-  kernel.setArg(2, static_cast<cl_int>(blocks));
-  kernel.setArg(3, static_cast<cl_int>(turns));
+  const cl::Kernel kernel = kernel_with(program_, "read_own", source_, sink_,
+                                        static_cast<cl_int>(blocks), static_cast<cl_int>(turns));
   const double time_ms = fastest_ms(0.006, [&] { return launch_ms(session_, kernel, cores); });
   return static_cast<double>(turns * turn_bytes) / time_ms / 1e6;
 }
@@ -181,10 +172,8 @@ double MemoryProbe::gpu_gbps_at(std::size_t bytes) const {
   const std::size_t block_bytes = line_bytes * probe_group_size(session_.info());
   // An odd count keeps a compute unit from getting the same few blocks each time.
   const std::size_t blocks = (std::max<std::size_t>(bytes / block_bytes, 1) - 1) | 1;
-  cl::Kernel kernel(program_, "read_again");
-  kernel.setArg(0, source_);
-  kernel.setArg(1, sink_);
-  kernel.setArg(2, static_cast<cl_int>(blocks));
+  const cl::Kernel kernel =
+      kernel_with(program_, "read_again", source_, sink_, static_cast<cl_int>(blocks));
   for (std::size_t groups = blocks;; groups *= 4) {
     const auto run = [&] { return launch_ms(session_, kernel, groups); };
     if (groups >= most_groups || fastest_ms(0, run) >= long_enough_ms) {

@@ -18,11 +18,11 @@ class MemoryProbe {
 
   double memory_gbps() const;
 
-  /// Of bytes read and written together. A CPU's cores wait for their reads, and can write
-  /// meanwhile. 0 on other devices, where reading alone keeps the memory busy.
+  /// Measures bytes read plus bytes written, since a CPU's cores can write while they wait for
+  /// reads. Returns 0 on other devices, where reading alone keeps the memory busy.
   double copy_gbps() const;
 
-  /// The rate at which data is read again and again, for sizes in steps of the square root of two.
+  /// Measures the rate of reading the same data repeatedly, for sizes in steps of sqrt(2).
   std::vector<Level> levels() const;
 
  private:

@@ -8,7 +8,7 @@
 #include "runtime/buffers.hpp"
 #include "support/stopwatch.hpp"
 
-// What the probes of a device's ceilings share.
+// The probes of a device's ceilings share these helpers.
 namespace clsweep {
 
 /// PoCL from version 4 on turns a loop that all work-items run alike inside out, and then keeps its
@@ -16,16 +16,25 @@ namespace clsweep {
 inline constexpr const char* probe_preamble =
     "#define OWN(count) ((count) + (int)(get_global_id(0) >> 31))\n";
 
-/// One work-item on a CPU, which has its own vectors.
+/// A group has one work-item on a CPU, since the kernels for CPUs use explicit vectors.
 inline std::size_t probe_group_size(const DeviceInfo& device) {
   return device.type == "cpu" ? 1
                               : std::bit_floor(std::min<std::size_t>(device.max_group_size, 256));
 }
 
-/// How often all of a work-item's loops together may go round. Mesa's llvmpipe silently leaves them
-/// at its LP_MAX_TGSI_LOOP_ITERATIONS, and a probe would count work that never ran.
+/// Returns how often all of a work-item's loops together may go round. Mesa's llvmpipe silently
+/// leaves loops at LP_MAX_TGSI_LOOP_ITERATIONS, and a probe would count work that never ran.
 inline std::size_t most_iterations(const DeviceInfo& device) {
   return device.name.starts_with("llvmpipe") ? 65'535 : SIZE_MAX;
+}
+
+template <typename... Arguments>
+cl::Kernel kernel_with(const cl::Program& program, const char* name,
+                       const Arguments&... arguments) {
+  cl::Kernel kernel(program, name);
+  cl_uint position = 0;
+  (kernel.setArg(position++, arguments), ...);
+  return kernel;
 }
 
 inline double launch_ms(const Session& session, const cl::Kernel& kernel, std::size_t groups) {
@@ -36,7 +45,7 @@ inline double launch_ms(const Session& session, const cl::Kernel& kernel, std::s
   return span_ms(done);
 }
 
-/// The fastest of as many runs as fit the time, and at least two.
+/// Repeats `run` for `seconds`, and at least twice. Returns the fastest time.
 template <typename Run>
 double fastest_ms(double seconds, Run run) {
   const Stopwatch stopwatch;

@@ -20,8 +20,7 @@ class Probes {
   explicit Probes(const Session& session)
       : session_(session),
         memory_(session),
-        empty_(session.build_own("kernel void nothing(int unused) {}"), "nothing") {
-    empty_.setArg(0, 0);
+        empty_(kernel_with(session.build_own("kernel void nothing(int unused) {}"), "nothing", 0)) {
     for (const ElementType precision : {ElementType::f32, ElementType::f64}) {
       if (precision == ElementType::f32 || session.info().has_f64) {
         ordinary_.try_emplace(std::string(name_of(precision)), session, precision, false);

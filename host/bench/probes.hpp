@@ -6,7 +6,7 @@
 
 namespace clsweep {
 
-/// Runs all probes, and again until a pass confirms the earlier ones on an undisturbed device.
+/// Repeats all probes until a pass on an undisturbed device confirms the earlier passes.
 MeasuredCeilings measure_ceilings(const Session& session);
 
 }  // namespace clsweep

@@ -10,17 +10,17 @@
 namespace clsweep {
 namespace {
 
-constexpr std::size_t rounds_per_look = 6;  // Also the fewest that give an interval.
+constexpr std::size_t rounds_per_look = 6;  // Six rounds are the fewest that give an interval.
 constexpr std::size_t rounds_to_settle = 18;
 constexpr std::size_t most_rounds = 300;
-constexpr double overtime = 4;  // Times the budget, on a machine too noisy for a verdict.
+constexpr double overtime = 4;  // The budget grows by this factor if noise prevents a verdict.
 constexpr double least_warming_ms = 2;
 constexpr double least_ms_per_round = 1;
 constexpr std::size_t most_samples_per_round = 5;
 /// A design that runs longer has long since replaced whatever its rival left in the caches.
 constexpr double cache_memory_ms = 50;
 
-/// The median of a few samples, after some that warm the caches and wake a library's threads.
+/// Returns the median of a few samples, after runs that warm the caches and wake any threads.
 Sample time_in_round(Sampler& sampler, bool cold) {
   const Stopwatch warming;
   Sample sample = sampler.take();

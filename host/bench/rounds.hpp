@@ -11,15 +11,16 @@ namespace clsweep {
 struct RoundRules {
   double budget_s = 0;
   double tie_margin = widest_tie_margin;
-  /// So many contestants at the front run in every round, and have no place among the others.
+  /// The number of libraries, which lead the list. They run in every round and are not ranked.
   std::size_t libraries = 0;
-  /// Told whose turn it is, so that a crash or a hang can be put down to that contestant.
+  /// Is called before each contestant's turn, so that a crash or a hang can be attributed.
   std::function<void(std::size_t)> on_turn = [](std::size_t /*contestant*/) {};
 };
 
 struct Rounds {
   RoundTimes device_ms;
-  RoundTimes wall_ms;  ///< Empty for a contestant that ran behind a gate.
+  RoundTimes wall_ms;  ///< A contestant that ran behind a gate has no wall times.
+  CLSWEEP_FIELDS(device_ms, wall_ms)
 };
 
 /// Verifies contestants and times them in rounds, each in a new random order, until every placing

@@ -9,11 +9,11 @@
 namespace clsweep {
 namespace {
 
-/// Checks take about this share of the time, but no fewer samples than this are checked.
+/// Checks take about 5% of the time, but at least a tenth of the samples are checked.
 constexpr double checking_share = 0.05;
 constexpr double least_chance_of_check = 0.1;
 
-/// Refilling the caches is a small part of a longer application, which the median then ignores.
+/// A longer application needs no warm-up run, since refilling the caches is a small part of it.
 constexpr double longest_warmed_ms = 20;
 
 const char* occasion_of(ValueKind kind) {
@@ -77,8 +77,8 @@ void Sampler::check_all(std::string_view occasion) {
   caches_are_disturbed_ = true;
 }
 
-/// Bits that were verified before are right again. Telling so reads only the outputs, whereas the
-/// expected values would push the contestant's data out of the caches.
+/// Skips the comparison if the outputs have the bits that were verified before. Hashing reads only
+/// the outputs, whereas the expected values would push the contestant's data out of the caches.
 void Sampler::check_sample(std::string_view occasion) {
   if (outputs_hash() != verified_hash_) {
     check_outputs(ValueKind::real, occasion);
@@ -87,7 +87,7 @@ void Sampler::check_sample(std::string_view occasion) {
 
 void Sampler::check_outputs(ValueKind kind, std::string_view occasion) {
   caches_are_disturbed_ = true;
-  for (const auto& [name, expectation] : contestant_.problem().values(kind).outputs) {
+  for (const auto& [name, expectation] : contestant_.test_case().values(kind).outputs) {
     const Comparison found = compare(name, contestant_.read(name), expectation);
     if (found.fault) {
       // Damage is the likelier cause, and says more.
@@ -106,7 +106,7 @@ void Sampler::check_outputs(ValueKind kind, std::string_view occasion) {
 
 std::string Sampler::outputs_hash() const {
   std::string hashes;
-  for (const auto& [name, expectation] : contestant_.problem().real.outputs) {
+  for (const auto& [name, expectation] : contestant_.test_case().real.outputs) {
     hashes += hash_of(contestant_.read(name).bytes());
   }
   return hashes;

@@ -11,15 +11,15 @@
 namespace clsweep {
 
 struct SamplerOptions {
-  const CacheFlusher* flusher = nullptr;  ///< Set for a cold cache.
-  /// Told before and after the device works, since only that counts against the time limit.
+  const CacheFlusher* flusher = nullptr;  ///< With a flusher, each sample starts with cold caches.
+  /// Is called before and after the device works, since only that time counts against the limit.
   std::function<void(bool running)> on_device;
   bool gated = false;  ///< Whether a sample is enqueued whole before it starts.
 };
 
 struct Sample {
   double device_ms = 0;
-  std::optional<double> wall_ms;  ///< Unknown behind a gate.
+  std::optional<double> wall_ms;  ///< A sample behind a gate has no wall time.
 };
 
 /// A contestant's output is beyond its bounds, or it has damaged a buffer.
@@ -32,7 +32,7 @@ class WrongResult : public std::runtime_error {
   const Contestant* contestant;
 };
 
-/// Applies a contestant, each time from the same state, and throws WrongResult for what it finds.
+/// Applies a contestant, each time from the same state. Throws WrongResult on any fault.
 class Sampler {
  public:
   Sampler(Contestant& contestant, const SamplerOptions& options)
@@ -41,15 +41,15 @@ class Sampler {
   /// Loads a value set, applies the contestant once, and checks its outputs.
   void verify(ValueKind kind);
 
-  /// One timed application on the real values, which must have been verified last. The outputs of
-  /// samples chosen at random are checked.
+  /// Times one application on the real values, which must be the set that was verified last. Checks
+  /// the outputs of randomly chosen samples.
   Sample take() { return take(options_.gated); }
   Sample take(bool gated);
 
   /// Checks the last application's outputs, all inputs and the guard zones.
   void check_all(std::string_view occasion);
 
-  /// The largest errors on the real values so far.
+  /// Returns the largest errors on the real values so far.
   const Comparison& worst() const { return worst_; }
 
   Contestant& contestant() const { return contestant_; }
@@ -66,7 +66,7 @@ class Sampler {
   Comparison worst_;
   std::string verified_hash_;
   double verifying_ms_ = 0;  ///< The fastest application that was verified.
-  double check_ms_ = 0;      ///< What the last check of a sample cost.
+  double check_ms_ = 0;      ///< The time that the last check of a sample took.
   bool caches_are_disturbed_ = true;
   std::mt19937 random_{std::random_device{}()};
 };

@@ -6,13 +6,13 @@
 namespace clsweep {
 namespace {
 
-constexpr std::size_t fewest_samples = 6;      // The fewest that give a 95% interval.
+constexpr std::size_t fewest_samples = 6;      // Fewer samples give no 95% interval.
 constexpr std::size_t contender_samples = 20;  // A few samples can agree by chance.
 constexpr std::size_t most_samples = 1000;
-constexpr double tight_width = 0.02;  // Of the interval, as a share of the median.
+constexpr double tight_width = 0.02;  // The interval's width as a share of the median.
 constexpr double far_slower = 2;
-constexpr double hopeless_budgets =
-    10;  // After so many, a far slower design goes without an interval.
+/// After this many budgets, a far slower design stops even without an interval.
+constexpr double hopeless_budgets = 10;
 
 }  // namespace
 

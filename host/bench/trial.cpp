@@ -3,7 +3,6 @@
 
 #include "arrays/npy.hpp"
 #include "model/statistics.hpp"
-#include "model/status.hpp"
 #include "support/arithmetic.hpp"
 #include "support/stopwatch.hpp"
 
@@ -13,7 +12,7 @@ namespace {
 constexpr std::size_t most_wall_samples = 9;
 
 void save_outputs(const Contestant& contestant, const fs::path& folder) {
-  for (const auto& [name, expectation] : contestant.problem().real.outputs) {
+  for (const auto& [name, expectation] : contestant.test_case().real.outputs) {
     if (!folder.empty()) {
       write_npy(folder / (name + ".npy"),
                 contestant.read(name).reshaped(expectation.values.shape()), saved_kind);
@@ -21,14 +20,14 @@ void save_outputs(const Contestant& contestant, const fs::path& folder) {
   }
 }
 
-/// The real values go last, so that they are loaded for timing. A fault on them is named first,
-/// since those are the values that a user can look at.
+/// Verifies the real values last, so that they are loaded for timing. A fault on the real values is
+/// the one reported, since a user can look at those values.
 void verify_all(Sampler& sampler, const fs::path& save_folder) {
   std::exception_ptr fault;
   for (const ValueKind kind : {ValueKind::exact, ValueKind::mixed, ValueKind::real}) {
     try {
       if (kind == ValueKind::real ||
-          (!fault && !sampler.contestant().problem().values(kind).outputs.empty())) {
+          (!fault && !sampler.contestant().test_case().values(kind).outputs.empty())) {
         sampler.verify(kind);
       }
     } catch (const WrongResult&) {
@@ -43,8 +42,8 @@ void verify_all(Sampler& sampler, const fs::path& save_folder) {
 
 }  // namespace
 
-Json run_trial(Contestant& contestant, const SamplerOptions& options, const StoppingRule& stopping,
-               const fs::path& save_folder) {
+Trial run_trial(Contestant& contestant, const SamplerOptions& options, const StoppingRule& stopping,
+                const fs::path& save_folder) {
   Sampler sampler(contestant, options);
   verify_all(sampler, save_folder);
   options.on_device(true);
@@ -62,17 +61,14 @@ Json run_trial(Contestant& contestant, const SamplerOptions& options, const Stop
       wall_ms.push_back(*on_host);
     }
   }
-  // The host's clock needs samples of its own where a gate would be part of them.
+  // Gated samples have no wall time, so a few more samples are taken without the gate.
   while (wall_ms.size() < std::min(ceil_div(device_ms.size(), 3), most_wall_samples)) {
     wall_ms.push_back(sampler.take(false).wall_ms.value_or(0));
   }
   sampler.check_all("after repeated runs, ");
   contestant.rest();
-  return {{"status", Status::ok},
-          {"samples_ms", device_ms},
-          {"wall_ms", summarize(wall_ms).median},
-          {"error_ratio", sampler.worst().error_ratio},
-          {"max_error", sampler.worst().max_error}};
+  return {device_ms, summarize(wall_ms).median, sampler.worst().error_ratio,
+          sampler.worst().max_error, contestant.usage()};
 }
 
 }  // namespace clsweep

@@ -43,7 +43,7 @@ void remove_cached_files() {
     std::error_code missing;
     const std::vector<fs::path> files(fs::directory_iterator(cache_folder() / kind, missing), {});
     for (fs::path file : files) {
-      // Only a description with our checksum shows that it, and the files of its name, are ours.
+      // A valid checksum proves that clsweep wrote the description and the files of the same name.
       if (file.extension() == ".json" && is_hash(file.stem().string()) &&
           read_with_checksum(file)) {
         for (const char* extension : {".bin", ".log", ".json"}) {

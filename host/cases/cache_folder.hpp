@@ -5,15 +5,14 @@
 
 namespace clsweep {
 
-/// $CLSWEEP_CACHE_DIR, or else `clsweep` in the user's cache folder.
+/// Returns $CLSWEEP_CACHE_DIR, or else `clsweep` in the user's cache folder.
 fs::path cache_folder();
 
 /// Removes the cached ceilings and builds. The case cache clears itself, since it has locks.
 void remove_cached_files();
 
-/// Throws if the disk of `folder`, or one that OpenCL compilers write to, is nearly full, or
-/// if files may only be small. Drivers report either as a failed build or a crash, which must not
-/// be held against a design.
+/// Throws if the disk of `folder` or of a compiler's cache is nearly full, or under a small `ulimit
+/// -f`. Drivers report either as a failed build or a crash, which is no design's fault.
 void require_disk_space(const fs::path& folder);
 
 }  // namespace clsweep

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <random>
 
 #include "cases/cache_folder.hpp"
 #include "model/json.hpp"
@@ -26,7 +25,7 @@ std::uint64_t configured_cap_bytes() {
   return static_cast<std::uint64_t>(gigabytes * 1e9);
 }
 
-/// Tolerates files that another process removes meanwhile.
+/// Adds up the sizes of the files, and tolerates files that another process removes meanwhile.
 std::uint64_t bytes_under(const fs::path& folder) {
   std::uint64_t bytes = 0;
   std::error_code gone;
@@ -38,7 +37,7 @@ std::uint64_t bytes_under(const fs::path& folder) {
   return bytes;
 }
 
-/// entry.json is written last, so an entry without it is one that was cut short.
+/// Returns no cases for a damaged entry, or for an entry without entry.json, which is written last.
 std::vector<StoredCase> load_entry(const fs::path& entry) {
   const std::optional<Json> index = read_with_checksum(entry / "entry.json");
   if (!index) {
@@ -64,9 +63,9 @@ std::vector<StoredCase> save_entry(const fs::path& entry, const std::vector<Case
   fs::remove_all(entry);
   std::vector<StoredCase> cases;
   std::vector<std::string> hashes;
-  for (const Case& problem : made) {
+  for (const Case& test_case : made) {
     const fs::path folder = entry / std::to_string(cases.size());
-    save_case(folder, problem);
+    save_case(folder, test_case);
     cases.push_back({folder, load_case(folder)});
     hashes.push_back(cases.back().problem.hash);
   }
@@ -99,8 +98,8 @@ FileLock CaseCache::visit(const std::string& key, bool may_evict,
   if (!may_evict) {
     return in_use;
   }
-  // Adding up the cache takes a walk over all its files, so a process does so once and then counts
-  // what it adds. It frees a tenth more than it must, for the same reason.
+  // Adding up the cache takes a walk over all its files, so a process walks once and then counts
+  // what it adds. Eviction frees an extra tenth of the cap, so that walks stay rare.
   static std::optional<std::uint64_t> known_bytes;
   known_bytes = known_bytes ? *known_bytes + (has_grown ? bytes_under(entry) : 0) : size_bytes();
   if (known_bytes > cap_bytes_) {
@@ -124,13 +123,9 @@ CacheEntry CaseCache::get(const std::string& key,
   return result;
 }
 
-void CaseCache::adopt(const std::string& key, const fs::path& folder, const Json& note) const {
-  // Each of a script's cases comes in a process of its own. A small one pays for the walk over the
-  // cache only now and then: on average, once for each hundredth of the cap.
-  std::random_device random;
-  const bool may_evict = std::uniform_int_distribution<std::uint64_t>(
-                             0, cap_bytes_ / 100)(random) <= bytes_under(folder);
-  visit(hash_of(key), may_evict, [&](const fs::path& entry) {
+void CaseCache::adopt(const std::string& key, const fs::path& folder,
+                      const std::string& note) const {
+  visit(hash_of(key), true, [&](const fs::path& entry) {
     fs::remove_all(entry);
     fs::create_directories(entry);
     fs::copy(folder, entry / "0", fs::copy_options::recursive);
@@ -140,12 +135,12 @@ void CaseCache::adopt(const std::string& key, const fs::path& folder, const Json
   });
 }
 
-std::optional<Json> CaseCache::find(const std::string& key) const {
-  std::optional<Json> found;
+std::optional<std::pair<fs::path, std::string>> CaseCache::find(const std::string& key) const {
+  std::optional<std::pair<fs::path, std::string>> found;
   visit(hash_of(key), false, [&](const fs::path& entry) {
     for (const StoredCase& stored : load_entry(entry)) {
       const Json index = read_with_checksum(entry / "entry.json").value_or(Json());
-      found = {{"folder", stored.folder}, {"note", field<Json>(index, "note")}};
+      found = {stored.folder, field<std::string>(index, "note")};
     }
     return false;
   });
@@ -156,7 +151,7 @@ void CaseCache::shrink_to(std::uint64_t bytes) const {
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     std::error_code gone;
-    // Each of the cache's own entries has had a lock.
+    // A folder without a lock file is not an entry of this cache, and is left alone.
     if (entry.is_directory(gone) && is_hash(entry.path().filename().string()) &&
         fs::exists(lock_of(entry.path()), gone)) {
       entries.emplace_back(entry.last_write_time(gone), entry.path());
@@ -180,7 +175,7 @@ std::uint64_t CaseCache::size_bytes() const {
   return bytes_under(folder_);
 }
 
-/// Lock files are empty and never removed, since removing one would race with taking it.
+/// Lock files are empty and never removed, since removing a lock would race with taking it.
 fs::path CaseCache::lock_of(const fs::path& entry) const {
   return folder_ / (entry.filename() += ".lock");
 }

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "model/case.hpp"
-#include "model/json.hpp"
 #include "support/file_lock.hpp"
 
 namespace clsweep {
@@ -18,27 +17,26 @@ struct StoredCase {
   Case problem;
 };
 
-/// The cases that one input gave. No process evicts them while this lives.
+/// The cases that one input gave. No process evicts the cases while this object lives.
 struct CacheEntry {
   std::vector<StoredCase> cases;
   std::optional<FileLock> in_use;
 };
 
-/// Cases by the hash of what they were made from, under a size cap.
+/// Stores cases under the hash of what they were made from, within a size cap.
 class CaseCache {
  public:
-  /// In cache_folder(), capped at $CLSWEEP_CACHE_GB gigabytes.
+  /// Opens the cache in cache_folder(), with a cap of $CLSWEEP_CACHE_GB gigabytes.
   CaseCache();
 
-  /// Calls `make` only if the entry is missing or damaged; damage is reported.
+  /// Returns the cases of `key`. Calls `make` if the entry is missing, or damaged (with a note).
   CacheEntry get(const std::string& key, const std::function<std::vector<Case>()>& make) const;
 
-  /// Keeps a copy of a case that a script made, with a note of what the script read. `key` is any
-  /// text.
-  void adopt(const std::string& key, const fs::path& folder, const Json& note) const;
+  /// Copies a script's case into the cache. `note` holds the script's warnings; `key` is any text.
+  void adopt(const std::string& key, const fs::path& folder, const std::string& note) const;
 
-  /// The `folder` and `note` of such a case, unless it is missing or damaged.
-  std::optional<Json> find(const std::string& key) const;
+  /// Returns the folder and the note of an adopted case, unless the case is missing or damaged.
+  std::optional<std::pair<fs::path, std::string>> find(const std::string& key) const;
 
   /// Removes entries that are not in use, least recently used first, until the rest fit `bytes`.
   void shrink_to(std::uint64_t bytes) const;
@@ -47,7 +45,7 @@ class CaseCache {
   std::uint64_t cap_bytes() const { return cap_bytes_; }
 
  private:
-  /// Calls `fill` with the entry's folder while no other process does. It says if it wrote there.
+  /// Calls `fill` with the entry's folder, under a lock. `fill` returns whether it wrote there.
   FileLock visit(const std::string& key, bool may_evict,
                  const std::function<bool(const fs::path&)>& fill) const;
   fs::path lock_of(const fs::path& entry) const;

@@ -5,32 +5,30 @@
 #include <set>
 
 #include "arrays/excerpt.hpp"
-#include "model/json.hpp"
-#include "sparse/read.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
 namespace {
 
-/// Raise it when a reader or an operation makes another case of the same input.
-constexpr int recipe_version = 3;
+/// Raise this number when a reader or an operation makes a different case from the same input.
+constexpr int case_version = 5;
 
 constexpr std::size_t most_sizes = 1000;
 
-/// JSON would turn all bytes that are not UTF-8 into one character, and so two names into one.
+/// Escapes a path that is not UTF-8, since JSON would turn all such bytes into one character.
 std::string as_text(const fs::path& path) {
   return Json::parse(to_text(path.string())) == path.string() ? path.string()
                                                               : printable(path.string());
 }
 
-/// The same by whichever path the file is named. A missing file is refused in its turn.
+/// Returns the same path however the file is named. A missing file is refused when it is read.
 fs::path resolved(const fs::path& path) {
   std::error_code missing;
   const fs::path found = fs::canonical(path, missing);
   return missing ? fs::absolute(path) : found;
 }
 
-/// A file is read once for all its sizes and precisions, unless it is written meanwhile.
+/// Hashes a file once for all sizes and precisions, unless the file is written meanwhile.
 std::string hash_of_file(const fs::path& path) {
   static std::map<std::pair<fs::path, fs::file_time_type>, std::string> known;
   std::error_code refused_below;
@@ -41,7 +39,7 @@ std::string hash_of_file(const fs::path& path) {
   return hash;
 }
 
-/// Hidden files are left out: they are what file managers and editors leave behind.
+/// Lists the files under a folder, without the hidden files that editors and file managers leave.
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
@@ -54,7 +52,7 @@ std::vector<fs::path> files_in(const fs::path& folder) {
     }
   }
   if (files.empty()) {
-    return {folder};  // It is refused in its turn, so that the other inputs still run.
+    return {folder};  // The empty folder is refused later, so that the other inputs still run.
   }
   std::sort(files.begin(), files.end());
   return files;
@@ -71,7 +69,7 @@ std::string with_settings(std::string name, const OperandOptions& options) {
                                                : fmt::format("{} seed={}", name, options.seed);
 }
 
-/// The last axis varies fastest. Without an axis there is one combination, of no sizes.
+/// Lists the combinations, with the last axis varying fastest. No axes give one empty combination.
 std::vector<Integers> combinations_of(const std::vector<SizeAxis>& axes) {
   std::vector<Integers> all(1);
   for (const SizeAxis& axis : axes) {
@@ -99,12 +97,13 @@ std::vector<Input> at_every_size(const std::vector<Input>& files, const ProblemO
   std::vector<Input> inputs;
   for (const Input& file : files) {
     if (file.kind == Input::Kind::ready_case) {
-      inputs.push_back(file);  // It has its operands and sizes already.
+      inputs.push_back(file);  // A ready case has its operands and sizes already.
       continue;
     }
     for (const Integers& sizes : combinations) {
       Input& input = inputs.emplace_back(file);
       input.operands = {options.operands.files, sizes, options.operands.seed};
+      input.edges = input.kind == Input::Kind::matrix ? options.edges : EdgeOptions();
       if (input.kind == Input::Kind::generated) {
         input.name = input.full_name();
       } else {
@@ -115,33 +114,33 @@ std::vector<Input> at_every_size(const std::vector<Input>& files, const ProblemO
   return inputs;
 }
 
-std::string cache_key(const Input& input, const std::string& operation, ElementType precision,
-                      const OperandOptions& options) {
-  Json recipe =
-      Json::array({recipe_version, operation, name_of(precision), options.sizes, options.seed});
+std::string cache_key(const Input& input, const std::string& operation, ElementType precision) {
+  const OperandOptions& options = input.operands;
+  Json key =
+      Json::array({case_version, operation, name_of(precision), options.sizes, options.seed});
   if (input.kind == Input::Kind::matrix) {
-    recipe.push_back(hash_of_file(input.path));
+    key.push_back({hash_of_file(input.path), input.edges.columns, input.edges.undirected});
   }
   for (const auto& [name, path] : options.files) {
-    recipe.push_back({name, hash_of_file(path)});
+    key.push_back({name, hash_of_file(path)});
   }
-  return hash_of(to_text(recipe));
+  return hash_of(to_text(key));
 }
 
-/// The folder may hold the case in several precisions, as f32/ and f64/.
+/// Opens a user's case. The folder may hold the case in several precisions, as f32/ and f64/.
 CacheEntry open_ready_case(fs::path folder, const std::string& operation, ElementType precision) {
   if (!fs::exists(folder / "case.json") && fs::exists(folder / name_of(precision))) {
     folder /= name_of(precision);
   }
   if (const fs::path reason = folder / "refusal.txt"; fs::exists(reason)) {
-    refuse("{}", read_file(reason));  // A script could not make it.
+    refuse("{}", read_file(reason));  // A script could not make the case.
   }
-  Case problem = load_case(folder);
-  if (problem.operation != operation || problem.precision != precision) {
+  Case test_case = load_case(folder);
+  if (test_case.operation != operation || test_case.precision != precision) {
     refuse("{}: found a case of {} in {}, expected {} in {} like the designs", folder.string(),
-           problem.operation, name_of(problem.precision), operation, name_of(precision));
+           test_case.operation, name_of(test_case.precision), operation, name_of(precision));
   }
-  return {{{fs::absolute(folder), std::move(problem)}}, std::nullopt};
+  return {{{fs::absolute(folder), std::move(test_case)}}, std::nullopt};
 }
 
 }  // namespace
@@ -155,31 +154,35 @@ std::string Input::true_path() const {
   return kind == Kind::generated ? name : as_text(resolved(path));
 }
 
-Json Input::recipe(const std::string& record_name, const std::string& operation) const {
-  Json files = Json::object();
-  Json hashes = Json::object();
-  if (kind == Kind::matrix) {
-    hashes[true_path()] = hash_of_file(path);
+Recipe Input::recipe(const std::string& record_name, const std::string& operation) const {
+  const char* source = kind == Kind::matrix ? "matrix" : "case";
+  Recipe made{kind == Kind::generated ? "generated" : source,
+              record_name,
+              fs::path(name).has_parent_path() ? name : "",
+              true_path(),
+              {},
+              {},
+              operands.sizes,
+              operands.seed,
+              axes,
+              {},
+              edges.undirected};
+  if (!edges.columns.empty()) {
+    made.columns = edges.columns;
   }
-  // The cases of a script lie beside a hash of it, so that an edit withdraws the rows of them all.
+  if (kind == Kind::matrix) {
+    made.hashes[true_path()] = hash_of_file(path);
+  }
+  // A script's hash lies beside its cases, so that editing the script withdraws all their rows.
   if (const fs::path script = path.parent_path() / (".script-" + hash_of(operation));
       kind == Kind::ready_case && fs::is_regular_file(script)) {
-    hashes[as_text(resolved(script))] = hash_of_file(script);
+    made.hashes[as_text(resolved(script))] = hash_of_file(script);
   }
   for (const auto& [operand, file] : operands.files) {
-    files[operand] = as_text(resolved(file));
-    hashes[as_text(resolved(file))] = hash_of_file(file);
+    made.operands[operand] = as_text(resolved(file));
+    made.hashes[as_text(resolved(file))] = hash_of_file(file);
   }
-  const char* source = kind == Kind::matrix ? "matrix" : "case";
-  return {{"kind", kind == Kind::generated ? "generated" : source},
-          {"name", record_name},
-          {"typed", fs::path(name).has_parent_path() ? name : ""},
-          {"file", true_path()},
-          {"operands", files},
-          {"hashes", hashes},
-          {"sizes", operands.sizes},
-          {"seed", operands.seed},
-          {"axes", axes}};
+  return made;
 }
 
 std::vector<Input> list_inputs(const ProblemOptions& options) {
@@ -235,13 +238,13 @@ CacheEntry prepare_cases(const Input& input, const std::string& operation, Eleme
     refuse("{}: found an empty folder, expected matrix files in it", input.path.string());
   }
 
-  return CaseCache().get(cache_key(input, operation, precision, operands), [&] {
+  return CaseCache().get(cache_key(input, operation, precision), [&] {
     std::vector<Case> cases;
     if (input.kind == Input::Kind::generated) {
       cases.push_back(make_case(operation, {precision, std::nullopt, operands}));
       return cases;
     }
-    for (Csr& matrix : read_matrices(input.path, precision)) {
+    for (Csr& matrix : read_matrices(input.path, precision, input.edges)) {
       cases.push_back(naming_file(input.path.string(), [&] {
         return make_case(operation, {precision, std::move(matrix), operands});
       }));

@@ -7,23 +7,29 @@
 #include <vector>
 
 #include "cases/case_cache.hpp"
-#include "model/json.hpp"
+#include "model/record.hpp"
 #include "operations/operation.hpp"
+#include "sparse/read.hpp"
 
 namespace clsweep {
 
-/// Sizes that take each of the values in turn, together.
+/// A group of sizes that take each of the values together.
 struct SizeAxis {
   std::vector<std::string> names;
   std::vector<std::int64_t> values;
 };
 
-/// What the command line says of the problem.
+/// The command-line options that choose the inputs.
 struct ProblemOptions {
   std::vector<fs::path> matrices;  ///< Files, or folders of them.
   std::vector<fs::path> cases;     ///< Folders that hold a ready case.
-  OperandOptions operands;         ///< Without the sizes.
+  OperandOptions operands;         ///< Its own sizes stay empty; see `sizes`.
   std::vector<SizeAxis> sizes;
+  EdgeOptions edges;
+
+  /// Each function takes the text of one --size or --operand.
+  void add_sizes(const std::string& text);
+  void add_operand(const std::string& text);
 };
 
 struct Input {
@@ -31,32 +37,32 @@ struct Input {
 
   Kind kind = Kind::generated;
   fs::path path;
-  std::string name;  ///< The file's name, or its path as typed if two of the command's are alike.
+  std::string name;  ///< The file's name, or its path as typed if two inputs share a name.
   OperandOptions operands;
   std::set<std::string> axes;  ///< The sizes that vary within the command.
+  EdgeOptions edges{};
 
-  /// With its operands, sizes and seed.
+  /// Returns the name together with the operands, sizes and seed.
   std::string full_name() const;
 
-  /// The same by whichever path the file is named.
+  /// Returns the same text by whichever path the file is named.
   std::string true_path() const;
 
-  /// What a record keeps of it, given the name that its records have. It reads the files.
-  Json recipe(const std::string& record_name, const std::string& operation) const;
+  /// Hashes the input's files, and returns the description of the input that a record stores.
+  Recipe recipe(const std::string& record_name, const std::string& operation) const;
 };
 
-/// An input for each file and each combination of sizes. It expands folders in name order, and
-/// drops a file that was named before, by whichever path. Without any file the inputs are
-/// generated.
+/// Makes an input for each file and each combination of sizes. Expands folders in name order, and
+/// drops a file that was named before by any path. Without files, the inputs are generated.
 std::vector<Input> list_inputs(const ProblemOptions& options);
 
-/// With the sizes that vary, where no folder of results gives it a label.
+/// Appends the varying sizes to a name, for commands that have no results folder to label inputs.
 std::string label_of(const Input& input, const std::string& name);
 
-/// NAME, or NAME#1 and so on for a file of several matrices.
+/// Returns NAME, or NAME#1, NAME#2 and so on for a file of several matrices.
 std::string name_of_case(const std::string& name, std::size_t index, std::size_t count);
 
-/// The input's cases, from the cache if they were made before. A file may hold several matrices.
+/// Returns a case for each matrix of the input, from the cache if the cases were made before.
 CacheEntry prepare_cases(const Input& input, const std::string& operation, ElementType precision);
 
 }  // namespace clsweep

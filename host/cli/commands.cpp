@@ -7,9 +7,10 @@
 #include "arrays/npy.hpp"
 #include "bench/laid_out_case.hpp"
 #include "cases/cache_folder.hpp"
-#include "model/status.hpp"
 #include "results/results_folder.hpp"
 #include "runtime/boards.hpp"
+#include "sparse/dense.hpp"
+#include "sparse/write.hpp"
 #include "support/memory.hpp"
 #include "support/outputs.hpp"
 #include "sweep/builds.hpp"
@@ -40,6 +41,12 @@ void print(std::string_view text, int descriptor) {
   }
 }
 
+void print_json(const Json& value, int descriptor) {
+  if (descriptor >= 0) {
+    print(to_text(value) + '\n', descriptor);
+  }
+}
+
 ExitStatus devices_command(const std::string& choice, const std::string& target,
                            const OutputOptions& output) {
   std::vector<DeviceInfo> devices = discover_devices({});
@@ -59,17 +66,21 @@ ExitStatus devices_command(const std::string& choice, const std::string& target,
   return ExitStatus::fine;
 }
 
+ExitStatus designs_command(const DesignOptions& designs) {
+  for (const fs::path& folder : complete_designs(named_designs(designs), designs.shard)) {
+    print(folder.string() + '\0');
+  }
+  return ExitStatus::fine;
+}
+
 ExitStatus compile_command(const DesignOptions& designs, const Settings& settings) {
   const LoadedDesigns loaded = load_designs(designs);
   if (loaded.designs.empty()) {
     return loaded.exit_status;
   }
-  Worker worker(settings.limits);
-  const std::vector<Build> builds =
-      build_designs(loaded.designs, device_for(loaded.designs, settings), settings, worker);
-  const auto failed = std::count_if(builds.begin(), builds.end(), [](const Build& build) {
-    return is_failure(status_of(build.outcome));
-  });
+  Worker worker(settings.limits, device_for(loaded.designs, settings));
+  const std::vector<Build> builds = build_designs(loaded.designs, settings, worker);
+  const auto failed = std::ranges::count_if(builds, &Outcome::is_failure, &Build::outcome);
   note("{} designs, of which {} failed to build", builds.size(), failed);
   return std::max(loaded.exit_status, failed > 0 ? ExitStatus::design_failed : ExitStatus::fine);
 }
@@ -82,50 +93,48 @@ ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options
   }
   CsvColumns columns;
   for (const Design& design : loaded.designs) {
-    columns.add_those_of(design_fields(design));
+    columns.add_knobs(design.knobs);
   }
   bool first = true;
-  const auto print_row = [&](const Json& fields) {
+  const auto print_row = [&](const Row& row) {
     if (output.format != "csv") {
       return;
     }
     if (std::exchange(first, false)) {
-      columns.add_those_of(fields);
-      print(columns.header());
+      columns.add_sizes(row.record->problem.dimensions);
+      print(csv_header(columns.names()));
     }
-    std::string row = columns.row(fields);
-    row.pop_back();
-    print((::isatty(STDOUT_FILENO) != 0 ? printable(row) : row) + '\n');
+    std::string line = csv_line(columns.names(), cells_of(row));
+    line.pop_back();
+    print((::isatty(STDOUT_FILENO) != 0 ? printable(line) : line) + '\n');
   };
-  const auto print_record = [&](const Json& record) {
-    if (output.format == "json") {
-      print(to_text(record) + '\n');
-    }
-    if (output.json_descriptor >= 0) {
-      print(to_text(record) + '\n', output.json_descriptor);
-    }
+  const auto print_record = [&](const Row& row) {
+    const Json cells = cells_of(row);
+    print_json(cells, output.format == "json" ? STDOUT_FILENO : -1);
+    print_json(cells, output.json_descriptor);
   };
   const auto print_refusal = [&](const std::string& input) {
-    if (output.json_descriptor >= 0) {
-      print(to_text({{"refused", input}}) + '\n', output.json_descriptor);
-    }
+    print_json({{"refused", input}}, output.json_descriptor);
   };
   const DeviceInfo device = device_for(loaded.designs, options.settings);
   if (!designs.gpu_kinds.empty() && std::ranges::count(designs.gpu_kinds, device.gpu_kind()) == 0) {
     note("these {} designs are for another kind of GPU", loaded.designs.size());
     return loaded.exit_status;
   }
+  Worker worker(options.settings.limits, device);
   return std::max(loaded.exit_status,
-                  sweep(loaded.designs, device, options, {print_record, print_row, print_refusal}));
+                  sweep(loaded.designs, worker, options, {print_record, print_row, print_refusal}));
 }
 
 ExitStatus retime_command(const DesignOptions& designs, const SweepOptions& options,
                           const std::string& case_hash) {
   std::vector<Design> pairs;
-  std::ranges::transform(design_folders(designs), std::back_inserter(pairs), load_design);
+  std::ranges::transform(named_designs(designs), std::back_inserter(pairs), load_design);
   const DeviceInfo device = choose_device(discover_devices({}), options.settings.device, "");
-  for (const Json& result : retime(pairs, device, options, case_hash)) {
-    print(to_text(result) + '\n');
+  for (const Retimed& result : retime(pairs, device, options, case_hash)) {
+    Json fields = result;
+    to_json(fields, result.outcome);
+    print_json(fields);
   }
   return ExitStatus::fine;
 }
@@ -137,19 +146,19 @@ ExitStatus layout_command(const fs::path& folder, const SweepOptions& options) {
   if (inputs.size() > 1 || entry.cases.size() > 1) {
     refuse("found several inputs, expected one");
   }
-  const Case& problem = entry.cases.front().problem;
-  const LaidOutCase laid_out = lay_out(design, problem);
+  const Case& test_case = entry.cases.front().problem;
+  const LaidOutCase laid_out = lay_out(design, test_case);
   Arrays arrays = laid_out.arrays.at(ValueKind::real);
-  arrays.insert(problem.real.operands.begin(), problem.real.operands.end());
+  arrays.insert(test_case.real.operands.begin(), test_case.real.operands.end());
   for (const auto& [name, array] : arrays) {
     require_replaceable(options.save / (name + ".npy"), "layout");
   }
   for (const auto& [name, array] : arrays) {
     write_npy(options.save / (name + ".npy"), array, "layout");
   }
-  Integers dimensions = problem.dimensions;
+  Integers dimensions = test_case.dimensions;
   dimensions.insert(laid_out.dimensions.begin(), laid_out.dimensions.end());
-  print(to_text(dimensions) + '\n');
+  print_json(dimensions);
   return ExitStatus::fine;
 }
 
@@ -173,6 +182,28 @@ ExitStatus merge_command(const std::vector<std::string>& sources, const fs::path
     results.write_csv();
   }
   return sound.size() == sources.size() ? ExitStatus::fine : ExitStatus::refused;
+}
+
+ExitStatus rows_command(const fs::path& folder) {
+  const ResultsFolder results(folder, Access::read);
+  print_json({{"columns", results.columns()}});
+  print(results.all_rows([](const Json& cells) { return to_text(cells) + '\n'; }));
+  return ExitStatus::fine;
+}
+
+ExitStatus convert_command(const fs::path& file, const fs::path& out, const EdgeOptions& edges,
+                           const std::string& variable) {
+  require_replaceable(out, matrix_kind);
+  if (out.extension() == ".npy") {
+    write_npy(out, read_dense(file, ElementType::f64, variable), matrix_kind);
+    return ExitStatus::fine;
+  }
+  const FileFormat format = format_of(out);
+  const std::vector<Csr> matrices = read_matrices(file, ElementType::f64, edges);
+  MatrixWriter writer(out, format, static_cast<std::int32_t>(matrices.size()));
+  std::ranges::for_each(matrices, [&](const Csr& matrix) { writer.write(matrix); });
+  writer.commit();
+  return ExitStatus::fine;
 }
 
 ExitStatus cache_command(bool clear) {

@@ -3,9 +3,8 @@
 
 #include <fmt/ranges.h>
 
-#include <charconv>
-
 #include "baselines/baselines.hpp"
+#include "cases/flag_values.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
@@ -17,56 +16,7 @@ constexpr int max_samples = 1'000'000;
 constexpr int max_finalists = 1000;
 constexpr int max_jobs = 1024;
 
-std::pair<std::string, std::string> split_assignment(std::string_view flag, const std::string& text,
-                                                     std::string_view form) {
-  const std::size_t sign = text.find('=');
-  if (sign == std::string::npos || sign == 0 || sign + 1 == text.size()) {
-    refuse("{}: found '{}', expected {}", flag, text, form);
-  }
-  return {CLI::detail::trim_copy(text.substr(0, sign)), text.substr(sign + 1)};
-}
-
-template <typename Integer>
-Integer whole_number(std::string_view flag, const std::string& given) {
-  const std::string text = CLI::detail::trim_copy(given);
-  Integer value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    refuse("{}: found '{}', expected a whole number", flag, text);
-  }
-  return value;
-}
-
-/// `m=n=256,512,k=8`: an item with `=` starts an axis, and a bare number adds a value to it.
-void add_sizes(const std::string& text, std::vector<SizeAxis>& axes) {
-  std::vector<SizeAxis> given;
-  for (std::string item : CLI::detail::split(text, ',')) {
-    if (given.empty() || item.find('=') != std::string::npos) {
-      given.emplace_back();
-      do {
-        const auto [name, rest] = split_assignment("--size", item, "NAME=NUMBER");
-        given.back().names.push_back(name);
-        item = rest;
-      } while (item.find('=') != std::string::npos);
-    }
-    const auto value = whole_number<std::int64_t>("--size", item);
-    if (std::ranges::count(given.back().values, value) == 0) {
-      given.back().values.push_back(value);
-    }
-  }
-  // The last word on a size counts.
-  for (const SizeAxis& axis : given) {
-    for (SizeAxis& earlier : axes) {
-      std::erase_if(earlier.names, [&](const std::string& name) {
-        return std::ranges::count(axis.names, name) > 0;
-      });
-    }
-    std::erase_if(axes, [](const SizeAxis& earlier) { return earlier.names.empty(); });
-    axes.push_back(axis);
-  }
-}
-
-/// A path may hold commas, so after one only a library's name starts the next item.
+/// A path may hold commas, so a comma starts the next item only if a library's name follows.
 void add_baselines(const std::string& text, std::map<std::string, std::string>& baselines) {
   std::vector<std::string> known = library_names();
   known.emplace_back("all");
@@ -103,12 +53,10 @@ void add_seconds(CLI::App& command, const std::string& flag, double& seconds,
       ->take_last();
 }
 
-/// A flag that may be repeated, with one value each time, so that it swallows no design folder.
+/// A repeatable flag takes one value each time, so that it swallows no design folder.
 void add_repeatable(CLI::App& command, const std::string& flag, const std::string& value,
                     const std::string& help, const std::function<void(const std::string&)>& take) {
-  const auto take_all = [take](const Texts& texts) {
-    std::for_each(texts.begin(), texts.end(), take);
-  };
+  const auto take_all = [take](const Texts& texts) { std::ranges::for_each(texts, take); };
   command.add_option_function<Texts>(flag, take_all, help)
       ->type_name(value)
       ->allow_extra_args(false);
@@ -122,19 +70,8 @@ void add_design_flags(CLI::App& command, DesignOptions& designs) {
       "Designs, or folders of designs");
   command.add_flag("--designs-from-stdin", designs.more_on_stdin,
                    "Read more designs from standard input, separated by NUL");
-  // Schedulers count from 0 or from 1, so shard N is also shard 0.
-  add_repeatable(
-      command, "--shard", "I/N", "Only every Nth design by name, from the Ith on",
-      [&](const std::string& text) {
-        const std::size_t slash = std::min(text.find('/'), text.size());
-        const auto shard = whole_number<std::size_t>("--shard", text.substr(0, slash));
-        designs.shards =
-            slash < text.size() ? whole_number<std::size_t>("--shard", text.substr(slash + 1)) : 0;
-        if (designs.shards == 0 || shard > designs.shards) {
-          refuse("--shard: found '{}', expected I/N with I from 1 to N", text);
-        }
-        designs.shard = shard % designs.shards;
-      });
+  add_repeatable(command, "--shard", "I/N", "Only every Nth design by name, from the Ith on",
+                 [&](const std::string& text) { designs.shard = Shard::parse(text); });
 }
 
 void add_build_flags(CLI::App& command, Settings& settings) {
@@ -155,21 +92,24 @@ void add_build_flags(CLI::App& command, Settings& settings) {
       "--force", [&] { settings.redo = Redo::everything; }, "Redo everything");
 }
 
+void add_edge_flags(CLI::App& command, EdgeOptions& edges) {
+  command.add_option("--columns", edges.columns, "An edge list's columns, by name or position")
+      ->type_name("SOURCE,TARGET[,WEIGHT]")
+      ->take_last();
+  command.add_flag("--undirected", edges.undirected, "Each edge of an edge list counts both ways");
+}
+
 void add_problem_flags(CLI::App& command, ProblemOptions& problem) {
   add_repeatable(command, "--input", "MATRIX", "A matrix file or a folder of them; repeatable",
                  [&](const std::string& path) { problem.matrices.emplace_back(path); });
   add_repeatable(command, "--case", "DIR", "A ready case of your own; repeatable",
                  [&](const std::string& path) { problem.cases.emplace_back(path); });
   add_repeatable(command, "--operand", "NAME=FILE", "An operand as .npy, .mtx or .mat; repeatable",
-                 [&](const std::string& text) {
-                   const auto [name, file] = split_assignment("--operand", text, "NAME=FILE");
-                   if (!problem.operands.files.try_emplace(name, file).second) {
-                     refuse("--operand: found {} twice", name);
-                   }
-                 });
+                 [&](const std::string& text) { problem.add_operand(text); });
+  add_edge_flags(command, problem.edges);
   add_repeatable(command, "--size", "m=M,n=N1,N2,...",
                  "The problem's sizes; several values are an axis",
-                 [&](const std::string& text) { add_sizes(text, problem.sizes); });
+                 [&](const std::string& text) { problem.add_sizes(text); });
   add_repeatable(command, "--seed", "N", "For the operands that are not given (default 1)",
                  [&](const std::string& text) {
                    problem.operands.seed = whole_number<std::uint64_t>("--seed", text);
@@ -192,7 +132,7 @@ void add_baseline_flags(CLI::App& command, Settings& settings) {
                  [&](const std::string& folder) { settings.library_folders.emplace_back(folder); });
 }
 
-// The last value counts, so that the flags given to a bundle replace those in its script.
+// The last value counts, so that a user's flags replace the flags in a bundle's script.
 void add_measure_flags(CLI::App& command, Settings& settings) {
   add_profile_flag(command, settings);
   command

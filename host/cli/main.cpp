@@ -6,13 +6,12 @@
 #include <csignal>
 
 #include "cli/flags.hpp"
-#include "cli/queries.hpp"
 #include "worker/serve.hpp"
 
 namespace clsweep {
 namespace {
 
-/// Otherwise the next file to be opened would take a closed stream's number, and its output.
+/// Fills closed standard streams, since the next file opened would otherwise get their output.
 void fill_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0) {
@@ -45,15 +44,22 @@ int run_host(int argc, char** argv) {
   devices.add_option("--target", target, "Only the one that designs of this target would choose");
   devices.add_option("--format", output.format)->check(CLI::IsMember({"text", "json"}));
 
+  CLI::App& list = *app.add_subcommand("designs", "List design folders, each ended by NUL");
+  add_design_flags(list, designs);
+
   CLI::App& compile = *app.add_subcommand("compile", "Build designs for a device");
   add_design_flags(compile, designs);
   add_build_flags(compile, options.settings);
 
   CLI::App& run = *app.add_subcommand("run", "Build, verify and time designs");
-  add_design_flags(run, designs);
-  add_problem_flags(run, options.problem);
-  add_build_flags(run, options.settings);
-  add_measure_flags(run, options.settings);
+  CLI::App& retime =
+      *app.add_subcommand("retime", "Time pairs of designs in turns, and print JSON");
+  for (CLI::App* command : {&run, &retime}) {
+    add_design_flags(*command, designs);
+    add_problem_flags(*command, options.problem);
+    add_build_flags(*command, options.settings);
+    add_measure_flags(*command, options.settings);
+  }
   run.add_option("--save", options.save, "Write each output after one application to DIR/NAME.npy")
       ->type_name("DIR");
   run.add_option("--out", options.out, "Keep records and results.csv in DIR, and resume from them")
@@ -67,12 +73,6 @@ int run_host(int argc, char** argv) {
   add_baseline_flags(run, options.settings);
 
   std::string case_hash;
-  CLI::App& retime =
-      *app.add_subcommand("retime", "Time pairs of designs in turns, and print JSON");
-  add_design_flags(retime, designs);
-  add_problem_flags(retime, options.problem);
-  add_build_flags(retime, options.settings);
-  add_measure_flags(retime, options.settings);
   retime.add_option("--case-hash", case_hash, "Of the case, as its records have it")->required();
 
   std::string operation;
@@ -83,8 +83,8 @@ int run_host(int argc, char** argv) {
   sol.add_option("--precision", precision)->check(CLI::IsMember({"f16", "f32", "f64", "none"}));
   sol.add_option("--device", options.settings.device, "Whose measured ceilings to use");
   add_profile_flag(sol, options.settings);
-  std::string modelled;
-  sol.add_option("--design", modelled, "Add the cycles that this design's layout fixes");
+  std::string design;
+  sol.add_option("--design", design, "Add the cycles that this design's layout fixes");
 
   CLI::App& structure =
       *app.add_subcommand("structure", "Print a problem's dimensions and index tables, as JSON");
@@ -96,7 +96,6 @@ int run_host(int argc, char** argv) {
     command->add_option("--precision", precision)->check(CLI::IsMember({"f32", "f64", "none"}));
   }
 
-  std::string design;
   CLI::App& layout = *app.add_subcommand(
       "layout", "Write a design's operands and layout arrays, and print their dimensions");
   layout.add_option("DESIGN_DIR", design, "The design")->required();
@@ -110,7 +109,19 @@ int run_host(int argc, char** argv) {
   CLI::App& cache = *app.add_subcommand("cache", "Show the size of the cache");
   cache.add_flag("--clear", clear, "Empty it first, except for the cases in use");
 
-  add_queries(app);
+  CLI::App& rows =
+      *app.add_subcommand("rows", "Print a sweep's columns and then its rows, as JSON");
+  rows.add_option("DIR", options.out, "A sweep's folder")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+
+  std::string file;
+  std::string variable;
+  CLI::App& convert = *app.add_subcommand("convert", "Write a matrix in another format");
+  convert.add_option("FILE", file, "A matrix, or a dense operand")->required();
+  convert.add_option("--out", options.out, "Its ending names the format")->required();
+  convert.add_option("--variable", variable, "The operand's name, for a .mat file of several");
+  add_edge_flags(convert, options.problem.edges);
   const CLI::App& worker = *app.add_subcommand("worker")->group("");
 
   try {
@@ -121,34 +132,22 @@ int run_host(int argc, char** argv) {
   if (worker.parsed()) {
     serve();
   }
-  if (devices.parsed()) {
-    return static_cast<int>(devices_command(options.settings.device, target, output));
-  }
-  if (retime.parsed()) {
-    return static_cast<int>(retime_command(designs, options, case_hash));
-  }
-  if (sol.parsed()) {
-    return static_cast<int>(sol_command(operation, precision, modelled, options));
-  }
-  if (structure.parsed()) {
-    return static_cast<int>(structure_command(operation, precision, options.problem));
-  }
-  if (features.parsed()) {
-    return static_cast<int>(features_command(operation, precision, options.problem));
-  }
-  if (layout.parsed()) {
-    return static_cast<int>(layout_command(design, options));
-  }
-  if (merge.parsed()) {
-    return static_cast<int>(merge_command(sources, options.out));
-  }
-  if (compile.parsed()) {
-    return static_cast<int>(compile_command(designs, options.settings));
-  }
-  if (run.parsed()) {
-    return static_cast<int>(run_command(designs, options, output));
-  }
-  return static_cast<int>(cache.parsed() ? cache_command(clear) : ExitStatus::fine);
+  const std::map<const CLI::App*, std::function<ExitStatus()>> commands{
+      {&devices, [&] { return devices_command(options.settings.device, target, output); }},
+      {&list, [&] { return designs_command(designs); }},
+      {&compile, [&] { return compile_command(designs, options.settings); }},
+      {&run, [&] { return run_command(designs, options, output); }},
+      {&retime, [&] { return retime_command(designs, options, case_hash); }},
+      {&sol, [&] { return sol_command(operation, precision, design, options); }},
+      {&structure, [&] { return structure_command(operation, precision, options.problem); }},
+      {&features, [&] { return features_command(operation, precision, options.problem); }},
+      {&layout, [&] { return layout_command(design, options); }},
+      {&merge, [&] { return merge_command(sources, options.out); }},
+      {&rows, [&] { return rows_command(options.out); }},
+      {&convert,
+       [&] { return convert_command(file, options.out, options.problem.edges, variable); }},
+      {&cache, [&] { return cache_command(clear); }}};
+  return static_cast<int>(commands.at(app.get_subcommands().front())());
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cli/commands.hpp"
-#include "model/identity.hpp"
+#include "model/columns.hpp"
 #include "results/light.hpp"
 #include "runtime/layouts/layout.hpp"
 #include "sparse/read.hpp"
@@ -10,7 +10,7 @@
 namespace clsweep {
 namespace {
 
-/// From the profile, or else measured. Nothing on a machine without any device.
+/// Takes the profile's ceilings, or else measures the device's. A machine may have neither.
 std::optional<Ceilings> ceilings_for(const std::string& precision, const Settings& settings,
                                      Json& answer) {
   if (settings.profile) {
@@ -27,8 +27,8 @@ std::optional<Ceilings> ceilings_for(const std::string& precision, const Setting
   const DeviceInfo device = choose_device(devices, settings.device, "gpu");
   answer["device"] = device.name;
   const FileLock device_lock = lock_for_timing(device);
-  Worker worker(settings.limits);
-  return CachedCeilings(device, worker).of(precision_named(precision));
+  Worker worker(settings.limits, device);
+  return CachedCeilings(worker).of(precision_named(precision));
 }
 
 void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
@@ -36,6 +36,7 @@ void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
   for (const auto& [dimension, size] : work.dimensions) {
     answer[column_of(dimension)] = size;
   }
+  answer["dimensions"] = work.dimensions;
   const double bytes = work.bytes(value_bytes);
   answer.update({{"flops", work.flops}, {"bytes", bytes}, {"intensity", work.flops / bytes}});
   if (!work.unit.empty()) {
@@ -43,7 +44,7 @@ void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
   }
   if (ceilings) {
     const SpeedOfLight light = speed_of_light(work.flops, bytes, *ceilings);
-    answer.update(light_fields(light, *ceilings));
+    to_json(answer, light_of(light, *ceilings));
     answer.update({{"compute_ms", light.compute_ms},
                    {"memory_ms", light.memory_ms},
                    {"gflops", work.flops / light.time_ms() / 1e6},
@@ -51,44 +52,45 @@ void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
   }
 }
 
-/// The work of each matrix of the input, or of the generated problem.
+/// Counts the work of each matrix of the input, or of the generated problem.
 std::vector<Work> works_of(const std::string& operation, const std::string& precision,
                            const Input& input) {
   const OperandOptions& operands = input.operands;
   if (input.kind == Input::Kind::ready_case) {
     const ElementType type = precision_named(precision);
-    const Case problem = prepare_cases(input, operation, type).cases.front().problem;
+    const Case test_case = prepare_cases(input, operation, type).cases.front().problem;
     Work work;
-    work.dimensions = problem.dimensions;
-    work.flops = problem.flops.value_or(0);
-    work.integer_bytes = problem.bytes;  // Whatever they hold, they are counted already.
-    work.items = problem.items.value_or(0);
-    work.unit = problem.unit;
+    work.dimensions = test_case.dimensions;
+    work.flops = test_case.flops.value_or(0);
+    work.integer_bytes = test_case.bytes;  // A case's bytes include its values.
+    work.items = test_case.items.value_or(0);
+    work.unit = test_case.unit;
     return {work};
   }
   if (input.kind == Input::Kind::generated) {
     return {work_of(operation, {ElementType::f64, std::nullopt, operands})};
   }
   std::vector<Work> works;
-  for (Csr& matrix : read_matrices(input.path)) {
+  for (Csr& matrix : read_matrices(input.path, ElementType::f64, input.edges)) {
     works.push_back(work_of(operation, {ElementType::f64, std::move(matrix), operands}));
   }
   return works;
 }
 
-/// What a design's layout fixes of its time, for each matrix of the input.
+/// Gives the cycles that a design's layout fixes, for each matrix of the input.
 std::vector<Json> schedules_of(const Design& design, const Input& input, const Settings& settings) {
   std::vector<Json> found;
   const CacheEntry entry = prepare_cases(input, design.operation, design.precision);
   for (const StoredCase& each : entry.cases) {
-    const Case& problem = each.problem;
-    const Layout layout =
-        lay_out(design, Operands{problem.precision, problem.dimensions, problem.real.operands});
+    const Case& test_case = each.problem;
+    const Layout layout = lay_out(
+        design, Operands{test_case.precision, test_case.dimensions, test_case.real.operands});
     if (!layout.schedule) {
       refuse("found the design {}, expected one whose layout fixes its cycles", design.name);
     }
-    Json& fields = found.emplace_back(layout.schedule->fields());
-    fields["design"] = design.name;
+    Json& fields = found.emplace_back(Json{{"cycles", layout.schedule->cycles},
+                                           {"padding_percent", layout.schedule->padding_percent},
+                                           {"design", design.name}});
     if (settings.profile) {
       fields["model_ms"] = layout.schedule->model_ms(*settings.profile);
     }
@@ -132,7 +134,7 @@ ExitStatus sol_command(const std::string& operation, const std::string& precisio
     answer.update(facts);
     add_figures(answer, work, precision == "f16" ? 2 : size_of(precision_named(precision)),
                 ceilings);
-    print(to_text(answer) + '\n');
+    print_json(answer);
   }
   return exit_status;
 }

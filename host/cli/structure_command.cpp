@@ -12,9 +12,9 @@ namespace {
 /// No kernel's source should hold a longer table.
 constexpr std::size_t longest_table = 1 << 16;
 
-Json structure_of(const Case& problem) {
+Json structure_of(const Case& test_case) {
   Json tables = Json::object();
-  for (const auto& [name, array] : problem.real.operands) {
+  for (const auto& [name, array] : test_case.real.operands) {
     if (array.type() == ElementType::i32) {
       tables[name] = {{"hash", hash_of(array.bytes())}};
       if (const auto indices = array.as<std::int32_t>(); indices.size() <= longest_table) {
@@ -22,10 +22,10 @@ Json structure_of(const Case& problem) {
       }
     }
   }
-  return {{"dimensions", problem.dimensions}, {"tables", tables}};
+  return {{"dimensions", test_case.dimensions}, {"tables", tables}};
 }
 
-/// For each of the input's matrices, or else once.
+/// Describes each of the input's matrices, or else its one problem.
 std::vector<Json> features_in(const Input& input, const std::string& operation,
                               ElementType precision) {
   const auto described = [](const Integers& dimensions, const Arrays& operands) {
@@ -33,10 +33,10 @@ std::vector<Json> features_in(const Input& input, const std::string& operation,
   };
   std::vector<Json> found;
   if (input.kind == Input::Kind::matrix) {
-    for (Csr& matrix : read_matrices(input.path, precision)) {
-      Recipe recipe{precision, std::move(matrix), input.operands};
-      const Integers dimensions = work_of(operation, recipe).dimensions;
-      Csr read = std::move(recipe.matrix).value_or(Csr());
+    for (Csr& matrix : read_matrices(input.path, precision, input.edges)) {
+      Ingredients ingredients{precision, std::move(matrix), input.operands};
+      const Integers dimensions = work_of(operation, ingredients).dimensions;
+      Csr read = std::move(ingredients.matrix).value_or(Csr());
       found.push_back(described(dimensions, {{"Ap", Array(std::move(read.row_starts))},
                                              {"Aj", Array(std::move(read.columns))}}));
     }
@@ -45,8 +45,8 @@ std::vector<Json> features_in(const Input& input, const std::string& operation,
     found.push_back(described(work_of(operation, {precision, {}, input.operands}).dimensions, {}));
   } else {
     const CacheEntry entry = prepare_cases(input, operation, precision);
-    const Case& problem = entry.cases.front().problem;
-    found.push_back(described(problem.dimensions, problem.real.operands));
+    const Case& test_case = entry.cases.front().problem;
+    found.push_back(described(test_case.dimensions, test_case.real.operands));
   }
   return found;
 }
@@ -54,21 +54,21 @@ std::vector<Json> features_in(const Input& input, const std::string& operation,
 }  // namespace
 
 ExitStatus features_command(const std::string& operation, const std::string& precision,
-                            const ProblemOptions& problem) {
-  for (const Input& input : list_inputs(problem)) {
+                            const ProblemOptions& options) {
+  for (const Input& input : list_inputs(options)) {
     std::vector<Json> found = features_in(input, operation, precision_named(precision));
     for (std::size_t index = 0; index < found.size(); ++index) {
       found[index]["input"] = label_of(input, name_of_case(input.name, index, found.size()));
-      print(to_text(found[index]) + '\n');
+      print_json(found[index]);
     }
   }
   return ExitStatus::fine;
 }
 
 ExitStatus structure_command(const std::string& operation, const std::string& precision,
-                             const ProblemOptions& problem) {
+                             const ProblemOptions& options) {
   const FileLock cpu_lock = lock_for_cpu_work();
-  for (const Input& input : list_inputs(problem)) {
+  for (const Input& input : list_inputs(options)) {
     try {
       const CacheEntry entry = prepare_cases(input, operation, precision_named(precision));
       for (std::size_t index = 0; index < entry.cases.size(); ++index) {
@@ -76,10 +76,10 @@ ExitStatus structure_command(const std::string& operation, const std::string& pr
         structure.update(
             {{"input", label_of(input, name_of_case(input.name, index, entry.cases.size()))},
              {"folder", entry.cases[index].folder}});
-        print(to_text(structure) + '\n');
+        print_json(structure);
       }
     } catch (const Refusal& refusal) {
-      print(to_text({{"refusal", refusal.what()}}) + '\n');
+      print_json({{"refusal", refusal.what()}});
     }
   }
   return ExitStatus::fine;

@@ -9,7 +9,7 @@
 #include "runtime/product_check.hpp"
 #include "support/arithmetic.hpp"
 
-// It comes last, since runtime/cl.hpp chooses the version of OpenCL.
+// This header comes last, since runtime/cl.hpp chooses the version of OpenCL.
 #include "clsweep.h"
 
 namespace clsweep {
@@ -66,7 +66,7 @@ std::span<const T> list_of(const T* first, std::size_t count) {
   return {count > 0 ? not_null(first, "a list") : first, count};
 }
 
-/// A view of the caller's memory.
+/// Returns a view of the caller's memory, after checking its type, size and alignment.
 Array array_of(const clsweep_array& array) {
   const char* name = not_null(array.name, "a name");
   const auto type = static_cast<std::size_t>(array.type);
@@ -132,7 +132,7 @@ std::mutex discovery_mutex;
 }  // namespace
 }  // namespace clsweep
 
-// NOLINTNEXTLINE(readability-identifier-naming): it is the header's.
+// NOLINTNEXTLINE(readability-identifier-naming): clsweep.h fixes this name.
 struct clsweep_kernel {
   clsweep_kernel(clsweep::Session on, const cl::CommandQueue& callers, const char* folder)
       : session(std::move(on)),
@@ -140,13 +140,13 @@ struct clsweep_kernel {
         queue(callers() != nullptr ? callers : session.queue()),
         open(session, folder),
         description(clsweep::description_of(session, open)) {
-    // This makes PoCL compile now, and not at a launch that the caller does not wait for.
+    // This query makes PoCL compile here, and not at a launch that the caller does not wait for.
     if (session.info().is_pocl()) {
       open.program.getInfo<CL_PROGRAM_BINARY_SIZES>();
     }
   }
 
-  /// A driver still starts parts of itself at a first launch, and reads its settings then.
+  /// Runs a task that launches kernels. A driver may read its settings at the first launch.
   template <typename Task>
   void launching(Task task) {
     std::optional<clsweep::KeptProcess> process;
@@ -162,14 +162,14 @@ struct clsweep_kernel {
     may_compile = false;
   }
 
-  clsweep::BoundDesign& problem() const {
+  clsweep::BoundDesign& bound_design() const {
     if (!bound) {
       clsweep::refuse("found no problem, expected clsweep_bind first");
     }
     return *bound;
   }
 
-  /// The session has a queue of its own if the caller's is out of order.
+  /// Makes the session's queue wait for the caller's. The two differ if that is out of order.
   void follow_callers_queue() const {
     if (queue != session.queue()) {
       std::vector<cl::Event> earlier(1);
@@ -285,7 +285,7 @@ clsweep_status clsweep_check(const clsweep_kernel* kernel, const clsweep_size* s
 clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values) {
   return status_of_task([&] {
     const clsweep::Array array = clsweep::array_of(*not_null(values, "an array"));
-    not_null(kernel, "a handle")->problem().update(values->name, array);
+    not_null(kernel, "a handle")->bound_design().update(values->name, array);
   });
 }
 
@@ -293,7 +293,7 @@ clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_ty
                             void* elements, size_t count) {
   return status_of_task([&] {
     const clsweep::Array room = clsweep::array_of({name, type, elements, count});
-    not_null(kernel, "a handle")->problem().read(name, room);
+    not_null(kernel, "a handle")->bound_design().read(name, room);
   });
 }
 
@@ -319,7 +319,8 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
     }
     handle.follow_callers_queue();
     std::vector<cl::Event> last;
-    handle.launching([&] { last = handle.problem().enqueue(given, after, handle.overwrites); });
+    handle.launching(
+        [&] { last = handle.bound_design().enqueue(given, after, handle.overwrites); });
     handle.session.queue().flush();
     if (done != nullptr || handle.queue != handle.session.queue()) {
       cl::Event event;
@@ -335,7 +336,7 @@ clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays,
   const clsweep_status status = status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
     const auto given = by_name<Arrays>(arrays, count, clsweep::array_of);
-    handle.launching([&] { handle.problem().call(given, handle.overwrites); });
+    handle.launching([&] { handle.bound_design().call(given, handle.overwrites); });
   });
   if (status != CLSWEEP_OK && kernel != nullptr && !clsweep::is_forked()) {
     ::clFinish(kernel->session.queue()());  // What was enqueued must not outlive the arrays.

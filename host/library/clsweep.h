@@ -60,7 +60,7 @@ typedef struct {
 
 typedef struct clsweep_kernel clsweep_kernel;
 
-/* Why this thread's last failed call failed. It holds until the thread's next failure. */
+/* Returns the message of this thread's last failure. The text is valid until the next failure. */
 const char* clsweep_error(void);
 
 /* Sets the environment variables under which a sweep measures, unless they are set. A program that
@@ -70,25 +70,28 @@ void clsweep_set_driver_defaults(void);
 /* Builds the design in `folder` for the device and the context of your queue. */
 clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_kernel** kernel);
 
-/* The same with a queue of its own, on a device as --device names it. With NULL it is the first
- * device that suits the design. */
+/* Builds the design with a queue of its own, on the `device` that --device would name. NULL
+ * selects the first device that suits the design. */
 clsweep_status clsweep_open_on_device(const char* folder, const char* device,
                                       clsweep_kernel** kernel);
 
-/* Work that is enqueued still completes. NULL is ignored. */
+/* Frees the handle. Work that is enqueued still completes. NULL is ignored. */
 void clsweep_close(clsweep_kernel* kernel);
 
-/* These two hold as long as the handle. The description is JSON, with the design's operands. */
+/* The queue and the description live as long as the handle. The description is JSON, and lists
+ * the design's operands. */
 cl_command_queue clsweep_queue(const clsweep_kernel* kernel);
 const char* clsweep_describe(const clsweep_kernel* kernel);
 
 /* Sets the problem: its sizes, and the operands that stay fixed from call to call. It checks their
- * indices and copies them into the design's layout. If it fails, the earlier problem stays. The first
- * time, a design of spmv is also tested against a plain product, and is unsupported if it fails. */
+ * indices and copies them into the design's layout. If it fails, the earlier problem stays. The
+ * first time, a design of spmv is also tested against a plain product, and is unsupported if it
+ * fails. */
 clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, size_t size_count,
                             const clsweep_array* fixed, size_t fixed_count);
 
-/* Checks one operand's indices as clsweep_bind would, as far as these sizes tell, and binds nothing. */
+/* Checks one operand's indices as clsweep_bind would, as far as these sizes tell, and binds
+ * nothing. */
 clsweep_status clsweep_check(const clsweep_kernel* kernel, const clsweep_size* sizes,
                              size_t size_count, const clsweep_array* indices);
 
@@ -99,7 +102,7 @@ clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* value
 clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_type type,
                             void* elements, size_t count);
 
-/* With a nonzero `overwrite`, outputs start from zero from now on: y = A x, and not y += A x. */
+/* With a nonzero `overwrite`, outputs start from zero in later calls: y = A x, not y += A x. */
 clsweep_status clsweep_set_overwrite(clsweep_kernel* kernel, int overwrite);
 
 /* Enqueues one application on a buffer for each operand that is not fixed. It does not block,
@@ -108,12 +111,12 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
                                size_t buffer_count, cl_uint wait_count, const cl_event* wait_list,
                                cl_event* done);
 
-/* One application on arrays of the host's, for which it waits. A CPU uses them in place if they are
- * aligned as its buffers are, and the built-in variants for CPUs read inputs at any address. */
+/* Runs one application on host arrays, and waits for it. A CPU uses an array in place if it is
+ * aligned like a buffer. The built-in variants for CPUs read inputs at any address. */
 clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count);
 
-/* The features by which `clsweep pick` knows a CSR matrix, as JSON. The text holds until the
- * thread's next call of this function. */
+/* Computes the features that `clsweep pick` uses for a CSR matrix, as JSON. The text is valid
+ * until the thread's next call of this function. */
 clsweep_status clsweep_features(int32_t rows, int32_t cols, const int32_t* starts,
                                 const int32_t* columns, const char** features);
 

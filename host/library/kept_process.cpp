@@ -38,8 +38,8 @@ std::set<std::string> driver_variables() {
   return names;
 }
 
-/// Whether a handler lies in the program or its interpreter, where no driver's does.
-bool is_the_programs(void (*handler)(int)) {
+/// Whether a handler's code is in the program or in Python's library, and so not in a driver.
+bool belongs_to_program(void (*handler)(int)) {
   Dl_info object{};
   link_map* loaded = nullptr;
   if (::dladdr1(reinterpret_cast<void*>(handler), &object, reinterpret_cast<void**>(&loaded),
@@ -63,7 +63,6 @@ KeptProcess::KeptProcess() {
   }
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory could throw.
 KeptProcess::~KeptProcess() {
   const std::lock_guard lock(keeping_mutex);
   if (--keepers > 0) {
@@ -77,7 +76,7 @@ KeptProcess::~KeptProcess() {
   for (int signal = 1; signal < NSIG; ++signal) {
     if (struct sigaction now{}; ::sigaction(signal, nullptr, &now) == 0 &&
                                 now.sa_handler != own_handlers[signal].sa_handler &&
-                                !is_the_programs(now.sa_handler)) {
+                                !belongs_to_program(now.sa_handler)) {
       ::sigaction(signal, &own_handlers[signal], nullptr);
     }
   }

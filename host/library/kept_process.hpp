@@ -3,8 +3,8 @@
 
 namespace clsweep {
 
-/// A driver and its compiler install signal handlers and set environment variables as they start.
-/// When the last of these objects ends, the process has its own again.
+/// Undoes the signal handlers and environment variables that a driver and its compiler set as they
+/// start. The process gets its own back when the last KeptProcess ends.
 class KeptProcess {
  public:
   KeptProcess();

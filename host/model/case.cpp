@@ -44,7 +44,7 @@ class CaseReader {
     }
   }
 
-  /// Operands that the set does not have are those of `base`.
+  /// Reads a value set, and takes from `base` each operand for which the set has no file.
   ValueSet read_set(std::string_view set_name, const ValueSet& base) {
     ValueSet set;
     for (const std::string& name : operands_) {
@@ -109,20 +109,20 @@ class CaseReader {
   Hashes hashes_;
 };
 
-void describe_types(Case& problem, const Json& description) {
+void read_types(Case& test_case, const Json& description) {
   for (const auto& [name, type] :
        field_or(description, "types", std::map<std::string, std::string>())) {
-    problem.output_types[name] = element_type_named(type);
+    test_case.output_types[name] = element_type_named(type);
   }
-  problem.scalars = field_or(description, "scalars", problem.scalars);
-  for (const std::string& name : problem.scalars) {
-    if (!problem.real.operands.contains(name) || problem.real.operands.at(name).size() != 1 ||
-        problem.real.outputs.contains(name)) {
+  test_case.scalars = field_or(description, "scalars", test_case.scalars);
+  for (const std::string& name : test_case.scalars) {
+    if (!test_case.real.operands.contains(name) || test_case.real.operands.at(name).size() != 1 ||
+        test_case.real.outputs.contains(name)) {
       refuse("found the scalar {}, expected an operand of one element that is no output", name);
     }
   }
-  for (const auto& [name, output] : problem.real.outputs) {
-    const ElementType type = problem.type_of_buffer(name).value_or(ElementType::none);
+  for (const auto& [name, output] : test_case.real.outputs) {
+    const ElementType type = test_case.type_of_buffer(name).value_or(ElementType::none);
     if (type == ElementType::none) {
       refuse("found no type for the output {}, expected one in \"types\"", name);
     }
@@ -135,12 +135,12 @@ void describe_types(Case& problem, const Json& description) {
 
 Case read_case(const fs::path& folder, const std::string& text) {
   const Json description = parse_document(text);
-  Case problem;
-  problem.operation = field<std::string>(description, "operation");
-  problem.precision = precision_named(field<std::string>(description, "precision"));
-  problem.dimensions = field<Integers>(description, "dimensions");
-  for (const auto& [name, size] : problem.dimensions) {
-    // The name becomes a column's.
+  Case test_case;
+  test_case.operation = field<std::string>(description, "operation");
+  test_case.precision = precision_named(field<std::string>(description, "precision"));
+  test_case.dimensions = field<Integers>(description, "dimensions");
+  for (const auto& [name, size] : test_case.dimensions) {
+    // A dimension's name becomes a column of results.csv.
     if (!is_name(name) || !description["dimensions"][name].is_number_integer()) {
       refuse(
           "found the dimension '{}' = {}, expected letters, digits and underscores, and an integer",
@@ -148,39 +148,39 @@ Case read_case(const fs::path& folder, const std::string& text) {
     }
   }
   if (description.contains("flops")) {
-    problem.flops = field<double>(description, "flops");
+    test_case.flops = field<double>(description, "flops");
   }
   if (description.contains("items")) {
-    problem.items = field<double>(description, "items");
-    problem.unit = field<std::string>(description, "unit");
+    test_case.items = field<double>(description, "items");
+    test_case.unit = field<std::string>(description, "unit");
   }
-  problem.reference = field_or<std::string>(description, "reference", "");
-  problem.bytes = field<double>(description, "bytes");
-  problem.summary = field_or<std::string>(description, "summary", "");
+  test_case.reference = field_or<std::string>(description, "reference", "");
+  test_case.bytes = field<double>(description, "bytes");
+  test_case.summary = field_or<std::string>(description, "summary", "");
 
   CaseReader reader(folder, description);
-  problem.real = reader.read_set("real", {});
-  describe_types(problem, description);
+  test_case.real = reader.read_set("real", {});
+  read_types(test_case, description);
   if (fs::exists(folder / "exact")) {
-    problem.exact = reader.read_set("exact", problem.real);
+    test_case.exact = reader.read_set("exact", test_case.real);
   }
   if (field_or(description, "hashes", reader.hashes()) != reader.hashes()) {
     refuse("the arrays do not match their hashes");
   }
-  problem.hash = hash_of(text + to_text(reader.hashes()));
+  test_case.hash = hash_of(text + to_text(reader.hashes()));
   if (fs::exists(folder / "mixed")) {
     CaseReader mixed_reader(folder, description);
-    problem.mixed = mixed_reader.read_set("mixed", problem.real);
+    test_case.mixed = mixed_reader.read_set("mixed", test_case.real);
     if (fs::exists(folder / mixed_hashes) &&
         field<Hashes>(parse_document(read_file(folder / mixed_hashes)), "hashes") !=
             mixed_reader.hashes()) {
       refuse("the arrays in mixed/ do not match their hashes");
     }
   }
-  return problem;
+  return test_case;
 }
 
-/// Returns the hashes of the files.
+/// Writes the arrays that `set` does not share with `base`, and returns their hashes.
 Hashes save_set(const fs::path& folder, std::string_view set_name, const ValueSet& set,
                 const ValueSet& base) {
   Hashes hashes;
@@ -213,27 +213,28 @@ std::optional<ElementType> Case::type_of_buffer(std::string_view name) const {
   return stated != output_types.end() ? stated->second : precision;
 }
 
-void save_case(const fs::path& folder, const Case& problem) {
-  Hashes hashes = save_set(folder, "real", problem.real, {});
-  hashes.merge(save_set(folder, "exact", problem.exact, problem.real));
-  if (const Hashes mixed = save_set(folder, "mixed", problem.mixed, problem.real); !mixed.empty()) {
+void save_case(const fs::path& folder, const Case& test_case) {
+  Hashes hashes = save_set(folder, "real", test_case.real, {});
+  hashes.merge(save_set(folder, "exact", test_case.exact, test_case.real));
+  if (const Hashes mixed = save_set(folder, "mixed", test_case.mixed, test_case.real);
+      !mixed.empty()) {
     write_file(folder / mixed_hashes, to_text({{"schema", schema}, {"hashes", mixed}}, 2) + '\n');
   }
   Json description = {{"schema", schema},
-                      {"operation", problem.operation},
-                      {"precision", name_of(problem.precision)},
-                      {"dimensions", problem.dimensions},
-                      {"flops", problem.flops.value_or(0)},
-                      {"bytes", problem.bytes},
-                      {"summary", problem.summary},
-                      {"operands", names_in(problem.real.operands)},
-                      {"outputs", names_in(problem.real.outputs)},
+                      {"operation", test_case.operation},
+                      {"precision", name_of(test_case.precision)},
+                      {"dimensions", test_case.dimensions},
+                      {"flops", test_case.flops.value_or(0)},
+                      {"bytes", test_case.bytes},
+                      {"summary", test_case.summary},
+                      {"operands", names_in(test_case.real.operands)},
+                      {"outputs", names_in(test_case.real.outputs)},
                       {"hashes", hashes}};
-  if (problem.items) {
+  if (test_case.items) {
     description.erase("flops");
-    description.update({{"items", *problem.items}, {"unit", problem.unit}});
+    description.update({{"items", *test_case.items}, {"unit", test_case.unit}});
   }
-  for (const auto& [name, type] : problem.output_types) {
+  for (const auto& [name, type] : test_case.output_types) {
     description["types"][name] = name_of(type);
   }
   write_file(folder / "case.json", to_text(description, 2) + '\n');

@@ -16,15 +16,15 @@ namespace clsweep {
 using Arrays = std::map<std::string, Array, std::less<>>;
 
 /// What an output must be after one application: within `bounds` of `values`. The values are f64 or
-/// of the output's own type, and one that is not finite must be met as it is. The bounds are f64,
-/// and may be a single number for all elements. An element with an infinite bound is not compared.
+/// of the output's own type, and a value that is not finite must be matched exactly. The bounds are
+/// f64, one for each element or one for all. An element with an infinite bound is not compared.
 struct Expectation {
   Array values;
   Array bounds;
   bool has_nan = false;
 };
 
-/// One set of values on the case's structure. An output that is also an operand starts from it.
+/// One set of values for a case. An output that is also an operand starts from that operand.
 struct ValueSet {
   Arrays operands;
   std::map<std::string, Expectation, std::less<>> outputs;
@@ -38,22 +38,22 @@ struct Case {
   ElementType precision = ElementType::f32;
   Integers dimensions;
   std::optional<double> flops;
-  std::optional<double> items;  ///< Of the operation's own unit of work, which is `unit`.
+  std::optional<double> items;  ///< The amount of work, counted in `unit`.
   std::string unit;
   double bytes = 0;       ///< Compulsory traffic, in the operation's plain format.
   std::string summary;    ///< One line for people, such as a matrix's row statistics.
-  std::string reference;  ///< The design that gave the expected values, if one did.
-  std::map<std::string, ElementType, std::less<>>
-      output_types;                            ///< Those that are not `precision`.
+  std::string reference;  ///< The design that computed the expected values, if any.
+  /// The types of the outputs that are not of `precision`.
+  std::map<std::string, ElementType, std::less<>> output_types;
   std::set<std::string, std::less<>> scalars;  ///< The operands that are passed by value.
   ValueSet real;                               ///< The values that are timed.
-  ValueSet exact;  ///< Small integers whose sums are exact. Without outputs if there are none.
-  ValueSet mixed;  ///< The same with zeros and both signs. Likewise optional.
-  /// Of the description and the arrays, but for `mixed`, which cases of earlier releases lack. Set
-  /// by load_case.
+  ValueSet exact;  ///< Small integers, whose sums are exact. It may be empty.
+  ValueSet mixed;  ///< Like `exact`, with zeros and both signs.
+  /// The hash of case.json and the arrays, set by load_case(). It omits `mixed`, so that a stored
+  /// case keeps its hash with or without that set.
   std::string hash;
 
-  /// Nothing unless an output, or an operand that is no scalar, has this name.
+  /// Returns the element type of an output or an array operand, and nothing for any other name.
   std::optional<ElementType> type_of_buffer(std::string_view name) const;
 
   const ValueSet& values(ValueKind kind) const {
@@ -69,10 +69,10 @@ inline bool same_memory(const Array& first, const Array& second) {
   return first.bytes().data() == second.bytes().data();
 }
 
-/// An operand that value sets share is stored once.
-void save_case(const fs::path& folder, const Case& problem);
+/// Writes a case's folder. An operand that several value sets share is stored once.
+void save_case(const fs::path& folder, const Case& test_case);
 
-/// Maps the arrays. Refuses a case that is incomplete, inconsistent or damaged.
+/// Maps a case's arrays into memory. Refuses a case that is incomplete, inconsistent or damaged.
 Case load_case(const fs::path& folder);
 
 }  // namespace clsweep

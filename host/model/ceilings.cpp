@@ -3,14 +3,6 @@
 
 namespace clsweep {
 
-void to_json(Json& json, const Level& level) {
-  json = {{"bytes", level.bytes}, {"gbps", level.gbps}};
-}
-
-void from_json(const Json& json, Level& level) {
-  level = {field<std::uint64_t>(json, "bytes"), field<double>(json, "gbps")};
-}
-
 double Ceilings::gbps_at(double bytes) const {
   double gbps = peak_gbps;
   for (std::size_t index = levels.size(); index-- > 0;) {
@@ -67,23 +59,6 @@ bool MeasuredCeilings::exceeds(const MeasuredCeilings& other, double factor) con
          std::ranges::any_of(peak_gflops, [&](const auto& rate) {
            return rate.second > factor * other.of(rate.first).peak_gflops;
          });
-}
-
-void to_json(Json& json, const MeasuredCeilings& ceilings) {
-  json = {{"peak_gflops", ceilings.peak_gflops}, {"matrix_gflops", ceilings.matrix_gflops},
-          {"peak_gbps", ceilings.peak_gbps},     {"levels", ceilings.levels},
-          {"launch_ms", ceilings.launch_ms},     {"disturbed", ceilings.disturbed},
-          {"copy_gbps", ceilings.copy_gbps}};
-}
-
-void from_json(const Json& json, MeasuredCeilings& ceilings) {
-  ceilings = {field<std::map<std::string, double>>(json, "peak_gflops"),
-              field<std::map<std::string, double>>(json, "matrix_gflops"),
-              field<double>(json, "peak_gbps"),
-              field<std::vector<Level>>(json, "levels"),
-              field<double>(json, "launch_ms"),
-              field<bool>(json, "disturbed"),
-              field_or(json, "copy_gbps", 0.0)};
 }
 
 }  // namespace clsweep

@@ -7,21 +7,18 @@
 #include <string>
 #include <vector>
 
-#include "model/json.hpp"
+#include "model/fields.hpp"
 
 namespace clsweep {
 
-/// The rate at which data of that size is read again and again.
+/// The rate at which a working set of `bytes` can be read repeatedly.
 struct Level {
   std::uint64_t bytes = 0;
   double gbps = 0;
+  CLSWEEP_FIELDS(bytes, gbps)
 };
 
-void to_json(Json& json, const Level& level);
-void from_json(const Json& json, Level& level);
-
-/// The precision whose arithmetic ceiling applies. An operation without one does no flops, so any
-/// will do.
+/// Names the precision whose peak applies. An operation without reals has no flops, so f32 will do.
 inline std::string rated_as(std::string_view precision) {
   return std::string(precision == "none" ? "f32" : precision);
 }
@@ -30,43 +27,42 @@ inline std::string rated_as(std::string_view precision) {
 struct Ceilings {
   double peak_gflops = 0;
   double peak_gbps = 0;
-  std::string profile;          ///< The datasheet that they come from; empty if they were measured.
-  double matrix_gflops = 0;     ///< Of the matrix units; 0 if unknown, or if there are none.
-  std::vector<Level> levels{};  ///< By rising size. A datasheet has none.
-  double launch_ms = 0;         ///< Of an empty kernel, by the device's clock.
-  double copy_gbps = 0;         ///< Of bytes read and written together; 0 if unknown.
+  std::string profile;          ///< The datasheet's name, or empty for measured ceilings.
+  double matrix_gflops = 0;     ///< The matrix units' peak, or 0 if unknown or absent.
+  std::vector<Level> levels{};  ///< Sorted by size. A datasheet has no levels.
+  double launch_ms = 0;         ///< An empty kernel's time on the device's clock.
+  double copy_gbps = 0;         ///< Counts bytes read plus bytes written, or is 0 if unknown.
+  CLSWEEP_FIELDS(peak_gflops, peak_gbps, profile, matrix_gflops, levels, launch_ms, copy_gbps)
 
   const char* origin() const { return profile.empty() ? "measured" : "datasheet"; }
 
-  /// The most that data of that size can be read at: the best rate from the last size below it on.
+  /// The highest read rate for `bytes` of data: the best from the level just below it upwards.
   double gbps_at(double bytes) const;
 
-  /// Whether that rate is well beyond the memory's.
+  /// Whether `bytes` of data can be read much faster than from main memory.
   bool is_cached(double bytes) const { return gbps_at(bytes) > 1.25 * peak_gbps; }
 
-  /// The caches that the levels show, fastest first, each with the most that it was seen to hold.
+  /// Infers the caches from the levels, fastest first, each with the largest size that it held.
   std::vector<Level> caches() const;
 };
 
 /// What the probes found on a device. Each figure is the best that was seen.
 struct MeasuredCeilings {
-  std::map<std::string, double> peak_gflops;  ///< By precision.
+  std::map<std::string, double> peak_gflops;
   std::map<std::string, double> matrix_gflops;
   double peak_gbps = 0;
   std::vector<Level> levels;
   double launch_ms = 0;
-  bool disturbed = false;  ///< Whether other work or unsteady results cast doubt on them.
+  bool disturbed = false;  ///< Whether other work or noise makes the figures doubtful.
   double copy_gbps = 0;
+  CLSWEEP_FIELDS(peak_gflops, matrix_gflops, peak_gbps, levels, launch_ms, disturbed, copy_gbps)
 
   Ceilings of(std::string_view precision) const;
   void take_best_of(const MeasuredCeilings& other);
 
-  /// Whether its memory or its arithmetic is faster than the other's by more than the factor.
+  /// Whether a bandwidth or an arithmetic peak is over `factor` times that of `other`.
   bool exceeds(const MeasuredCeilings& other, double factor) const;
 };
-
-void to_json(Json& json, const MeasuredCeilings& ceilings);
-void from_json(const Json& json, MeasuredCeilings& ceilings);
 
 struct SpeedOfLight {
   double compute_ms = 0;

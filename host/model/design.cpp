@@ -37,17 +37,7 @@ Json knobs_from(const Json& description) {
   return knobs;
 }
 
-Value value_of_knob(const Json& knob) {
-  if (knob.is_string()) {
-    return knob.get<std::string>();
-  }
-  if (knob.is_boolean()) {
-    return knob.get<bool>() ? 1 : 0;
-  }
-  return knob.is_number_float() ? Value(knob.get<double>()) : Value(knob.get<std::int64_t>());
-}
-
-void describe_requirements(Design& design, const Json& description) {
+void read_requirements(Design& design, const Json& description) {
   for (const std::string& name : field_or(description, "requires", std::vector<std::string>())) {
     if (name != "warps" && name != "matrix_units") {
       refuse("found the requirement '{}', expected warps or matrix_units", name);
@@ -61,18 +51,22 @@ void describe_requirements(Design& design, const Json& description) {
   design.max_registers = limit.get<int>();
 }
 
-void describe(Design& design, const Json& description) {
-  allow_only(description, {"schema", "operation", "variant", "target", "precision", "knobs",
-                           "build_options", "requires", "max_registers", "layouts", "scratch",
-                           "steps", "constraints", "specialized_on", "lengths", "comment"});
+void read_description(Design& design, const Json& description) {
+  allow_only(description,
+             {"schema", "operation", "variant", "target", "precision", "knobs", "build_options",
+              "requires", "max_registers", "layouts", "scratch", "steps", "constraints",
+              "specialized_on", "lengths", "operands", "unaligned_inputs", "forms", "comment"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
   design.target = field_or<std::string>(description, "target", "cpu");
+  if (design.target.empty() || design.target.find_first_of("/.") != std::string::npos) {
+    refuse("found the target '{}', expected a name such as cpu or gpu", design.target);
+  }
   design.precision = precision_named(field<std::string>(description, "precision"));
   design.knobs = knobs_from(description);
   design.build_options = field_or<std::string>(description, "build_options", "");
-  describe_requirements(design, description);
+  read_requirements(design, description);
   for (const Json& layout : field_or(description, "layouts", none)) {
     design.layouts.push_back(layout_from(layout));
   }
@@ -81,8 +75,15 @@ void describe(Design& design, const Json& description) {
     design.scratch.push_back({field<std::string>(buffer, "name"),
                               element_type_named(field<std::string>(buffer, "type")),
                               expression_from(field<Json>(buffer, "count"))});
+    if (const std::string& name = design.scratch.back().name; !is_name(name)) {
+      refuse("found the scratch buffer '{}', expected letters, digits and underscores", name);
+    }
   }
   design.steps = steps_in(description);
+  design.operands =
+      interface_from(field_or(description, "operands", Json::object()), design.precision);
+  design.unaligned_inputs = field_or(description, "unaligned_inputs", false);
+  design.forms = field_or(description, "forms", design.forms);
   design.lengths = field_or(description, "lengths", design.lengths);
   design.constraints = field_or(description, "constraints", design.constraints);
   const Json specialized = field_or(description, "specialized_on", Json::object());
@@ -91,19 +92,17 @@ void describe(Design& design, const Json& description) {
   design.specialized_operands = field_or(specialized, "operands", design.specialized_operands);
 }
 
-void validate(const Design& design) {
-  if (design.target.empty() || design.target.find_first_of("/.") != std::string::npos) {
-    refuse("found the target '{}', expected a name such as cpu or gpu", design.target);
-  }
-  for (const Scratch& scratch : design.scratch) {
-    if (!is_name(scratch.name)) {
-      refuse("found the scratch buffer '{}', expected letters, digits and underscores",
-             scratch.name);
-    }
-  }
-}
-
 }  // namespace
+
+Value value_from(const Json& value) {
+  if (value.is_string()) {
+    return value.get<std::string>();
+  }
+  if (value.is_boolean()) {
+    return value.get<bool>() ? 1 : 0;
+  }
+  return value.is_number_float() ? Value(value.get<double>()) : Value(value.get<std::int64_t>());
+}
 
 std::int64_t Design::parts() const {
   constexpr std::int64_t most = 1024;
@@ -121,7 +120,7 @@ bool Design::can_overwrite() const {
 
 std::string Design::headers_hash() const {
   std::string hashes;
-  for (const auto& [file, content] : headers.files) {
+  for (const auto& [file, content] : headers) {
     hashes += content;
   }
   return hashes.empty() ? "" : hash_of(hashes);
@@ -134,7 +133,7 @@ std::string name_of_version(const std::string& name, const std::string& hash) {
 Scope Design::names(const Integers& dimensions) const {
   Scope known;
   for (const auto& knob : knobs.items()) {
-    known[knob.key()] = value_of_knob(knob.value());
+    known[knob.key()] = value_from(knob.value());
   }
   known.insert(dimensions.begin(), dimensions.end());
   known.emplace("COMP_U", 1);
@@ -144,25 +143,13 @@ Scope Design::names(const Integers& dimensions) const {
   return known;
 }
 
-void to_json(Json& json, const LibrarySetUp& library) {
-  json = {{"name", library.name},
-          {"set_up", library.set_up},
-          {"file", library.file},
-          {"version", library.version}};
-}
-
-void from_json(const Json& json, LibrarySetUp& library) {
-  library = {field<std::string>(json, "name"), field<std::string>(json, "set_up"),
-             field<std::string>(json, "file"), field<std::string>(json, "version")};
-}
-
 Design design_of(const LibrarySetUp& library, const std::string& operation, ElementType precision) {
   Design design;
   design.name = fmt::format("{}-{}-{}", library.name, library.set_up, name_of(precision));
   design.operation = operation;
   design.variant = library.name;
   design.precision = precision;
-  design.hash = hash_of(design.name + library.version);  // Its file may move.
+  design.hash = hash_of(design.name + library.version);  // The library's path is not hashed.
   design.library = library;
   return design;
 }
@@ -176,10 +163,8 @@ Design load_design(const fs::path& folder) {
   design.name = design.folder.filename();
 
   const std::string description = read_file(folder / "design.json");
-  naming_file((folder / "design.json").string(), [&] {
-    describe(design, parse_document(description));
-    validate(design);
-  });
+  naming_file((folder / "design.json").string(),
+              [&] { read_description(design, parse_document(description)); });
   design.source = read_file(folder / "kernel.cl");
   design.source_hash = hash_of(design.source);
   if (design.source.starts_with("\xEF\xBB\xBF")) {

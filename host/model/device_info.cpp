@@ -25,29 +25,9 @@ bool matches(const DeviceInfo& device, const std::string& choice) {
 
 }  // namespace
 
-#define DEVICE_FIELDS                                                                             \
-  index, ordinal, type, name, driver, platform, platform_version, environment, has_f64, emulated, \
-      compute_units, max_group_size, local_bytes, cache_bytes, max_buffer_bytes, memory_bytes,    \
-      vector_bytes, compute_capability, vendor_id, is_rocm, has_warp_sub_groups, least_sub_group, \
-      reported_name, address
-
-// The library's one-line macro serves only its unordered JSON type, so its parts are used.
-void to_json(Json& nlohmann_json_j, const DeviceInfo& nlohmann_json_t) {
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, DEVICE_FIELDS))
-}
-
-void from_json(const Json& nlohmann_json_j, DeviceInfo& nlohmann_json_t){
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, DEVICE_FIELDS))}
-
 std::string DeviceInfo::fingerprint() const {
   return hash_of(to_text(Json::array(
       {platform, platform_version, ordinal, name, driver, compute_units, environment})));
-}
-
-DeviceInfo DeviceInfo::as_reported() const {
-  DeviceInfo renamed = *this;
-  renamed.name = reported_name;
-  return renamed;
 }
 
 std::string DeviceInfo::gpu_kind() const {

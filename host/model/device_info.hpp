@@ -5,43 +5,44 @@
 #include <string>
 #include <vector>
 
-#include "model/json.hpp"
+#include "model/fields.hpp"
 
 namespace clsweep {
 
-/// What a device says of itself, in a form that needs no OpenCL call.
+/// A device's properties, in a form that needs no OpenCL call.
 struct DeviceInfo {
-  int index = 0;              ///< Among all platforms' devices.
-  int ordinal = 0;            ///< Within its platform.
+  int index = 0;              ///< The position among all platforms' devices.
+  int ordinal = 0;            ///< The position within the platform.
   std::string type;           ///< cpu, gpu or accelerator.
-  std::string name;           ///< Of its model, which is what records are ranked by.
-  std::string reported_name;  ///< As its driver has it.
-  std::string address;        ///< Tells it from the machine's others in any job. It may be empty.
+  std::string name;           ///< The model's name, by which records are ranked.
+  std::string reported_name;  ///< The name that the driver reports.
+  std::string address;        ///< A PCI address or UUID, the same in every job. It may be empty.
   std::string driver;
   std::string platform;
   std::string platform_version;
   std::string environment;  ///< The variables that change how the driver compiles or schedules.
   bool has_f64 = false;
-  bool emulated = false;  ///< Whether its times say nothing of any hardware.
+  bool emulated = false;  ///< Whether the device's times say nothing about real hardware.
   std::uint64_t compute_units = 0;
   std::uint64_t max_group_size = 0;
   std::uint64_t local_bytes = 0;
   std::uint64_t cache_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
   std::uint64_t memory_bytes = 0;
-  std::uint64_t vector_bytes = 0;  ///< Of the widest vector that its compiler uses.
+  std::uint64_t vector_bytes = 0;  ///< The size of the widest vector that the compiler uses.
   int compute_capability = 0;      ///< 90 for NVIDIA's 9.0, and 0 for other vendors.
-  std::uint32_t vendor_id = 0;     ///< As on the PCI bus.
+  std::uint32_t vendor_id = 0;     ///< The PCI vendor ID.
   bool is_rocm = false;            ///< Whether AMD's own runtime and LLVM serve this GPU.
-  /// Whether it has the standard shuffles and ballots, on sub-groups that are made of whole warps.
+  /// Whether the device has the standard shuffles and ballots, on sub-groups of whole warps.
   bool has_warp_sub_groups = false;
-  std::uint64_t least_sub_group = 0;  ///< Known only where a kernel can choose the size.
+  std::uint64_t least_sub_group = 0;  ///< The smallest size, if a kernel can choose one.
+  CLSWEEP_FIELDS(index, ordinal, type, name, driver, platform, platform_version, environment,
+                 has_f64, emulated, compute_units, max_group_size, local_bytes, cache_bytes,
+                 max_buffer_bytes, memory_bytes, vector_bytes, compute_capability, vendor_id,
+                 is_rocm, has_warp_sub_groups, least_sub_group, reported_name, address)
 
-  /// Changes whenever a binary or a measurement of this device no longer holds.
+  /// A hash that changes whenever this device's binaries and measurements become stale.
   std::string fingerprint() const;
-
-  /// Under its driver's name for it, as earlier releases recorded it.
-  DeviceInfo as_reported() const;
 
   bool is_xrt() const { return platform == "Xilinx"; }
   bool is_pocl() const { return platform == "Portable Computing Language"; }
@@ -52,7 +53,7 @@ struct DeviceInfo {
   bool has_ptx_warps() const { return compute_capability >= 30; }
   bool has_matrix_units() const { return compute_capability >= 80; }
 
-  /// Real hardware, with a queue and a memory system of its own.
+  /// Whether the device is a real GPU, with a queue and a memory system of its own.
   bool is_gpu() const { return type == "gpu" && !emulated; }
 
   /// Decides which GPU designs suit the device: `warpless` if it exchanges values between lanes
@@ -60,22 +61,19 @@ struct DeviceInfo {
   /// GPU can verify all designs, and so counts as `nvidia`.
   std::string gpu_kind() const;
 
-  /// The target whose designs suit it.
+  /// The target whose designs suit the device.
   std::string target() const;
 
-  /// A board, or a vendor's emulator of one.
+  /// Whether the device is an FPGA board, or a vendor's emulator of a board.
   bool is_fpga() const { return target().ends_with("fpga"); }
 
   /// Of the FPGA platforms, only Intel's fast emulator builds from source.
   bool has_compiler() const { return !is_fpga() || platform.find("Emulation") != platform.npos; }
 };
 
-void to_json(Json& json, const DeviceInfo& device);
-void from_json(const Json& json, DeviceInfo& device);
-
-/// By index, by type, or by part of its name or its platform's, in any letter case. Without a
-/// `choice`, the first device that suits the `target`, hardware before emulators, or else the first
-/// of all.
+/// Finds a device by index, by type, or by part of its own or its platform's name, in any letter
+/// case. Without a `choice`, it takes the first device that suits `target`, preferring hardware to
+/// emulators, or else the first device of all.
 DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& choice,
                          std::string_view target);
 

@@ -24,14 +24,21 @@ Part constant(Value value) {
   return [value = std::move(value)] { return value; };
 }
 
+std::vector<Value> values_of(const std::vector<Part>& parts) {
+  std::vector<Value> values;
+  std::ranges::transform(parts, std::back_inserter(values), &Part::operator());
+  return values;
+}
+
 Value truth(bool value) {
   return std::int64_t{value ? 1 : 0};
 }
 
-/// Its functions follow the precedence of the operators, from the lowest.
+/// The parser's functions follow the precedence of the operators, from the lowest.
 class Parser {
  public:
-  Parser(std::string_view text, const Scope& names) : rest_(text), names_(names) {}
+  Parser(std::string_view text, const Lookup& lookup, Division division)
+      : rest_(text), lookup_(lookup), division_(division) {}
 
   Part whole() {
     if (rest_.size() > max_length) {
@@ -82,7 +89,7 @@ class Parser {
   Part comparison() {
     Part first = sum();
     if (const bool negated = take("not"); negated || take("in")) {
-      return membership(std::move(first), negated);
+      return membership({std::move(first)}, negated);
     }
     std::vector<std::pair<std::string_view, Part>> chain;
     for (std::string_view sign; take_one_of({"==", "!=", "<=", ">=", "<", ">"}, sign);) {
@@ -100,18 +107,36 @@ class Parser {
     };
   }
 
-  Part membership(Part member, bool negated) {
+  /// A tuple is no value, so it may stand only before `in`.
+  Part tuple_membership(std::vector<Part> tuple) {
+    const bool negated = take("not");
+    if (tuple.empty() || !(negated || take("in"))) {
+      expected("'in' after a tuple of two or more");
+    }
+    return membership(std::move(tuple), negated);
+  }
+
+  /// `wanted` is one value or a tuple, and each candidate must be as long.
+  Part membership(std::vector<Part> wanted, bool negated) {
     if (negated) {
       require("in");
     }
-    const bool square = take("[");
-    if (!square) {
-      require("(");
-    }
-    return [member = std::move(member), list = list_before(square ? "]" : ")"), negated] {
-      const Value wanted = member();
-      const auto matches = [&](const Part& each) { return compare_values("==", wanted, each()); };
-      return truth(std::ranges::any_of(list, matches) != negated);
+    std::vector<std::vector<Part>> candidates;
+    for_each_before(open_list(), [&] {
+      candidates.push_back(wanted.size() == 1 ? std::vector{nested(&Parser::choice)}
+                                              : list_before(open_list()));
+      if (candidates.back().size() != wanted.size()) {
+        refuse("found a tuple of {}, expected {}", candidates.back().size(), wanted.size());
+      }
+    });
+    return [wanted = std::move(wanted), candidates = std::move(candidates), negated] {
+      const std::vector<Value> values = values_of(wanted);
+      const auto matches = [&](const std::vector<Part>& candidate) {
+        return std::ranges::equal(values, candidate, [](const Value& value, const Part& part) {
+          return compare_values("==", value, part());
+        });
+      };
+      return truth(std::ranges::any_of(candidates, matches) != negated);
     };
   }
 
@@ -122,8 +147,14 @@ class Parser {
   Part arithmetic(std::initializer_list<std::string_view> signs, Part (Parser::*next)()) {
     Part part = (this->*next)();
     for (std::string_view sign; take_one_of(signs, sign);) {
-      part = [sign, left = std::move(part), right = (this->*next)()] {
-        return calculate(sign, left(), right());
+      const bool must_agree = division_ == Division::exact && (sign == "/" || sign == "%");
+      part = [sign, must_agree, left = std::move(part), right = (this->*next)()] {
+        const Value first = left();
+        const Value second = right();
+        if (must_agree) {
+          require_one_meaning(sign, first, second);
+        }
+        return calculate(sign, first, second);
       };
     }
     return part;
@@ -134,9 +165,8 @@ class Parser {
       return [sign, part = nested(&Parser::factor)] { return calculate(sign, 0, part()); };
     }
     if (take("(")) {
-      Part part = nested(&Parser::choice);
-      require(")");
-      return part;
+      std::vector<Part> parts = list_before(")");
+      return parts.size() == 1 ? std::move(parts.front()) : tuple_membership(std::move(parts));
     }
     if (std::string_view quote; take_one_of({"'", "\""}, quote)) {
       const std::string_view text = take_first(std::min(rest_.find(quote), rest_.size()));
@@ -167,30 +197,36 @@ class Parser {
       expected("a number or a name");
     }
     if (take("(")) {
-      return [word, list = list_before(")")] {
-        std::vector<Value> arguments;
-        std::ranges::transform(list, std::back_inserter(arguments), &Part::operator());
-        return call_function(word, arguments);
-      };
+      return [word, list = list_before(")")] { return call_function(word, values_of(list)); };
     }
-    if (const auto found = names_.find(word); found != names_.end()) {
-      return constant(found->second);
+    if (word == "true" || word == "True" || word == "false" || word == "False") {
+      return constant(truth(word.ends_with("rue")));
     }
-    if (word != "true" && word != "True" && word != "false" && word != "False") {
-      refuse("found the name {}, expected one of {}", word, list_keys(names_));
-    }
-    return constant(truth(word.ends_with("rue")));
+    return [value = lookup_(word)] { return *value; };
   }
 
-  std::vector<Part> list_before(std::string_view closer) {
-    std::vector<Part> list;
+  /// Consumes a list's opening bracket, and returns the bracket that closes it.
+  std::string_view open_list() {
+    if (take("[")) {
+      return "]";
+    }
+    require("(");
+    return ")";
+  }
+
+  void for_each_before(std::string_view closer, const std::function<void()>& parse_item) {
     while (!take(closer)) {
-      list.push_back(nested(&Parser::choice));
+      parse_item();
       if (!take(",")) {
         require(closer);
         break;
       }
     }
+  }
+
+  std::vector<Part> list_before(std::string_view closer) {
+    std::vector<Part> list;
+    for_each_before(closer, [&] { list.push_back(nested(&Parser::choice)); });
     return list;
   }
 
@@ -203,7 +239,7 @@ class Parser {
     return part;
   }
 
-  /// A word is taken only whole.
+  /// Consumes `token` if it comes next. A keyword does not match the start of a longer name.
   bool take(std::string_view token) {
     take_first(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
     const bool goes_on = is_name_character(token.back()) && rest_.size() > token.size() &&
@@ -226,19 +262,23 @@ class Parser {
   }
 
   [[noreturn]] void expected(std::string_view what) const {
-    refuse("found {}, expected {}", rest_.empty() ? "its end" : fmt::format("'{:.20}'", rest_),
-           what);
+    const bool is_jinja = rest_.find('|') != std::string_view::npos || rest_.starts_with("is ");
+    refuse("found {}, expected {}{}", rest_.empty() ? "its end" : fmt::format("'{:.20}'", rest_),
+           what,
+           is_jinja ? "; write a filter or a test as arithmetic, such as A % 2 == 0 or min(A, B)"
+                    : "");
   }
 
   std::string_view rest_;
-  const Scope& names_;
+  const Lookup& lookup_;
+  Division division_;
   int nesting_ = 0;
 };
 
-template <typename Convert>
-auto evaluated(std::string_view expression, const Scope& names, Convert convert) {
+template <typename Task>
+auto naming_expression(std::string_view expression, Task task) {
   try {
-    return convert(Parser(expression, names).whole()());
+    return task();
   } catch (const Refusal& refusal) {
     refuse("in the expression '{}': {}", expression.substr(0, 200), refusal.what());
   }
@@ -246,16 +286,36 @@ auto evaluated(std::string_view expression, const Scope& names, Convert convert)
 
 }  // namespace
 
-Value value_of(std::string_view expression, const Scope& names) {
-  return evaluated(expression, names, std::identity());
+std::function<Value()> parsed(std::string_view expression, const Lookup& lookup,
+                              Division division) {
+  Part whole =
+      naming_expression(expression, [&] { return Parser(expression, lookup, division).whole(); });
+  return [expression, whole = std::move(whole)] {
+    return naming_expression(expression, std::cref(whole));
+  };
+}
+
+Lookup lookup_in(const Scope& names) {
+  return [&names](std::string_view name) {
+    const auto found = names.find(name);
+    if (found == names.end()) {
+      refuse("found the name {}, expected one of {}", name, list_keys(names));
+    }
+    return &found->second;
+  };
+}
+
+Value value_of(std::string_view expression, const Scope& names, Division division) {
+  return parsed(expression, lookup_in(names), division)();
 }
 
 std::int64_t evaluate(std::string_view expression, const Scope& names) {
-  return evaluated(expression, names, as_integer);
+  const Value value = value_of(expression, names);
+  return naming_expression(expression, [&] { return as_integer(value); });
 }
 
 bool holds(std::string_view condition, const Scope& names) {
-  return evaluated(condition, names, is_true);
+  return is_true(value_of(condition, names));
 }
 
 bool mentions(std::string_view expression, std::string_view name) {

@@ -10,7 +10,7 @@
 namespace clsweep {
 namespace {
 
-/// What may be a file's name: each quoted text, and each word.
+/// Lists everything in `text` that may name a file: each quoted text, and each word.
 std::vector<std::string> names_in(const std::string& text) {
   std::vector<std::string> names;
   for (const char* separators : {"\"<>", "\"<>\\ \t\r\n(),=#'"}) {
@@ -52,7 +52,7 @@ class HeaderSearch {
     }
   }
 
-  Headers result() const { return found_; }
+  HeaderHashes result() const { return found_; }
 
  private:
   void visit_files_in(const std::string& text, const fs::path& beside) {
@@ -66,11 +66,10 @@ class HeaderSearch {
           continue;
         }
         const fs::path within = file.lexically_relative(design_folder_);
-        std::string& hash = found_.files[*within.begin() == ".." ? file : within];
+        std::string& hash = found_[*within.begin() == ".." ? file : within];
         if (hash.empty()) {
           const std::string content = read_file(file);
           hash = hash_of(content);
-          found_.text += content;
           visit_directives(content, file.parent_path());
         }
       }
@@ -79,7 +78,7 @@ class HeaderSearch {
 
   fs::path design_folder_;
   std::vector<fs::path> folders_;
-  Headers found_;
+  HeaderHashes found_;
 };
 
 bool has_include(const std::string& source) {
@@ -95,8 +94,8 @@ bool has_include(const std::string& source) {
 
 }  // namespace
 
-Headers headers_of(const std::string& source, const std::string& build_options,
-                   const fs::path& design_folder) {
+HeaderHashes headers_of(const std::string& source, const std::string& build_options,
+                        const fs::path& design_folder) {
   const bool may_include = source.find("include") != source.npos && has_include(source);
   if (!may_include && build_options.find("-include") == build_options.npos) {
     return {};

@@ -8,20 +8,15 @@
 
 namespace clsweep {
 
-/// The hash of each file, by its path. A path within the design's folder is relative to that.
+/// The hash of each file, by its path. Paths inside the design's folder are relative.
 using HeaderHashes = std::map<std::string, std::string>;
-
-struct Headers {
-  HeaderHashes files;
-  std::string text;  ///< The content of all the files.
-};
 
 /// Finds the files that a compiler may read beside the source. The search does not follow #if or
 /// expand macros, so it takes every file that a directive or an option names.
-Headers headers_of(const std::string& source, const std::string& build_options,
-                   const fs::path& design_folder);
+HeaderHashes headers_of(const std::string& source, const std::string& build_options,
+                        const fs::path& design_folder);
 
-/// Whether any of the files has other content now. A file that is not on this machine has not.
+/// Whether the content of any file has changed. A file missing on this machine counts as unchanged.
 bool have_changed(const HeaderHashes& files, const fs::path& design_folder);
 
 }  // namespace clsweep

@@ -5,6 +5,7 @@
 
 #include "support/error.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace clsweep {
 namespace {
@@ -16,35 +17,41 @@ Role role_named(const std::string& name) {
       {"input", Role::input},     {"coefficients", Role::coefficients},
       {"indices", Role::indices}, {"starts", Role::starts},
       {"output", Role::output},   {"updated", Role::updated}};
+  if (!roles.contains(name)) {
+    refuse("found the role '{}', expected one of {}", name, list_keys(roles));
+  }
   return roles.at(name);
 }
 
 Operand operand_from(const std::string& name, const Json& fields, ElementType precision) {
   allow_only(fields, {"role", "axes", "range", "type"});
   Operand operand{name, role_named(field<std::string>(fields, "role")),
-                  field<std::vector<Expression>>(fields, "axes"),
+                  field_or(fields, "axes", std::vector<Expression>()),
                   field_or<std::string>(fields, "range", "")};
-  operand.type = operand.is_structure() ? ElementType::i32 : precision;
   if (fields.contains("type")) {
     operand.type = element_type_named(field<std::string>(fields, "type"));
+  } else if (!operand.axes.empty()) {
+    operand.type = operand.is_structure() ? ElementType::i32 : precision;
   }
   return operand;
 }
 
 }  // namespace
 
+Interface interface_from(const Json& operands, ElementType precision) {
+  Interface interface;
+  for (const auto& [name, fields] : operands.items()) {
+    interface.push_back(operand_from(name, fields, precision));
+  }
+  return interface;
+}
+
 Interface interface_of(std::string_view operation, ElementType precision) {
   static const std::map<std::string_view, std::string_view> texts{
 #include "built_in_interfaces.inc"
   };
-  Interface interface;
-  if (const auto text = texts.find(operation); text != texts.end()) {
-    const Json operands = Json::parse(text->second);
-    for (const auto& operand : operands.items()) {
-      interface.push_back(operand_from(operand.key(), operand.value(), precision));
-    }
-  }
-  return interface;
+  const auto text = texts.find(operation);
+  return text != texts.end() ? interface_from(parse_object(text->second), precision) : Interface();
 }
 
 void check_structure(const Operand& operand, const Array& array, const Integers& dimensions) {

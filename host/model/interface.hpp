@@ -14,17 +14,17 @@ namespace clsweep {
 struct Operand {
   enum class Role {
     input,
-    coefficients,  ///< An input that goes with the indices, and that a layout may reorder.
-    indices,       ///< Each from 0, and below `range`.
-    starts,        ///< Of rows. They rise from 0 to `range`.
+    coefficients,  ///< Values that belong to the indices, and that a layout may reorder.
+    indices,       ///< Indices from 0 to `range` - 1.
+    starts,        ///< The rows' starts, which rise from 0 to `range`.
     output,
-    updated,  ///< An output that starts from what is there.
+    updated,  ///< An output whose old values are read too.
   };
 
   std::string name;
   Role role = Role::input;
-  std::vector<Expression> axes{};  ///< Empty if its length is unknown.
-  std::string range{};  ///< An input may have one too, if it is an index that a call may change.
+  std::vector<Expression> axes{};  ///< Empty if the operand's length is unknown.
+  std::string range{};             ///< The dimension that bounds the values, if they are indices.
   std::optional<ElementType> type{};
 
   bool is_structure() const { return role == Role::indices || role == Role::starts; }
@@ -34,7 +34,10 @@ struct Operand {
 
 using Interface = std::vector<Operand>;
 
-/// Of a built-in operation, from its operands.json. Empty for any other.
+/// Reads an object of operands, as design.json and a built-in operation's operands.json have it.
+Interface interface_from(const Json& operands, ElementType precision);
+
+/// Returns the operands of a built-in operation, and no operands for any other name.
 Interface interface_of(std::string_view operation, ElementType precision);
 
 /// Refuses indices that would lead a kernel out of its arrays.

@@ -3,6 +3,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "support/hash.hpp"
 
 namespace clsweep {
@@ -10,22 +12,47 @@ namespace {
 
 constexpr int max_json_depth = 32;
 
-void require_known_schema(const Json& document) {
-  if (const int found = field<int>(document, "schema"); found != schema) {
-    refuse("found schema {}, expected {}; a later clsweep may read it", found, schema);
+void require_known_schema(const Json& document, int latest) {
+  if (const int found = field<int>(document, "schema"); found < 1 || found > latest) {
+    refuse("found schema {}, expected {}; a later clsweep may read it", found, latest);
   }
 }
 
-/// Limits the depth, because copying and printing a document recurse.
-Json parse_object(std::string_view text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > max_json_depth) {
+/// Limits the depth of a document, because copying and printing it recurse.
+void require_shallow(std::string_view text) {
+  int depth = 0;
+  bool in_text = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char each = text[at];
+    if (in_text || each == '"') {
+      at += each == '\\' ? 1 : 0;
+      in_text ^= each == '"';
+    } else if (each == ']' || each == '}') {
+      --depth;
+    } else if ((each == '[' || each == '{') && ++depth > max_json_depth) {
       refuse("found JSON nested more than {} deep", max_json_depth);
     }
-    return true;
-  };
+  }
+}
+
+/// The checksum covers the compact text of the other keys, which is how the file starts unless
+/// somebody has formatted it.
+bool matches(const std::string& checksum, std::string text, const Json& others) {
+  const std::string end = fmt::format(",\"checksum\":\"{}\"}}\n", checksum);
+  text.resize(text.ends_with(end) ? text.size() - end.size() : 0);
+  return checksum == hash_of(text + '}') || checksum == hash_of(to_text(others));
+}
+
+}  // namespace
+
+std::string to_text(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json parse_object(std::string_view text) {
+  require_shallow(text);
   try {
-    Json document = Json::parse(text, limit_depth);
+    Json document = Json::parse(text);
     if (!document.is_object()) {
       refuse("found a JSON {}, expected an object", document.type_name());
     }
@@ -35,41 +62,36 @@ Json parse_object(std::string_view text) {
   }
 }
 
-}  // namespace
-
-std::string to_text(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 Json parse_document(std::string_view text) {
   Json document = parse_object(text);
-  require_known_schema(document);
+  require_known_schema(document, schema);
   return document;
 }
 
-void write_with_checksum(const fs::path& path, Json document) {
-  document["schema"] = schema;
+void write_with_checksum(const fs::path& path, Json document, int version) {
+  document["schema"] = version;
   document["checksum"] = hash_of(to_text(document));
   write_file(path, to_text(document) + '\n');
 }
 
-std::optional<Json> read_with_checksum(const fs::path& path) {
+std::optional<Json> read_with_checksum(const fs::path& path, int latest) {
   if (!fs::exists(path)) {
     return std::nullopt;
   }
   Json document;
   try {
-    document = parse_object(read_file(path));
+    std::string text = read_file(path);
+    document = parse_object(text);
     const auto checksum = field<std::string>(document, "checksum");
     document.erase("checksum");
-    if (checksum != hash_of(to_text(document))) {
+    if (!matches(checksum, std::move(text), document)) {
       refuse("its checksum does not match");
     }
   } catch (const Refusal& damage) {
     note("{} is damaged and will be redone: {}", path.string(), damage.what());
     return std::nullopt;
   }
-  naming_file(path.string(), [&] { require_known_schema(document); });
+  naming_file(path.string(), [&] { require_known_schema(document, latest); });
   return document;
 }
 

@@ -12,22 +12,25 @@ namespace clsweep {
 
 using Json = nlohmann::ordered_json;
 
-/// The number that every stored format carries.
+/// The version of every stored format but records, which have Record::schema.
 inline constexpr int schema = 1;
 
-/// Bytes that are not UTF-8, as in some file names and compiler logs, become U+FFFD.
+/// Serializes a value. Bytes that are not UTF-8, as in some file names and logs, become U+FFFD.
 std::string to_text(const Json& value, int indent = -1);
+
+/// Refuses text that is not a JSON object.
+Json parse_object(std::string_view text);
 
 /// Refuses text that is not a JSON object of a schema that this version knows.
 Json parse_document(std::string_view text);
 
 /// Writes `document` atomically, with its schema and a checksum.
-void write_with_checksum(const fs::path& path, Json document);
+void write_with_checksum(const fs::path& path, Json document, int version = schema);
 
-/// Nothing if the file is missing or damaged; damage is reported. Refuses a later version's file.
-std::optional<Json> read_with_checksum(const fs::path& path);
+/// Returns nothing for a missing or damaged file, and reports damage. Refuses a later schema.
+std::optional<Json> read_with_checksum(const fs::path& path, int latest = schema);
 
-/// Refuses any other field. A misspelt one would otherwise be ignored.
+/// Refuses a field that is not `known`, since a misspelt field would otherwise be ignored.
 void allow_only(const Json& object, std::initializer_list<std::string_view> known);
 
 /// Refuses, by name, a field that is missing or of another type.

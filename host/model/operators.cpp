@@ -95,6 +95,23 @@ Value calculate(std::string_view sign, const Value& left, const Value& right) {
   return result;
 }
 
+void require_one_meaning(std::string_view sign, const Value& left, const Value& right) {
+  const double a = as_real(left);
+  const double b = as_real(right);
+  if (b == 0 || std::fmod(a, b) == 0) {
+    return;
+  }
+  if (sign == "/" && is_integer(left) && is_integer(right)) {
+    refuse(
+        "{0} / {1} is no whole number; write it like {0} // {1} to round down, or like "
+        "1.0 * {0} / {1} to keep the fraction",
+        a, b);
+  }
+  if (sign == "%" && (a < 0) != (b < 0)) {
+    refuse("the sign of {0} % {1} is in doubt; write it like {0} - {0} // {1} * {1}", a, b);
+  }
+}
+
 bool compare_values(std::string_view sign, const Value& left, const Value& right) {
   if (sign == "==" || sign == "!=") {
     const bool equal = is_text(left) == is_text(right) && std::is_eq(order_of(left, right));

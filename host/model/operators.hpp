@@ -10,10 +10,13 @@
 
 namespace clsweep {
 
-/// `sign` is one of `+ - * / // % **`.
+/// Applies `sign`, which is one of `+ - * / // % **`.
 Value calculate(std::string_view sign, const Value& left, const Value& right);
 
-/// `sign` is one of `== != < <= > >=`.
+/// Refuses a `/` or `%` on which C and Python disagree, and suggests an unambiguous spelling.
+void require_one_meaning(std::string_view sign, const Value& left, const Value& right);
+
+/// Applies `sign`, which is one of `== != < <= > >=`.
 bool compare_values(std::string_view sign, const Value& left, const Value& right);
 
 Value call_function(std::string_view name, std::span<const Value> arguments);

@@ -27,7 +27,7 @@ Declared declared_by(const Json& parameter) {
 }
 
 std::optional<Declared> passed_as(const Argument& argument, const Design& design,
-                                  const Case& problem) {
+                                  const Case& test_case) {
   const std::string type(opencl_name_of(argument.type));
   if (argument.kind == Argument::Kind::local) {
     return Declared{"local " + type + '*', argument.type, true, true};
@@ -35,18 +35,18 @@ std::optional<Declared> passed_as(const Argument& argument, const Design& design
   if (argument.kind == Argument::Kind::buffer_or_int) {
     const auto scratch = std::ranges::find(design.scratch, argument.text, &Scratch::name);
     const std::optional<ElementType> buffer =
-        scratch != design.scratch.end() ? scratch->type : problem.type_of_buffer(argument.text);
+        scratch != design.scratch.end() ? scratch->type : test_case.type_of_buffer(argument.text);
     if (buffer) {
       return Declared{std::string(opencl_name_of(*buffer)) + '*', buffer, true};
     }
     if (!design.layouts.empty() && is_name(argument.text)) {
-      return std::nullopt;  // Only its layout knows whether that is an array.
+      return std::nullopt;  // Only the layout knows whether this name is an array.
     }
   }
   return Declared{type, argument.type};
 }
 
-/// Signed and unsigned integers of one size count as alike.
+/// Compares element types, counting signed and unsigned integers of one size as alike.
 bool elements_differ(const Declared& one, const Declared& other) {
   return one.element && other.element &&
          (size_of(*one.element) != size_of(*other.element) ||
@@ -54,13 +54,13 @@ bool elements_differ(const Declared& one, const Declared& other) {
 }
 
 template <typename Differ>
-std::optional<std::string> first_difference(const Design& design, const Case& problem,
+std::optional<std::string> first_difference(const Design& design, const Case& test_case,
                                             const Json& parameters, Differ differ) {
   for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
     const Json list = field_or(parameters, launch->kernel, Json::array());
     for (std::size_t at = 0; at < list.size() && list.size() == launch->arguments.size(); ++at) {
       const Declared wanted = declared_by(list[at]);
-      const std::optional<Declared> passed = passed_as(launch->arguments[at], design, problem);
+      const std::optional<Declared> passed = passed_as(launch->arguments[at], design, test_case);
       if (passed && differ(wanted, *passed)) {
         return fmt::format("kernel {} takes {} as {}, and the design passes {} as {}",
                            launch->kernel, field<std::string>(list[at], "name"), wanted.text,
@@ -73,9 +73,9 @@ std::optional<std::string> first_difference(const Design& design, const Case& pr
 
 }  // namespace
 
-std::optional<std::string> unfit_argument(const Design& design, const Case& problem,
+std::optional<std::string> unfit_argument(const Design& design, const Case& test_case,
                                           const Json& parameters) {
-  return first_difference(design, problem, parameters,
+  return first_difference(design, test_case, parameters,
                           [](const Declared& wanted, const Declared& passed) {
                             // A typedef may stand for a pointer.
                             const bool is_known = wanted.is_pointer || wanted.element;
@@ -85,9 +85,9 @@ std::optional<std::string> unfit_argument(const Design& design, const Case& prob
                           });
 }
 
-std::optional<std::string> doubtful_buffer(const Design& design, const Case& problem,
+std::optional<std::string> doubtful_buffer(const Design& design, const Case& test_case,
                                            const Json& parameters) {
-  return first_difference(design, problem, parameters,
+  return first_difference(design, test_case, parameters,
                           [](const Declared& wanted, const Declared& passed) {
                             return passed.is_pointer && wanted.element && passed.element &&
                                    wanted.element != passed.element;

@@ -6,10 +6,10 @@
 
 namespace clsweep {
 
-/// The first element. An integer beyond 63 bits becomes a real.
+/// Returns the array's first element. An integer beyond 63 bits becomes a real.
 Value value_in(const Array& scalar);
 
-/// One element of `type`. Refuses a value that it cannot hold; a real may be rounded.
+/// Makes an array of one element. Refuses a value that `type` cannot hold, but may round a real.
 Array scalar_of(const Value& value, ElementType type);
 
 }  // namespace clsweep

@@ -3,24 +3,20 @@
 
 #include <cstdint>
 
-#include "model/json.hpp"
 #include "model/profile.hpp"
 
 namespace clsweep {
 
-/// What a layout fixes of a kernel that starts one iteration in each cycle of an FPGA's clock.
+/// The run time that a layout fixes for an FPGA kernel which starts one iteration in each cycle.
 struct Schedule {
-  static constexpr std::int32_t word_bytes = 64;  ///< What a port moves in a cycle.
+  static constexpr std::int32_t word_bytes = 64;  ///< The bytes that a port moves in a cycle.
 
   std::int64_t cycles = 0;
   std::int64_t channels = 0;
   double padding_percent = 0;  ///< The share of the lanes' steps that add no entry of the operand.
 
-  /// For a row of results.
-  Json fields() const { return {{"cycles", cycles}, {"padding_percent", padding_percent}}; }
-
-  /// A model of its time, in which a cycle lasts as long as the profile's clock or a channel's
-  /// transfer takes. Refuses a profile with too few channels.
+  /// Estimates the kernel's time. A cycle lasts a clock period or a channel's transfer, whichever
+  /// is longer. Refuses a profile with too few channels.
   double model_ms(const Profile& profile) const;
 };
 

@@ -14,12 +14,12 @@ struct Interval {
 struct SampleSummary {
   double median = 0;
   double minimum = 0;
-  /// Covers the true median with at least 95% confidence, whatever the distribution. No such
-  /// interval exists below six samples.
+  /// An interval that covers the true median with at least 95% confidence, whatever the
+  /// distribution. No such interval exists below six samples.
   std::optional<Interval> interval;
 };
 
-/// Needs at least one sample.
+/// `samples` must not be empty.
 SampleSummary summarize(std::vector<double> samples);
 
 }  // namespace clsweep

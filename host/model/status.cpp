@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "model/columns.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -18,13 +20,20 @@ std::string_view name_of(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-Status status_of(const Json& outcome) {
-  const auto name = field<std::string>(outcome, "status");
-  const auto* found = std::ranges::find(names, name);
+void to_json(Json& json, Status status) {
+  json = name_of(status);
+}
+
+void from_json(const Json& json, Status& status) {
+  const auto* found = std::ranges::find(names, json.get<std::string>());
   if (found == names.end()) {
-    refuse("found the status '{}', expected one of {}", name, fmt::join(names, ", "));
+    refuse("found the status {}, expected one of {}", to_text(json), fmt::join(names, ", "));
   }
-  return static_cast<Status>(found - names.begin());
+  status = static_cast<Status>(found - names.begin());
+}
+
+bool Outcome::is_failure() const {
+  return std::ranges::count(listed_as("failed_statuses"), name_of(status)) > 0;
 }
 
 }  // namespace clsweep

@@ -1,35 +1,34 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
-#include "model/json.hpp"
+#include "model/fields.hpp"
 
 namespace clsweep {
 
-/// How a build, a synthesis or a measurement ended; docs/results.md explains each.
+/// docs/results.md explains each status.
 enum class Status { ok, built, unsupported, wrong, build_error, crash, timeout };
 
 std::string_view name_of(Status status);
+void to_json(Json& json, Status status);
+void from_json(const Json& json, Status& status);
 
-/// Of a record, a build, a manifest or a worker's reply. Refuses an unknown one.
-Status status_of(const Json& outcome);
+/// How a build, a synthesis or a measurement ended.
+struct Outcome {
+  Status status = Status::ok;
+  std::optional<std::string> message{};
+  std::optional<double> error_ratio{};  ///< The largest error, as a share of what is allowed.
+  CLSWEEP_FIELDS(status, message, error_ratio)
 
-inline bool is_ok(const Json& outcome) {
-  return status_of(outcome) == Status::ok;
-}
+  bool is_ok() const { return status == Status::ok; }
 
-/// Whether it counts against a design.
-inline bool is_failure(Status status) {
-  return status >= Status::wrong;
-}
+  /// Whether the outcome counts against a design.
+  bool is_failure() const;
 
-inline void to_json(Json& json, Status status) {
-  json = name_of(status);
-}
-
-inline Json outcome_of(Status status, std::string_view message) {
-  return {{"status", status}, {"message", message}};
-}
+  std::string cause() const { return message.value_or(""); }
+};
 
 }  // namespace clsweep

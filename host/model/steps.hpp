@@ -17,7 +17,7 @@ struct Argument {
   enum class Kind {
     buffer_or_int,  ///< A buffer's name, or else an expression passed as `int`.
     scalar,         ///< An expression passed as `type`.
-    local,          ///< So many elements of `type` in local memory.
+    local,          ///< Local memory; the expression counts its elements.
   };
 
   Kind kind = Kind::buffer_or_int;
@@ -28,10 +28,10 @@ struct Argument {
 struct Launch {
   std::string kernel;
   std::vector<Argument> arguments;
-  std::vector<Expression> work_items;  ///< Per dimension; rounded up to whole groups.
+  std::vector<Expression> work_items;  ///< One size per dimension, rounded up to whole groups.
   std::vector<Expression> group_size;
   bool may_cut = false;  ///< Whether COMP_U cuts the first dimension into concurrent parts.
-  /// A single work-item. If it may be cut, it is launched COMP_U times, each told its `part`.
+  /// Whether the kernel has one work-item. With `may_cut`, it is launched once for each `part`.
   bool is_task = false;
 
   bool mentions(std::string_view name) const;
@@ -45,21 +45,21 @@ struct Repeat;
 using Step = std::variant<Launch, ZeroFill, Repeat>;
 
 struct Repeat {
-  Expression rounds;    ///< With a flag, the most that are allowed.
-  std::string counter;  ///< The name by which its steps know the round, from 0.
-  /// A buffer that is zeroed before each round. The round after which it is still 0 is the last.
+  Expression rounds;    ///< The number of rounds, or with a flag their limit.
+  std::string counter;  ///< The name of the round's number, which counts from 0.
+  /// A buffer that is zeroed before each round. The loop ends when a round leaves it at 0.
   std::string flag;
-  std::vector<std::string> swapped;  ///< None, or two buffers that trade names after each round.
+  std::vector<std::string> swapped;  ///< Empty, or two buffers that swap after each round.
   std::vector<Step> steps;
 };
 
-/// A number in design.json needs no quotes.
+/// Returns an expression's text. In design.json, a plain number needs no quotes.
 Expression expression_from(const Json& value);
 
-/// The field `steps` of a design or a repeat. Refuses what docs/formats.md does not describe.
+/// Reads the `steps` of a design or a repeat. Refuses what docs/formats.md does not describe.
 std::vector<Step> steps_in(const Json& object, int depth = 0);
 
-/// Those of one kind, also from within repeats.
+/// Collects the steps of one kind, including the steps inside repeats.
 template <typename Kind>
 std::vector<const Kind*> all_of_kind(const std::vector<Step>& steps) {
   std::vector<const Kind*> found;

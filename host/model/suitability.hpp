@@ -9,11 +9,11 @@
 
 namespace clsweep {
 
-/// Says so if the design is specialized on other sizes or index tables than these.
+/// Returns a reason if the design is specialized on other sizes or index tables than these.
 std::optional<std::string> specialization_mismatch(const Design& design, const Integers& dimensions,
                                                    const Arrays& operands);
 
-/// Says that, or else which of its constraints these sizes break. Refuses a faulty constraint.
+/// Names a broken constraint, or else a specialization_mismatch(). Refuses a faulty constraint.
 std::optional<std::string> unsuitability(const Design& design, const Integers& dimensions,
                                          const Arrays& operands);
 

@@ -2,44 +2,61 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
-#include "model/design.hpp"
-#include "model/json.hpp"
+#include "model/record.hpp"
 
 namespace clsweep {
 
-/// What an FPGA vendor's compiler made of a design, as `clsweep compile --stage` left it in
-/// build/TARGET/STAGE.json. Empty for any other target.
+/// How a stage of a vendor's compiler ended, as `clsweep compile --stage` stored it.
+struct Manifest {
+  Status status = Status::built;
+  std::string message;
+  std::string design_hash;
+  double build_ms = 0;
+  Area area;
+  std::string binary;
+  std::string binary_hash;
+  CLSWEEP_FIELDS(status, message, design_hash, build_ms, area, binary, binary_hash)
+
+  Json stored{};
+
+  Outcome outcome() const {
+    return {status, message.empty() ? std::nullopt : std::optional(message)};
+  }
+};
+
+/// What an FPGA vendor's compiler made of a design, in build/TARGET/STAGE.json. A design for any
+/// other target has no stages.
 class Synthesis {
  public:
   explicit Synthesis(const Design& design);
 
-  /// A row's fields from the furthest stage that has run on the design as it is now: the status
-  /// `built` or why not, and the area. Nothing if none has.
-  std::optional<Json> outcome() const;
+  /// The manifest of the furthest stage that has run on the design's current source.
+  std::optional<Manifest> furthest() const;
 
-  /// The area's columns alone.
-  Json area() const;
+  /// The area after fitting, or else the estimated area, or else an empty Area.
+  Area area() const;
 
   /// Whether the stage has run, on whatever source.
   bool has_run(std::string_view stage) const;
 
-  /// The stage's binary. Refuses one that is missing, damaged, or built from another source.
+  /// Finds the stage's binary. Refuses a binary that is missing, damaged, or from another source.
   fs::path binary(std::string_view stage) const;
 
-  /// Changes whenever the stage gives another binary.
+  /// The hash of the stage's binary, or an empty text if the current source has no binary.
   std::string identity(std::string_view stage) const;
 
-  /// Changes whenever any stage ends otherwise than before.
+  /// A hash that changes whenever the outcome of any stage changes.
   std::string state() const;
 
   /// Whether a record that depended on the vendor's compiler still holds.
-  bool supports(const Json& record) const;
+  bool supports(const Record& record) const;
 
  private:
-  std::optional<Json> manifest(std::string_view stage) const;
-  std::optional<Json> current(std::string_view stage) const;
+  std::optional<Manifest> manifest(std::string_view stage) const;
+  std::optional<Manifest> current(std::string_view stage) const;
 
   const Design& design_;
   fs::path folder_;

@@ -17,7 +17,7 @@ SampleSummary ratio_of(const std::vector<double>& own, const std::vector<double>
   return summarize(ratios);
 }
 
-/// The design with the least time relative to each round's typical one.
+/// Finds the design with the least time relative to each round's geometric mean.
 std::size_t leader_of(const RoundTimes& times) {
   const std::size_t rounds = std::ranges::max(times, {}, &std::vector<double>::size).size();
   std::vector<std::size_t> running;
@@ -55,7 +55,7 @@ std::vector<Placing> place(const RoundTimes& times, double tie_margin) {
   for (const std::vector<double>& own : times) {
     Placing placing{ratio_of(own, leader)};
     if (&own != &leader) {
-      // It comes after the leader even where the two orders disagree by a hair.
+      // No design may pass the leader, even where the two orderings disagree by a hair.
       placing.ratio.median = std::max(placing.ratio.median, std::nextafter(1.0, 2.0));
     }
     if (const std::optional<Interval>& interval = placing.ratio.interval) {

@@ -7,27 +7,28 @@
 
 namespace clsweep {
 
-/// A design counts as tied with the winner unless it is shown to be slower by more than a margin.
-/// On a CPU it is always the widest: where its buffers happen to lie moves one design by some
+/// A design counts as tied with the winner unless it is shown to be slower by more than a margin. A
+/// CPU always gets the widest margin. There, the placement of buffers moves a design's time by some
 /// percent from process to process, which no measurement within one process shows.
 inline constexpr double widest_tie_margin = 0.05;
 inline constexpr double narrowest_tie_margin = 0.01;
 
-/// The margin on a GPU, from the times of one design in several sets of buffers.
+/// Derives a GPU's margin from the times of one design in several sets of buffers.
 double tie_margin_from(const std::vector<double>& control_ms);
 
-/// For each design, its time in each round. One that has dropped out has fewer rounds.
+/// Each design's time in each round. A design that has dropped out has fewer rounds.
 using RoundTimes = std::vector<std::vector<double>>;
 
 struct Placing {
-  /// Of its time over the winner's, round by round, which cancels what the machine did to both.
+  /// The design's time over the winner's, round by round, which cancels noise that hits both.
   SampleSummary ratio;
   bool tied = true;
   bool settled = false;    ///< Whether more rounds are unlikely to change `tied`.
-  bool wide_open = false;  ///< Whether it could still be tied, or far behind.
+  bool wide_open = false;  ///< Whether both a tie and a clear loss are still possible.
 };
 
-/// Needs a round of every design. The winner is the one that ran all rounds with the least ratio.
+/// Compares each design with the winner, which is the fastest design that ran all rounds. Every
+/// design must have run at least one round.
 std::vector<Placing> place(const RoundTimes& times, double tie_margin = widest_tie_margin);
 
 }  // namespace clsweep

@@ -14,8 +14,8 @@ constexpr std::int64_t default_degree = 16;
 
 struct Search {
   std::vector<std::int32_t> depth;
-  std::vector<std::int32_t> reached;  ///< In the order of their discovery.
-  double edges = 0;                   ///< Those that leave them.
+  std::vector<std::int32_t> reached;  ///< The vertices in the order of their discovery.
+  double edges = 0;                   ///< The number of edges that leave the reached vertices.
 };
 
 Search search_from(std::int32_t source, const Csr& graph) {
@@ -34,13 +34,13 @@ Search search_from(std::int32_t source, const Csr& graph) {
   return search;
 }
 
-std::int32_t source_of(const Recipe& recipe, std::int64_t vertices) {
-  const std::optional<Array> given = given_operand(recipe, "source", {1}, ElementType::i32);
-  if (given && recipe.options.sizes.contains("source")) {
+std::int32_t source_of(const Ingredients& ingredients, std::int64_t vertices) {
+  const std::optional<Array> given = given_operand(ingredients, "source", {1}, ElementType::i32);
+  if (given && ingredients.options.sizes.contains("source")) {
     refuse("found the source both as --size and as --operand, expected one of them");
   }
   const std::int64_t source =
-      given ? given->as<std::int32_t>()[0] : size_or(recipe.options, "source", 0);
+      given ? given->as<std::int32_t>()[0] : size_or(ingredients.options, "source", 0);
   if (source < 0 || source >= vertices) {
     refuse("found the source {}, expected one of the {} vertices, from 0", source, vertices);
   }
@@ -51,11 +51,11 @@ double traversed_bytes(double vertices, double edges) {
   return sizeof(std::int32_t) * (2 * vertices + 1 + edges);
 }
 
-/// Of a graph that is yet to be generated, all edges count.
-Work bfs_work(const Recipe& recipe) {
-  const OperandOptions& options = recipe.options;
+/// Counts the edges that the search follows, or all edges if the graph is yet to be generated.
+Work bfs_work(const Ingredients& ingredients) {
+  const OperandOptions& options = ingredients.options;
   require_known_names(options, {"source"}, {"n", "degree", "nnz", "source"});
-  const std::optional<Csr>& graph = recipe.matrix;
+  const std::optional<Csr>& graph = ingredients.matrix;
   if (graph && options.sizes.size() > options.sizes.count("source")) {
     refuse("found --size n, degree or nnz beside --input, whose graph has its own size");
   }
@@ -70,7 +70,7 @@ Work bfs_work(const Recipe& recipe) {
   if (nnz > n * n) {
     refuse("--size: found nnz={}, expected at most {} x {}", nnz, n, n);
   }
-  const std::int32_t source = source_of(recipe, n);
+  const std::int32_t source = source_of(ingredients, n);
   const double edges = graph ? search_from(source, *graph).edges : static_cast<double>(nnz);
   return {.dimensions = {{"rows", n}, {"cols", n}, {"nnz", nnz}, {"source", source}},
           .integer_bytes = traversed_bytes(static_cast<double>(n), edges),
@@ -78,13 +78,13 @@ Work bfs_work(const Recipe& recipe) {
           .unit = "edges"};
 }
 
-void add_bfs_values(Case& result, Recipe& recipe) {
+void add_bfs_values(Case& result, Ingredients& ingredients) {
   const auto n = static_cast<std::int32_t>(result.dimensions.at("rows"));
   const std::int64_t nnz = result.dimensions.at("nnz");
   require_room(result, {{"depth", n}}, {{"Aj", nnz}});
-  Csr graph =
-      recipe.matrix ? std::move(*recipe.matrix) : uniform_matrix(n, n, nnz, recipe.options.seed);
-  const Search timed = search_from(source_of(recipe, n), graph);
+  Csr graph = ingredients.matrix ? std::move(*ingredients.matrix)
+                                 : uniform_matrix(n, n, nnz, ingredients.options.seed);
+  const Search timed = search_from(source_of(ingredients, n), graph);
   // The second search starts where the first one ended, or else at the next vertex.
   const Search second = search_from(
       timed.reached.size() > 1 ? timed.reached.back() : (timed.reached[0] + 1) % n, graph);
@@ -103,10 +103,10 @@ void add_bfs_values(Case& result, Recipe& recipe) {
                   timed.reached.front(), timed.reached.size(), timed.depth[timed.reached.back()]);
 }
 
-/// A search from below can skip all but one edge of each vertex that it reaches.
-double least_bytes_of_bfs(const Case& problem) {
+/// A bottom-up search can skip all but one edge of each vertex that it reaches.
+double least_bytes_of_bfs(const Case& test_case) {
   double words = 0;
-  for (const auto& [name, output] : problem.real.outputs) {
+  for (const auto& [name, output] : test_case.real.outputs) {
     for (const double depth : widened(output.values)) {
       words += depth > 0 ? 2 : 1;
     }

@@ -18,7 +18,7 @@ const Signature dct_signature("dct", {{"H", 4096}, {"W", 4096}});
 
 constexpr int dct_side = 8;
 
-/// Wider than f64, so that the reference takes next to nothing of the bound.
+/// The elements are wider than f64, so that the reference's own error is negligible.
 using DctBlock = std::array<std::array<long double, dct_side>, dct_side>;
 
 DctBlock dct_matrix() {
@@ -32,7 +32,7 @@ DctBlock dct_matrix() {
   return d;
 }
 
-/// D X^T. Applied twice, that is D X D^T.
+/// Computes D X^T. Two calls give D X D^T.
 DctBlock transform_rows(const DctBlock& x) {
   static const DctBlock d = dct_matrix();
   DctBlock y{};
@@ -44,18 +44,18 @@ DctBlock transform_rows(const DctBlock& x) {
   return y;
 }
 
-Work dct_work(const Recipe& recipe) {
-  Work work = work_from_positive(dct_signature, recipe);
+Work dct_work(const Ingredients& ingredients) {
+  Work work = work_from_positive(dct_signature, ingredients);
   const auto [h, w] = as_reals(work.dimensions, "H", "W");
   work.flops = 14 * h * w;
   return work;
 }
 
-void add_dct_values(Case& result, Recipe& recipe) {
+void add_dct_values(Case& result, Ingredients& ingredients) {
   require_room(result, dct_signature);
   const Shape shape = shape_of({"H", "W"}, result.dimensions);
-  const Array& given = result.real.operands["X"] = real_operand(recipe, "X", shape);
-  const Precision precision = precision_of(recipe.precision);
+  const Array& given = result.real.operands["X"] = real_operand(ingredients, "X", shape);
+  const Precision precision = precision_of(ingredients.precision);
 
   std::vector<double> values = widened(given);
   std::vector<double> bounds(values.size());
@@ -72,14 +72,14 @@ void add_dct_values(Case& result, Recipe& recipe) {
         }
       }
     };
-    DctBlock block{};  // Beyond the image it is 0.
+    DctBlock block{};  // Elements beyond the image are 0.
     long double squares = 0;
     for_each_element([&](int y, int x) {
       block[y][x] = image(top + y, left + x);
       squares += block[y][x] * block[y][x];
     });
     const auto norm = static_cast<double>(std::sqrt(squares));
-    require_no_overflow(dct_side * norm, "Y", recipe.precision);
+    require_no_overflow(dct_side * norm, "Y", ingredients.precision);
     block = transform_rows(transform_rows(block));
     for_each_element([&](int y, int x) {
       image(top + y, left + x) = static_cast<double>(block[y][x]);

@@ -6,8 +6,7 @@
 
 namespace clsweep {
 
-/// The product of row-major matrices, the left with `depth` columns and the right with `depth`
-/// rows. Blocked and threaded, and the same bits on every processor.
+/// Multiplies row-major matrices whose inner dimension is `depth`. Every processor gets equal bits.
 std::vector<double> dense_product(std::span<const double> left, std::span<const double> right,
                                   std::size_t depth);
 

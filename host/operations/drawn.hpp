@@ -10,18 +10,18 @@
 
 namespace clsweep {
 
-/// Elements drawn from one random stream. Fixed, so that values do not depend on the thread count.
+/// A random stream has a fixed length, so that values do not depend on the number of threads.
 inline constexpr std::size_t stream_length = 1 << 16;
 
-inline std::uint64_t seed_of(const Recipe& recipe, std::string_view name) {
-  std::uint64_t seed = recipe.options.seed;
+inline std::uint64_t seed_of(const Ingredients& ingredients, std::string_view name) {
+  std::uint64_t seed = ingredients.options.seed;
   for (const char letter : name) {
     seed = Random(seed, static_cast<std::uint64_t>(letter)).next();
   }
   return seed;
 }
 
-/// `draw` makes an element from a Random, and may also take the element's index.
+/// Makes each element by calling `draw` with a Random, and with the index if `draw` takes one.
 template <typename T, typename Draw>
 Array drawn_as(std::uint64_t seed, const Shape& shape, Draw draw) {
   std::vector<T> values(std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()));
@@ -38,12 +38,12 @@ Array drawn_as(std::uint64_t seed, const Shape& shape, Draw draw) {
   return Array(std::move(values)).reshaped(shape);
 }
 
-/// In the recipe's precision, and from the stream of that name.
+/// Draws an array in the case's precision, from the random stream called `name`.
 template <typename Draw>
-Array drawn(const Recipe& recipe, std::string_view name, const Shape& shape, Draw draw) {
-  const std::uint64_t seed = seed_of(recipe, name);
-  return recipe.precision == ElementType::f32 ? drawn_as<float>(seed, shape, draw)
-                                              : drawn_as<double>(seed, shape, draw);
+Array drawn(const Ingredients& ingredients, std::string_view name, const Shape& shape, Draw draw) {
+  const std::uint64_t seed = seed_of(ingredients, name);
+  return ingredients.precision == ElementType::f32 ? drawn_as<float>(seed, shape, draw)
+                                                   : drawn_as<double>(seed, shape, draw);
 }
 
 }  // namespace clsweep

@@ -15,7 +15,7 @@ namespace {
 
 const Signature fir_signature("fir", {{"F", 256}, {"N", 16'384}, {"T", 32}});
 
-/// Y, after mapping each real. With `i_squared` 1 in place of -1, magnitudes add up.
+/// Computes Y after applying `map` to each real. An `i_squared` of 1 adds up magnitudes.
 template <typename Map = std::identity>
 Array convolved(const Arrays& operands, double i_squared = -1, Map map = {}) {
   const std::vector<double> signals = widened(operands.at("X"), map);
@@ -38,30 +38,31 @@ Array convolved(const Arrays& operands, double i_squared = -1, Map map = {}) {
   return Array(std::move(sums)).reshaped(shape);
 }
 
-Work fir_work(const Recipe& recipe) {
-  Work work = work_from_positive(fir_signature, recipe);
+Work fir_work(const Ingredients& ingredients) {
+  Work work = work_from_positive(fir_signature, ingredients);
   const auto [f, n, t] = as_reals(work.dimensions, "F", "N", "T");
   work.flops = 8 * f * n * t;
   return work;
 }
 
-void add_fir_values(Case& result, Recipe& recipe) {
+void add_fir_values(Case& result, Ingredients& ingredients) {
   require_room(result, fir_signature);
   const auto [f, n, t] = as_reals(result.dimensions, "F", "N", "T");
   const double terms = 2 * std::min(n, t);
-  if (terms > precision_of(recipe.precision).largest_exact_integer) {
-    refuse("T = {} is too long for exact sums in {}; use f64", t, name_of(recipe.precision));
+  if (terms > precision_of(ingredients.precision).largest_exact_integer) {
+    refuse("T = {} is too long for exact sums in {}; use f64", t, name_of(ingredients.precision));
   }
-  for (const auto& [name, axes] : fir_signature.values) {
-    add_dense_operand(result, recipe, name, shape_of(axes, result.dimensions),
-                      largest_exact_factor(recipe.precision, terms));
+  for (const Operand& operand : fir_signature.values) {
+    add_dense_operand(result, ingredients, operand.name, shape_of(operand.axes, result.dimensions),
+                      largest_exact_factor(ingredients.precision, terms));
   }
-  const SumBound sum_bound(recipe.precision, terms);
+  const SumBound sum_bound(ingredients.precision, terms);
   const Array magnitudes = convolved(result.real.operands, 1, sum_bound.magnitude());
   result.real.outputs["Y"] = {convolved(result.real.operands),
                               sum_bound.of(widened(magnitudes), "Y")};
   result.exact.outputs["Y"] = exactly(convolved(result.exact.operands));
-  add_mixed_values(result, recipe, "Y", [](const Arrays& operands) { return convolved(operands); });
+  add_mixed_values(result, ingredients, "Y",
+                   [](const Arrays& operands) { return convolved(operands); });
   result.summary = fmt::format("{} filters of {} taps, on {} samples each", f, t, n);
 }
 

@@ -14,14 +14,14 @@ namespace {
 
 constexpr std::int64_t default_size = 1024;
 
-Work gemm_work(const Recipe& recipe) {
-  const OperandOptions& options = recipe.options;
+Work gemm_work(const Ingredients& ingredients) {
+  const OperandOptions& options = ingredients.options;
   require_known_names(options, {"A", "B"}, {"m", "n", "k"});
-  if (recipe.matrix) {
+  if (ingredients.matrix) {
     refuse("found a sparse --input, expected dense operands: --operand A=FILE.npy");
   }
-  const auto [b_rows, b_cols] = extents_or(recipe, "B", default_size, default_size);
-  const auto [a_rows, a_cols] = extents_or(recipe, "A", default_size, b_rows);
+  const auto [b_rows, b_cols] = extents_or(ingredients, "B", default_size, default_size);
+  const auto [a_rows, a_cols] = extents_or(ingredients, "A", default_size, b_rows);
   Work work;
   work.dimensions = {{"m", positive_size_or(options, "m", a_rows)},
                      {"n", positive_size_or(options, "n", b_cols)},
@@ -32,7 +32,7 @@ Work gemm_work(const Recipe& recipe) {
   return work;
 }
 
-/// A B, after mapping each element.
+/// Computes A B after applying `map` to each element.
 template <typename Map = std::identity>
 std::vector<double> product_of(const Arrays& operands, Map map = {}) {
   const Array& left = operands.at("A");
@@ -46,47 +46,46 @@ double largest_magnitude(const Array& array) {
   });
 }
 
-/// Adds A, B and the expected C to the value sets. A kernel's sums may reach `exact_terms`
-/// products.
-void add_product(Case& result, const Recipe& recipe, double exact_terms) {
+/// Adds A, B and the expected C to the value sets. A kernel may sum up to `exact_terms` products.
+void add_product(Case& result, const Ingredients& ingredients, double exact_terms) {
   const std::int64_t m = result.dimensions.at("m");
   const std::int64_t n = result.dimensions.at("n");
   const std::int64_t k = result.dimensions.at("k");
   require_room(result, {{"C", m * n}}, {{"A", m * k}, {"B", k * n}});
-  if (exact_terms > precision_of(recipe.precision).largest_exact_integer) {
+  if (exact_terms > precision_of(ingredients.precision).largest_exact_integer) {
     refuse(
         "k = {} is too long for exact sums in {}, without which a dropped term would pass; use f64",
-        k, name_of(recipe.precision));
+        k, name_of(ingredients.precision));
   }
-  const std::uint32_t largest = largest_exact_factor(recipe.precision, exact_terms);
-  add_dense_operand(result, recipe, "A", {m, k}, largest);
-  add_dense_operand(result, recipe, "B", {k, n}, largest);
+  const std::uint32_t largest = largest_exact_factor(ingredients.precision, exact_terms);
+  add_dense_operand(result, ingredients, "A", {m, k}, largest);
+  add_dense_operand(result, ingredients, "B", {k, n}, largest);
   for (ValueSet* set : {&result.real, &result.exact}) {
     set->outputs["C"] = exactly(Array(product_of(set->operands)).reshaped({m, n}));
   }
-  add_mixed_values(result, recipe, "C",
+  add_mixed_values(result, ingredients, "C",
                    [](const Arrays& operands) { return Array(product_of(operands)); });
   result.summary = fmt::format("{} x {} times {} x {}", m, k, k, n);
 }
 
-/// For each element, the bound of k products summed in any order, here and in the reference.
-void add_gemm_values(Case& result, Recipe& recipe) {
+/// Bounds each element as a sum of k products in any order, in both the kernel and the reference.
+void add_gemm_values(Case& result, Ingredients& ingredients) {
   const auto k = static_cast<double>(result.dimensions.at("k"));
-  add_product(result, recipe, k);
-  const SumBound bound(recipe.precision, k);
+  add_product(result, ingredients, k);
+  const SumBound bound(ingredients.precision, k);
   result.real.outputs["C"].bounds =
       bound.of(product_of(result.real.operands, bound.magnitude()), "C");
 }
 
-/// One bound for all elements, since Strassen's sums mix rows and columns. Each level turns 2
-/// products into 12. It admits two levels over blocks, or three within tiles of 8.
-void add_strassen_values(Case& result, Recipe& recipe) {
+/// Gives all elements one bound, since Strassen's sums mix rows and columns. Each level turns 2
+/// products into 12. The bound admits two levels over blocks, or three within tiles of 8.
+void add_strassen_values(Case& result, Ingredients& ingredients) {
   const double k = std::ceil(static_cast<double>(result.dimensions.at("k")) / 8) * 8;
   const double block_terms = 6 * 6 * k;
   const double tile_terms = 6 * 6 * 6 * 8;
-  add_product(result, recipe, std::max(block_terms, tile_terms));
+  add_product(result, ingredients, std::max(block_terms, tile_terms));
 
-  const Precision precision = precision_of(recipe.precision);
+  const Precision precision = precision_of(ingredients.precision);
   // Besides the sum along k, a term passes through two operand sums, a product and a result sum.
   const double over_blocks = block_terms * precision.growth(k / 4 + 3 + 3 + 1 + 16);
   const double over_tiles =
@@ -95,14 +94,14 @@ void add_strassen_values(Case& result, Recipe& recipe) {
   const double right = largest_magnitude(result.real.operands.at("B"));
   require_no_overflow(
       std::max({8 * left, 8 * right, std::max(block_terms, tile_terms) * left * right}), "C",
-      recipe.precision);
+      ingredients.precision);
   const double rounding =
       std::max(over_blocks, over_tiles) + k * precision_of(ElementType::f64).growth(k);
   const double underflow = k / 8 * tile_terms * 2 * (1 + left + right) * precision.smallest_normal;
   result.real.outputs["C"].bounds = Array(std::vector{rounding * left * right + underflow});
 }
 
-/// Each level of shared products does seven for eight. The closed formulas save nothing.
+/// Each level of shared products replaces eight products by seven. Closed formulas save nothing.
 double share_of_strassen(const Json& knobs) {
   return std::pow(7.0 / 8, field_or(knobs, "LEVELS", 0.0));
 }

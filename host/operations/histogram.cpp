@@ -11,11 +11,11 @@ namespace {
 
 const Signature histogram_signature("histogram", {{"n", 1 << 26}});
 
-/// Close to normal around 128, with a deviation of 43, and the same on every machine.
+/// Draws a nearly normal byte (mean 128, deviation 43), with the same result on every machine.
 std::int64_t bell_shaped_byte(Random& random) {
   while (true) {
     const std::uint64_t bits = random.next();
-    double sum = 0;  // Of four uniform numbers, which has a variance of a third.
+    double sum = 0;  // A sum of four uniform numbers has a variance of a third.
     for (int shift = 0; shift < 64; shift += 16) {
       sum += static_cast<double>(bits >> shift & 0xffff) * 0x1p-16;
     }
@@ -34,18 +34,11 @@ ValueSet counted(const Array& data) {
   return {{{"data", data}}, {{"counts", exactly(Array(std::move(counts)))}}};
 }
 
-Work histogram_work(const Recipe& recipe) {
-  Work work = work_from_positive(histogram_signature, recipe);
-  work.items = element_count({"n"}, work.dimensions);
-  work.unit = "values";
-  return work;
-}
-
-void add_histogram_values(Case& result, Recipe& recipe) {
+void add_histogram_values(Case& result, Ingredients& ingredients) {
   require_room(result, histogram_signature);
   const Shape shape{result.dimensions.at("n")};
-  const std::uint64_t seed = seed_of(recipe, "data");
-  const std::optional<Array> given = given_operand(recipe, "data", shape, ElementType::u8);
+  const std::uint64_t seed = seed_of(ingredients, "data");
+  const std::optional<Array> given = given_operand(ingredients, "data", shape, ElementType::u8);
   result.real = counted(given ? *given : drawn_as<std::uint8_t>(seed, shape, bell_shaped_byte));
   // The first half is constant, which overflows a narrow counter and loses a racing increment.
   result.exact = counted(drawn_as<std::uint8_t>(seed, shape, [&](Random& random, std::int64_t at) {
@@ -56,6 +49,7 @@ void add_histogram_values(Case& result, Recipe& recipe) {
 
 }  // namespace
 
-const Operation histogram{histogram_work, add_histogram_values};
+const Operation histogram{counting_items(histogram_signature, {"n"}, "values"),
+                          add_histogram_values};
 
 }  // namespace clsweep

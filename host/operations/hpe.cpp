@@ -8,8 +8,6 @@ namespace clsweep {
 namespace {
 
 const Integers hpe_sizes{{"I", 1000}, {"N", 2000}, {"J", 100'000}, {"K", 4}};
-const Signature hpe_signature("hpe", hpe_sizes);
-const Signature hpe_vjp_signature("hpe_vjp", hpe_sizes);
 
 void hpe_formula(const Terms& terms) {
   const auto a = terms.values("A");
@@ -46,43 +44,31 @@ void hpe_gradient(const Terms& terms) {
   }
 }
 
-Work polynomial_work(const Signature& signature, const Recipe& recipe) {
-  Work work = work_from(signature, recipe);
-  if (work.dimensions.at("K") == 0) {
+void require_degree(const Integers& sizes) {
+  if (sizes.at("K") == 0) {
     refuse("found the degree K = 0, expected at least 1");
   }
-  return work;
 }
 
-Work hpe_work(const Recipe& recipe) {
-  Work work = polynomial_work(hpe_signature, recipe);
-  const auto [i, j, k] = as_reals(work.dimensions, "I", "J", "K");
-  work.flops = i * j * (k + 1);
-  return work;
+double hpe_flops(const Integers& sizes) {
+  require_degree(sizes);
+  const auto [i, j, k] = as_reals(sizes, "I", "J", "K");
+  return i * j * (k + 1);
 }
 
-void add_hpe_values(Case& result, Recipe& recipe) {
-  const Integers& sizes = result.dimensions;
-  add_sums_of_products(result, recipe, hpe_signature,
-                       {{"O", hpe_formula, {{"A", sizes.at("K")}}, sizes.at("J")}});
-}
-
-/// With the products before and after each factor, and G taken out of the sums.
-Work hpe_vjp_work(const Recipe& recipe) {
-  Work work = polynomial_work(hpe_vjp_signature, recipe);
-  const auto [i, n, j, k] = as_reals(work.dimensions, "I", "N", "J", "K");
-  work.flops = i * j * std::max(4 * k - 4, 1.0) + i * n;
-  return work;
-}
-
-void add_hpe_vjp_values(Case& result, Recipe& recipe) {
-  add_sums_of_products(result, recipe, hpe_vjp_signature,
-                       {{"dA", hpe_gradient, {{"A", result.dimensions.at("K") - 1}}}});
+/// Assumes that a kernel keeps the products before and after each factor, and factors G out.
+double hpe_vjp_flops(const Integers& sizes) {
+  require_degree(sizes);
+  const auto [i, n, j, k] = as_reals(sizes, "I", "N", "J", "K");
+  return i * j * std::max(4 * k - 4, 1.0) + i * n;
 }
 
 }  // namespace
 
-const Operation hpe{hpe_work, add_hpe_values, nullptr, {{"A", "P", "N"}}};
-const Operation hpe_vjp{hpe_vjp_work, add_hpe_vjp_values, nullptr, {{"A", "P", "N"}}};
+const Operation hpe = sums_of_products({"hpe", hpe_sizes}, hpe_flops,
+                                       {{"O", hpe_formula, {{"A", "K"}}, "J"}}, {{"A", "P", "N"}});
+const Operation hpe_vjp =
+    sums_of_products({"hpe_vjp", hpe_sizes}, hpe_vjp_flops,
+                     {{"dA", hpe_gradient, {{"A", "K - 1"}}}}, {{"A", "P", "N"}});
 
 }  // namespace clsweep

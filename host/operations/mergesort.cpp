@@ -12,7 +12,7 @@ namespace {
 
 const Signature mergesort_signature("mergesort", {{"n", 1 << 24}});
 
-/// From the whole range. A quarter are its two ends, which a design might mistake for its padding.
+/// Draws any key. A quarter are INT_MIN or INT_MAX, which a design might mistake for its padding.
 std::int32_t awkward_key(Random& random) {
   using Limits = std::numeric_limits<std::int32_t>;
   const std::uint32_t kind = random.below(8);
@@ -29,20 +29,13 @@ ValueSet in_order(const Array& keys) {
   return {{{"keys", keys}}, {{"sorted", exactly(Array(std::move(sorted)))}}};
 }
 
-Work mergesort_work(const Recipe& recipe) {
-  Work work = work_from_positive(mergesort_signature, recipe);
-  work.items = element_count({"n"}, work.dimensions);
-  work.unit = "keys";
-  return work;
-}
-
-void add_mergesort_values(Case& result, Recipe& recipe) {
+void add_mergesort_values(Case& result, Ingredients& ingredients) {
   require_room(result, mergesort_signature);
   const std::int64_t n = result.dimensions.at("n");
-  const std::optional<Array> given = given_operand(recipe, "keys", {n}, ElementType::i32);
+  const std::optional<Array> given = given_operand(ingredients, "keys", {n}, ElementType::i32);
   const Array timed =
-      given ? *given : uniform_indices(recipe, "keys", {n}, static_cast<std::uint32_t>(n));
-  const Array awkward = drawn_as<std::int32_t>(seed_of(recipe, "awkward"), {n}, awkward_key);
+      given ? *given : uniform_indices(ingredients, "keys", {n}, static_cast<std::uint32_t>(n));
+  const Array awkward = drawn_as<std::int32_t>(seed_of(ingredients, "awkward"), {n}, awkward_key);
   parallel_for(2, [&](std::size_t set) {
     (set == 0 ? result.real : result.exact) = in_order(set == 0 ? timed : awkward);
   });
@@ -51,6 +44,6 @@ void add_mergesort_values(Case& result, Recipe& recipe) {
 
 }  // namespace
 
-const Operation mergesort{mergesort_work, add_mergesort_values};
+const Operation mergesort{counting_items(mergesort_signature, {"n"}, "keys"), add_mergesort_values};
 
 }  // namespace clsweep

@@ -17,23 +17,23 @@ const Signature normals_signature("normals", {{"H", 2048}, {"W", 2048}});
 
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
-/// Wider than f64, so that the reference takes next to nothing of the bound.
+/// The elements are wider than f64, so that the reference's own error is negligible.
 using Vector3 = std::array<long double, 3>;
 
 long double length_of(const Vector3& v) {
   return std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
 }
 
-/// A rough surface over a jittered grid, with 4% of holes.
-Array generated_points(const Recipe& recipe, const Shape& shape) {
-  return drawn(recipe, "V", shape, [&](Random& random, std::int64_t at) {
+/// Draws a rough surface over a jittered grid, with 4% of the points missing.
+Array generated_points(const Ingredients& ingredients, const Shape& shape) {
+  return drawn(ingredients, "V", shape, [&](Random& random, std::int64_t at) {
     const std::array place{at / 3 % shape[1], at / 3 / shape[1], std::int64_t{1000}};
     const double value = (static_cast<double>(place[at % 3]) + 0.4 * random.signed_unit()) / 500;
     return at % 3 == 0 && random.below(25) == 0 ? missing : value;
   });
 }
 
-/// The normal of the sides a and b, and the error allowed in it.
+/// Returns the normal of the sides a and b, and the error that a kernel may make in the normal.
 std::pair<Vector3, double> normal_of(const Vector3& a, const Vector3& b, ElementType type) {
   const Precision precision = precision_of(type);
   const Vector3 cross{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
@@ -56,20 +56,20 @@ std::pair<Vector3, double> normal_of(const Vector3& a, const Vector3& b, Element
   return {normal, bound};
 }
 
-Work normals_work(const Recipe& recipe) {
-  Work work = work_from_positive(normals_signature, recipe);
+Work normals_work(const Ingredients& ingredients) {
+  Work work = work_from_positive(normals_signature, ingredients);
   const auto [h, w] = as_reals(work.dimensions, "H", "W");
   work.flops = 24 * (h - 1) * (w - 1);
   return work;
 }
 
-void add_normals_values(Case& result, Recipe& recipe) {
+void add_normals_values(Case& result, Ingredients& ingredients) {
   require_room(result, normals_signature);
   const Shape shape = shape_of({"H", "W", "3"}, result.dimensions);
   const std::optional<Array> given =
-      given_operand(recipe, "V", shape, recipe.precision, Missing::allowed);
+      given_operand(ingredients, "V", shape, ingredients.precision, Missing::allowed);
   const std::vector<double> points =
-      widened(result.real.operands["V"] = given ? *given : generated_points(recipe, shape));
+      widened(result.real.operands["V"] = given ? *given : generated_points(ingredients, shape));
 
   std::vector<double> values(points.size(), missing);
   std::vector<double> bounds(points.size());
@@ -85,7 +85,7 @@ void add_normals_values(Case& result, Recipe& recipe) {
         a[part] = v(y, x + 1, part) - here;
         b[part] = v(y + 1, x, part) - here;
       }
-      const auto [normal, bound] = normal_of(a, b, recipe.precision);
+      const auto [normal, bound] = normal_of(a, b, ingredients.precision);
       for (int part = 0; part < 3; ++part) {
         normals(y, x, part) = static_cast<double>(normal[part]);
         allowed(y, x, part) = bound;

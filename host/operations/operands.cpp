@@ -11,8 +11,6 @@
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/memory.hpp"
-#include "support/parallel.hpp"
-#include "support/random.hpp"
 
 namespace clsweep {
 namespace {
@@ -20,15 +18,10 @@ namespace {
 template <typename Real>
 Array with_zeros_and_signs(const Array& array, std::uint64_t seed) {
   const std::span<const Real> given = array.as<Real>();
-  std::vector<Real> values(given.size());
-  parallel_ranges(values.size(), stream_length, [&](std::size_t begin, std::size_t end) {
-    Random random(seed, begin);
-    for (std::size_t index = begin; index < end; ++index) {
-      const auto draw = static_cast<int>(random.next() % 16);
-      values[index] = draw < 2 ? 0 : given[index] * static_cast<Real>(draw % 2 * 2 - 1);
-    }
+  return drawn_as<Real>(seed, array.shape(), [given](Random& random, std::int64_t index) {
+    const auto draw = static_cast<int>(random.next() % 16);
+    return draw < 2 ? 0 : given[index] * static_cast<Real>(draw % 2 * 2 - 1);
   });
-  return Array(std::move(values)).reshaped(array.shape());
 }
 
 /// A vector saved as one column or one row is still that vector.
@@ -37,9 +30,16 @@ Shape without_ones(Shape shape) {
   return shape;
 }
 
+bool contains_nan(const Array& array) {
+  const auto has_nan = [](auto elements) {
+    return std::ranges::any_of(elements, [](double value) { return std::isnan(value); });
+  };
+  return visit_elements(array, has_nan);
+}
+
 void require_among(std::string_view flag, std::string_view name,
                    const std::vector<std::string_view>& known) {
-  if (std::find(known.begin(), known.end(), name) == known.end()) {
+  if (std::ranges::count(known, name) == 0) {
     refuse("{}: found '{}', expected one of {}", flag, name, fmt::join(known, ", "));
   }
 }
@@ -75,15 +75,32 @@ std::int64_t positive_size_or(const OperandOptions& options, std::string_view na
   return size;
 }
 
-std::pair<std::int64_t, std::int64_t> extents_or(const Recipe& recipe, std::string_view name,
-                                                 std::int64_t rows, std::int64_t cols) {
-  const auto file = recipe.options.files.find(name);
-  if (file == recipe.options.files.end()) {
+const fs::path* file_of(const Ingredients& ingredients, std::string_view name) {
+  const auto found = ingredients.options.files.find(name);
+  return found != ingredients.options.files.end() ? &found->second : nullptr;
+}
+
+Array read_operand(const Ingredients& ingredients, std::string_view name, ElementType type,
+                   Missing missing) {
+  const auto [entry, is_new] = ingredients.already_read.try_emplace(std::string(name));
+  Array& array = entry->second;
+  // A file with a forbidden NaN is read again, so that the reader refuses the NaN by its position.
+  if (is_new || array.type() != type || (missing == Missing::refused && contains_nan(array))) {
+    array = read_dense(*file_of(ingredients, name), type, name, missing);
+  }
+  return array;
+}
+
+std::pair<std::int64_t, std::int64_t> extents_or(const Ingredients& ingredients,
+                                                 std::string_view name, std::int64_t rows,
+                                                 std::int64_t cols) {
+  const fs::path* file = file_of(ingredients, name);
+  if (file == nullptr) {
     return {rows, cols};
   }
-  const Shape shape = read_dense(file->second, recipe.precision, name).shape();
+  const Shape shape = read_operand(ingredients, name, ingredients.precision).shape();
   if (shape.empty() || shape.size() > 2) {
-    refuse("operand {} in {}: found {} dimensions, expected a matrix", name, file->second.string(),
+    refuse("operand {} in {}: found {} dimensions, expected a matrix", name, file->string(),
            shape.size());
   }
   return {shape[0], shape.size() == 2 ? shape[1] : 1};
@@ -110,10 +127,10 @@ std::uint32_t largest_exact_factor(ElementType precision, double terms) {
   return static_cast<std::uint32_t>(std::clamp(std::sqrt(largest_product), 1.0, 255.0));
 }
 
-void add_dense_operand(Case& result, const Recipe& recipe, const std::string& name,
+void add_dense_operand(Case& result, const Ingredients& ingredients, const std::string& name,
                        const Shape& shape, std::uint32_t largest) {
-  result.real.operands[name] = real_operand(recipe, name, shape);
-  result.exact.operands[name] = integer_operand(recipe, name, shape, largest);
+  result.real.operands[name] = real_operand(ingredients, name, shape);
+  result.exact.operands[name] = integer_operand(ingredients, name, shape, largest);
 }
 
 void require_no_overflow(double magnitude, std::string_view output, ElementType type) {
@@ -123,50 +140,40 @@ void require_no_overflow(double magnitude, std::string_view output, ElementType 
   }
 }
 
-Array in_precision(std::span<const double> values, ElementType precision) {
-  return precision == ElementType::f32 ? Array(std::vector<float>(values.begin(), values.end()))
-                                       : Array(std::vector<double>(values.begin(), values.end()));
+Array real_operand(const Ingredients& ingredients, std::string_view name, const Shape& shape) {
+  const std::optional<Array> given = given_operand(ingredients, name, shape, ingredients.precision);
+  return given
+             ? *given
+             : drawn(ingredients, name, shape, [](Random& random) { return random.signed_unit(); });
 }
 
-Array real_operand(const Recipe& recipe, std::string_view name, const Shape& shape) {
-  const std::optional<Array> given = given_operand(recipe, name, shape, recipe.precision);
-  return given ? *given
-               : drawn(recipe, name, shape, [](Random& random) { return random.signed_unit(); });
-}
-
-std::optional<Array> given_operand(const Recipe& recipe, std::string_view name, const Shape& shape,
-                                   ElementType type, Missing missing) {
-  const auto file = recipe.options.files.find(name);
-  if (file == recipe.options.files.end()) {
+std::optional<Array> given_operand(const Ingredients& ingredients, std::string_view name,
+                                   const Shape& shape, ElementType type, Missing missing) {
+  const fs::path* file = file_of(ingredients, name);
+  if (file == nullptr) {
     return std::nullopt;
   }
   const Array given = naming_file(fmt::format("operand {}", name),
-                                  [&] { return read_dense(file->second, type, name, missing); });
+                                  [&] { return read_operand(ingredients, name, type, missing); });
   if (without_ones(given.shape()) != without_ones(shape)) {
-    refuse("operand {} in {}: found the shape ({}), expected ({})", name, file->second.string(),
+    refuse("operand {} in {}: found the shape ({}), expected ({})", name, file->string(),
            fmt::join(given.shape(), ", "), fmt::join(shape, ", "));
   }
   return given.reshaped(shape);
 }
 
-Array integer_operand(const Recipe& recipe, std::string_view name, const Shape& shape,
+Array integer_operand(const Ingredients& ingredients, std::string_view name, const Shape& shape,
                       std::uint32_t largest) {
-  return drawn(recipe, name, shape, [=](Random& random) { return 1 + random.below(largest); });
+  return drawn(ingredients, name, shape, [=](Random& random) { return 1 + random.below(largest); });
 }
 
-Array ones_and_twos(const Recipe& recipe, std::string_view name, const Shape& shape,
-                    double share_of_twos) {
-  return drawn(recipe, name, shape,
-               [=](Random& random) { return random.unit() < share_of_twos ? 2 : 1; });
-}
-
-void add_mixed_values(Case& result, const Recipe& recipe, const std::string& output,
+void add_mixed_values(Case& result, const Ingredients& ingredients, const std::string& output,
                       const std::function<Array(const Arrays&)>& reference) {
   for (const auto& [name, array] : result.exact.operands) {
     if (result.mixed.operands.contains(name)) {
-      continue;  // An earlier output has brought it.
+      continue;  // The call for an earlier output has added this operand.
     }
-    const std::uint64_t seed = seed_of(recipe, name + " mixed");
+    const std::uint64_t seed = seed_of(ingredients, name + " mixed");
     if (array.type() == ElementType::f32) {
       result.mixed.operands[name] = with_zeros_and_signs<float>(array, seed);
     } else if (array.type() == ElementType::f64) {
@@ -180,9 +187,9 @@ void add_mixed_values(Case& result, const Recipe& recipe, const std::string& out
                                   exact.bounds};
 }
 
-Array uniform_indices(const Recipe& recipe, std::string_view name, const Shape& shape,
+Array uniform_indices(const Ingredients& ingredients, std::string_view name, const Shape& shape,
                       std::uint32_t extent) {
-  return drawn_as<std::int32_t>(seed_of(recipe, name), shape,
+  return drawn_as<std::int32_t>(seed_of(ingredients, name), shape,
                                 [=](Random& random) { return random.below(extent); });
 }
 

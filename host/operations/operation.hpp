@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,22 +16,24 @@ namespace clsweep {
 struct OperandOptions {
   std::map<std::string, fs::path, std::less<>> files;
   Integers sizes;
-  std::uint64_t seed = 1;  ///< For the operands that are not given.
+  std::uint64_t seed = 1;  ///< Seeds the operands that the user does not give.
 };
 
-struct Recipe {
+/// What a case is made from.
+struct Ingredients {
   ElementType precision = ElementType::f32;
   std::optional<Csr> matrix;
   OperandOptions options;
+  mutable std::map<std::string, Array, std::less<>> already_read{};  ///< See read_operand.
 };
 
-/// A problem's size, and what it compels: each operand read once and each result written once.
+/// A problem's size and its least work, with each operand read once and each result written once.
 struct Work {
   Integers dimensions;
   double flops = 0;
   double values = 0;
   double integer_bytes = 0;
-  /// What an operation without flops counts instead.
+  /// An operation without flops counts items of its own `unit`.
   double items = 0;
   std::string unit;
 
@@ -46,35 +49,34 @@ struct Gather {
   const char* extent;  ///< The dimension of that axis.
 };
 
-/// With its operands.json, all that the host knows of a built-in operation. Its file defines one,
-/// under the name of its folder in kernels/.
+/// A built-in operation. Its name is that of the folder in kernels/ that has its operands.json.
 struct Operation {
-  /// Refuses operands and sizes that the operation does not have, and generates nothing.
-  Work (*work_of)(const Recipe&);
-  /// Gives the case, whose dimensions are set, its value sets and summary. It may take the matrix.
-  void (*add_values)(Case&, Recipe&);
-  /// The share of the work's flops that a design with these knobs does. Null if that is all.
+  /// Counts the work and generates nothing. Refuses operands and sizes that the operation lacks.
+  std::function<Work(const Ingredients&)> work_of;
+  /// Adds the value sets and the summary to a case that has dimensions. May move the matrix away.
+  std::function<void(Case&, Ingredients&)> add_values;
+  /// Returns the share of the flops that a design with these knobs does. Null means all flops.
   double (*share_of_flops)(const Json& knobs) = nullptr;
   std::vector<Gather> gathers{};
-  /// What no design can avoid moving, where a good one skips most of its operands. Otherwise null.
+  /// Returns the bytes that every design must move. Null unless designs can skip most operands.
   double (*least_bytes)(const Case&) = nullptr;
 };
 
-/// These refuse an unknown operation.
-Work work_of(std::string_view operation, const Recipe& recipe);
-Case make_case(std::string_view operation, Recipe recipe);
+/// Both functions refuse an unknown operation.
+Work work_of(std::string_view operation, const Ingredients& ingredients);
+Case make_case(std::string_view operation, Ingredients ingredients);
 
-/// 1 for a user's own operation.
+/// Calls Operation::share_of_flops. Returns 1 for a user's own operation.
 double share_of_flops(std::string_view operation, const Json& knobs);
 
-/// What a design need not move, although it is in its buffers.
+/// The bytes in a design's buffers that the design need not move.
 struct Avoidable {
-  std::map<std::string, double> unread_bytes;  ///< By operand, those that no index leads to.
+  std::map<std::string, double> unread_bytes;  ///< For each operand, the bytes that no index names.
   std::optional<double> least_bytes;           ///< See Operation::least_bytes.
 };
 
-/// Nothing for a user's own operation.
-Avoidable avoidable_in(const Case& problem);
+/// Finds a case's avoidable bytes. The result is empty for a user's own operation.
+Avoidable avoidable_in(const Case& test_case);
 
 #include "built_in_declarations.inc"
 

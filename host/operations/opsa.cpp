@@ -7,8 +7,6 @@ namespace clsweep {
 namespace {
 
 const Integers opsa_sizes{{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}};
-const Signature opsa_signature("opsa", opsa_sizes, "PO");
-const Signature opsa_vjp_signature("opsa_vjp", opsa_sizes, "PO");
 
 void opsa_formula(const Terms& terms) {
   const auto a = terms.values("A");
@@ -24,15 +22,9 @@ void opsa_formula(const Terms& terms) {
   }
 }
 
-Work opsa_work(const Recipe& recipe) {
-  Work work = work_from(opsa_signature, recipe);
-  const auto [j, k, l] = as_reals(work.dimensions, "J", "K", "L");
-  work.flops = 2 * j * k * l;
-  return work;
-}
-
-void add_opsa_values(Case& result, Recipe& recipe) {
-  add_sums_of_products(result, recipe, opsa_signature, {{"O", opsa_formula}});
+double opsa_flops(const Integers& sizes) {
+  const auto [j, k, l] = as_reals(sizes, "J", "K", "L");
+  return 2 * j * k * l;
 }
 
 template <char Of>
@@ -55,23 +47,18 @@ void opsa_gradient(const Terms& terms) {
   }
 }
 
-Work opsa_vjp_work(const Recipe& recipe) {
-  Work work = work_from(opsa_vjp_signature, recipe);
-  const auto [j, k, l] = as_reals(work.dimensions, "J", "K", "L");
-  work.flops = 4 * j * k * l;
-  return work;
-}
-
-void add_opsa_vjp_values(Case& result, Recipe& recipe) {
-  const Integers& sizes = result.dimensions;
-  add_sums_of_products(result, recipe, opsa_vjp_signature,
-                       {{"dA", opsa_gradient<'A'>, {{"A", 0}}, sizes.at("L")},
-                        {"dB", opsa_gradient<'B'>, {{"B", 0}}, sizes.at("K")}});
+double opsa_vjp_flops(const Integers& sizes) {
+  const auto [j, k, l] = as_reals(sizes, "J", "K", "L");
+  return 4 * j * k * l;
 }
 
 }  // namespace
 
-const Operation opsa{opsa_work, add_opsa_values};
-const Operation opsa_vjp{opsa_vjp_work, add_opsa_vjp_values, nullptr, {{"G", "PO", "NO"}}};
+const Operation opsa =
+    sums_of_products({"opsa", opsa_sizes, "PO"}, opsa_flops, {{"O", opsa_formula}});
+const Operation opsa_vjp = sums_of_products(
+    {"opsa_vjp", opsa_sizes, "PO"}, opsa_vjp_flops,
+    {{"dA", opsa_gradient<'A'>, {{"A", "0"}}, "L"}, {"dB", opsa_gradient<'B'>, {{"B", "0"}}, "K"}},
+    {{"G", "PO", "NO"}});
 
 }  // namespace clsweep

@@ -7,8 +7,6 @@ namespace clsweep {
 namespace {
 
 const Integers opsaw_sizes{{"J", 60'000}, {"K", 13}, {"L", 20}, {"NO", 1000}, {"NW", 1000}};
-const Signature opsaw_signature("opsaw", opsaw_sizes, "PO", "PW");
-const Signature opsaw_vjp_signature("opsaw_vjp", opsaw_sizes, "PO", "PW");
 
 void opsaw_formula(const Terms& terms) {
   const auto a = terms.values("A");
@@ -26,15 +24,9 @@ void opsaw_formula(const Terms& terms) {
   }
 }
 
-Work opsaw_work(const Recipe& recipe) {
-  Work work = work_from(opsaw_signature, recipe);
-  const auto [j, k, l] = as_reals(work.dimensions, "J", "K", "L");
-  work.flops = 2 * j * k * l + j * l;
-  return work;
-}
-
-void add_opsaw_values(Case& result, Recipe& recipe) {
-  add_sums_of_products(result, recipe, opsaw_signature, {{"O", opsaw_formula}});
+double opsaw_flops(const Integers& sizes) {
+  const auto [j, k, l] = as_reals(sizes, "J", "K", "L");
+  return 2 * j * k * l + j * l;
 }
 
 template <char Of>
@@ -61,25 +53,20 @@ void opsaw_gradient(const Terms& terms) {
   }
 }
 
-Work opsaw_vjp_work(const Recipe& recipe) {
-  Work work = work_from(opsaw_vjp_signature, recipe);
-  const auto [j, k, l] = as_reals(work.dimensions, "J", "K", "L");
-  work.flops = 4 * j * k * l + 4 * j * l;
-  return work;
-}
-
-void add_opsaw_vjp_values(Case& result, Recipe& recipe) {
-  const Integers& sizes = result.dimensions;
-  add_sums_of_products(result, recipe, opsaw_vjp_signature,
-                       {{"dA", opsaw_gradient<'A'>, {{"A", 0}}, sizes.at("L")},
-                        {"dB", opsaw_gradient<'B'>, {{"B", 0}}, sizes.at("K")},
-                        {"dW", opsaw_gradient<'W'>, {{"W", 0}}, sizes.at("K")}});
+double opsaw_vjp_flops(const Integers& sizes) {
+  const auto [j, k, l] = as_reals(sizes, "J", "K", "L");
+  return 4 * j * k * l + 4 * j * l;
 }
 
 }  // namespace
 
-const Operation opsaw{opsaw_work, add_opsaw_values, nullptr, {{"W", "PW", "NW"}}};
-const Operation opsaw_vjp{
-    opsaw_vjp_work, add_opsaw_vjp_values, nullptr, {{"W", "PW", "NW"}, {"G", "PO", "NO"}}};
+const Operation opsaw = sums_of_products({"opsaw", opsaw_sizes, "PO", "PW"}, opsaw_flops,
+                                         {{"O", opsaw_formula}}, {{"W", "PW", "NW"}});
+const Operation opsaw_vjp =
+    sums_of_products({"opsaw_vjp", opsaw_sizes, "PO", "PW"}, opsaw_vjp_flops,
+                     {{"dA", opsaw_gradient<'A'>, {{"A", "0"}}, "L"},
+                      {"dB", opsaw_gradient<'B'>, {{"B", "0"}}, "K"},
+                      {"dW", opsaw_gradient<'W'>, {{"W", "0"}}, "K"}},
+                     {{"W", "PW", "NW"}, {"G", "PO", "NO"}});
 
 }  // namespace clsweep

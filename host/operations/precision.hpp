@@ -13,9 +13,9 @@ struct Precision {
   double unit_roundoff;
   double smallest_normal;
   double largest;
-  double largest_exact_integer;  ///< The type holds every integer up to this.
+  double largest_exact_integer;  ///< The type holds every integer up to this value.
 
-  /// The largest relative error after so many roundings.
+  /// Returns the largest relative error after so many roundings.
   double growth(double roundings) const {
     return std::expm1(roundings * std::log1p(unit_roundoff));
   }

@@ -9,8 +9,8 @@
 
 namespace clsweep {
 
-/// A start value plus products of `Real`s, in about twice the precision of a double (Ogita, Rump
-/// and Oishi's Dot2), with a bound on how far a correct kernel can be from it.
+/// Sums a start value and products of `Real`s in about twice the precision of a double (Ogita, Rump
+/// and Oishi's Dot2), and bounds how far a correct kernel can be from the sum.
 template <typename Real>
 class ReferenceSum {
  public:
@@ -39,8 +39,8 @@ class ReferenceSum {
   /// The sum of the terms' absolute values, which no partial sum exceeds.
   double magnitude() const { return magnitude_; }
 
-  /// Holds for any order of summation, fused or not, and where subnormal numbers are flushed to
-  /// zero. No term passes through more than terms + 1 roundings.
+  /// Returns a bound that holds for any order of summation, fused or not, and where subnormal
+  /// numbers are flushed to zero. No term passes through more than terms + 1 roundings.
   double bound() const {
     const auto roundings = static_cast<double>(terms_ + 1);
     const double growth = precision_of<Real>().growth(roundings);

@@ -26,8 +26,8 @@ const Operation& operation_named(std::string_view name) {
 
 }  // namespace
 
-Work work_of(std::string_view operation, const Recipe& recipe) {
-  return operation_named(operation).work_of(recipe);
+Work work_of(std::string_view operation, const Ingredients& ingredients) {
+  return operation_named(operation).work_of(ingredients);
 }
 
 double share_of_flops(std::string_view operation, const Json& knobs) {
@@ -36,21 +36,21 @@ double share_of_flops(std::string_view operation, const Json& knobs) {
   return share != nullptr ? share(knobs) : 1;
 }
 
-Avoidable avoidable_in(const Case& problem) {
-  const auto found = operations.find(problem.operation);
+Avoidable avoidable_in(const Case& test_case) {
+  const auto found = operations.find(test_case.operation);
   if (found == operations.end()) {
     return {};
   }
-  const Arrays& operands = problem.real.operands;
+  const Arrays& operands = test_case.real.operands;
   std::map<std::string, double> unread;
   for (const auto& [operand, index, extent] : found->second->gathers) {
     // A ready case may have other operands than the built-in ones.
     if (!operands.contains(operand) || !operands.contains(index) ||
-        operands.at(index).type() != ElementType::i32 || !problem.dimensions.contains(extent)) {
+        operands.at(index).type() != ElementType::i32 || !test_case.dimensions.contains(extent)) {
       continue;
     }
     std::vector<bool> is_read(
-        std::clamp<std::int64_t>(problem.dimensions.at(extent), 1, max_index));
+        std::clamp<std::int64_t>(test_case.dimensions.at(extent), 1, max_index));
     for (const std::size_t place : operands.at(index).as<std::int32_t>()) {
       is_read[std::min(place, is_read.size() - 1)] = true;
     }
@@ -59,32 +59,33 @@ Avoidable avoidable_in(const Case& problem) {
                       static_cast<double>(is_read.size());
   }
   const auto least_bytes = found->second->least_bytes;
-  return {unread, least_bytes != nullptr ? std::optional(least_bytes(problem)) : std::nullopt};
+  return {unread, least_bytes != nullptr ? std::optional(least_bytes(test_case)) : std::nullopt};
 }
 
-Case make_case(std::string_view operation, Recipe recipe) {
-  const Work work = work_of(operation, recipe);
-  if (work.unit.empty() == (recipe.precision == ElementType::none)) {
-    refuse("found the precision {}, which {} does not have", name_of(recipe.precision), operation);
+Case make_case(std::string_view operation, Ingredients ingredients) {
+  const Work work = work_of(operation, ingredients);
+  if (work.unit.empty() == (ingredients.precision == ElementType::none)) {
+    refuse("found the precision {}, which {} does not have", name_of(ingredients.precision),
+           operation);
   }
   Case result;
   result.operation = operation;
-  result.precision = recipe.precision;
+  result.precision = ingredients.precision;
   result.dimensions = work.dimensions;
   if (work.unit.empty()) {
     result.flops = work.flops;
-    result.bytes = work.bytes(size_of(recipe.precision));
+    result.bytes = work.bytes(size_of(ingredients.precision));
   } else {
     result.items = work.items;
     result.unit = work.unit;
     result.bytes = work.integer_bytes;
   }
-  for (const Operand& operand : interface_of(operation, recipe.precision)) {
-    if (operand.is_written() && operand.type != recipe.precision) {
+  for (const Operand& operand : interface_of(operation, ingredients.precision)) {
+    if (operand.is_written() && operand.type != ingredients.precision) {
       result.output_types[operand.name] = operand.type.value_or(ElementType::none);
     }
   }
-  operation_named(operation).add_values(result, recipe);
+  operation_named(operation).add_values(result, ingredients);
   return result;
 }
 

@@ -12,8 +12,6 @@ namespace {
 
 const Integers sasaw_sizes{{"E", 60'000}, {"NA", 13}, {"L", 32},    {"N", 900},
                            {"NW", 1000},  {"MW", 7},  {"NO", 1000}, {"MO", 100}};
-const Signature sasaw_signature("sasaw", sasaw_sizes, "PO1", "PW1");
-const Signature sasaw_vjp_signature("sasaw_vjp", sasaw_sizes, "PO1", "PW1");
 
 CLSWEEP_FOR_WIDE_VECTORS void sasaw_formula(const Terms& terms) {
   const auto a = terms.values("A");
@@ -36,17 +34,11 @@ CLSWEEP_FOR_WIDE_VECTORS void sasaw_formula(const Terms& terms) {
   }
 }
 
-Work sasaw_work(const Recipe& recipe) {
-  Work work = work_from(sasaw_signature, recipe);
-  const auto [e, na, l, n, mw, no] = as_reals(work.dimensions, "E", "NA", "L", "N", "MW", "NO");
+double sasaw_flops(const Integers& sizes) {
+  const auto [e, na, l, n, mw, no] = as_reals(sizes, "E", "NA", "L", "N", "MW", "NO");
   const double term_by_term = e * l * (2 * n + mw) + e * n;
   const double factored = e * l * mw * (2 * na + 1) + 2 * no * n * l;
-  work.flops = std::min(term_by_term, factored);
-  return work;
-}
-
-void add_sasaw_values(Case& result, Recipe& recipe) {
-  add_sums_of_products(result, recipe, sasaw_signature, {{"O", sasaw_formula}});
+  return std::min(term_by_term, factored);
 }
 
 template <char Of>
@@ -88,27 +80,22 @@ CLSWEEP_FOR_WIDE_VECTORS void sasaw_gradient(const Terms& terms) {
   }
 }
 
-Work sasaw_vjp_work(const Recipe& recipe) {
-  Work work = work_from(sasaw_vjp_signature, recipe);
-  const auto [e, na, l, n, mw, no] = as_reals(work.dimensions, "E", "NA", "L", "N", "MW", "NO");
+double sasaw_vjp_flops(const Integers& sizes) {
+  const auto [e, na, l, n, mw, no] = as_reals(sizes, "E", "NA", "L", "N", "MW", "NO");
   const double term_by_term = e * l * (5 * n + 5 * mw);
   const double factored = e * l * mw * (4 * na + 5) + 2 * no * n * l;
-  work.flops = std::min(term_by_term, factored);
-  return work;
-}
-
-void add_sasaw_vjp_values(Case& result, Recipe& recipe) {
-  const Integers& sizes = result.dimensions;
-  add_sums_of_products(result, recipe, sasaw_vjp_signature,
-                       {{"dA", sasaw_gradient<'A'>, {{"A", 0}}, sizes.at("L")},
-                        {"dB", sasaw_gradient<'B'>, {{"B", 0}}, sizes.at("N")},
-                        {"dW", sasaw_gradient<'W'>, {{"W", 0}}}});
+  return std::min(term_by_term, factored);
 }
 
 }  // namespace
 
-const Operation sasaw{sasaw_work, add_sasaw_values, nullptr, {{"W", "PW1", "NW"}}};
-const Operation sasaw_vjp{
-    sasaw_vjp_work, add_sasaw_vjp_values, nullptr, {{"W", "PW1", "NW"}, {"G", "PO1", "NO"}}};
+const Operation sasaw = sums_of_products({"sasaw", sasaw_sizes, "PO1", "PW1"}, sasaw_flops,
+                                         {{"O", sasaw_formula}}, {{"W", "PW1", "NW"}});
+const Operation sasaw_vjp =
+    sums_of_products({"sasaw_vjp", sasaw_sizes, "PO1", "PW1"}, sasaw_vjp_flops,
+                     {{"dA", sasaw_gradient<'A'>, {{"A", "0"}}, "L"},
+                      {"dB", sasaw_gradient<'B'>, {{"B", "0"}}, "N"},
+                      {"dW", sasaw_gradient<'W'>, {{"W", "0"}}}},
+                     {{"W", "PW1", "NW"}, {"G", "PO1", "NO"}});
 
 }  // namespace clsweep

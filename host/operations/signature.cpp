@@ -6,27 +6,25 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/interface.hpp"
 #include "operations/operands.hpp"
-#include "sparse/dense.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
 namespace {
 
-const fs::path* file_of(const Recipe& recipe, std::string_view operand) {
-  const auto found = recipe.options.files.find(operand);
-  return found != recipe.options.files.end() ? &found->second : nullptr;
+ElementType type_of(const Operand& operand, ElementType precision) {
+  const ElementType type = operand.type.value_or(ElementType::none);
+  return is_integer(type) ? type : precision;
 }
 
-/// The operation reads its values again, and decides then whether some may be missing.
-Array read_operand(const std::string& name, const fs::path& file, ElementType type) {
+/// Allows NaN here, since each operation decides later whether values may be missing.
+Array read_given(const Ingredients& ingredients, const std::string& name, ElementType type) {
   return naming_file("operand " + name,
-                     [&] { return read_dense(file, type, name, Missing::allowed); });
+                     [&] { return read_operand(ingredients, name, type, Missing::allowed); });
 }
 
-/// Collects what is said of each dimension, and by whom.
+/// Collects each dimension's extent and where it was stated, and refuses a contradiction.
 class Extents {
  public:
   void state(const std::string& dimension, std::int64_t extent, const std::string& source) {
@@ -39,9 +37,9 @@ class Extents {
     }
   }
 
-  void state(const std::string& operand, const Signature::Axes& axes, const fs::path& file,
-             Shape shape) {
-    const std::string source = fmt::format("operand {} in {}", operand, file.string());
+  void state(const Operand& operand, const fs::path& file, Shape shape) {
+    const Signature::Axes& axes = operand.axes;
+    const std::string source = fmt::format("operand {} in {}", operand.name, file.string());
     // A vector saved as one column or one row is still that vector.
     if (axes.size() == 1 && shape.size() == 2 && (shape[0] == 1 || shape[1] == 1)) {
       shape = {shape[0] * shape[1]};
@@ -70,32 +68,30 @@ class Extents {
 void require_known_names(const Signature& signature, const OperandOptions& options) {
   std::vector<std::string_view> operands;
   std::vector<std::string_view> sizes;
-  for (const Signature::Values& operand : signature.values) {
-    operands.emplace_back(operand.name);
-  }
-  for (const Signature::Indices& operand : signature.indices) {
-    operands.emplace_back(operand.name);
-  }
+  std::ranges::transform(signature.values, std::back_inserter(operands), &Operand::name);
+  std::ranges::transform(signature.indices, std::back_inserter(operands), &Operand::name);
   for (const auto& [dimension, size] : signature.defaults) {
     sizes.emplace_back(dimension);
   }
   require_known_names(options, operands, sizes);
 }
 
-void state_graph(Extents& extents, const Signature& signature, const Recipe& recipe,
+void state_graph(Extents& extents, const Signature& signature, const Ingredients& ingredients,
                  const Csr& graph) {
   if (signature.graph_rows.empty()) {
     refuse(
         "found a matrix as --input, which this operation does not take; give arrays with "
         "--operand");
   }
-  for (const auto& [name, axes, range] : signature.indices) {
+  for (const Operand& operand : signature.indices) {
+    const std::string& name = operand.name;
     if (name == signature.graph_rows || name == signature.graph_columns) {
-      if (file_of(recipe, name) != nullptr) {
+      if (file_of(ingredients, name) != nullptr) {
         refuse("found --operand {} beside --input, whose graph gives it", name);
       }
-      extents.state(axes.front(), graph.nnz(), "the graph");
-      extents.state(range, name == signature.graph_rows ? graph.rows : graph.cols, "the graph");
+      extents.state(operand.axes.front(), graph.nnz(), "the graph");
+      extents.state(operand.range, name == signature.graph_rows ? graph.rows : graph.cols,
+                    "the graph");
     }
   }
   extents.state("rows", graph.rows, "the graph");
@@ -103,32 +99,31 @@ void state_graph(Extents& extents, const Signature& signature, const Recipe& rec
   extents.state("nnz", graph.nnz(), "the graph");
 }
 
-Integers dimensions_of(const Signature& signature, const Recipe& recipe) {
+Integers dimensions_of(const Signature& signature, const Ingredients& ingredients) {
   Extents extents;
-  if (recipe.matrix) {
-    state_graph(extents, signature, recipe, *recipe.matrix);
+  if (ingredients.matrix) {
+    state_graph(extents, signature, ingredients, *ingredients.matrix);
   }
-  for (const auto& [dimension, size] : recipe.options.sizes) {
+  for (const auto& [dimension, size] : ingredients.options.sizes) {
     extents.state(dimension, size, "--size");
   }
-  for (const auto& [name, axes] : signature.values) {
-    if (const fs::path* file = file_of(recipe, name)) {
-      const ElementType type = signature.type_of(name, recipe.precision);
-      extents.state(name, axes, *file, read_operand(name, *file, type).shape());
+  for (const Operand& operand : signature.values) {
+    if (const fs::path* file = file_of(ingredients, operand.name)) {
+      const ElementType type = type_of(operand, ingredients.precision);
+      extents.state(operand, *file, read_given(ingredients, operand.name, type).shape());
     }
   }
   Integers implied = signature.defaults;
-  for (const auto& [name, axes, range] : signature.indices) {
-    if (const fs::path* file = file_of(recipe, name)) {
-      const Array given = read_operand(name, *file, ElementType::i32);
-      extents.state(name, axes, *file, given.shape());
-      // The output ends at its largest index; a generated operand grows to hold it.
+  for (const Operand& operand : signature.indices) {
+    if (const fs::path* file = file_of(ingredients, operand.name)) {
+      const Array given = read_given(ingredients, operand.name, ElementType::i32);
+      extents.state(operand, *file, given.shape());
+      // An output ends at the largest index, and a generated input grows to reach that index.
       // G, the gradient of an output, has that output's shape.
-      const auto has_it = [&dimension = range](const Signature::Values& operand) {
-        return operand.name != "G" && std::ranges::count(operand.axes, dimension) > 0;
-      };
-      const bool scattered = std::ranges::none_of(signature.values, has_it);
-      std::int64_t& extent = implied[range] = scattered ? 0 : implied[range];
+      const bool gathers = std::ranges::any_of(signature.values, [&](const Operand& input) {
+        return input.name != "G" && std::ranges::count(input.axes, operand.range) > 0;
+      });
+      std::int64_t& extent = implied[operand.range] = gathers ? implied[operand.range] : 0;
       for (const std::int64_t index : given.as<std::int32_t>()) {
         extent = std::max(extent, index + 1);
       }
@@ -147,10 +142,10 @@ Array rows_of_entries(const Csr& graph) {
   return Array(std::move(rows));
 }
 
-Array read_indices(const Signature::Indices& operand, const fs::path& file,
+Array read_indices(const Operand& operand, const Ingredients& ingredients,
                    const Integers& dimensions) {
   const Shape shape = shape_of(operand.axes, dimensions);
-  const Array given = read_operand(operand.name, file, ElementType::i32);
+  const Array given = read_given(ingredients, operand.name, ElementType::i32);
   const auto indices = given.as<std::int32_t>();
   const std::int64_t extent = dimensions.at(operand.range);
   const auto stray =
@@ -159,7 +154,8 @@ Array read_indices(const Signature::Indices& operand, const fs::path& file,
     const std::int64_t at = stray - indices.begin();
     const Shape position = shape.size() == 2 ? Shape{at / shape[1], at % shape[1]} : Shape{at};
     refuse("operand {} in {}: found {} at [{}], expected an index from 0 and below {} = {}",
-           operand.name, file.string(), *stray, fmt::join(position, ", "), operand.range, extent);
+           operand.name, file_of(ingredients, operand.name)->string(), *stray,
+           fmt::join(position, ", "), operand.range, extent);
   }
   return given.reshaped(shape);
 }
@@ -172,22 +168,9 @@ Signature::Signature(std::string_view operation, Integers default_sizes, std::st
       graph_rows(std::move(rows)),
       graph_columns(std::move(columns)) {
   for (const Operand& operand : interface_of(operation, ElementType::none)) {
-    if (const ElementType type = operand.type.value_or(ElementType::none); is_integer(type)) {
-      integer_types[operand.name] = type;
-    }
-    if (operand.is_written()) {
-      outputs.push_back({operand.name, operand.axes});
-    } else if (operand.is_structure()) {
-      indices.push_back({operand.name, operand.axes, operand.range});
-    } else {
-      values.push_back({operand.name, operand.axes});
-    }
+    std::vector<Operand>& inputs = operand.is_structure() ? indices : values;
+    (operand.is_written() ? outputs : inputs).push_back(operand);
   }
-}
-
-ElementType Signature::type_of(std::string_view operand, ElementType precision) const {
-  const auto found = integer_types.find(operand);
-  return found != integer_types.end() ? found->second : precision;
 }
 
 Shape shape_of(const Signature::Axes& axes, const Integers& dimensions) {
@@ -203,14 +186,13 @@ double element_count(const Signature::Axes& axes, const Integers& dimensions) {
   return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
 }
 
-Work work_from(const Signature& signature, const Recipe& recipe) {
-  require_known_names(signature, recipe.options);
+Work work_from(const Signature& signature, const Ingredients& ingredients) {
+  require_known_names(signature, ingredients.options);
   Work work;
-  work.dimensions = dimensions_of(signature, recipe);
-  const auto count = [&](const auto& operand) {
+  work.dimensions = dimensions_of(signature, ingredients);
+  const auto count = [&](const Operand& operand) {
     const double elements = element_count(operand.axes, work.dimensions);
-    if (const ElementType type = signature.type_of(operand.name, ElementType::f64);
-        is_integer(type)) {
+    if (const ElementType type = type_of(operand, ElementType::f64); is_integer(type)) {
       work.integer_bytes += elements * static_cast<double>(size_of(type));
     } else {
       work.values += elements;
@@ -219,23 +201,34 @@ Work work_from(const Signature& signature, const Recipe& recipe) {
   };
   std::ranges::for_each(signature.outputs, count);
   std::ranges::for_each(signature.values, count);
-  for (const Signature::Indices& operand : signature.indices) {
+  for (const Operand& operand : signature.indices) {
     if (count(operand) > 0 && work.dimensions.at(operand.range) == 0 &&
-        file_of(recipe, operand.name) == nullptr) {
+        file_of(ingredients, operand.name) == nullptr) {
       refuse("found {} = 0, expected at least 1 for {} to index", operand.range, operand.name);
     }
   }
   return work;
 }
 
-Work work_from_positive(const Signature& signature, const Recipe& recipe) {
-  Work work = work_from(signature, recipe);
+Work work_from_positive(const Signature& signature, const Ingredients& ingredients) {
+  Work work = work_from(signature, ingredients);
   for (const auto& [dimension, size] : work.dimensions) {
     if (size == 0) {
       refuse("found {} = 0, expected at least 1", dimension);
     }
   }
   return work;
+}
+
+std::function<Work(const Ingredients&)> counting_items(const Signature& signature,
+                                                       const Signature::Axes& axes,
+                                                       const std::string& unit) {
+  return [=](const Ingredients& ingredients) {
+    Work work = work_from_positive(signature, ingredients);
+    work.items = element_count(axes, work.dimensions);
+    work.unit = unit;
+    return work;
+  };
 }
 
 void require_room(const Case& result, const Signature& signature) {
@@ -252,19 +245,19 @@ void require_room(const Case& result, const Signature& signature) {
   require_room(result, elements_of(signature.outputs), inputs);
 }
 
-Arrays index_operands(const Signature& signature, const Recipe& recipe,
+Arrays index_operands(const Signature& signature, const Ingredients& ingredients,
                       const Integers& dimensions) {
   Arrays operands;
-  for (const Signature::Indices& operand : signature.indices) {
+  for (const Operand& operand : signature.indices) {
     const std::string& name = operand.name;
-    if (recipe.matrix && name == signature.graph_rows) {
-      operands[name] = rows_of_entries(*recipe.matrix);
-    } else if (recipe.matrix && name == signature.graph_columns) {
-      operands[name] = Array(recipe.matrix->columns);
-    } else if (const fs::path* file = file_of(recipe, name)) {
-      operands[name] = read_indices(operand, *file, dimensions);
+    if (ingredients.matrix && name == signature.graph_rows) {
+      operands[name] = rows_of_entries(*ingredients.matrix);
+    } else if (ingredients.matrix && name == signature.graph_columns) {
+      operands[name] = Array(ingredients.matrix->columns);
+    } else if (file_of(ingredients, name) != nullptr) {
+      operands[name] = read_indices(operand, ingredients, dimensions);
     } else {
-      operands[name] = uniform_indices(recipe, name, shape_of(operand.axes, dimensions),
+      operands[name] = uniform_indices(ingredients, name, shape_of(operand.axes, dimensions),
                                        static_cast<std::uint32_t>(dimensions.at(operand.range)));
     }
   }

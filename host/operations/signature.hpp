@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/steps.hpp"
+#include "model/interface.hpp"
 #include "operations/operation.hpp"
 
 namespace clsweep {
@@ -13,49 +13,41 @@ namespace clsweep {
 struct Signature {
   using Axes = std::vector<Expression>;
 
-  struct Values {
-    std::string name;
-    Axes axes;
-  };
-  struct Indices {
-    std::string name;
-    Axes axes;
-    std::string range;  ///< The dimension that they index.
-  };
-
-  /// The operands are those of the operation's interface.
+  /// Takes the operands from the operation's operands.json.
   Signature(std::string_view operation, Integers default_sizes, std::string rows = "",
             std::string columns = "");
 
-  /// Of the elements of an input or an output.
-  ElementType type_of(std::string_view operand, ElementType precision) const;
-
-  std::vector<Values> values;
-  std::vector<Indices> indices;
-  std::vector<Values> outputs;
-  std::map<std::string, ElementType, std::less<>> integer_types;
+  std::vector<Operand> values;
+  std::vector<Operand> indices;
+  std::vector<Operand> outputs;
   Integers defaults;
-  /// The indices that a matrix's rows and columns become. Empty for those that it cannot give.
+  /// The index operands that take a graph's rows and columns. An empty name takes nothing.
   std::string graph_rows;
   std::string graph_columns;
 };
 
 Shape shape_of(const Signature::Axes& axes, const Integers& dimensions);
 
-/// As a real, since it may exceed any integer.
+/// Counts the elements in a double, since the product may overflow any integer.
 double element_count(const Signature::Axes& axes, const Integers& dimensions);
 
-/// The dimensions that --size, the graph and the user's arrays give, and the compulsory traffic.
-/// Refuses those that contradict each other. The flops are left to the caller.
-Work work_from(const Signature& signature, const Recipe& recipe);
+/// Takes the dimensions from --size, the graph and the user's arrays, and refuses contradictions.
+/// Counts the traffic, and leaves the flops to the caller.
+Work work_from(const Signature& signature, const Ingredients& ingredients);
 
-/// The same for an operation that has no use for a size of 0.
-Work work_from_positive(const Signature& signature, const Recipe& recipe);
+/// Works like work_from, but refuses a size of 0.
+Work work_from_positive(const Signature& signature, const Ingredients& ingredients);
+
+/// Makes the `work_of` of an operation without flops, which counts the elements along `axes`.
+std::function<Work(const Ingredients&)> counting_items(const Signature& signature,
+                                                       const Signature::Axes& axes,
+                                                       const std::string& unit);
 
 /// Refuses arrays beyond 32-bit indices or the free memory.
 void require_room(const Case& result, const Signature& signature);
 
-/// The graph's, the user's or uniform ones. Refuses an index out of range.
-Arrays index_operands(const Signature& signature, const Recipe& recipe, const Integers& dimensions);
+/// Takes each index operand from the graph or the user, or draws it. Refuses an index out of range.
+Arrays index_operands(const Signature& signature, const Ingredients& ingredients,
+                      const Integers& dimensions);
 
 }  // namespace clsweep

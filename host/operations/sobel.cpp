@@ -40,7 +40,7 @@ ValueSet with_edges(const Array& image) {
           {{"EDGES", exactly(Array(std::move(edges)).reshaped(image.shape()))}}};
 }
 
-/// Slow ramps of colour under so much `noise`. The top byte, which does not count, is random.
+/// Draws slow ramps of colour plus `noise`. The top byte is random, since kernels must ignore it.
 Array generated_image(std::uint64_t seed, const Shape& shape, std::int64_t ramp,
                       std::uint32_t noise) {
   return drawn_as<std::uint32_t>(seed, shape, [&](Random& random, std::int64_t at) {
@@ -54,27 +54,20 @@ Array generated_image(std::uint64_t seed, const Shape& shape, std::int64_t ramp,
   });
 }
 
-Work sobel_work(const Recipe& recipe) {
-  Work work = work_from_positive(sobel_signature, recipe);
-  work.items = element_count({"H", "W"}, work.dimensions);
-  work.unit = "pixels";
-  return work;
-}
-
 /// The noise puts many gradients close to the threshold, where a wrong weight or rounding shows.
-/// The second image is dark, so that this also holds along the border.
-void add_sobel_values(Case& result, Recipe& recipe) {
+/// The second image is dark, so that the gradients along the border are near the threshold too.
+void add_sobel_values(Case& result, Ingredients& ingredients) {
   require_room(result, sobel_signature);
   const Shape shape = shape_of({"H", "W"}, result.dimensions);
-  const std::optional<Array> given = given_operand(recipe, "IMAGE", shape, ElementType::u32);
+  const std::optional<Array> given = given_operand(ingredients, "IMAGE", shape, ElementType::u32);
   result.real =
-      with_edges(given ? *given : generated_image(seed_of(recipe, "IMAGE"), shape, 216, 40));
-  result.exact = with_edges(generated_image(seed_of(recipe, "dark"), shape, 1, 20));
+      with_edges(given ? *given : generated_image(seed_of(ingredients, "IMAGE"), shape, 216, 40));
+  result.exact = with_edges(generated_image(seed_of(ingredients, "dark"), shape, 1, 20));
   result.summary = fmt::format("{} x {} pixels", shape[0], shape[1]);
 }
 
 }  // namespace
 
-const Operation sobel{sobel_work, add_sobel_values};
+const Operation sobel{counting_items(sobel_signature, {"H", "W"}, "pixels"), add_sobel_values};
 
 }  // namespace clsweep

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // C = A B, for a sparse A.
 #include "operations/operands.hpp"
-#include "operations/sparse_operand.hpp"
 #include "operations/sparse_product.hpp"
 
 namespace clsweep {
@@ -9,15 +8,15 @@ namespace {
 
 constexpr std::int64_t default_spmm_size = 1024;
 
-Work spmm_work(const Recipe& recipe) {
-  require_known_names(recipe.options, {"Ax", "B"}, {"m", "k", "n", "nnz"});
-  const auto [b_rows, b_cols] = extents_or(recipe, "B", default_spmm_size, default_spmm_size);
+Work spmm_work(const Ingredients& ingredients) {
+  require_known_names(ingredients.options, {"Ax", "B"}, {"m", "k", "n", "nnz"});
+  const auto [b_rows, b_cols] = extents_or(ingredients, "B", default_spmm_size, default_spmm_size);
   Work work;
   work.dimensions =
-      sparse_dimensions(recipe, default_spmm_size, b_rows, [](std::int64_t m, std::int64_t k) {
+      sparse_dimensions(ingredients, default_spmm_size, b_rows, [](std::int64_t m, std::int64_t k) {
         return (m * k + 5) / 10;  // A tenth is filled.
       });
-  work.dimensions["n"] = positive_size_or(recipe.options, "n", b_cols);
+  work.dimensions["n"] = positive_size_or(ingredients.options, "n", b_cols);
   const auto [m, k, n, nnz] = as_reals(work.dimensions, "rows", "cols", "n", "nnz");
   work.flops = 2 * nnz * n;
   work.values = nnz + k * n + m * n;
@@ -25,22 +24,14 @@ Work spmm_work(const Recipe& recipe) {
   return work;
 }
 
-void add_spmm_values(Case& result, Recipe& recipe) {
+void add_spmm_values(Case& result, Ingredients& ingredients) {
   const std::int64_t rows = result.dimensions.at("rows");
   const std::int64_t cols = result.dimensions.at("cols");
   const std::int64_t n = result.dimensions.at("n");
   require_room(result, {{"C", rows * n}}, {{"B", cols * n}});
-  const std::uint32_t largest = add_sparse_operand(result, recipe);
-  add_dense_operand(result, recipe, "B", {cols, n}, largest);
-  for (const auto& [set, kind] :
-       {std::pair{&result.real, Values::real}, {&result.exact, Values::integers}}) {
-    Expectation product =
-        sparse_product(set->operands, set->operands.at("B"), nullptr, n, kind, "C");
-    set->outputs["C"] = {product.values.reshaped({rows, n}), product.bounds};
-  }
-  add_mixed_values(result, recipe, "C", [n](const Arrays& operands) {
-    return sparse_product(operands, operands.at("B"), nullptr, n, Values::integers, "C").values;
-  });
+  const std::uint32_t largest = add_sparse_operand(result, ingredients);
+  add_dense_operand(result, ingredients, "B", {cols, n}, largest);
+  add_sparse_product(result, ingredients, "B", "C");
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "operations/operands.hpp"
-#include "operations/sparse_operand.hpp"
 #include "operations/sparse_product.hpp"
 #include "support/error.hpp"
 
@@ -13,14 +12,14 @@ namespace {
 constexpr std::int64_t default_rows = 100'000;
 constexpr std::int64_t default_row_length = 16;
 
-Work spmv_work(const Recipe& recipe) {
-  const OperandOptions& options = recipe.options;
+Work spmv_work(const Ingredients& ingredients) {
+  const OperandOptions& options = ingredients.options;
   require_known_names(options, {"Ax", "x", "y"}, {"m", "k", "n", "nnz"});
-  // Beside k, n is the width of x as in spmm. Alone, it is what most people call the columns.
+  // With k given, n is the width of x, as in spmm. Without k, n is the number of columns.
   const std::int64_t cols =
       size_or(options, "k", size_or(options, "n", size_or(options, "m", default_rows)));
   Work work;
-  work.dimensions = sparse_dimensions(recipe, cols, cols, [](std::int64_t m, std::int64_t k) {
+  work.dimensions = sparse_dimensions(ingredients, cols, cols, [](std::int64_t m, std::int64_t k) {
     return m * std::min(k, default_row_length);
   });
   if (const std::int64_t n = size_or(options, "n", 1); n != 1 && n != work.dimensions["cols"]) {
@@ -33,22 +32,14 @@ Work spmv_work(const Recipe& recipe) {
   return work;
 }
 
-void add_spmv_values(Case& result, Recipe& recipe) {
+void add_spmv_values(Case& result, Ingredients& ingredients) {
   const std::int64_t rows = result.dimensions.at("rows");
   const std::int64_t cols = result.dimensions.at("cols");
   require_room(result, {{"y", rows}});
-  const std::uint32_t largest = add_sparse_operand(result, recipe);
-  add_dense_operand(result, recipe, "x", {cols}, largest);
-  add_dense_operand(result, recipe, "y", {rows}, largest);
-  for (const auto& [set, kind] :
-       {std::pair{&result.real, Values::real}, {&result.exact, Values::integers}}) {
-    const Arrays& operands = set->operands;
-    set->outputs["y"] = sparse_product(operands, operands.at("x"), &operands.at("y"), 1, kind, "y");
-  }
-  add_mixed_values(result, recipe, "y", [](const Arrays& operands) {
-    return sparse_product(operands, operands.at("x"), &operands.at("y"), 1, Values::integers, "y")
-        .values;
-  });
+  const std::uint32_t largest = add_sparse_operand(result, ingredients);
+  add_dense_operand(result, ingredients, "x", {cols}, largest);
+  add_dense_operand(result, ingredients, "y", {rows}, largest);
+  add_sparse_product(result, ingredients, "x", "y");
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 namespace clsweep {
 
-/// The error allowed in sums of so many products in any order, beside a plain reference in f64.
+/// Bounds the error of a sum of `terms` products in any order, against a plain reference in f64.
 class SumBound {
  public:
   SumBound(ElementType type, double terms) : type_(type), terms_(terms) {
@@ -16,15 +16,15 @@ class SumBound {
     growth_ = (precision_of(type).growth(terms) + of_reference) * (1 + 2 * of_reference);
   }
 
-  /// What stands for each factor in the sums that of() takes. A subnormal one may be flushed to
-  /// zero, which loses its whole product.
+  /// Returns the function that maps a factor to its magnitude in the sums for of(). A subnormal
+  /// factor weighs more, since flushing it to zero loses its whole product.
   auto magnitude() const {
     return [tiny = precision_of(type_).smallest_normal, growth = growth_](double value) {
       return value != 0 && std::abs(value) < tiny ? std::abs(value) / growth : std::abs(value);
     };
   }
 
-  /// Refuses sums that may overflow.
+  /// Turns sums of magnitudes into bounds, and refuses a sum that may overflow.
   Array of(std::vector<double> magnitudes, std::string_view output) const {
     for (double& each : magnitudes) {
       require_no_overflow(each, output, type_);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "operations/drawn.hpp"
 #include "operations/operands.hpp"
 #include "operations/precision.hpp"
 #include "support/arithmetic.hpp"
@@ -22,26 +23,31 @@ constexpr double negligible = 1e-20;
 
 class Reference {
  public:
-  Reference(const Signature& signature, const SumOfProducts& operation, const Case& problem,
+  Reference(const Signature& signature, const SumOfProducts& sum, const Case& test_case,
             const Arrays& indices)
-      : signature_(signature), operation_(operation), precision_(problem.precision) {
+      : signature_(signature), sum_(sum), precision_(test_case.precision) {
+    const Scope sizes(test_case.dimensions.begin(), test_case.dimensions.end());
+    terms_per_hit_ = static_cast<double>(evaluate(sum.terms_per_hit, sizes));
     const Signature::Axes& axes =
-        std::ranges::find(signature.outputs, operation.output, &Signature::Values::name)->axes;
-    shape_ = shape_of(axes, problem.dimensions);
-    size_ = static_cast<std::size_t>(element_count(axes, problem.dimensions));
+        std::ranges::find(signature.outputs, sum.output, &Operand::name)->axes;
+    shape_ = shape_of(axes, test_case.dimensions);
+    size_ = static_cast<std::size_t>(element_count(axes, test_case.dimensions));
     for (const std::string& axis : axes) {
-      hits_.push_back(size_ > 0 ? hits_on(axis, problem.dimensions.at(axis), indices) : Counts());
+      hits_.push_back(size_ > 0 ? hits_on(axis, test_case.dimensions.at(axis), indices) : Counts());
     }
-    for (const Signature::Values& operand : signature.values) {
-      factors_ += power_of(operand.name);
+    for (const Operand& operand : signature.values) {
+      const std::string& name = operand.name;
+      powers_.emplace_back(name,
+                           sum.powers.contains(name) ? evaluate(sum.powers.at(name), sizes) : 1);
+      factors_ += powers_.back().second;
     }
   }
 
-  const std::string& output() const { return operation_.output; }
+  const std::string& output() const { return sum_.output; }
   double factors() const { return factors_; }
 
   double most_terms() const {
-    auto terms = static_cast<double>(operation_.terms_per_hit);
+    double terms = terms_per_hit_;
     for (const Counts& hits : hits_) {
       terms *= hits.empty() ? 0 : std::ranges::max(hits);
     }
@@ -70,7 +76,7 @@ class Reference {
 
  private:
   Counts hits_on(const std::string& axis, std::int64_t extent, const Arrays& indices) const {
-    for (const Signature::Indices& operand : signature_.indices) {
+    for (const Operand& operand : signature_.indices) {
       if (operand.range == axis) {
         Counts hits(extent, 0);
         for (const std::int32_t index : indices.at(operand.name).as<std::int32_t>()) {
@@ -83,13 +89,8 @@ class Reference {
     return once;
   }
 
-  double power_of(const std::string& operand) const {
-    const auto found = operation_.powers.find(operand);
-    return found != operation_.powers.end() ? static_cast<double>(found->second) : 1;
-  }
-
   double terms_of(std::size_t element) const {
-    auto terms = static_cast<double>(operation_.terms_per_hit);
+    double terms = terms_per_hit_;
     for (std::size_t axis = hits_.size(); axis-- > 0; element /= hits_[axis].size()) {
       terms *= hits_[axis][element % hits_[axis].size()];
     }
@@ -98,36 +99,36 @@ class Reference {
 
   template <typename Transform>
   std::vector<double> sums(Arrays operands, Transform transform) const {
-    for (const auto& [name, axes] : signature_.values) {
+    for (const auto& [name, power] : powers_) {
       operands[name] = Array(widened(operands[name], transform)).reshaped(operands[name].shape());
     }
     std::vector<double> output(size_);
     const auto rows = static_cast<std::size_t>(shape_.front());
     parallel_ranges(rows, rows / (4 * thread_count()) + 1, [&](auto begin, auto end) {
-      operation_.formula({operands,
-                          {output.data(), shape_},
-                          static_cast<std::int64_t>(begin),
-                          static_cast<std::int64_t>(end)});
+      sum_.formula({operands,
+                    {output.data(), shape_},
+                    static_cast<std::int64_t>(begin),
+                    static_cast<std::int64_t>(end)});
     });
     return output;
   }
 
-  /// By how much the other factors of a term can magnify what one of them loses to underflow.
+  /// Returns how much the other factors of a term can magnify what one factor loses to underflow.
   double magnification(const Arrays& operands) const {
     double product = 1;
-    for (const auto& [name, axes] : signature_.values) {
+    for (const auto& [name, power] : powers_) {
       const double largest = visit_elements(operands.at(name), [](auto elements) {
         return std::accumulate(elements.begin(), elements.end(), 1.0, [](double most, double next) {
           return std::max(most, std::abs(next));
         });
       });
-      product *= std::pow(largest, power_of(name));
+      product *= std::pow(largest, power);
     }
     return product;
   }
 
-  /// They hold for any order of the products and sums, also with common factors taken out. The
-  /// reference's own rounding is counted. Sums up to `exact_limit` get no allowance.
+  /// Returns bounds that hold for any order of products and sums, even with common factors taken
+  /// out. They include the reference's own rounding. Sums up to `exact_limit` must be exact.
   std::vector<double> bounds(const Arrays& operands, std::vector<double> magnitudes,
                              double exact_limit) const {
     const Precision precision = precision_of(precision_);
@@ -160,55 +161,58 @@ class Reference {
   }
 
   const Signature& signature_;
-  const SumOfProducts& operation_;
+  const SumOfProducts& sum_;
   ElementType precision_;
   Shape shape_;
   std::size_t size_ = 0;
-  std::vector<Counts> hits_;  ///< For each axis of the output.
+  std::vector<Counts> hits_;  ///< How often each index occurs, for each axis of the output.
+  std::vector<std::pair<std::string, double>> powers_;
+  double terms_per_hit_ = 0;
   double factors_ = 0;
 };
 
-/// As varied as the longest sum allows. Where even twos throughout would not stay exact, so few
-/// are twos that the sum is expected to reach a quarter of the limit.
-Array exact_operand(const Recipe& recipe, const std::string& name, const Shape& shape,
+/// Draws integers that are as varied as the longest sum allows. If even twos throughout would not
+/// stay exact, draws ones and just enough twos for the sum to reach a quarter of the limit.
+Array exact_operand(const Ingredients& ingredients, const std::string& name, const Shape& shape,
                     const std::vector<Reference>& references) {
   double largest_factor = 255;
   double share_of_twos = 0.5;
   for (const Reference& reference : references) {
     const double largest_term =
-        precision_of(recipe.precision).largest_exact_integer / (reference.most_terms() + 1);
+        precision_of(ingredients.precision).largest_exact_integer / (reference.most_terms() + 1);
     const double root = 1 / reference.factors();
     largest_factor = std::min(largest_factor, std::pow(largest_term, root));
     share_of_twos = std::clamp(std::pow(largest_term / 4, root) - 1, 0.0, share_of_twos);
   }
-  return largest_factor >= 2
-             ? integer_operand(recipe, name, shape, static_cast<std::uint32_t>(largest_factor))
-             : ones_and_twos(recipe, name, shape, share_of_twos);
+  if (largest_factor >= 2) {
+    return integer_operand(ingredients, name, shape, static_cast<std::uint32_t>(largest_factor));
+  }
+  return drawn(ingredients, name, shape,
+               [=](Random& random) { return random.unit() < share_of_twos ? 2 : 1; });
 }
 
-}  // namespace
-
-void add_sums_of_products(Case& result, const Recipe& recipe, const Signature& signature,
+void add_sums_of_products(Case& result, const Ingredients& ingredients, const Signature& signature,
                           const std::vector<SumOfProducts>& outputs) {
   require_room(result, signature);
-  const Arrays indices = index_operands(signature, recipe, result.dimensions);
+  const Arrays indices = index_operands(signature, ingredients, result.dimensions);
   std::vector<Reference> references;
   references.reserve(outputs.size());
   for (const SumOfProducts& output : outputs) {
     references.emplace_back(signature, output, result, indices);
   }
   result.real.operands = result.exact.operands = indices;
-  for (const auto& [name, axes] : signature.values) {
-    const Shape shape = shape_of(axes, result.dimensions);
-    result.real.operands[name] = real_operand(recipe, name, shape);
-    result.exact.operands[name] = exact_operand(recipe, name, shape, references);
+  for (const Operand& operand : signature.values) {
+    const Shape shape = shape_of(operand.axes, result.dimensions);
+    result.real.operands[operand.name] = real_operand(ingredients, operand.name, shape);
+    result.exact.operands[operand.name] =
+        exact_operand(ingredients, operand.name, shape, references);
   }
   double most_terms = 0;
   for (const Reference& reference : references) {
     const std::string& name = reference.output();
     result.real.outputs[name] = reference.of_reals(result.real.operands);
     result.exact.outputs[name] = reference.of_integers(result.exact.operands);
-    add_mixed_values(result, recipe, name, std::bind_front(&Reference::values_of, &reference));
+    add_mixed_values(result, ingredients, name, std::bind_front(&Reference::values_of, &reference));
     most_terms = std::max(most_terms, reference.most_terms());
   }
 
@@ -216,6 +220,22 @@ void add_sums_of_products(Case& result, const Recipe& recipe, const Signature& s
     result.summary += fmt::format("{} {}, ", dimension, result.dimensions.at(dimension));
   }
   result.summary += fmt::format("at most {} terms in a sum", most_terms);
+}
+
+}  // namespace
+
+Operation sums_of_products(const Signature& signature, double (*flops)(const Integers&),
+                           const std::vector<SumOfProducts>& outputs,
+                           const std::vector<Gather>& gathers) {
+  const auto count_work = [=](const Ingredients& ingredients) {
+    Work work = work_from(signature, ingredients);
+    work.flops = flops(work.dimensions);
+    return work;
+  };
+  const auto add_values = [=](Case& result, const Ingredients& ingredients) {
+    add_sums_of_products(result, ingredients, signature, outputs);
+  };
+  return {count_work, add_values, nullptr, gathers};
 }
 
 }  // namespace clsweep

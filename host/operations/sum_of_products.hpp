@@ -8,7 +8,7 @@
 
 namespace clsweep {
 
-/// What a formula is given: its operands in f64, and one thread's part of the output.
+/// The arguments of a formula: the operands in f64, and one thread's part of the output.
 class Terms {
  public:
   Terms(const Arrays& operands, Tensor<double> output, std::int64_t begin, std::int64_t end)
@@ -20,7 +20,7 @@ class Terms {
   }
   Tensor<double> output() const { return output_; }
 
-  /// Whether this thread sums the elements with that first index.
+  /// Returns whether this thread sums the output elements that have `first_index`.
   bool owns(std::int64_t first_index) const { return first_index >= begin_ && first_index < end_; }
 
  private:
@@ -40,15 +40,15 @@ class Terms {
 struct SumOfProducts {
   std::string output;
   void (*formula)(const Terms&);
-  /// How often each operand is a factor of a term, where that is not once.
-  Integers powers{};
-  /// The number of terms in an element, as the product of this and of how often its index on each
-  /// scattered axis occurs.
-  std::int64_t terms_per_hit = 1;
+  /// How often an operand is a factor of each term. An operand that is not listed occurs once.
+  std::map<std::string, Expression> powers{};
+  /// An element has this many terms, times how often its index occurs on each scattered axis.
+  Expression terms_per_hit = "1";
 };
 
-/// Gives the case its value sets, with what the outputs must be.
-void add_sums_of_products(Case& result, const Recipe& recipe, const Signature& signature,
-                          const std::vector<SumOfProducts>& outputs);
+/// Makes an operation whose outputs are sums of products. `flops` is called with the dimensions.
+Operation sums_of_products(const Signature& signature, double (*flops)(const Integers&),
+                           const std::vector<SumOfProducts>& outputs,
+                           const std::vector<Gather>& gathers = {});
 
 }  // namespace clsweep

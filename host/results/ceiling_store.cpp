@@ -3,92 +3,71 @@
 
 #include <algorithm>
 
-#include "model/identity.hpp"
+#include "model/columns.hpp"
 #include "results/record_store.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
-namespace {
-
-constexpr std::array device_keys{"machine", "device", "driver", "precision"};
-
-Json device_of(const Json& record) {
-  Json device;
-  for (const char* key : device_keys) {
-    device[key] = field_or(record, key, Json());
-  }
-  return device;
-}
-
-std::string fingerprint_of(const Json& record) {
-  return field_or<std::string>(record, "fingerprint", "");
-}
-
-}  // namespace
 
 CeilingStore::CeilingStore(fs::path folder) : folder_(std::move(folder)) {
   for (const fs::path& file : StoredFiles(folder_).ceilings) {
-    if (const std::optional<Json> entry = read_with_checksum(file)) {
-      entries_[to_text(device_of(*entry))][fingerprint_of(*entry)] = *entry;
+    if (const std::optional<Stored> entry = read(file)) {
+      place_of(*entry) = *entry;
     }
   }
 }
 
+std::optional<CeilingStore::Stored> CeilingStore::read(const fs::path& file) {
+  const std::optional<Json> fields = read_with_checksum(file);
+  // The cache has a folder of the same name, whose files belong to no sweep.
+  if (!fields || !fields->contains("set_at")) {
+    return std::nullopt;
+  }
+  Stored entry = *fields;
+  entry.ceilings = *fields;
+  return entry;
+}
+
+CeilingStore::Stored& CeilingStore::place_of(const Stored& entry) {
+  return entries_[{entry.machine, entry.device, entry.driver, entry.precision}][entry.fingerprint];
+}
+
 void CeilingStore::set(const DeviceInfo& device, ElementType precision, const Ceilings& ceilings) {
-  store({{"machine", machine_name()},
-         {"device", device.name},
-         {"driver", device.driver},
-         {"precision", cell_of(precision)},
-         {"fingerprint", device.fingerprint()},
-         {"peak_gflops", ceilings.peak_gflops},
-         {"peak_gbps", ceilings.peak_gbps},
-         {"profile", ceilings.profile},
-         {"matrix_gflops", ceilings.matrix_gflops},
-         {"levels", ceilings.levels},
-         {"launch_ms", ceilings.launch_ms},
-         {"copy_gbps", ceilings.copy_gbps},
-         {"set_at", timestamp()}});
+  store({machine_name(), device.name, device.driver, cell_of(precision), device.fingerprint(),
+         timestamp(), ceilings});
 }
 
-void CeilingStore::store(const Json& entry) {
-  const std::string device = to_text(device_of(entry));
-  write_with_checksum(folder_ / (hash_of(device + fingerprint_of(entry)) + ".json"), entry);
-  entries_[device][fingerprint_of(entry)] = entry;
+void CeilingStore::store(const Stored& entry) {
+  const Json device = {{"machine", entry.machine},
+                       {"device", entry.device},
+                       {"driver", entry.driver},
+                       {"precision", entry.precision}};
+  Json fields = entry;
+  to_json(fields, entry.ceilings);
+  write_with_checksum(folder_ / (hash_of(to_text(device) + entry.fingerprint) + ".json"), fields);
+  place_of(entry) = entry;
 }
 
-std::optional<Ceilings> CeilingStore::find(const Json& record) const {
-  const auto device = entries_.find(to_text(device_of(record)));
+std::optional<Ceilings> CeilingStore::find(const Record& record) const {
+  const Bench& bench = record.bench;
+  const auto device =
+      entries_.find({bench.machine.value_or(""), bench.device, bench.driver, record.id.precision});
   if (device == entries_.end()) {
     return std::nullopt;
   }
-  // A record without a fingerprint is an earlier release's, and takes the device's latest.
+  // A record whose set-up is unknown takes the device's latest ceilings.
   const auto& entries = device->second;
-  const auto found = record.contains("fingerprint")
-                         ? entries.find(fingerprint_of(record))
+  const auto found = bench.fingerprint
+                         ? entries.find(*bench.fingerprint)
                          : std::ranges::max_element(
-                               entries, {}, [](const auto& each) { return each.second["set_at"]; });
-  if (found == entries.end()) {
-    return std::nullopt;
-  }
-  const Json& entry = found->second;
-  return Ceilings{field<double>(entry, "peak_gflops"),
-                  field<double>(entry, "peak_gbps"),
-                  field<std::string>(entry, "profile"),
-                  field<double>(entry, "matrix_gflops"),
-                  field_or(entry, "levels", std::vector<Level>()),
-                  field_or(entry, "launch_ms", 0.0),
-                  field_or(entry, "copy_gbps", 0.0)};
+                               entries, {}, [](const auto& each) { return each.second.set_at; });
+  return found != entries.end() ? std::optional(found->second.ceilings) : std::nullopt;
 }
 
 void CeilingStore::merge(const std::vector<fs::path>& files) {
   for (const fs::path& file : files) {
-    const std::optional<Json> entry = read_with_checksum(file);
-    // The cache has a folder of the same name, whose files belong to no sweep.
-    if (entry && entry->contains("set_at")) {
-      const Json& own = entries_[to_text(device_of(*entry))][fingerprint_of(*entry)];
-      if (own.is_null() || own["set_at"] < (*entry)["set_at"]) {
-        store(*entry);
-      }
+    if (const auto entry = read(file); entry && place_of(*entry).set_at < entry->set_at) {
+      store(*entry);
     }
   }
 }

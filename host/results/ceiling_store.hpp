@@ -1,34 +1,44 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "arrays/array.hpp"
 #include "model/ceilings.hpp"
-#include "model/device_info.hpp"
+#include "model/record.hpp"
 
 namespace clsweep {
 
-/// The ceilings by which a folder's rows are judged: for each device and precision, those of the
-/// last sweep that ran on it.
+/// The ceilings that judge a folder's rows. The last sweep on a device and precision sets them.
 class CeilingStore {
  public:
   explicit CeilingStore(fs::path folder);
 
-  /// For a device of this machine.
+  /// Stores the ceilings of a device of this machine.
   void set(const DeviceInfo& device, ElementType precision, const Ceilings& ceilings);
-  std::optional<Ceilings> find(const Json& record) const;
 
-  /// Takes in those of the files that are newer than its own.
+  std::optional<Ceilings> find(const Record& record) const;
+
+  /// Takes in each file that is newer than the store's own file for that device.
   void merge(const std::vector<fs::path>& files);
 
  private:
-  void store(const Json& entry);
+  struct Stored {
+    std::string machine, device, driver, precision, fingerprint, set_at;
+    CLSWEEP_FIELDS(machine, device, driver, precision, fingerprint, set_at)
+    Ceilings ceilings{};
+  };
+
+  static std::optional<Stored> read(const fs::path& file);
+  Stored& place_of(const Stored& entry);
+  void store(const Stored& entry);
 
   fs::path folder_;
-  std::map<std::string, std::map<std::string, Json>> entries_;  ///< By device, then by fingerprint.
+  /// The keys are machine, device, driver and precision, and then the fingerprint.
+  std::map<std::array<std::string, 4>, std::map<std::string, Stored>> entries_;
 };
 
 }  // namespace clsweep

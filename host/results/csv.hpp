@@ -1,48 +1,35 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <array>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "model/design.hpp"
-#include "model/json.hpp"
+#include "model/record.hpp"
 
 namespace clsweep {
 
-inline constexpr std::array area_columns{
-    "logic",     "registers",  "ram_blocks", "dsp",        "fmax_mhz",
-    "clock_mhz", "logic_unit", "area_scope", "area_stage", "initiation_interval"};
-
-/// The columns of results.csv: the fixed ones, and the knobs and sizes that were added.
+/// The columns of results.csv: the fixed columns, and the knobs and sizes that were added.
 class CsvColumns {
  public:
-  void add_knob(const std::string& knob);
+  void add_knobs(const Json& knobs);
+  void add_sizes(const Integers& dimensions);
 
-  /// The column `device_setup` is there only where it tells rows apart.
-  void add_device_setup() { has_device_setup_ = true; }
-
-  /// Adds the record's knobs and sizes.
-  void add_those_of(const Json& record);
-
-  std::vector<std::string> names() const;
-  std::string header() const;
-  std::string row(const Json& record) const;
+  /// The column `device_setup` is wanted only where it tells rows apart.
+  std::vector<std::string> names(bool with_device_setup = false) const;
 
  private:
   std::set<std::string> knobs_;
   std::set<std::string> sizes_;
-  bool has_device_setup_ = false;
 };
 
-/// The columns that name a design. `knob_columns` lists its knobs that are not in upper case.
-Json design_fields(const Design& design);
+std::string csv_header(std::vector<std::string> columns);
 
-/// Any table. Its numbers keep all their digits, since they may be a user's own.
-std::string csv_table(const std::vector<std::string>& columns, const Json& rows);
+/// Reals are rounded to `digits`. Without `digits` they keep all, as a user's own figures must.
+std::string csv_line(std::vector<std::string> columns, const Json& cells,
+                     std::optional<int> digits = 7);
 
-/// Text as one cell that a spreadsheet shows and never evaluates.
+/// Quotes text as one cell that a spreadsheet shows and never evaluates.
 std::string csv_text(std::string_view text);
 
 }  // namespace clsweep

@@ -5,8 +5,6 @@
 #include <map>
 #include <set>
 
-#include "model/identity.hpp"
-
 namespace clsweep {
 namespace {
 
@@ -16,16 +14,7 @@ using Settings = std::vector<Json>;
 /// Positions of problems that must be told apart.
 using Groups = std::map<std::string, std::vector<std::size_t>>;
 
-template <typename Key>
-Groups grouped_by(std::size_t count, Key key) {
-  Groups groups;
-  for (std::size_t index = 0; index < count; ++index) {
-    groups[key(index)].push_back(index);
-  }
-  return groups;
-}
-
-/// The names whose values are not the same throughout some group.
+/// Finds the settings whose values differ within some group.
 std::set<std::string> differing(const Settings& settings, const Groups& groups) {
   std::set<std::string> names;
   for (const auto& [key, group] : groups) {
@@ -62,7 +51,7 @@ fs::path last_parts(const fs::path& path, std::ptrdiff_t count) {
   return tail;
 }
 
-/// Cuts the paths under `name` down to the fewest last parts that keep different ones different.
+/// Cuts the paths under `name` down to the fewest last parts that still tell the paths apart.
 void shorten_paths(Settings& settings, const std::string& name) {
   std::set<fs::path> paths;
   for (const Json& each : settings) {
@@ -84,17 +73,17 @@ void shorten_paths(Settings& settings, const std::string& name) {
 
 class Labeller {
  public:
-  explicit Labeller(const std::vector<Json>& problems) : problems_(problems) {
-    for (const Json& record : problems) {
-      labels_.push_back(field<std::string>(record, "input"));
+  explicit Labeller(const std::vector<Record>& problems) : problems_(problems) {
+    for (const Record& record : problems) {
+      labels_.push_back(record.problem.input);
     }
-    if (std::ranges::all_of(problems,
-                            [](const Json& record) { return record.contains("recipe"); })) {
+    if (std::ranges::all_of(
+            problems, [](const Record& record) { return record.problem.recipe.has_value(); })) {
       add_recipes();
     }
-    tell_apart([](const Json& record) { return dimensions_of(record); });
-    tell_apart([](const Json& record) {
-      return Json{{"case", field<std::string>(record, "case_hash").substr(0, 8)}};
+    tell_apart([](const Record& record) { return record.problem.dimensions; });
+    tell_apart([](const Record& record) {
+      return Json{{"case", record.problem.case_hash.substr(0, 8)}};
     });
   }
 
@@ -105,20 +94,22 @@ class Labeller {
   Settings settings(Part part) const {
     Settings all;
     std::ranges::transform(problems_, std::back_inserter(all),
-                           [&](const Json& record) { return part(record); });
+                           [&](const Record& record) { return Json(part(record)); });
     return all;
   }
 
   Groups with_the_same_label() const {
-    return grouped_by(problems_.size(), [&](std::size_t index) {
-      return field<std::string>(problems_[index], "precision") + labels_[index];
-    });
+    Groups groups;
+    for (std::size_t index = 0; index < problems_.size(); ++index) {
+      groups[problems_[index].id.precision + labels_[index]].push_back(index);
+    }
+    return groups;
   }
 
-  /// Files of one name that were given together go by their paths as typed, if those differ.
+  /// Files of one name in one command go by their paths as typed, if the typed paths differ.
   void prefer_typed_paths(Settings& files) const {
-    const Settings typed = settings([](const Json& record) {
-      return Json{{"file", field_or(record["recipe"], "typed", Json(""))}};
+    const Settings typed = settings([](const Record& record) {
+      return Json{{"file", record.problem.recipe->typed}};
     });
     const auto distinct = [](const Settings& all) {
       return std::set<Json>(all.begin(), all.end()).size();
@@ -131,15 +122,21 @@ class Labeller {
   }
 
   void add_recipes() {
-    std::ranges::transform(problems_, labels_.begin(), plain_name_of);
+    std::ranges::transform(problems_, labels_.begin(), &Record::plain_name);
     const Groups groups = with_the_same_label();
-    Settings files = settings([](const Json& record) {
-      return Json{{"file", record["recipe"]["file"]}};
+    Settings files = settings([](const Record& record) {
+      return Json{{"file", record.problem.recipe->file}};
     });
-    Settings operands = settings([](const Json& record) { return record["recipe"]["operands"]; });
-    const Settings sizes = settings([](const Json& record) { return record["recipe"]["sizes"]; });
-    const Settings seeds = settings([](const Json& record) {
-      return Json{{"seed", record["recipe"]["seed"]}};
+    Settings operands =
+        settings([](const Record& record) { return record.problem.recipe->operands; });
+    const Settings sizes =
+        settings([](const Record& record) { return record.problem.recipe->sizes; });
+    const Settings others = settings([](const Record& record) {
+      const Recipe& recipe = *record.problem.recipe;
+      Json rest = {{"seed", recipe.seed}};
+      write_field(rest, "columns", recipe.columns);
+      write_field(rest, "undirected", recipe.undirected);
+      return rest;
     });
 
     const bool by_folder = !differing(files, groups).empty();
@@ -151,21 +148,21 @@ class Labeller {
     }
     // A size that was given as an axis is named from its first row on.
     std::set<std::string> size_names = differing(sizes, groups);
-    for (const Json& record : problems_) {
-      size_names.merge(field_or(record["recipe"], "axes", std::set<std::string>()));
+    for (const Record& record : problems_) {
+      size_names.merge(std::set(record.problem.recipe->axes));
     }
-    const std::set<std::string> seed_names = differing(seeds, groups);
+    const std::set<std::string> other_names = differing(others, groups);
     for (std::size_t index = 0; index < labels_.size(); ++index) {
       if (by_folder) {
         labels_[index] =
             fs::path(field<std::string>(files[index], "file")).parent_path() / labels_[index];
       }
       labels_[index] += words_for(operands[index], operand_names) +
-                        words_for(sizes[index], size_names) + words_for(seeds[index], seed_names);
+                        words_for(sizes[index], size_names) + words_for(others[index], other_names);
     }
   }
 
-  /// Adds to the labels that are still alike.
+  /// Extends the labels that are still alike by the settings in which their problems differ.
   template <typename Part>
   void tell_apart(Part part) {
     const Settings parts = settings(part);
@@ -177,13 +174,13 @@ class Labeller {
     }
   }
 
-  const std::vector<Json>& problems_;
+  const std::vector<Record>& problems_;
   std::vector<std::string> labels_;
 };
 
 }  // namespace
 
-std::vector<std::string> labels_of(const std::vector<Json>& problems) {
+std::vector<std::string> labels_of(const std::vector<Record>& problems) {
   return Labeller(problems).take();
 }
 

@@ -3,22 +3,12 @@
 
 #include <fmt/ranges.h>
 
-#include <array>
+#include <algorithm>
 
 #include "support/memory.hpp"
 
 namespace clsweep {
 namespace {
-
-constexpr std::array light_keys{"sol_ms",   "bound",   "peak_gflops",   "peak_gbps",
-                                "ceiling",  "profile", "sol_percent",   "sol_note",
-                                "limit_ms", "limit",   "limit_percent", "limit_gbps"};
-
-/// Records of earlier releases have only the rates.
-double work_of(const Json& record, const char* amount, const char* rate) {
-  return field_or(record, amount,
-                  field_or(record, rate, 0.0) * field<double>(record, "time_ms") * 1e6);
-}
 
 std::string in_words(double bytes) {
   return format_bytes(static_cast<std::uint64_t>(bytes));
@@ -28,25 +18,29 @@ std::string served_by_caches(double bytes, double gbps) {
   return fmt::format("the caches serve data of {} at up to {:.0f} GB/s", in_words(bytes), gbps);
 }
 
+double as_double(const std::optional<std::uint64_t>& count) {
+  return static_cast<double>(count.value_or(0));
+}
+
 /// Writes can hide behind reads, until both together go at the rate of a copy.
-double with_writes(const Json& row, double read_gbps, double copy_gbps) {
-  const auto moved = field<double>(row, "moved_bytes");
-  const double read = std::max(moved - field_or(row, "written_bytes", 0.0), 1.0);
+double with_writes(const Usage& usage, double read_gbps, double copy_gbps) {
+  const double moved = as_double(usage.moved_bytes);
+  const double read = std::max(moved - as_double(usage.written_bytes), 1.0);
   return std::max(read_gbps, std::min(copy_gbps, read_gbps * moved / read));
 }
 
 /// The least time for what a design really does.
 class Limit {
  public:
-  Limit(const Json& row, const Ceilings& ceilings)
-      : flops_(field<double>(row, "own_flops")),
-        moved_bytes_(field<double>(row, "moved_bytes")),
-        data_bytes_(field<double>(row, "data_bytes")),
-        cached_(row["cache"] == "warm" && ceilings.is_cached(data_bytes_)),
-        read_gbps_(row["cache"] == "warm" ? ceilings.gbps_at(data_bytes_) : ceilings.peak_gbps),
-        gbps_(with_writes(row, read_gbps_, ceilings.copy_gbps)),
+  Limit(const Usage& usage, bool is_warm, const Ceilings& ceilings)
+      : flops_(usage.own_flops.value_or(0)),
+        moved_bytes_(as_double(usage.moved_bytes)),
+        data_bytes_(as_double(usage.data_bytes)),
+        cached_(is_warm && ceilings.is_cached(data_bytes_)),
+        read_gbps_(is_warm ? ceilings.gbps_at(data_bytes_) : ceilings.peak_gbps),
+        gbps_(with_writes(usage, read_gbps_, ceilings.copy_gbps)),
         work_(speed_of_light(flops_, moved_bytes_, {ceilings.peak_gflops, gbps_, ""})),
-        launches_ms_(field<double>(row, "launches") * ceilings.launch_ms) {}
+        launches_ms_(as_double(usage.launches) * ceilings.launch_ms) {}
 
   double time_ms() const { return work_.time_ms() + launches_ms_; }
   double gbps() const { return gbps_; }
@@ -58,22 +52,22 @@ class Limit {
     return cached_ && work_.memory_ms >= work_.compute_ms ? "cache" : work_.bound();
   }
 
-  /// How it differs from the plain model, in the term that bounds that model.
-  std::vector<std::string> savings(const Json& row) const {
+  /// Lists what the design saves on the plain model, in the resource that bounds the model.
+  std::vector<std::string> savings(const Problem& problem, const Light& plain) const {
     std::vector<std::string> found;
-    const auto plain_bytes = field<double>(row, "bytes");
-    const auto plain_flops = field<double>(row, "flops");
-    if (row["bound"] == "compute" && flops_ < plain_flops) {
-      found.push_back(
-          fmt::format("it does {:.0f}% of the plain flops", 100 * flops_ / plain_flops));
+    if (plain.bound == "compute") {
+      if (const double flops = problem.flops.value_or(0); flops_ < flops) {
+        found.push_back(fmt::format("it does {:.0f}% of the plain flops", 100 * flops_ / flops));
+      }
+      return found;
     }
-    if (row["bound"] == "memory" && moved_bytes_ < plain_bytes) {
+    if (const double bytes = problem.bytes.value_or(0); moved_bytes_ < bytes) {
       found.push_back(fmt::format("it moves {} where the plain format moves {}",
-                                  in_words(moved_bytes_), in_words(plain_bytes)));
+                                  in_words(moved_bytes_), in_words(bytes)));
     }
-    if (row["bound"] == "memory" && gbps_ > read_gbps_) {
+    if (gbps_ > read_gbps_) {
       found.push_back(fmt::format("it writes while it reads, at up to {:.0f} GB/s", gbps_));
-    } else if (row["bound"] == "memory" && gbps_ > field<double>(row, "peak_gbps")) {
+    } else if (gbps_ > plain.peak_gbps) {
       found.push_back(served_by_caches(data_bytes_, gbps_));
     }
     return found;
@@ -90,79 +84,72 @@ class Limit {
   double launches_ms_;
 };
 
-/// A reason is given only if the limit that follows from it is not beaten too.
-void add_limit(Json& row, const Ceilings& ceilings, double time_ms) {
-  const Limit limit(row, ceilings);
-  row.update(
-      {{"limit_ms", limit.time_ms()}, {"limit", limit.cause()}, {"limit_gbps", limit.gbps()}});
+/// A note explains a time below the speed of light only if the time respects the design's limit.
+void add_limit(Light& light, const Record& record, const Ceilings& ceilings, double time_ms) {
+  const Limit limit(record.usage, record.bench.cache == "warm", ceilings);
+  light.limit_ms = limit.time_ms();
+  light.limit = limit.cause();
+  light.limit_gbps = limit.gbps();
   if (time_ms <= 0) {
     return;
   }
-  row["limit_percent"] = 100 * limit.time_ms() / time_ms;
+  light.limit_percent = 100 * limit.time_ms() / time_ms;
   if (time_ms < limit.time_ms()) {
-    row["sol_note"] = fmt::format("it is faster than the {} ceilings allow, for no known reason",
-                                  ceilings.profile.empty() ? "measured" : "datasheet's");
-  } else if (time_ms < field<double>(row, "sol_ms")) {
-    row["sol_note"] = fmt::format("{}", fmt::join(limit.savings(row), ", and "));
+    light.sol_note = fmt::format("it is faster than the {} ceilings allow, for no known reason",
+                                 ceilings.profile.empty() ? "measured" : "datasheet's");
+  } else if (time_ms < light.sol_ms) {
+    light.sol_note = fmt::format("{}", fmt::join(limit.savings(record.problem, light), ", and "));
   }
 }
 
 }  // namespace
 
-Json light_fields(const SpeedOfLight& light, const Ceilings& ceilings) {
-  Json fields = {{"sol_ms", light.time_ms()},
-                 {"bound", light.bound()},
-                 {"peak_gflops", ceilings.peak_gflops},
-                 {"peak_gbps", ceilings.peak_gbps},
-                 {"ceiling", ceilings.origin()}};
+Light light_of(const SpeedOfLight& light, const Ceilings& ceilings) {
+  Light plain;
+  plain.sol_ms = light.time_ms();
+  plain.bound = light.bound();
+  plain.peak_gflops = ceilings.peak_gflops;
+  plain.peak_gbps = ceilings.peak_gbps;
+  plain.ceiling = ceilings.origin();
   if (!ceilings.profile.empty()) {
-    fields["profile"] = ceilings.profile;
+    plain.profile = ceilings.profile;
   }
-  return fields;
+  return plain;
 }
 
-void forget_judgements(Json& row) {
-  for (const char* key : light_keys) {
-    row.erase(key);
+Light judge(const Record& record, Ceilings ceilings) {
+  Light light;
+  if (!record.times) {
+    return light;
   }
-}
-
-void judge(Json& row, Ceilings ceilings) {
-  if (!row.contains("time_ms")) {
-    return;
-  }
-  forget_judgements(row);
-  if (field_or(row, "matrix_units", false)) {
+  if (record.code.matrix_units) {
     if (ceilings.matrix_gflops == 0) {
-      row["sol_note"] = "the profile has no matrix_flops_per_cycle for this precision";
-      return;
+      light.sol_note = "the profile has no matrix_flops_per_cycle for this precision";
+      return light;
     }
     ceilings.peak_gflops = ceilings.matrix_gflops;
-  } else if (field_or(row, "may_use_matrix_units", false)) {
+  } else if (record.usage.may_use_matrix_units) {
     ceilings.peak_gflops = std::max(ceilings.peak_gflops, ceilings.matrix_gflops);
   }
-  const SpeedOfLight light =
-      speed_of_light(work_of(row, "flops", "gflops"), work_of(row, "bytes", "gbps"), ceilings);
-  row.update(light_fields(light, ceilings));
-  const auto time_ms = field<double>(row, "time_ms");
+  const double bytes = record.problem.bytes.value_or(0);
+  const SpeedOfLight plain = speed_of_light(record.problem.flops.value_or(0), bytes, ceilings);
+  light = light_of(plain, ceilings);
+  const double time_ms = record.times->time_ms;
   if (time_ms > 0) {
-    row["sol_percent"] = 100 * light.time_ms() / time_ms;
+    light.sol_percent = 100 * plain.time_ms() / time_ms;
   }
-  // What a library moves is unknown, and earlier releases did not record it.
-  if (row.contains("moved_bytes")) {
-    add_limit(row, ceilings, time_ms);
-  } else if (const double bytes = work_of(row, "bytes", "gbps");
-             time_ms < light.time_ms() && time_ms >= light.compute_ms && row["cache"] == "warm" &&
-             time_ms >= bytes / ceilings.gbps_at(bytes) / 1e6) {
-    row["sol_note"] = served_by_caches(bytes, ceilings.gbps_at(bytes));
+  if (record.usage.moved_bytes) {  // What a library moves is unknown.
+    add_limit(light, record, ceilings, time_ms);
+  } else if (time_ms < plain.time_ms() && time_ms >= plain.compute_ms &&
+             record.bench.cache == "warm" && time_ms >= bytes / ceilings.gbps_at(bytes) / 1e6) {
+    light.sol_note = served_by_caches(bytes, ceilings.gbps_at(bytes));
   }
+  return light;
 }
 
-bool beats_its_ceilings(const Json& row) {
-  if (row.contains("limit_percent")) {
-    return row["limit_percent"] > 100;
-  }
-  return field_or(row, "sol_percent", 0.0) > 100 && row["bound"] == "compute";
+bool beats_its_ceilings(const Light& light) {
+  return light.limit_percent ? *light.limit_percent > 100
+                             : light.sol_percent > 100 && light.bound == "compute";
 }
 
 }  // namespace clsweep

@@ -2,19 +2,17 @@
 #pragma once
 
 #include "model/ceilings.hpp"
+#include "model/record.hpp"
 
 namespace clsweep {
 
-/// The speed of light's fields, in a row and in the answer of `sol`.
-Json light_fields(const SpeedOfLight& light, const Ceilings& ceilings);
+/// Fills in the plain speed of light, as a row and the answer of `sol` state it.
+Light light_of(const SpeedOfLight& light, const Ceilings& ceilings);
 
-void forget_judgements(Json& row);
+/// Compares a record's time, if it has any, with the speed of light and the design's own limit.
+Light judge(const Record& record, Ceilings ceilings);
 
-/// Replaces what a row says of the plain speed of light and of its design's own limit, with the
-/// share of each that it reaches. A row without a time says nothing.
-void judge(Json& row, Ceilings ceilings);
-
-/// Whether a judged row shows that the ceilings are too low.
-bool beats_its_ceilings(const Json& row);
+/// Whether the judgement shows that the ceilings are too low.
+bool beats_its_ceilings(const Light& light);
 
 }  // namespace clsweep

@@ -1,24 +1,38 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "model/json.hpp"
+#include "model/ties.hpp"
+#include "results/row.hpp"
 
 namespace clsweep {
 
-/// A row that failed or was emulated is not.
-bool is_ranked(const Json& record);
+/// The sound records of one problem, on one set-up of a model of device and in one cache mode.
+using Contest = std::vector<const Record*>;
 
-/// Changes whenever a contest gains, loses or replaces a record.
-std::string final_id_of(const std::vector<const Json*>& contest);
+/// The finalists' times in each round of a final.
+struct Final {
+  double tie_margin = widest_tie_margin;
+  std::vector<std::string> designs;
+  RoundTimes turns_ms;  ///< The times are in the order of `designs`.
+  std::map<std::string, std::vector<double>> library_ms;
+  std::map<std::string, std::vector<double>> wall_ms;
+  std::vector<double> control_ms;
+  std::optional<double> drift_percent;
+  std::vector<std::string> measurements;  ///< The records that took part, if the final says.
+  CLSWEEP_FIELDS(tie_margin, designs, turns_ms, library_ms, wall_ms, control_ms, drift_percent,
+                 measurements)
+};
 
-/// For each record its `rank`, whether it is `tied` with the winner, and its time in the final.
-/// Without a final, the sweep's own times and intervals decide. A library has no rank, and gives
-/// every record its `speedup`.
-std::vector<Json> ranks_of(const std::vector<const Json*>& contest,
-                           const std::optional<Json>& final);
+/// Names a contest's final. The name changes when the contest gains, loses or replaces a record.
+std::string final_id_of(const Contest& contest);
+
+/// Gives each record its standing. Without a final, the sweep's own times and intervals decide. A
+/// library has no rank, and gives every record its speed-up.
+std::vector<Standing> standings_in(const Contest& contest, const std::optional<Final>& final);
 
 }  // namespace clsweep

@@ -2,35 +2,35 @@
 #include "results/record_store.hpp"
 
 #include <algorithm>
+#include <memory>
 
-#include "model/identity.hpp"
+#include "results/upgrade.hpp"
 #include "support/hash.hpp"
+#include "support/parallel.hpp"
 
 namespace clsweep {
 namespace {
 
-std::string use_of(const Json& record) {
-  return measurement_of(record) + last_use_of(record);
+std::string use_of(const Record& record) {
+  return record.measurement() + record.last_use();
 }
 
-std::vector<SharedRecord> by_last_use(const std::vector<SharedRecord>& records) {
-  std::multimap<std::string, SharedRecord> ordered;
-  for (const SharedRecord& record : records) {
-    ordered.emplace(last_use_of(*record), record);
-  }
-  std::vector<SharedRecord> sorted;
-  std::ranges::transform(ordered, std::back_inserter(sorted),
-                         [](const auto& entry) { return entry.second; });
-  return sorted;
+void sort_by_last_use(std::vector<SharedRecord>& records) {
+  std::ranges::stable_sort(records, {}, [](const SharedRecord& each) -> const std::string& {
+    return each->history.reused_at ? *each->history.reused_at : each->history.measured_at;
+  });
 }
 
-/// A bundle measures a copy of a case. The files that it was made from still lead to it.
-Json with_recipe_of(const Json& earlier, Json record) {
-  if (earlier.contains("recipe") && record.contains("recipe") &&
-      record["recipe"]["kind"] == "case" && earlier["recipe"]["kind"] != "case") {
-    record["other_recipes"].push_back(earlier["recipe"]);
-  }
-  return record;
+/// The record of a damaged file is null.
+std::vector<SharedRecord> read_records(const std::vector<fs::path>& files) {
+  constexpr std::size_t files_per_task = 256;
+  std::vector<SharedRecord> records(files.size());
+  parallel_each(files.size(), files_per_task, [&](std::size_t at) {
+    if (std::optional<Json> stored = read_with_checksum(files[at], Record::schema)) {
+      records[at] = std::make_shared<const Record>(upgrade(std::move(*stored)));
+    }
+  });
+  return records;
 }
 
 }  // namespace
@@ -63,91 +63,95 @@ void StoredFiles::require_records() const {
 }
 
 RecordStore::RecordStore(fs::path folder, Access access) : folder_(std::move(folder)) {
-  for (const fs::path& file : StoredFiles(folder_).records) {
-    if (std::optional<Json> record = read_with_checksum(file)) {
-      remember(std::move(*record));
+  const std::vector<fs::path> files = StoredFiles(folder_).records;
+  const std::vector<SharedRecord> records = read_records(files);
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    if (records[at]) {
+      remember(records[at]);
     } else if (access == Access::write) {
-      fs::rename(file, fs::path(file) += ".damaged");
+      fs::rename(files[at], fs::path(files[at]) += ".damaged");
     }
   }
 }
 
-SharedRecord RecordStore::remember(Json record) {
-  uses_.insert(use_of(record));
+SharedRecord RecordStore::remember(SharedRecord record) {
+  uses_.insert(use_of(*record));
   // The attempt's number decides and not its time, since a clock can be set back.
-  SharedRecord& latest = latest_[field<std::string>(record, "key")][origin_of(record)];
-  if (latest == nullptr || field<int>(*latest, "attempt") < field<int>(record, "attempt")) {
-    latest = std::make_shared<const Json>(std::move(record));
+  SharedRecord& latest = latest_[{record->history.key, record->origin()}];
+  if (latest == nullptr || latest->history.attempt < record->history.attempt) {
+    latest = std::move(record);
   }
   return latest;
 }
 
 std::vector<SharedRecord> RecordStore::latest() const {
   std::vector<SharedRecord> records;
-  for (const auto& [key, by_origin] : latest_) {
-    for (const auto& [origin, record] : by_origin) {
-      records.push_back(record);
-    }
+  for (const auto& [place, record] : latest_) {
+    records.push_back(record);
   }
-  return by_last_use(records);
+  sort_by_last_use(records);
+  return records;
 }
 
 SharedRecord RecordStore::find(const std::string& key) const {
-  const auto found = latest_.find(key);
-  return found != latest_.end() ? found->second.begin()->second : nullptr;
+  const auto found = latest_.lower_bound({key, ""});
+  return found != latest_.end() && found->first.first == key ? found->second : nullptr;
 }
 
-SharedRecord RecordStore::add(Json record) {
-  const auto key = field<std::string>(record, "key");
-  if (!is_hash(key)) {  // It becomes a file's name.
+/// Finds the latest attempt with the record's key and origin, or gives null.
+SharedRecord RecordStore::latest_like(const Record& record) const {
+  const auto found = latest_.find({record.history.key, record.origin()});
+  return found != latest_.end() ? found->second : nullptr;
+}
+
+SharedRecord RecordStore::add(Record record) {
+  const std::string key = record.history.key;
+  if (!is_hash(key)) {  // The key becomes a file's name.
     refuse("found a record with the key '{}', expected a hash", key);
   }
-  const std::string origin = origin_of(record);
-  const bool is_known = latest_.contains(key) && latest_[key].contains(origin);
-  const int attempt = is_known ? field<int>(*latest_[key][origin], "attempt") + 1 : 1;
-  record["attempt"] = attempt;
-  write_with_checksum(folder_ / origin / fmt::format("{}.{}.json", key, attempt), record);
-  return remember(std::move(record));
+  const SharedRecord earlier = latest_like(record);
+  const int attempt = earlier ? earlier->history.attempt.value_or(0) + 1 : 1;
+  record.history.attempt = attempt;
+  write_with_checksum(folder_ / record.origin() / fmt::format("{}.{}.json", key, attempt), record,
+                      Record::schema);
+  return remember(std::make_shared<const Record>(std::move(record)));
 }
 
 std::size_t RecordStore::merge(const StoredFiles& source, const VersionNamer& name_for) {
-  std::vector<SharedRecord> found;
-  for (const fs::path& file : source.records) {
-    if (std::optional<Json> record = read_with_checksum(file);
-        record && !uses_.contains(use_of(*record))) {
-      // What this machine measured into another folder, as a shard does, counts as this folder's.
-      (*record)["merged"] = field_or<std::string>(*record, "machine", "") != machine_name();
-      // Without a recipe, only its folder tells its input from another one of the same name.
-      if (!record->contains("recipe") && !record->contains("study")) {
-        (*record)["study"] = hash_of(fs::canonical(source.folder).string());
-      }
-      found.push_back(std::make_shared<const Json>(std::move(*record)));
-    }
-  }
-  found = by_last_use(found);
-  // The source shows no rows of a design's earlier versions, so those get no name of their own.
+  std::vector<SharedRecord> found = read_records(source.records);
+  std::erase_if(found,
+                [&](const SharedRecord& each) { return !each || uses_.contains(use_of(*each)); });
+  sort_by_last_use(found);
+  // Only a design's latest version is renamed, since the source shows no rows of earlier versions.
   std::map<std::string, std::string> latest_hashes;
   for (const SharedRecord& record : found) {
-    latest_hashes[(*record)["design"]] = (*record)["design_hash"];
+    latest_hashes[record->id.design] = record->code.design_hash;
   }
+
   std::size_t added = 0;
-  for (SharedRecord record : found) {
-    if (const auto name = field<std::string>(*record, "design");
-        !is_library(*record) && latest_hashes[name] == (*record)["design_hash"]) {
-      Json named = *record;
-      named["design"] = name_for(*record);
-      record = std::make_shared<const Json>(std::move(named));
+  for (const SharedRecord& theirs : found) {
+    Record record = *theirs;
+    Problem& problem = record.problem;
+    // A record that this machine made elsewhere, as in a shard, counts as this folder's own.
+    record.history.merged = record.bench.machine != machine_name();
+    // Without a recipe, only the source folder tells two inputs of one name apart.
+    if (!problem.recipe && !problem.study) {
+      problem.study = hash_of(fs::canonical(source.folder).string());
     }
-    const auto known = latest_.find(field<std::string>(*record, "key"));
-    const std::string origin = origin_of(*record);
-    const bool is_outdated = known != latest_.end() && known->second.contains(origin) &&
-                             last_use_of(*known->second.at(origin)) >= last_use_of(*record);
-    if (!is_outdated && !uses_.contains(use_of(*record))) {
-      add(known != latest_.end() && known->second.contains(origin)
-              ? with_recipe_of(*known->second.at(origin), *record)
-              : *record);
-      ++added;
+    if (!record.is_library() && latest_hashes[record.id.design] == record.code.design_hash) {
+      record.id.design = name_for(record);
     }
+    const SharedRecord earlier = latest_like(record);
+    if (uses_.contains(use_of(record)) || (earlier && earlier->last_use() >= record.last_use())) {
+      continue;
+    }
+    // A bundle measures a copy of a case, and the case's original files still lead to the record.
+    if (earlier && earlier->problem.recipe && earlier->problem.recipe->kind != "case" &&
+        problem.recipe && problem.recipe->kind == "case") {
+      problem.other_recipes.push_back(*earlier->problem.recipe);
+    }
+    add(std::move(record));
+    ++added;
   }
   return added;
 }

@@ -7,21 +7,21 @@
 #include <string>
 #include <vector>
 
-#include "results/rows.hpp"
+#include "model/record.hpp"
 
 namespace clsweep {
 
-/// The name that a record's design has in the folder that takes the record in.
-using VersionNamer = std::function<std::string(const Json& record)>;
+/// Gives the name that a record's design gets in the folder that takes the record in.
+using VersionNamer = std::function<std::string(const Record& record)>;
 
 enum class Access { read, write };
 
-/// What sweeps have stored under a folder, at any depth outside designs.
+/// The files that sweeps have stored under a folder, at any depth outside designs.
 struct StoredFiles {
-  /// Finds none if there is no such folder.
+  /// A missing folder has no files.
   explicit StoredFiles(fs::path root);
 
-  /// Refuses a folder that holds none.
+  /// Refuses a folder that holds no records.
   void require_records() const;
 
   fs::path folder;
@@ -33,27 +33,28 @@ struct StoredFiles {
 /// Every record ever made in a sweep's folder, and those merged into it from other folders.
 class RecordStore {
  public:
-  /// Reports damaged records, and sets them aside if it may write.
+  /// Reports damaged records. With write access, the store also sets them aside.
   RecordStore(fs::path folder, Access access);
 
-  /// The latest attempt at each key, for each origin, in the order of their last use.
+  /// Lists the latest attempt at each key for each origin, in the order of their last use.
   std::vector<SharedRecord> latest() const;
 
-  /// The latest attempt at a key: the folder's own, or else a merged one, or else null.
+  /// Finds the latest attempt at a key, or gives null. The folder's own record beats a merged one.
   SharedRecord find(const std::string& key) const;
 
   /// Stores a new attempt, and returns it with its number.
-  SharedRecord add(Json record);
+  SharedRecord add(Record record);
 
   /// Copies the records that are not here yet, and returns how many.
   std::size_t merge(const StoredFiles& source, const VersionNamer& name_for);
 
  private:
-  SharedRecord remember(Json record);
+  SharedRecord latest_like(const Record& record) const;
+  SharedRecord remember(SharedRecord record);
 
   fs::path folder_;
-  std::map<std::string, std::map<std::string, SharedRecord>> latest_;  ///< By key, then by origin.
-  std::set<std::string> uses_;  ///< Of each record, its measurement and its last use.
+  std::map<std::pair<std::string, std::string>, SharedRecord> latest_;  ///< By key and origin.
+  std::set<std::string> uses_;  ///< The measurement and the last use of each record.
 };
 
 }  // namespace clsweep

@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "results/results_folder.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
-#include "model/identity.hpp"
-#include "model/status.hpp"
-#include "model/synthesis.hpp"
-#include "results/ranks.hpp"
 #include "support/outputs.hpp"
+#include "support/parallel.hpp"
 
 namespace clsweep {
 namespace {
 
 constexpr const char* table_kind = "results";
 constexpr double negligible_s = 0.005;
-constexpr double work_per_csv = 20;  // Times what writing the file costs.
+constexpr double work_per_csv = 20;  // A sweep works this many times as long as it writes its CSV.
 
 std::optional<FileLock> lock_folder(const fs::path& folder, Access access) {
   if (access == Access::read) {
@@ -31,23 +30,10 @@ bool is_part_of(const fs::path& source, const fs::path& folder) {
   return top == "." || top == "shards" || top == "cluster" || top == "parts";
 }
 
-/// Whether a folder's design was edited after the record was made.
-bool is_withdrawn_in(const fs::path& source, const Json& record) {
-  const fs::path design = source / "designs" / field<std::string>(record, "design");
-  try {
-    return fs::exists(design) && load_design(design).files_hash != files_hash_of(record);
-  } catch (const Refusal&) {
-    return true;
-  }
-}
-
-bool files_exist(const Json& recipe) {
-  auto files = field<std::map<std::string, std::string>>(recipe, "operands");
-  if (recipe["kind"] != "generated") {
-    files[""] = recipe["file"];
-  }
+bool files_exist(const Recipe& recipe) {
   std::error_code gone;
-  return std::ranges::all_of(files,
+  return (recipe.kind == "generated" || fs::exists(recipe.file, gone)) &&
+         std::ranges::all_of(recipe.operands,
                              [&](const auto& file) { return fs::exists(file.second, gone); });
 }
 
@@ -59,71 +45,25 @@ void require_results_folder(const fs::path& folder) {
   }
 }
 
-bool ResultsFolder::KnownDesign::ran_as(const Json& record) const {
-  return !files_hash || (files_hash_of(record) == files_hash &&
-                         !have_changed(field_or(record, "headers", HeaderHashes()), folder));
-}
-
 ResultsFolder::ResultsFolder(fs::path folder, Access access, const std::vector<Design>& designs)
     : folder_(std::move(folder)),
       lock_(lock_folder(folder_, access)),
       records_(folder_ / "records", access),
-      ceilings_(folder_ / "ceilings") {
-  for (const Design& design : designs) {
-    if (!design.library) {  // Another version of a library leaves the rows of this one standing.
-      learn(design);
-    }
-  }
-  std::error_code no_designs;
-  for (const fs::path& design : fs::directory_iterator(folder_ / "designs", no_designs)) {
-    if (fs::exists(design / "build/intel-fpga") || fs::exists(design / "build/amd-fpga")) {
-      known(design.filename());
-    }
+      ceilings_(folder_ / "ceilings"),
+      designs_(folder_, designs) {
+  for (const Json& row : designs_.synthesis_rows()) {
+    columns_.add_knobs(row["knobs"]);
   }
   show_latest();
 }
 
-void ResultsFolder::learn(const Design& design) {
-  const Synthesis synthesis(design);
-  KnownDesign& entry =
-      designs_[design.name] = {design.files_hash,
-                               design.folder,
-                               design.is_outdated,
-                               design.is_for_fpga() ? std::optional(design) : std::nullopt,
-                               synthesis.area(),
-                               false,
-                               {}};
-  if (const std::optional<Json> outcome = synthesis.outcome()) {
-    entry.failed_synthesis = status_of(*outcome) != Status::built;
-    entry.synthesis_row = design_fields(design);
-    entry.synthesis_row.update(*outcome);
-    columns_.add_those_of(entry.synthesis_row);
-  }
-}
-
-ResultsFolder::KnownDesign& ResultsFolder::known(const std::string& name) {
-  if (!designs_.contains(name)) {
-    try {
-      learn(load_design(folder_ / "designs" / name));
-    } catch (const Refusal&) {
-      // No record has the hash of a design that was edited until it cannot be read.
-      const bool broken = fs::exists(folder_ / "designs" / name / "design.json");
-      designs_[name].files_hash = broken ? std::optional<std::string>("") : std::nullopt;
-    }
-  }
-  return designs_[name];
-}
-
-/// A design that has been deleted, or that lives elsewhere, keeps its rows.
 void ResultsFolder::show_latest() {
   rows_ = {};
   std::map<std::string, bool> has_rows;
   for (const SharedRecord& record : records_.latest()) {
-    const KnownDesign& design = known(field<std::string>(*record, "design"));
-    const bool supported = !design.for_fpga || Synthesis(*design.for_fpga).supports(*record);
-    const bool unchanged = !design.is_outdated && design.ran_as(*record);
-    has_rows[field<std::string>(*record, "design")] |= unchanged;
-    if (unchanged && supported) {
+    const bool is_current = designs_.is_current(*record);
+    has_rows[record->id.design] |= is_current;
+    if (is_current && designs_.synthesis_supports(*record)) {
       show(record);
     }
   }
@@ -136,33 +76,20 @@ void ResultsFolder::show_latest() {
 }
 
 std::size_t ResultsFolder::show(const SharedRecord& record) {
-  KnownDesign& design = known(field<std::string>(*record, "design"));
-  if (!design.failed_synthesis || record->contains("synthesis")) {
-    design.synthesis_row = nullptr;
-  }
-  columns_.add_those_of(*record);
-  const std::size_t withdrawn = rows_.add(record);
-  if (rows_.set_ups().vary()) {
-    columns_.add_device_setup();
-  }
-  return withdrawn;
+  designs_.drop_synthesis_row_for(*record);
+  columns_.add_knobs(record->id.knobs);
+  columns_.add_sizes(record->problem.dimensions);
+  return rows_.add(record);
 }
 
-/// Keeps the other paths that lead to the same problem, as long as their files exist.
-void ResultsFolder::add_other_recipes(Json& record) const {
-  std::vector<Json> others = rows_.recipes_of(record);
-  std::erase_if(others, [&](const Json& other) {
-    return sources_of(record, other) == sources_of(record, record["recipe"]) || !files_exist(other);
-  });
-  record.erase("other_recipes");
-  if (!others.empty()) {
-    record["other_recipes"] = others;
-  }
-}
-
-SharedRecord ResultsFolder::add(Json record) {
-  if (origin_of(record).empty()) {
-    add_other_recipes(record);
+SharedRecord ResultsFolder::add(Record record) {
+  if (record.origin().empty()) {
+    // The other paths that lead to the same problem are kept as long as their files exist.
+    record.problem.other_recipes = rows_.recipes_of(record);
+    const auto own = sources_of(record, record.problem.recipe);
+    std::erase_if(record.problem.other_recipes, [&](const Recipe& other) {
+      return sources_of(record, other) == own || !files_exist(other);
+    });
   }
   SharedRecord stored = records_.add(std::move(record));
   if (const std::size_t withdrawn = show(stored); withdrawn > 0) {
@@ -176,25 +103,26 @@ SharedRecord ResultsFolder::add(Json record) {
   return stored;
 }
 
-/// What is shown depends on the records alone. So a record is stored again if a later one had
-/// replaced it, or if a new recipe has led to it.
-SharedRecord ResultsFolder::reuse(const SharedRecord& record, const Json& provenance) {
-  const bool is_own = origin_of(*record).empty();
-  const auto asked = sources_of(*record, provenance["recipe"]);
+/// The rows depend on the records alone. So a record is stored again if a later record had replaced
+/// it, or if a new recipe has led to it.
+SharedRecord ResultsFolder::reuse(const SharedRecord& record, const Record& asked) {
+  const bool is_own = record->origin().empty();
+  const auto sources = sources_of(*record, asked.problem.recipe);
   const bool is_known =
-      !is_own || std::ranges::any_of(rows_.recipes_of(*record), [&](const Json& recipe) {
-        return sources_of(*record, recipe) == asked;
+      !is_own || std::ranges::any_of(rows_.recipes_of(*record), [&](const Recipe& recipe) {
+        return sources_of(*record, recipe) == sources;
       });
-  if (rows_.shows(*record) && is_known && (*record)["design"] == provenance["design"]) {
+  if (rows_.shows(*record) && is_known && record->id.design == asked.id.design) {
     return record;
   }
-  Json again = *record;
-  again["design"] = provenance["design"];  // A merge may have named it as another version.
+  Record again = *record;
+  again.id.design = asked.id.design;  // A merge may have renamed the design as another version.
   if (is_own) {
-    again["recipe_added_later"] = field_or(again, "recipe_added_later", !again.contains("recipe"));
-    again.update(provenance);
+    again.problem.recipe_added_later = again.problem.recipe_added_later || !again.problem.recipe;
+    again.problem.recipe = asked.problem.recipe;
+    again.bench.fingerprint = asked.bench.fingerprint;
   }
-  again["reused_at"] = timestamp();
+  again.history.reused_at = timestamp();
   return add(std::move(again));
 }
 
@@ -205,20 +133,20 @@ void ResultsFolder::merge(const std::vector<StoredFiles>& sources) {
   };
   const auto left_out_before = left_out();
   std::map<std::string, std::string> versions;  // The hash of each design that has rows here.
-  for (const Json* record : rows_.records()) {
-    versions[(*record)["design"]] = (*record)["design_hash"];
+  for (const Record* record : rows_.records()) {
+    versions[record->id.design] = record->code.design_hash;
   }
   for (const StoredFiles& source : sources) {
-    // A part has this folder's designs, as they were at the time.
+    // A part ran this folder's own designs, so its records are never renamed.
     const bool is_a_part = is_part_of(source.folder, folder_);
-    const auto name_for = [&](const Json& record) {
-      const auto name = field<std::string>(record, "design");
-      const auto hash = field<std::string>(record, "design_hash");
-      const KnownDesign& own = known(name);
-      const bool is_another = own.files_hash
-                                  ? !own.ran_as(record)
+    KnownDesigns theirs(source.folder, {});
+    const auto name_for = [&](const Record& record) {
+      const std::string& name = record.id.design;
+      const std::string& hash = record.code.design_hash;
+      const bool is_another = designs_.has(record)
+                                  ? !designs_.is_unchanged_since(record)
                                   : versions.try_emplace(name, hash).first->second != hash;
-      return is_another && !is_a_part && !is_withdrawn_in(source.folder, record)
+      return is_another && !is_a_part && theirs.is_unchanged_since(record)
                  ? name_of_version(name, hash)
                  : name;
     };
@@ -243,57 +171,47 @@ fs::path ResultsFolder::final_file(const Contest& contest) const {
   return folder_ / "finals" / (final_id_of(contest) + ".json");
 }
 
-void ResultsFolder::add_final(const Contest& contest, Json final) const {
-  write_with_checksum(final_file(contest), std::move(final));
+std::optional<Final> ResultsFolder::final_of(const Contest& contest) const {
+  const std::optional<Json> stored = read_with_checksum(final_file(contest));
+  return stored ? std::optional(stored->get<Final>()) : std::nullopt;
+}
+
+void ResultsFolder::add_final(const Contest& contest, const Final& final) const {
+  write_with_checksum(final_file(contest), final);
 }
 
 Evidence ResultsFolder::evidence() const {
   return {[this](const Contest& contest) { return final_of(contest); },
-          [this](const Json& record) { return ceilings_.find(record); }};
+          [this](const Record& record) { return ceilings_.find(record); }};
 }
 
-/// A design that ran from source gets the area as it is now, unless its synthesis failed.
-void ResultsFolder::update_area(Json& row) const {
-  const KnownDesign& design = designs_.at(field<std::string>(row, "design"));
-  const bool from_synthesis = row.contains("binary_hash") || row.contains("synthesis");
-  if (!from_synthesis && (design.failed_synthesis || !design.area.empty())) {
-    for (const char* column : area_columns) {
-      row.erase(column);
+std::vector<Row> ResultsFolder::rows_of(const std::vector<const Record*>& records) const {
+  std::vector<Row> rows = view(rows_, records, evidence());
+  for (Row& row : rows) {
+    if (undecided_.contains(row.context.problem.value_or(""))) {
+      row.standing.rank.reset();
+      row.standing.tied.reset();
     }
-    row.update(design.failed_synthesis ? Json::object() : design.area);
+    row.area = designs_.area_of(*row.record);
   }
+  return rows;
 }
 
-Json ResultsFolder::unranked_row(const Json& record) const {
-  return clsweep::unranked_row(rows_, record, evidence());
-}
-
-void ResultsFolder::each_row(const std::vector<const Json*>& records,
-                             const std::function<void(Json)>& take) const {
-  view(rows_, records, evidence(), [&](Json row) {
-    if (undecided_.contains(field<std::string>(row, "problem"))) {
-      row.erase("rank");
-      row.erase("tied");
-    }
-    update_area(row);
-    take(std::move(row));
-  });
-}
-
-void ResultsFolder::each_row(const std::function<void(Json)>& take) const {
-  each_row(rows_.records(), take);
-  for (const auto& [name, design] : designs_) {
-    if (!design.synthesis_row.is_null() && !design.is_outdated) {
-      take(design.synthesis_row);
-    }
-  }
+std::string ResultsFolder::all_rows(const std::function<std::string(Json cells)>& format) const {
+  constexpr std::size_t rows_per_task = 1024;
+  const std::vector<Row> rows = rows_of(rows_.records());
+  std::vector<std::string> texts(rows.size());
+  parallel_each(rows.size(), rows_per_task,
+                [&](std::size_t at) { texts[at] = format(cells_of(rows[at])); });
+  std::ranges::transform(designs_.synthesis_rows(), std::back_inserter(texts), format);
+  return fmt::to_string(fmt::join(texts, ""));
 }
 
 void ResultsFolder::write_csv() {
   const Stopwatch cost;
-  std::string text = columns_.header();
-  each_row([&](const Json& row) { text += columns_.row(row); });
-  write_file(folder_ / "results.csv", text, table_kind);
+  const std::vector<std::string> names = columns();
+  const std::string lines = all_rows([&](const Json& cells) { return csv_line(names, cells); });
+  write_file(folder_ / "results.csv", csv_header(names) + lines, table_kind);
   csv_cost_s_ = cost.seconds();
   since_csv_ = {};
 }

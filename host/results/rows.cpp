@@ -1,137 +1,176 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "results/rows.hpp"
 
-#include <algorithm>
+#include <fmt/ranges.h>
 
-#include "model/identity.hpp"
+#include <algorithm>
+#include <utility>
+
 #include "results/labels.hpp"
-#include "results/ranks.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
 namespace {
 
-/// Oldest first. A record of an earlier release has one that is null.
-std::vector<Json> recipes_in(const Json& record) {
-  auto recipes = field_or(record, "other_recipes", std::vector<Json>());
-  recipes.push_back(field_or(record, "recipe", Json()));
+/// Joins texts so that different lists of texts give different keys.
+template <typename... Parts>
+std::string key_of(const Parts&... parts) {
+  std::string key;
+  ((key += parts, key += '\0'), ...);
+  return key;
+}
+
+std::string name_key(const Record& record) {
+  return key_of(record.id.operation, record.plain_name());
+}
+
+std::string content_key(const Record& record) {
+  return key_of(name_key(record), record.id.precision, record.problem.case_hash);
+}
+
+/// A design has one row for each device, slot, set-up, cache mode and machine.
+std::string row_key(const Record& record, std::size_t set_up) {
+  const Bench& bench = record.bench;
+  return key_of(
+      record.id.design, bench.device, bench.cache, record.origin(),
+      fmt::format("{} {} {}", bench.device_index.value_or(0), bench.emulated.value, set_up));
+}
+
+/// Lists the recipes of a problem, oldest first.
+std::vector<std::optional<Recipe>> recipes_in(const Problem& problem) {
+  std::vector<std::optional<Recipe>> recipes(problem.other_recipes.begin(),
+                                             problem.other_recipes.end());
+  recipes.push_back(problem.recipe);
   return recipes;
 }
 
-/// A record of an earlier release has no recipe. It counts as a ready case unless it has a matrix.
-bool is_ready_case(const Json& record) {
-  return record.contains("recipe") ? record["recipe"]["kind"] == "case" : !record.contains("nnz");
+/// Without a recipe, a problem counts as a ready case unless it has a matrix.
+bool is_ready_case(const Problem& problem) {
+  return problem.recipe ? problem.recipe->kind == "case" : !problem.dimensions.contains("nnz");
 }
 
 }  // namespace
 
-std::string Rows::row_of(const Json& record) const {
-  return fmt::format("{}{} {}", to_text(record["design"]), bench_of(record),
-                     set_ups_.number_of(record));
+std::map<std::string, std::string> sources_of(const Record& record,
+                                              const std::optional<Recipe>& recipe) {
+  const Problem& problem = record.problem;
+  const std::string origin = record.origin();
+  const std::string asked = key_of(origin, name_key(record), record.id.precision);
+  if (!recipe) {
+    return {{key_of(asked, problem.input, problem.study.value_or("")), problem.case_hash}};
+  }
+  const std::string settings =
+      fmt::format("{} {} {} {:?} {}", recipe->operands, recipe->sizes, recipe->seed,
+                  recipe->columns.value_or(""), recipe->undirected.value);
+  std::map<std::string, std::string> sources{
+      {key_of(asked, recipe->file, settings), problem.case_hash}};
+  for (const auto& [file, content] : recipe->hashes) {
+    sources[key_of(origin, file)] = content;
+  }
+  return sources;
 }
 
-std::size_t Rows::add(SharedRecord record) {
-  set_ups_.add(*record);
-  Problem& problem = problem_for(*record);
-  std::set<Problem*> affected{&problem};
-  const auto measured_at = field<std::string>(*record, "measured_at");
-  const auto note_sources = [&](const Json& recipe) {
-    for (const auto& [name, hash] : sources_of(*record, recipe)) {
+/// Stores the hashes of the record's sources, and returns the groups whose rows may come or go.
+std::set<Rows::Group*> Rows::update_sources(const Record& record, Group& group) {
+  std::set<Group*> affected{&group};
+  std::vector<std::optional<Recipe>> recipes = recipes_in(record.problem);
+  if (record.problem.recipe_added_later) {
+    recipes.emplace_back();
+  }
+  for (const std::optional<Recipe>& recipe : recipes) {
+    for (const auto& [name, hash] : sources_of(record, recipe)) {
       Source& source = sources_[name];
       // Without a recipe, the latest measurement counts, whenever it was last reused.
-      if (source.hash != hash && (!recipe.is_null() || source.measured_at < measured_at)) {
-        affected.insert(source.problems.begin(), source.problems.end());
+      if (source.hash != hash && (recipe || source.measured_at < record.history.measured_at)) {
+        affected.insert(source.groups.begin(), source.groups.end());
         source.hash = hash;
       }
-      source.measured_at = std::max(source.measured_at, measured_at);
-      source.problems.insert(&problem);
+      source.measured_at = std::max(source.measured_at, record.history.measured_at);
+      source.groups.insert(&group);
     }
-  };
-  std::ranges::for_each(recipes_in(*record), note_sources);
-  if (field_or(*record, "recipe_added_later", false)) {
-    note_sources(nullptr);
   }
-  const std::string origin = origin_of(*record);
-  if (record->contains("recipe") && origin.empty()) {
-    file_names_.try_emplace((*record)["recipe"]["file"], (*record)["recipe"]["name"]);
-  }
+  return affected;
+}
 
-  if (record->contains("recipe") && !is_ready_case(*record)) {
-    problem.made_from = (*record)["recipe"];
+std::size_t Rows::add(const SharedRecord& record) {
+  const std::string content = content_key(*record);
+  Group& group = by_content_[content];
+  if (group.id.empty()) {
+    group = {hash_of(content), name_key(*record)};
+    by_name_[group.name].push_back(&group);
   }
-
-  const auto [row, is_new] = problem.rows.try_emplace(row_of(*record), records_.size());
+  const std::set<Group*> affected = update_sources(*record, group);
+  const Problem& problem = record->problem;
+  const std::string origin = record->origin();
+  if (problem.recipe && origin.empty()) {
+    file_names_.try_emplace(problem.recipe->file, problem.recipe->name);
+  }
+  if (problem.recipe && !is_ready_case(problem)) {
+    group.made_from = problem.recipe;
+  }
+  const auto [row, is_new] =
+      group.rows.try_emplace(row_key(*record, set_ups_.add(record->bench)), records_.size());
   (is_new ? records_.emplace_back() : records_[row->second]) = record;
-  const SharedRecord earlier = std::exchange(problem.latest[origin], record);
-  const bool is_as_before =
-      earlier && recipes_in(*earlier) == recipes_in(*record) && problem.shown.contains(origin);
-  if (is_as_before && affected.size() == 1) {
+  const SharedRecord earlier = std::exchange(group.latest[origin], record);
+
+  const bool is_as_before = earlier && earlier->problem.recipe == problem.recipe &&
+                            earlier->problem.other_recipes == problem.other_recipes;
+  if (is_as_before && group.shown.contains(origin) && affected.size() == 1) {
     return 0;
   }
   std::size_t withdrawn = 0;
-  std::set<std::string> families;
-  for (Problem* each : affected) {
+  std::set<std::string> names;
+  for (Group* each : affected) {
     withdrawn += update_shown(*each);
-    families.insert(each->family);
+    names.insert(each->name);
   }
-  for (const std::string& family : families) {
-    std::ranges::for_each(families_.at(family), [](const Problem* each) { each->label.clear(); });
+  for (const std::string& name : names) {
+    std::ranges::for_each(by_name_.at(name), [](const Group* each) { each->label.clear(); });
   }
   return withdrawn;
 }
 
-bool Rows::still_holds(const Json& record, const Json& recipe) const {
+bool Rows::still_holds(const Record& record, const std::optional<Recipe>& recipe) const {
   return std::ranges::all_of(sources_of(record, recipe), [&](const auto& source) {
     return sources_.at(source.first).hash == source.second;
   });
 }
 
 /// Returns how many rows are no longer shown.
-std::size_t Rows::update_shown(Problem& problem) {
-  const std::set<std::string> before = std::exchange(problem.shown, {});
-  for (const auto& latest : problem.latest) {
-    const Json& record = *latest.second;
-    if (std::ranges::any_of(recipes_in(record),
-                            [&](const Json& recipe) { return still_holds(record, recipe); })) {
-      problem.shown.insert(latest.first);
+std::size_t Rows::update_shown(Group& group) {
+  const std::set<std::string> before = std::exchange(group.shown, {});
+  for (const auto& latest : group.latest) {
+    const Record& record = *latest.second;
+    if (std::ranges::any_of(recipes_in(record.problem),
+                            [&](const auto& recipe) { return still_holds(record, recipe); })) {
+      group.shown.insert(latest.first);
     }
   }
-  return std::ranges::count_if(problem.rows, [&](const auto& row) {
-    const std::string origin = origin_of(*records_[row.second]);
-    return before.contains(origin) && !problem.shown.contains(origin);
+  return std::ranges::count_if(group.rows, [&](const auto& row) {
+    const std::string origin = records_[row.second]->origin();
+    return before.contains(origin) && !group.shown.contains(origin);
   });
 }
 
-Rows::Problem& Rows::problem_for(const Json& record) {
-  const std::string content = content_of(record);
-  Problem*& problem = by_content_[content];
-  if (problem == nullptr) {
-    problem = families_[family_of(record)].emplace_back(
-        &problems_.emplace_back(Problem{hash_of(content), family_of(record), {}, {}, {}, ""}));
-  }
-  return *problem;
+const Rows::Group& Rows::group_of(const Record& record) const {
+  return by_content_.at(content_key(record));
 }
 
-const Rows::Problem& Rows::problem_of(const Json& record) const {
-  return *by_content_.at(content_of(record));
+bool Rows::is_shown(const Record& record) const {
+  return group_of(record).shown.contains(record.origin());
 }
 
-bool Rows::is_shown(const Json& record) const {
-  return problem_of(record).shown.contains(origin_of(record));
-}
-
-bool Rows::shows(const Json& record) const {
-  if (!by_content_.contains(content_of(record)) || !is_shown(record)) {
+bool Rows::shows(const Record& record) const {
+  if (!by_content_.contains(content_key(record)) || !is_shown(record)) {
     return false;
   }
-  const Problem& problem = problem_of(record);
-  const auto row = problem.rows.find(row_of(record));
-  return row != problem.rows.end() &&
-         measurement_of(*records_[row->second]) == measurement_of(record);
+  const Group& group = group_of(record);
+  const auto row = group.rows.find(row_key(record, set_ups_.number_of(record.bench)));
+  return row != group.rows.end() && records_[row->second]->measurement() == record.measurement();
 }
 
-std::vector<const Json*> Rows::records() const {
-  std::vector<const Json*> shown;
+std::vector<const Record*> Rows::records() const {
+  std::vector<const Record*> shown;
   for (const SharedRecord& record : records_) {
     if (is_shown(*record)) {
       shown.push_back(record.get());
@@ -140,63 +179,65 @@ std::vector<const Json*> Rows::records() const {
   return shown;
 }
 
-Contest Rows::contest_of(const Json& record) const {
-  std::map<std::size_t, const Json*> rivals;
-  const std::size_t set_up = set_ups_.number_of(record);
-  for (const auto& [row, place] : problem_of(record).rows) {
-    const Json& other = *records_[place];
-    if (is_ranked(record) && is_ranked(other) && other["device"] == record["device"] &&
-        other["cache"] == record["cache"] && set_ups_.number_of(other) == set_up &&
-        is_shown(other)) {
-      rivals[place] = &other;
+Contest Rows::contest_of(const Record& record) const {
+  const Group& group = group_of(record);
+  const std::size_t set_up = set_ups_.number_of(record.bench);
+  std::set<std::size_t> places;
+  for (const auto& [row, place] : group.rows) {
+    const Record& other = *records_[place];
+    if (record.is_ranked() && other.is_ranked() && other.bench.device == record.bench.device &&
+        other.bench.cache == record.bench.cache && set_ups_.number_of(other.bench) == set_up &&
+        group.shown.contains(other.origin())) {
+      places.insert(place);
     }
   }
   Contest contest;
-  std::ranges::transform(rivals, std::back_inserter(contest),
-                         [](const auto& rival) { return rival.second; });
+  std::ranges::transform(places, std::back_inserter(contest),
+                         [&](std::size_t place) { return records_[place].get(); });
   return contest;
 }
 
-std::vector<Json> Rows::recipes_of(const Json& record) const {
-  const auto problem = by_content_.find(content_of(record));
-  if (problem == by_content_.end() || !problem->second->latest.contains("")) {
-    return {};
+std::vector<Recipe> Rows::recipes_of(const Record& record) const {
+  const auto group = by_content_.find(content_key(record));
+  std::vector<Recipe> recipes;
+  if (group != by_content_.end() && group->second.latest.contains("")) {
+    const Record& latest = *group->second.latest.at("");
+    for (const std::optional<Recipe>& recipe : recipes_in(latest.problem)) {
+      if (recipe && still_holds(latest, recipe)) {
+        recipes.push_back(*recipe);
+      }
+    }
   }
-  const Json& latest = *problem->second->latest.at("");
-  std::vector<Json> recipes = recipes_in(latest);
-  std::erase_if(recipes, [&](const Json& recipe) {
-    return recipe.is_null() || !still_holds(latest, recipe);
-  });
   return recipes;
 }
 
-/// A record of it, with the first of its recipes that still holds.
-Json Rows::example_of(const Problem& problem) const {
-  Json example = *problem.latest.at(*problem.shown.begin());
-  for (const Json& recipe : recipes_in(example)) {
-    if (!recipe.is_null() && still_holds(example, recipe)) {
-      example["recipe"] = recipe;
+/// Gives a record of the group, with the oldest recipe that still leads to the problem.
+Record Rows::example_of(const Group& group) const {
+  Record example = *group.latest.at(*group.shown.begin());
+  for (const std::optional<Recipe>& recipe : recipes_in(example.problem)) {
+    if (recipe && still_holds(example, recipe)) {
+      example.problem.recipe = recipe;
       break;
     }
   }
-  // A bundle's copy of a case does not rename the files that it was made from.
-  if (is_ready_case(example) && !problem.made_from.is_null()) {
-    example["recipe"] = problem.made_from;
+  // A bundle's copy of a case keeps the label of the files that the case was made from.
+  if (is_ready_case(example.problem) && group.made_from) {
+    example.problem.recipe = group.made_from;
   }
   return example;
 }
 
-const std::string& Rows::label_of(const Json& record) const {
-  const Problem& wanted = problem_of(record);
+const std::string& Rows::label_of(const Record& record) const {
+  const Group& wanted = group_of(record);
   if (wanted.label.empty()) {
-    std::vector<Problem*> family = families_.at(wanted.family);
-    std::erase_if(family, [](const Problem* problem) { return problem->shown.empty(); });
-    std::vector<Json> examples;
-    std::ranges::transform(family, std::back_inserter(examples),
-                           [&](const Problem* problem) { return example_of(*problem); });
+    std::vector<Group*> namesakes = by_name_.at(wanted.name);
+    std::erase_if(namesakes, [](const Group* group) { return group->shown.empty(); });
+    std::vector<Record> examples;
+    std::ranges::transform(namesakes, std::back_inserter(examples),
+                           [&](const Group* group) { return example_of(*group); });
     const std::vector<std::string> labels = labels_of(examples);
-    for (std::size_t index = 0; index < family.size(); ++index) {
-      family[index]->label = labels[index];
+    for (std::size_t index = 0; index < namesakes.size(); ++index) {
+      namesakes[index]->label = labels[index];
     }
   }
   return wanted.label;

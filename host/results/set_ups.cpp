@@ -3,88 +3,81 @@
 
 #include <algorithm>
 #include <array>
-
-#include "model/identity.hpp"
+#include <tuple>
 
 namespace clsweep {
 namespace {
 
-constexpr std::array set_up_facts{"compute_units", "driver", "platform", "environment",
-                                  "platform_version"};
-
-std::string model_in(const Json& record) {
-  return field_or<std::string>(record, "device", "");
+std::string slot_of(const Bench& bench) {
+  return fmt::format("{} {}", bench.device_index.value_or(0), bench.machine.value_or(""));
 }
 
-std::string slot_of(const Json& record) {
-  return fmt::format("{} {}", field_or(record, "device_index", 0),
-                     field_or<std::string>(record, "machine", ""));
+/// Lists the facts of a set-up, the most telling first. A fact that does not apply is empty.
+std::array<std::string, 6> facts_of(const Bench& bench) {
+  return {bench.lacks_gate ? "gate=none" : "",
+          bench.compute_units ? fmt::format("compute_units={}", *bench.compute_units) : "",
+          "driver=" + bench.driver,
+          "platform=" + bench.platform,
+          "environment=" + bench.environment,
+          "platform_version=" + bench.platform_version};
 }
 
 }  // namespace
 
-bool DeviceSetUps::SetUp::admits(const Json& record) const {
-  const auto agrees = [&](const char* name) {
-    return !record.contains(name) || !facts.contains(name) || record[name] == facts[name];
+bool DeviceSetUps::SetUp::admits(const Bench& other) const {
+  const auto stated = [](const Bench& each) {
+    return std::tie(each.driver, each.platform, each.environment, each.platform_version);
   };
-  if (!std::ranges::all_of(set_up_facts, agrees) || facts.contains("gate") != lacks_gate(record)) {
+  if (stated(bench) != stated(other) || bench.lacks_gate != other.lacks_gate) {
     return false;
   }
-  if (record.contains("compute_units") && facts.contains("compute_units")) {
-    return true;
+  if (bench.compute_units && other.compute_units) {
+    return bench.compute_units == other.compute_units;
   }
-  const auto known = fingerprints.find(slot_of(record));
-  return known == fingerprints.end() || !record.contains("fingerprint") ||
-         known->second == record["fingerprint"];
+  const auto known = fingerprints.find(slot_of(other));
+  return known == fingerprints.end() || !other.fingerprint || known->second == other.fingerprint;
 }
 
-void DeviceSetUps::add(const Json& record) {
-  std::vector<SetUp>& known = by_device_[model_in(record)];
-  const std::size_t number = number_of(record);
+std::size_t DeviceSetUps::add(const Bench& bench) {
+  const std::size_t number = number_of(bench);
+  std::vector<SetUp>& known = by_device_[bench.device];
   if (number == known.size()) {
-    known.push_back({lacks_gate(record) ? Json{{"gate", "none"}} : Json::object(), {}});
+    known.push_back({bench, {}});
     vary_ |= number > 0;
   }
-  SetUp& set_up = known[number];
-  for (const char* name : set_up_facts) {
-    if (record.contains(name)) {
-      set_up.facts[name] = record[name];
-    }
+  if (bench.compute_units) {
+    known[number].bench.compute_units = bench.compute_units;
   }
-  if (record.contains("fingerprint")) {
-    set_up.fingerprints.try_emplace(slot_of(record), record["fingerprint"]);
+  if (bench.fingerprint) {
+    known[number].fingerprints.try_emplace(slot_of(bench), *bench.fingerprint);
   }
+  return number;
 }
 
-std::size_t DeviceSetUps::number_of(const Json& record) const {
-  const auto known = by_device_.find(model_in(record));
+std::size_t DeviceSetUps::number_of(const Bench& bench) const {
+  const auto known = by_device_.find(bench.device);
   if (known == by_device_.end()) {
     return 0;
   }
-  const auto admits = [&](const SetUp& set_up) { return set_up.admits(record); };
+  const auto admits = [&](const SetUp& set_up) { return set_up.admits(bench); };
   return std::ranges::find_if(known->second, admits) - known->second.begin();
 }
 
-std::string DeviceSetUps::label_of(const Json& record) const {
-  const auto found = by_device_.find(model_in(record));
-  if (found == by_device_.end() || found->second.size() < 2) {
-    return "";
+std::optional<std::string> DeviceSetUps::label_of(const Bench& bench) const {
+  if (by_device_.at(bench.device).size() < 2) {
+    return std::nullopt;
   }
-  const std::vector<SetUp>& all = found->second;
-  const std::size_t number = number_of(record);
-  const Json& own = all.at(number).facts;
   // The first fact that differs from each other set-up is enough.
-  std::vector<const Json*> alike;
-  std::ranges::transform(all, std::back_inserter(alike), [](auto& each) { return &each.facts; });
-  std::vector<const char*> names{"gate"};
-  names.insert(names.end(), set_up_facts.begin(), set_up_facts.end());
+  std::vector<SetUp> alike = by_device_.at(bench.device);
+  const std::size_t number = number_of(bench);
+  const auto own = facts_of(alike.at(number).bench);
   std::string label;
-  for (const char* name : names) {
-    const Json value = field_or(own, name, Json());
-    const auto differs = [&](const Json* other) { return field_or(*other, name, Json()) != value; };
-    if (std::erase_if(alike, differs) > 0 && !value.is_null()) {
-      label += fmt::format(" {}={}", name,
-                           value.is_string() ? value.get<std::string>() : to_text(value));
+  for (std::size_t fact = 0; fact < own.size(); ++fact) {
+    const auto differs = [&](const SetUp& other) {
+      return facts_of(other.bench)[fact] != own[fact];
+    };
+    if (std::erase_if(alike, differs) > 0 && !own[fact].empty()) {
+      label += ' ' + own[fact];
     }
   }
   if (alike.size() > 1 || label.empty()) {

@@ -2,36 +2,37 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "model/json.hpp"
+#include "model/record.hpp"
 
 namespace clsweep {
 
-/// The set-ups under which each model of device was measured. Times of different set-ups are not
-/// ranked together: they differ in the driver, its settings, its compute units or the timing.
+/// The set-ups under which each model of device was measured. Set-ups differ in the driver, its
+/// settings, the compute units or the timing method, so their times are not ranked together.
 class DeviceSetUps {
  public:
-  void add(const Json& record);
+  /// Returns the number of the record's set-up among those of its device.
+  std::size_t add(const Bench& bench);
 
-  /// The record's set-up among those of its device, or a number that none has.
-  std::size_t number_of(const Json& record) const;
+  /// Gives the number without adding the set-up. An unknown set-up gets the next free number.
+  std::size_t number_of(const Bench& bench) const;
 
   /// Whether any device has several set-ups.
   bool vary() const { return vary_; }
 
-  /// Names what tells the record's set-up from its device's others. Empty if there are none.
-  std::string label_of(const Json& record) const;
+  /// Names the facts that tell a set-up from the device's other set-ups, if the device has several.
+  std::optional<std::string> label_of(const Bench& bench) const;
 
  private:
-  // NOLINTNEXTLINE(bugprone-exception-escape): the check misreads Json's move.
   struct SetUp {
-    Json facts;  ///< Those that any of its records states.
-    /// By device and machine. They tell compute units apart where a record does not state those.
-    std::map<std::string, Json> fingerprints;
+    Bench bench;
+    /// The fingerprint of each slot tells set-ups apart where a record states no compute units.
+    std::map<std::string, std::string> fingerprints;
 
-    bool admits(const Json& record) const;
+    bool admits(const Bench& other) const;
   };
 
   std::map<std::string, std::vector<SetUp>> by_device_;

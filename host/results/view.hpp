@@ -2,24 +2,24 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <vector>
 
-#include "model/ceilings.hpp"
 #include "results/rows.hpp"
 
 namespace clsweep {
 
-/// What, beside the records, the judgements in a row rest on.
+/// Looks up the finals and the ceilings, on which the judgements in a row rest.
 struct Evidence {
-  std::function<std::optional<Json>(const Contest&)> final_of;
-  std::function<std::optional<Ceilings>(const Json& record)> ceilings_of;
+  std::function<std::optional<Final>(const Contest&)> final_of;
+  std::function<std::optional<Ceilings>(const Record&)> ceilings_of;
 };
 
-/// A record's facts under its label, and judged by the ceilings. It must be shown.
-Json unranked_row(const Rows& rows, const Json& record, const Evidence& evidence);
+/// Labels a record that is shown, and judges it by the ceilings.
+Row unranked_row(const Rows& rows, const Record& record, const Evidence& evidence);
 
-/// Calls `take` with the whole row of each of the records, in their order. The CSV, the terminal,
-/// the report and the API all show what this gives.
-void view(const Rows& rows, const std::vector<const Json*>& records, const Evidence& evidence,
-          const std::function<void(Json)>& take);
+/// Gives the ranked row of each record. The CSV, the terminal, the report and the API show these.
+std::vector<Row> view(const Rows& rows, const std::vector<const Record*>& records,
+                      const Evidence& evidence);
 
 }  // namespace clsweep

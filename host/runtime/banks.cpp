@@ -10,7 +10,7 @@ namespace {
 
 using ArgumentSlot = std::pair<const Launch*, cl_uint>;
 
-/// The first argument that is a plain name, and one that is wanted.
+/// Finds the first kernel argument that is a plain name and that `is_wanted` accepts.
 template <typename Predicate>
 std::optional<ArgumentSlot> first_slot(const Design& design, Predicate is_wanted) {
   for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
@@ -37,10 +37,7 @@ void pass_array(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position,
   try {
     kernel.setArg(position, array.buffer);
   } catch (const cl::Error& error) {
-    if (const auto problem = bank_problem(device, error, name, array.bytes)) {
-      throw Unsupported(*problem);
-    }
-    throw;
+    rethrow_for_banks(device, error, name, array.bytes);
   }
 }
 
@@ -56,7 +53,7 @@ void place_in_banks(const Session& session, const Design& design, const cl::Prog
     if (!slot) {
       slot = first_slot(design, [&](const auto& text) { return are_swapped(design, name, text); });
     }
-    if (!slot) {  // No kernel gets it, so any bank will do.
+    if (!slot) {  // No kernel takes this array, so any bank will do.
       slot = first_slot(design, [&](const auto& text) { return arrays.contains(text); });
     }
     if (slot) {

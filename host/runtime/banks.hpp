@@ -11,8 +11,8 @@ namespace clsweep {
 void pass_array(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position,
                 std::string_view name, const DeviceArray& array);
 
-/// Makes the arrays fit for transfers, also those that no launch has been given yet. It throws as
-/// pass_array() does, and does nothing on other runtimes.
+/// Makes XRT allocate all the arrays, even those that no launch has taken yet, so that they can be
+/// transferred. Throws as pass_array() does, and does nothing on other runtimes.
 void place_in_banks(const Session& session, const Design& design, const cl::Program& program,
                     const DeviceArrays& arrays);
 

@@ -10,7 +10,7 @@
 namespace clsweep {
 namespace {
 
-/// "NAME=VALUE" for the first of them that is set, or else nothing.
+/// Returns "NAME=VALUE" for the first of the variables that is set, or else an empty text.
 std::string first_setting_of(std::initializer_list<const char*> variables) {
   for (const char* name : variables) {
     if (const char* value = std::getenv(name)) {
@@ -20,7 +20,7 @@ std::string first_setting_of(std::initializer_list<const char*> variables) {
   return "";
 }
 
-/// Every release of XRT calls itself 1.0. Its library's file is named after the true one.
+/// Reads XRT's release from its library's file name, since every release reports itself as 1.0.
 std::string xrt_release() {
   constexpr std::string_view library = "/libxilinxopencl.so.";
   std::ifstream mappings("/proc/self/maps");
@@ -44,7 +44,7 @@ void correct_for_xrt(DeviceInfo& info) {
   }
 }
 
-/// The setting by which Intel's runtime made this device up, in the order of its acl_globals.cpp.
+/// Finds the variable that made Intel's runtime simulate the device, as its acl_globals.cpp does.
 std::string intel_simulation_setting(bool is_last) {
   std::string offline =
       first_setting_of({"CL_CONTEXT_OFFLINE_DEVICE_INTELFPGA", "CL_CONTEXT_OFFLINE_DEVICE_ALTERA"});
@@ -58,7 +58,7 @@ std::string intel_simulation_setting(bool is_last) {
 }
 
 void correct_for_intel(DeviceInfo& info, bool is_last) {
-  // Only old runtimes read the emulator's variables, so one that is left in a shell proves nothing.
+  // Only old runtimes read the emulator's variables, so a variable that is set proves nothing.
   if (info.name.starts_with("EmulatorDevice")) {
     info.environment = first_setting_of(
         {"CL_CONTEXT_EMULATOR_DEVICE_INTELFPGA", "CL_CONTEXT_EMULATOR_DEVICE_ALTERA"});
@@ -67,7 +67,7 @@ void correct_for_intel(DeviceInfo& info, bool is_last) {
   }
   info.environment = intel_simulation_setting(is_last);
   info.emulated = !info.environment.empty();
-  // In "pac_a10 : Intel PAC Platform (pac_ee00001)", the last word is that one card's.
+  // In "pac_a10 : Intel PAC Platform (pac_ee00001)", the last word identifies the card.
   const std::size_t last_word = info.name.rfind(' ') + 1;
   if (const std::string card = info.name.substr(last_word);
       last_word > 0 && card.starts_with('(') && card.ends_with(')') &&
@@ -103,7 +103,7 @@ void point_to_emulated_board(std::span<const Design> designs) {
         ::setenv("EMCONFIG_PATH", folder.c_str(), 1);
       }
     } catch (const Refusal&) {
-      continue;  // Whatever loads that design says what is wrong with its binary.
+      continue;  // The fault is reported when the design's binary is loaded.
     }
   }
 }

@@ -29,7 +29,7 @@ bool overlap(std::string_view one, std::string_view other) {
          std::less()(other.begin(), one.end());
 }
 
-/// Kernels declare their buffers `restrict`.
+/// Refuses an output that shares memory with another operand, since kernels use `restrict`.
 template <typename Map, typename Overlap>
 void refuse_aliases(const OpenDesign& open, const Map& given, Overlap share_memory) {
   for (const auto& [name, memory] : given) {
@@ -89,8 +89,8 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing
     add_buffer(scratch.name, evaluate_within(scratch.count, names, 0) * size_of(scratch.type));
   }
 
-  // This finds a launch that the device cannot take. And XRT places a buffer in a memory bank only
-  // when it becomes an argument, which must be before anything is written to it.
+  // Binding to stand-in buffers finds a launch that the device cannot take. It also makes XRT place
+  // each buffer in a memory bank, which must happen before the buffer is written.
   if (open.is_built_in) {
     DeviceArrays stand_ins;
     for (const auto& [name, count] : counts_) {
@@ -157,7 +157,7 @@ void BoundDesign::check(const Operand& operand, const Array& array) const {
 void BoundDesign::check_fixed(const Arrays& fixed) const {
   for (const auto& [name, array] : fixed) {
     if (!open_.is_built_in && !counts_.contains(name) && array.size() == 1) {
-      continue;  // It is a scalar.
+      continue;  // The array is a scalar.
     }
     const Operand& operand = open_.operand(name);
     if (open_.is_built_in && operand.is_written()) {
@@ -172,7 +172,7 @@ void BoundDesign::check_fixed(const Arrays& fixed) const {
   }
 }
 
-void BoundDesign::check_is_open(const Operand& operand) const {
+void BoundDesign::check_is_not_fixed(const Operand& operand) const {
   if (fixed_.contains(operand.name)) {
     refuse("found {} in a call, and it is fixed; update it, or bind anew", operand.name);
   }
@@ -255,7 +255,7 @@ DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
   DeviceArrays arrays;
   for (const auto& [name, buffer] : given) {
     const Operand& operand = open_.operand(name);
-    check_is_open(operand);
+    check_is_not_fixed(operand);
     const std::size_t count = counts_.at(name);
     if (buffer() == nullptr && count == 0) {  // OpenCL has no empty buffer.
       arrays[name] = {new_buffer(session_, name, 0), 0};
@@ -345,7 +345,7 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
 cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
   const std::string_view bytes = array.bytes();
   // NumPy aligns to only 16 bytes.
-  const bool is_lenient = open_.takes_unaligned_inputs && !operand.is_written();
+  const bool is_lenient = open_.design.unaligned_inputs && !operand.is_written();
   const std::size_t alignment = is_lenient ? size_of(array.type()) : session_.alignment();
   if (session_.shares_memory() && !bytes.empty() &&
       reinterpret_cast<std::uintptr_t>(bytes.data()) % alignment == 0) {
@@ -366,7 +366,7 @@ void BoundDesign::call(const Arrays& given, bool overwrite) {
   Buffers buffers;
   for (const auto& [name, array] : given) {
     const Operand& operand = open_.operand(name);
-    check_is_open(operand);
+    check_is_not_fixed(operand);
     check(operand, array);
     buffers[name] = buffer_for(operand, array);
   }

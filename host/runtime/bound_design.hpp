@@ -11,27 +11,26 @@ namespace clsweep {
 
 using Buffers = std::map<std::string, cl::Buffer>;
 
-/// A design on one problem of a program's: its sizes, and the operands that stay fixed, laid out on
-/// the device. Every function refuses what would lead a kernel out of its arrays.
+/// A design bound to a caller's sizes and fixed operands, which are laid out on the device. Every
+/// function refuses arguments that would lead a kernel out of its arrays.
 class BoundDesign {
  public:
-  /// It keeps nothing of `fixed`, which must have the indices and the coefficients.
+  /// Copies the `fixed` operands, which must include the indices and the coefficients.
   BoundDesign(const Session& session, const OpenDesign& open, Zeroing& zeroing, Integers dimensions,
               const Arrays& fixed);
 
   /// Gives a fixed operand or a scalar new values, once the queue's earlier work is done.
   void update(const std::string& name, const Array& values);
 
-  /// Writes a fixed operand's values to `room`, in their own order.
+  /// Writes a fixed operand's values to `room`, in their original order.
   void read(const std::string& name, const Array& room) const;
 
-  /// Enqueues one application on a buffer for each operand that is not fixed, and returns the
-  /// events at which it is done. Unless it is to `overwrite`, it adds to the operands that it
-  /// updates.
+  /// Enqueues one application on a buffer for each operand that is not fixed, and returns its last
+  /// events. Without `overwrite`, the result is added to the updated operands.
   std::vector<cl::Event> enqueue(const Buffers& given, std::vector<cl::Event> after,
                                  bool overwrite);
 
-  /// The same on arrays of the host's, whose outputs it writes to. It waits for them.
+  /// Runs one application on host arrays, and waits until the outputs are written.
   void call(const Arrays& given, bool overwrite);
 
  private:
@@ -39,7 +38,7 @@ class BoundDesign {
   void check(const Operand& operand, const Array& array) const;
   void check_fixed(const Arrays& fixed) const;
   void check_is_like_fixed(const std::string& name, const Array& array) const;
-  void check_is_open(const Operand& operand) const;
+  void check_is_not_fixed(const Operand& operand) const;
   void add_buffer(const std::string& name, std::size_t bytes, const Filler& fill = {});
   void write(const std::string& name, const Filler& fill) const;
   DeviceArrays arrays_of(const Buffers& given) const;
@@ -54,10 +53,10 @@ class BoundDesign {
   std::map<std::string, std::size_t> counts_;
   std::map<std::string, std::pair<ElementType, std::size_t>> fixed_;
   std::map<std::string, Reordering> reorderings_;
-  Bindings bindings_;     ///< Without the operands that are not fixed.
-  DeviceArrays staging_;  ///< For arrays of the host's that the device cannot use in place.
+  Bindings bindings_;     ///< The fixed operands, the layouts' arrays and the scratch buffers.
+  DeviceArrays staging_;  ///< Copies of the host arrays that the device cannot use in place.
   std::unique_ptr<Launcher> launcher_;
-  bool kernels_overwrite_ = false;  ///< As the launcher has it.
+  bool kernels_overwrite_ = false;  ///< The `overwrite_flag` that `launcher_` was bound with.
 };
 
 }  // namespace clsweep

@@ -24,13 +24,13 @@ std::string too_large(std::size_t items, std::size_t limit) {
   return fmt::format("a work-group of {} is beyond the device's limit of {}", items, limit);
 }
 
-/// NVIDIA's driver gives 256 as every kernel's largest group, and launches larger ones. So beyond
-/// that figure only a launch can tell, and the result is what to say if it fails.
+/// Throws Unsupported for a group beyond the device's limits. NVIDIA's driver reports 256 as every
+/// kernel's largest group, yet launches larger groups. So only a launch can test such a group, and
+/// the result is the message to give if that launch fails.
 std::optional<std::string> require_within_limits(const Session& session, const cl::Kernel& kernel,
                                                  const Sizes& group) {
   if (!session.info().has_compiler()) {
-    return std::nullopt;  // A board's binary was built for this launch, whatever the runtime
-                          // reports.
+    return std::nullopt;  // A board's binary was built for this very launch.
   }
   const Sizes longest = session.device().getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   const std::size_t vouched = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device());
@@ -62,7 +62,7 @@ Array scalar_for(const Argument& argument, const Bindings& bindings) {
   return scalar_of(value_of(argument.text, bindings.names), argument.type);
 }
 
-/// Returns the argument as docs/formats.md has it in launch.json.
+/// Sets a kernel argument, and returns its entry for launch.json (see docs/formats.md).
 Json set_argument(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position,
                   const Argument& argument, const Bindings& bindings) {
   const bool is_plain = argument.kind == Argument::Kind::buffer_or_int;
@@ -82,7 +82,7 @@ Json set_argument(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position
   return is_plain ? value : Json{{"type", name_of(argument.type)}, {"value", value}};
 }
 
-/// The kernel with its arguments set, and those arguments.
+/// Creates a kernel and sets its arguments. Also returns their entries for launch.json.
 std::pair<cl::Kernel, Json> kernel_for(const DeviceInfo& device, const std::string& name,
                                        const cl::Program& program,
                                        const std::vector<Argument>& arguments,

@@ -11,10 +11,9 @@
 
 namespace clsweep {
 
-// NOLINTNEXTLINE(bugprone-exception-escape): releasing a buffer may throw.
 struct DeviceArray {
   cl::Buffer buffer;
-  std::size_t bytes = 0;  ///< Of the elements. The buffer may be longer.
+  std::size_t bytes = 0;  ///< The size of the elements. The buffer may be longer.
 };
 
 using DeviceArrays = std::map<std::string, DeviceArray>;
@@ -23,28 +22,28 @@ using DeviceArrays = std::map<std::string, DeviceArray>;
 struct Bindings {
   Scope names;
   DeviceArrays arrays;
-  Arrays scalars{};  ///< The operands that are passed by value. They are among the names too.
+  Arrays scalars{};  ///< The operands passed by value, which `names` holds too.
 };
 
-/// Refuses a value below `least`, and throws Unsupported for one beyond 32-bit indices.
+/// Evaluates a size. Refuses a value below `least`, and throws Unsupported beyond 32-bit indices.
 std::int64_t evaluate_within(const Expression& expression, const Scope& names, std::int64_t least);
 
-/// A launch with its arguments set and its sizes worked out, in a part for each of `queues`.
+/// A launch with its arguments set and its sizes worked out, cut into a part for each queue.
 class BoundLaunch {
  public:
-  /// Refuses one that contradicts itself or its kernel, and throws Unsupported for one beyond the
-  /// device's limits.
+  /// Refuses a launch that contradicts itself or its kernel, and throws Unsupported for a launch
+  /// beyond the device's limits.
   BoundLaunch(const Session& session, const Design& design, const cl::Program& program,
               const Launch& launch, Bindings bindings);
 
-  /// Returns the parts' events. There are none if it has no work-items.
+  /// Enqueues the parts and returns their events. A launch without work-items has no events.
   std::vector<cl::Event> enqueue(const std::vector<cl::CommandQueue>& queues,
                                  const std::vector<cl::Event>& after);
 
   void set_buffer(const DeviceInfo& device, cl_uint position, std::string_view name,
                   const DeviceArray& array);
 
-  /// As uncut launches, for a program that launches the design itself.
+  /// Describes the launch before it is cut, for a program that launches the design itself.
   const Json& description() const { return description_; }
 
  private:
@@ -65,7 +64,7 @@ class BoundLaunch {
   bool in_turn_ = false;  ///< Whether each part waits for another.
   bool first_in_turn_;
   bool has_run_ = false;
-  /// What to say if the device refuses it, since its groups are larger than the driver vouches for.
+  /// The message for a failed launch, if its groups are larger than the driver vouches for.
   std::optional<std::string> doubt_;
 };
 

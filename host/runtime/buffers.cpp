@@ -23,31 +23,29 @@ kernel void zero(global uchar* bytes, ulong count, ulong each) {
 
 }  // namespace
 
-std::optional<std::string> bank_problem(const DeviceInfo& device, const cl::Error& error,
-                                        std::string_view name, std::size_t bytes) {
+void rethrow_for_banks(const DeviceInfo& device, const cl::Error& error, std::string_view name,
+                       std::size_t bytes) {
   // XRT has these codes for any exception of the driver below it.
   if (device.is_xrt() &&
       (error.err() == CL_OUT_OF_RESOURCES || error.err() == CL_OUT_OF_HOST_MEMORY)) {
-    return fmt::format(
+    throw Unsupported(fmt::format(
         "{} takes {}, and its memory bank has no room for that ({}); `clsweep compile --banks` "
         "chooses the banks",
-        name, format_bytes(bytes), describe(error));
+        name, format_bytes(bytes), describe(error)));
   }
   if (device.is_xrt() && error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-    return fmt::format("{} is passed to arguments that are linked to different memory banks ({})",
-                       name, describe(error));
+    throw Unsupported(
+        fmt::format("{} is passed to arguments that are linked to different memory banks ({})",
+                    name, describe(error)));
   }
-  return std::nullopt;
+  throw;
 }
 
 cl::Buffer device_buffer(const Session& session, std::string_view name, std::size_t bytes) {
   try {
     return {session.context(), CL_MEM_READ_WRITE, bytes};
   } catch (const cl::Error& error) {
-    if (const auto problem = bank_problem(session.info(), error, name, bytes)) {
-      throw Unsupported(*problem);
-    }
-    throw;
+    rethrow_for_banks(session.info(), error, name, bytes);
   }
 }
 

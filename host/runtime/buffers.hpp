@@ -3,33 +3,32 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 
 #include "runtime/session.hpp"
 
 namespace clsweep {
 
-/// What to say if the error, from making a buffer or passing it to a kernel, is about XRT's memory
-/// banks. Their sizes are in no answer of the device's.
-std::optional<std::string> bank_problem(const DeviceInfo& device, const cl::Error& error,
-                                        std::string_view name, std::size_t bytes);
+/// Rethrows the error being handled, as Unsupported if it is about XRT's memory banks. No query
+/// gives the banks' sizes, so only making a buffer or passing it to a kernel reveals a full bank.
+[[noreturn]] void rethrow_for_banks(const DeviceInfo& device, const cl::Error& error,
+                                    std::string_view name, std::size_t bytes);
 
-/// A buffer in the device's own memory. Throws Unsupported if its memory bank is full.
+/// Creates a buffer in the device's own memory. Throws Unsupported if the memory bank is full.
 cl::Buffer device_buffer(const Session& session, std::string_view name, std::size_t bytes);
 
-/// XRT reads the pattern only when the command runs, so it must live until then.
+/// Enqueues a fill. `pattern` must live until the command runs, because XRT reads it only then.
 cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Buffer& buffer,
                        std::span<const std::byte> pattern, std::size_t offset, std::size_t bytes,
                        const std::vector<cl::Event>& after = {});
 
-/// A pattern of zeros that divides `bytes` and lives for ever.
+/// Returns a static pattern of zeros whose size divides `bytes`.
 std::span<const std::byte> zero_pattern(const DeviceInfo& device, std::size_t bytes);
 
-/// A buffer in that memory, which it keeps alive.
+/// Creates a buffer in the host's `memory`, and keeps that memory alive as long as the buffer.
 cl::Buffer buffer_over(const Session& session, std::shared_ptr<char> memory, std::size_t bytes);
 
-/// Hands a buffer's memory to the host while it lives. A CPU's driver copies nothing for that.
+/// Maps a buffer into the host's memory for the object's lifetime. A CPU's driver copies nothing.
 class Mapping {
  public:
   Mapping(cl::CommandQueue queue, cl::Buffer buffer, cl_map_flags flags, std::size_t bytes)
@@ -54,12 +53,12 @@ class Mapping {
 /// Writes a buffer's contents to the memory that it is given.
 using Filler = std::function<void(char*)>;
 
-/// On a CPU it is in huge pages, and `fill` sets its contents, which saves mapping it. They are
-/// otherwise undefined. Throws Unsupported beyond the device's largest allocation.
+/// Creates a buffer. On a CPU it lies in huge pages, and `fill` sets its contents without a
+/// mapping; elsewhere `fill` is ignored. Throws Unsupported beyond the device's largest allocation.
 cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t bytes,
                       const Filler& fill = {});
 
-/// Fills buffers with zeros. A CPU's driver would do that on one core.
+/// Fills buffers with zeros on all cores, where a CPU's driver would use one core.
 class Zeroing {
  public:
   explicit Zeroing(const Session& session) : session_(session) {}

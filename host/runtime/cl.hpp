@@ -9,7 +9,7 @@
 
 namespace clsweep {
 
-/// "clSetKernelArg: CL_INVALID_ARG_SIZE".
+/// Formats an error for a message, as in "clSetKernelArg: CL_INVALID_ARG_SIZE".
 std::string describe(const cl::Error& error);
 
 }  // namespace clsweep

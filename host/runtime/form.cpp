@@ -5,19 +5,9 @@
 
 namespace clsweep {
 
-namespace {
-
-constexpr std::array form_names{"ptx", "amdgcn", "sub_group", "local"};
-constexpr std::array form_macros{"CLSWEEP_PTX", "CLSWEEP_AMDGCN", "CLSWEEP_KHR_SUBGROUPS"};
-
-const char* macro_of(Form form) {
-  return form_macros.at(static_cast<std::size_t>(form));
-}
-
-}  // namespace
-
 const char* name_of(Form form) {
-  return form_names.at(static_cast<std::size_t>(form));
+  constexpr std::array names{"ptx", "amdgcn", "sub_group", "local"};
+  return names.at(static_cast<std::size_t>(form));
 }
 
 std::optional<Form> form_of(const Design& design, const DeviceInfo& device) {
@@ -30,9 +20,7 @@ std::optional<Form> form_of(const Design& design, const DeviceInfo& device) {
   for (const auto& [form, is_offered] : {std::pair(Form::ptx, device.has_ptx_warps()),
                                          {Form::amdgcn, device.is_rocm},
                                          {Form::sub_group, device.has_warp_sub_groups}}) {
-    // A kernel that never tests a form's macro does not have that form.
-    if (is_offered &&
-        (design.source + design.headers.text).find(macro_of(form)) != std::string::npos) {
+    if (is_offered && design.forms.contains(name_of(form))) {
       return form;
     }
   }
@@ -47,7 +35,7 @@ std::optional<std::string> unmet_requirement(const Design& design, const DeviceI
   if (design.precision == ElementType::f64 && !device.has_f64) {
     return "the device has no double precision";
   }
-  // The imitation is there to verify the logic around the products. No GPU would gain by it.
+  // Imitated matrix units only verify the logic around the products. No GPU would gain by them.
   const bool may_imitate = device.type == "cpu" || device.emulated;
   if (design.requires_matrix_units && !device.has_matrix_units() && !may_imitate) {
     return "the design requires the matrix units of an NVIDIA GPU of compute capability 8.0 or "
@@ -62,19 +50,19 @@ std::string build_options_for(const Design& design, const DeviceInfo& device) {
     options += (options.empty() ? "" : " ") + option;
   };
   if (const Form form = form_of(design, device).value_or(Form::local); form == Form::ptx) {
-    add(fmt::format("-D{}={}", macro_of(form), device.compute_capability));
+    add(fmt::format("-DCLSWEEP_PTX={}", device.compute_capability));
   } else if (form == Form::sub_group) {
     // Intel's compiler of 2022 fails in its own header on OpenCL C 3.0 for Ponte Vecchio.
-    add(fmt::format("-D{} -cl-std=CL{}", macro_of(form), device.is_intel() ? "2.0" : "3.0"));
+    add(fmt::format("-DCLSWEEP_KHR_SUBGROUPS -cl-std=CL{}", device.is_intel() ? "2.0" : "3.0"));
   } else if (form == Form::amdgcn) {
-    add(fmt::format("-D{}", macro_of(form)));
+    add("-DCLSWEEP_AMDGCN");
   }
   if (device.is_gpu() && device.least_sub_group == 16) {
     // Ponte Vecchio and Xe2 default to sub-groups of 32, where registers run short.
     add("-DCLSWEEP_SUB_GROUPS_OF_16");
   }
   // A driver's cache of binaries may know a program by its source and options alone.
-  if (!design.headers.files.empty()) {
+  if (!design.headers.empty()) {
     add("-DCLSWEEP_HEADERS=h" + design.headers_hash());
   }
   if (design.max_registers > 0 && device.is_nvidia()) {

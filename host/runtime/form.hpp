@@ -14,16 +14,16 @@ enum class Form { ptx, amdgcn, sub_group, local };
 
 const char* name_of(Form form);
 
-/// The best form that both the device and the design have. Nothing if the design requires nothing.
+/// Picks the best form that device and design share, if the design needs warps or matrix units.
 std::optional<Form> form_of(const Design& design, const DeviceInfo& device);
 
 /// Whether the design's products run on the device's matrix units, and not in their imitation.
 bool uses_matrix_units(const Design& design, const DeviceInfo& device);
 
-/// Why the device cannot run the design, where that is known before building it.
+/// Returns the reason why the device cannot run the design, if that is known before building.
 std::optional<std::string> unmet_requirement(const Design& design, const DeviceInfo& device);
 
-/// The design's own options, and those that select its form and limit its registers.
+/// Returns the design's build options, plus the options for its form and its register limit.
 std::string build_options_for(const Design& design, const DeviceInfo& device);
 
 }  // namespace clsweep

@@ -13,7 +13,7 @@ namespace {
 
 /// A driver holds every command until it has run, so the host stays no further ahead than this.
 constexpr std::size_t most_pending_steps = 1 << 14;
-constexpr std::size_t most_bound_launches = 1 << 16;  // Further ones are bound at each use.
+constexpr std::size_t most_bound_launches = 1 << 16;  // Further launches are bound at each use.
 
 }  // namespace
 

@@ -9,7 +9,7 @@
 
 namespace clsweep {
 
-/// What a design's expressions may name on a device: Design::names() and `compute_units`.
+/// Adds `compute_units` and `overwrite_flag` to the names from Design::names().
 Scope names_for(const Design& design, const Integers& dimensions, const DeviceInfo& device);
 
 /// A repeat's flag was still raised after the most rounds that it allows.
@@ -21,33 +21,31 @@ class Unfinished : public std::runtime_error {
 /// A design's steps, bound to its caller's buffers.
 class Launcher {
  public:
-  /// Throws as BoundLaunch does. So may submit(), for the later rounds of a repeat.
+  /// Throws as BoundLaunch does. submit() may throw likewise for the later rounds of a repeat.
   Launcher(const Session& session, Design design, cl::Program program, Bindings bindings);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
-  ~Launcher() = default;
 
-  /// Submits the steps, to run after the given events. Returns the events of the first and the last
-  /// of them. It blocks to read a flag, which may throw Unfinished, and after thousands of steps.
+  /// Submits the steps to run after the given events, and returns the first and the last step's
+  /// events. Blocks after thousands of steps, and to read a flag, which may throw Unfinished.
   std::vector<cl::Event> submit(const std::vector<cl::Event>& after);
 
-  /// The same, in the order of the session's queue also where the design has queues of its own.
+  /// Submits in the order of the session's queue, even if the design has queues of its own.
   void submit_in_order(std::vector<cl::Event> after);
 
-  /// Those at which the last submit() is done.
+  /// The events that mark the end of the last submit().
   const std::vector<cl::Event>& last_events() const { return last_; }
 
-  /// Gives names other buffers from the next submit() on.
+  /// Binds these names to other buffers, from the next submit() on.
   void replace(const DeviceArrays& arrays);
 
-  const cl::Program& program() const { return program_; }
   bool reads_flags() const;
 
-  /// Each step as one uncut launch, for a program that launches the design itself. A repeat shows
-  /// its first round.
+  /// Describes each step as one uncut launch, for a program that launches the design itself. A
+  /// repeat shows its first round.
   const Json& steps() const { return description_; }
 
-  /// How many steps reached the device in the last submit(). One without work-items does not.
+  /// Counts the steps of the last submit() that had work-items, and so reached the device.
   std::size_t steps_with_work() const { return submitted_; }
 
   /// The buffer that had this name when the last submit() ended, since buffers may swap.
@@ -77,10 +75,10 @@ class Launcher {
   Bindings bindings_;
   std::vector<cl::CommandQueue> queues_;
   Json description_;
-  /// By the counters that a launch mentions, and by the swaps so far. A timed run then binds none.
+  /// Launches, cached by the counters that they mention and by the swaps, so timed runs bind none.
   std::map<std::tuple<const Launch*, Integers, Holders>, BoundLaunch> launches_;
 
-  // Where a submit() has got to.
+  // The progress of the current submit().
   Integers counters_;
   Holders holders_;
   std::vector<cl::Event> first_;

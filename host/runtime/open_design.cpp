@@ -3,8 +3,6 @@
 
 #include <fmt/ranges.h>
 
-#include <sstream>
-
 #include "model/parameters.hpp"
 #include "model/synthesis.hpp"
 #include "runtime/bound_launch.hpp"
@@ -14,27 +12,6 @@
 
 namespace clsweep {
 namespace {
-
-/// Whether a line with that `start` names the macro. A comment does not count.
-bool has_directive(const Design& design, std::string_view start, std::string_view macro) {
-  std::istringstream source(design.source);
-  for (std::string line; std::getline(source, line);) {
-    std::string code = line.substr(0, std::min(line.find("//"), line.find("/*")));
-    const bool names_it = mentions(code, macro);
-    std::erase_if(code, [](char character) { return character == ' ' || character == '\t'; });
-    if (names_it && code.starts_with(start)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/// The layout `sell` has its kernels gather x, so its released designs need not say so.
-bool reads_at_any_address(const Design& design) {
-  return has_directive(design, "#define", "CLSWEEP_UNALIGNED_INPUTS") ||
-         (design.operation == "spmv" &&
-          std::ranges::count(design.layouts, "sell", &LayoutUse::name) > 0);
-}
 
 cl::Program program_for(const Session& session, const Design& design, const std::string& options) {
   const DeviceInfo& device = session.info();
@@ -54,8 +31,8 @@ cl::Program program_for(const Session& session, const Design& design, const std:
   return built.program;
 }
 
-/// A user's operation may have a built-in one's name, and other operands or scalars.
-bool describes(const Interface& interface, const Design& design, const Interface& declared) {
+/// Whether a design has a built-in `interface`. A user's operation may only share its name.
+bool fits(const Interface& interface, const Design& design, const Interface& declared) {
   std::set<std::string> own = plain_arguments_of(design);
   for (const Operand& operand : declared) {
     own.insert(operand.name);
@@ -72,6 +49,31 @@ bool describes(const Interface& interface, const Design& design, const Interface
     });
   }
   return !interface.empty() && (!design.layouts.empty() || own.empty());
+}
+
+/// Works out a design's operands. `declared` holds the kernels' parameters as the driver reports
+/// them. It tells which buffers are only read, and is used if design.json states no operands.
+Interface operands_of(const Design& design, const Interface& declared) {
+  Interface stated = design.operands;
+  for (Operand& operand : stated) {
+    const auto own = std::ranges::find(declared, operand.name, &Operand::name);
+    if (operand.axes.empty() && own != declared.end()) {
+      operand.role = own->role;
+      operand.type = operand.type ? operand.type : own->type;
+    }
+  }
+  if (!stated.empty()) {
+    return stated;
+  }
+  if (Interface built_in = interface_of(design.operation, design.precision);
+      fits(built_in, design, declared)) {
+    return built_in;
+  }
+  if (declared.empty()) {
+    throw Unsupported(
+        "found no `operands` in design.json, and the driver does not tell a kernel's parameters");
+  }
+  return declared;
 }
 
 }  // namespace
@@ -100,18 +102,11 @@ std::set<std::string> plain_arguments_of(const Design& design) {
 OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     : design(load_design(folder)),
       program(program_for(session, design, parameters_option)),
-      interface(interface_of(design.operation, design.precision)),
-      takes_unaligned_inputs(reads_at_any_address(design)) {
-  const Interface declared = declared_interface(design, parameters_in(program));
-  is_built_in = describes(interface, design, declared);
+      interface(operands_of(design, declared_interface(design, parameters_in(program)))),
+      is_built_in(std::ranges::none_of(interface, [](auto& each) { return each.axes.empty(); })) {
   if (is_built_in) {
     return;
   }
-  if (declared.empty()) {
-    throw Unsupported(
-        "the driver does not tell a kernel's parameters, so its operands are unknown");
-  }
-  interface = declared;
   if (const fs::path file = folder / "launch.json"; fs::exists(file)) {
     naming_file(file.string(), [&] {
       const Json launch = parse_document(read_file(file));
@@ -193,7 +188,7 @@ Json parameters_in(cl::Program program) {
       }
     }
   } catch (const cl::Error&) {
-    return Json::object();  // A driver need not tell.
+    return Json::object();  // A driver need not report parameters.
   }
   return parameters;
 }

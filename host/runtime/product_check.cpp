@@ -6,7 +6,7 @@
 namespace clsweep {
 namespace {
 
-/// From -4 to 4 without 0. Random signs keep even the longest row's sums small.
+/// Draws integers from -4 to 4, except 0. Random signs keep even the longest row's sums small.
 template <typename Real>
 Array small_integers(std::size_t count, std::uint64_t seed) {
   std::vector<Real> values(count);

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::array pocl_settings{"POCL_AFFINITY", "POCL_WORK_GROUP_SPECIALIZATION",
                                    "POCL_WORK_GROUP_METHOD", "POCL_EXTRA_BUILD_FLAGS"};
-// The oldest name comes first. Every release of PoCL knows it, and prefers it.
+// These variables set PoCL's thread count. Every release of PoCL knows and prefers the first.
 constexpr std::array pocl_thread_counts{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT",
                                         "POCL_MAX_COMPUTE_UNITS"};
 constexpr cl_device_info xrt_pci_address = 0x1120;  // CL_DEVICE_PCIE_BDF in XRT's own header.
@@ -100,7 +100,7 @@ void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
   }
 }
 
-/// A scheduler shows each job its own device as the first, so an ordinal does not tell them apart.
+/// Finds a PCI address or UUID. An ordinal will not do: a scheduler shows each job's device first.
 std::string address_of(const DeviceInfo& info, const cl::Device& device) {
   const auto answers = [&](cl_device_info name, auto& value) {
     return ::clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
@@ -128,7 +128,7 @@ std::string address_of(const DeviceInfo& info, const cl::Device& device) {
   return info.is_xrt() && answers(xrt_pci_address, text) ? text.data() : "";
 }
 
-/// The drivers report the processor's width, also when a variable holds their compiler to less.
+/// Finds the compiler's vector width. Drivers report the processor's, even if a variable lowers it.
 std::uint64_t vector_bytes_of(const DeviceInfo& info, const cl::Device& device) {
   const std::uint64_t native =
       sizeof(cl_float) * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
@@ -189,8 +189,9 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
   return info;
 }
 
-/// Intel's runtime opens a board to answer for it, and fails if another process has it. So only
-/// those with the `only_ordinal` are asked, and one that fails keeps its place in the numbering.
+/// Lists the devices, or only those with `only_ordinal`. Intel's runtime opens a board to query it,
+/// and fails if another process holds the board. A device that fails keeps its place in the
+/// numbering.
 std::vector<std::pair<DeviceInfo, cl::Device>> find_devices(std::optional<int> only_ordinal = {}) {
   std::vector<cl::Platform> platforms;
   try {
@@ -222,7 +223,7 @@ std::vector<std::pair<DeviceInfo, cl::Device>> find_devices(std::optional<int> o
 
 cl::Device device_matching(const DeviceInfo& wanted) {
   for (const auto& [info, device] : find_devices(wanted.ordinal)) {
-    if (info.as_reported().fingerprint() == wanted.as_reported().fingerprint()) {
+    if (info.fingerprint() == wanted.fingerprint()) {
       return device;
     }
   }

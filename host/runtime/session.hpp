@@ -25,31 +25,31 @@ class Session {
  public:
   explicit Session(DeviceInfo info);
 
-  /// On a program's device and context, and on its queue if that is in order.
+  /// Uses the device and the context of a caller's queue, and the queue itself if it is in order.
   explicit Session(const cl::CommandQueue& queue);
 
   const DeviceInfo& info() const { return info_; }
   const cl::Device& device() const { return device_; }
   const cl::Context& context() const { return context_; }
 
-  /// For buffers.
+  /// The memory that buffers can take.
   std::uint64_t available_bytes() const;
 
   /// Whether the device works in the host's memory.
   bool shares_memory() const { return info_.type == "cpu" && !info_.emulated; }
 
-  /// Of a buffer's start, in bytes. Kernels may rely on it.
+  /// The alignment of a buffer's start, in bytes. Kernels may rely on it.
   std::size_t alignment() const { return alignment_; }
 
-  /// In order. Unless it is a program's, it has profiling.
+  /// The in-order queue. It has profiling, unless the session was made from a caller's queue.
   const cl::CommandQueue& queue() const { return queue_; }
 
-  /// A queue for each of `parts` launches that may run at the same time.
+  /// Returns a queue for each of `parts` launches that may run at the same time.
   std::vector<cl::CommandQueue> concurrent_queues(std::size_t parts) const;
 
   BuiltProgram build(const std::string& source, const std::string& options) const;
 
-  /// For clsweep's own kernels. Throws with the log if the build fails.
+  /// Builds one of clsweep's own kernels, and throws with the log if the build fails.
   cl::Program build_own(const std::string& source, const std::string& options = "") const;
 
   cl::Program load(std::string_view binary, const std::string& options) const;
@@ -62,7 +62,7 @@ class Session {
   std::size_t alignment_ = device_.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
 };
 
-/// Waits for the events. From the first one's start to the last one's end, on the device's clock.
+/// Waits for the events, and returns the device's time from the first start to the last end.
 double span_ms(const std::vector<cl::Event>& events);
 
 }  // namespace clsweep

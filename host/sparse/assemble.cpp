@@ -25,7 +25,7 @@ namespace {
 constexpr std::size_t entries_per_band = 1 << 15;
 constexpr std::size_t most_bands = 512;
 
-/// Where each group starts, and where the last one ends.
+/// The offsets say where each group starts, and where the last group ends.
 using Starts = std::vector<std::int32_t>;
 
 /// A stable counting sort by a key below `key_count`.
@@ -84,7 +84,7 @@ void radix_sort(std::span<std::int32_t> columns, std::span<double> values) {
   }
 }
 
-/// Sorts the entries [begin, end) by column, keeping the order of equals. True if any are equal.
+/// Sorts the entries [begin, end) stably by column, and returns whether a column repeats.
 bool sort_row(Csr& matrix, std::int32_t begin, std::int32_t end) {
   constexpr std::size_t longest_for_insertion = 64;
   const auto columns = std::span(matrix.columns).subspan(begin, end - begin);
@@ -156,7 +156,7 @@ void resize_on_huge_pages(std::vector<T>& elements, std::size_t count) {
   elements.resize(count);
 }
 
-/// As parallel_for, but starts no threads for a small matrix.
+/// Runs the tasks like parallel_for, but starts no threads for a small matrix.
 void for_each_index(bool parallel, std::size_t count,
                     const std::function<void(std::size_t)>& task) {
   parallel_ranges(count, parallel ? 1 : count + 1, [&](std::size_t begin, std::size_t end) {
@@ -167,12 +167,6 @@ void for_each_index(bool parallel, std::size_t count,
 }
 
 }  // namespace
-
-Csr assemble(std::int32_t rows, std::int32_t cols, Triplets triplets) {
-  std::vector<Triplets> blocks;
-  blocks.push_back(std::move(triplets));
-  return assemble_blocks(rows, cols, std::move(blocks));
-}
 
 Csr assemble_blocks(std::int32_t rows, std::int32_t cols, std::vector<Triplets> blocks) {
   std::size_t count = 0;

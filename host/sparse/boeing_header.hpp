@@ -17,7 +17,7 @@ struct BoeingHeader {
   bool has_right_hand_sides = false;
   Symmetry symmetry = Symmetry::general;
   std::int32_t rows = 0;
-  std::int32_t lists = 0;  ///< the columns, or the elements
+  std::int32_t lists = 0;  ///< the count of columns, or of elements
   std::int32_t indices = 0;
   std::int32_t element_values = 0;
   FortranFormat pointer_format;

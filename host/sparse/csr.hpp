@@ -19,7 +19,7 @@ struct Csr {
   bool operator==(const Csr&) const = default;
 };
 
-/// A list of one matrix. Braces would copy it.
+/// Makes a list of one matrix, without the copy that braces would make.
 inline std::vector<Csr> only_matrix(Csr matrix) {
   std::vector<Csr> matrices;
   matrices.push_back(std::move(matrix));

@@ -14,12 +14,12 @@
 
 namespace clsweep {
 
-/// `what` reads "a value".
+/// `what` names the word for a message, as in "a value".
 std::string_view next_word(TextReader& text, std::string_view what);
 
 std::int32_t next_whole_number(TextReader& text, const WholeRange& range);
 
-/// These two fill a matrix that has its rows and columns.
+/// These two functions fill a matrix whose counts of rows and columns are set.
 void read_row_pointers(TextReader& text, Csr& matrix, std::int32_t entries);
 void read_column_indices(TextReader& text, Csr& matrix);
 

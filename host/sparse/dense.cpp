@@ -9,7 +9,8 @@
 #include "arrays/compression.hpp"
 #include "arrays/npy.hpp"
 #include "arrays/stored_array.hpp"
-#include "sparse/matlab.hpp"
+#include "sparse/importer.hpp"
+#include "sparse/matrix_market.hpp"
 #include "sparse/text_formats.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
@@ -53,6 +54,19 @@ std::string as_npy(std::string_view file, const Csr& matrix) {
   return bytes;
 }
 
+/// Other text is refused, since a plain table that was read as an edge list would give wrong
+/// values.
+Csr read_dense_text(Source& source, ElementType precision) {
+  TextReader text(source);
+  if (text_format_of(text) != TextFormat::market) {
+    refuse(
+        "{}: found another format, expected a .npy, Matrix Market or MATLAB file (read a plain "
+        "table with numpy.loadtxt and write it with numpy.save)",
+        source.name());
+  }
+  return read_matrix_market(text, precision);
+}
+
 StoredArray stored_operand(Source& source, ElementType type, std::string_view name) {
   if (source.peek(npy_magic.size()) == npy_magic) {
     return StoredArray(source);
@@ -62,8 +76,8 @@ StoredArray stored_operand(Source& source, ElementType type, std::string_view na
            source.name());
   }
   const ElementType precision = type == ElementType::f32 ? type : ElementType::f64;
-  const Csr matrix =
-      is_matlab(source) ? read_matlab(source, precision, name) : read_dense_text(source, precision);
+  const Csr matrix = is_matlab(source) ? import_matlab(source, precision, name)
+                                       : read_dense_text(source, precision);
   require_exact_integers(source.name(), matrix, type);
   return StoredArray(*open_bytes(source.name(), as_npy(source.name(), matrix)));
 }

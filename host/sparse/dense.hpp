@@ -7,9 +7,9 @@
 namespace clsweep {
 
 /// Reads a user's dense operand as `type`, from a .npy, Matrix Market or MATLAB file that may be
-/// compressed. The last two give two dimensions, with a vector as one column, and zeros where a
-/// sparse file has no entry. An element that `type` cannot hold is refused as by read_npy().
-/// Of a MATLAB file's variables, one with the operand's `name` comes first.
+/// compressed. The last two formats give two dimensions, with a vector as one column, and zeros
+/// where a sparse file has no entry. An element that is not finite or that `type` cannot hold is
+/// refused by its position. In a MATLAB file, a variable with the operand's `name` is preferred.
 Array read_dense(const fs::path& path, ElementType type, std::string_view name = "",
                  Missing missing = Missing::refused);
 

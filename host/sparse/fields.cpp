@@ -12,8 +12,8 @@
 namespace clsweep {
 namespace {
 
-/// How much of `word` is a number. One out of range becomes infinite or zero, which some versions
-/// of fast_float report as an error and others do not.
+/// Returns how much of `word` is a number. A number out of range becomes infinite or zero, which
+/// some versions of fast_float report as an error and others do not.
 std::size_t parse_prefix(std::string_view word, double& number) {
   const auto [stop, error] = fast_float::from_chars(word.data(), word.data() + word.size(), number);
   return error == std::errc::invalid_argument ? 0 : static_cast<std::size_t>(stop - word.data());

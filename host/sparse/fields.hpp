@@ -12,7 +12,7 @@
 
 namespace clsweep {
 
-/// Ctrl-Z, which ends some DOS files, counts too.
+/// Ctrl-Z counts as a blank, because it ends some DOS files.
 constexpr bool is_blank(char letter) {
   return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\v' || letter == '\x1a';
 }
@@ -29,7 +29,7 @@ constexpr bool starts_comment(char letter) {
   return letter == '%' || letter == '#';
 }
 
-/// A whole word as C, Python or Fortran print a number, correctly rounded. It may not be finite.
+/// Parses a number as C, Python or Fortran print it, correctly rounded. NaN and infinity pass.
 std::optional<double> parse_number(std::string_view word);
 
 /// A fault in a word. The reader that catches it knows the file and the line.
@@ -45,7 +45,7 @@ struct WholeRange {
   std::int64_t most;
 };
 
-/// These two throw a Mismatch. A whole number may be spelled as any other: 3, 3.0 or 3e+00.
+/// Both functions throw a Mismatch. A whole number may be spelled 3, 3.0 or 3e+00.
 std::int32_t whole_number_in(std::string_view word, const WholeRange& range);
 double value_in(std::string_view word, ElementType precision);
 
@@ -63,7 +63,7 @@ class Fields {
     return *next_ == '\n' || starts_comment(*next_);
   }
 
-  /// Moves to the next line. A field left on this one is a Mismatch; `last` names the one before.
+  /// Moves to the next line. A surplus field is a Mismatch, and `last` names the field before it.
   void finish_line(std::string_view last) {
     if (*next_ != '\n') {
       skip_to_line_feed(last);
@@ -71,7 +71,7 @@ class Fields {
     ++next_;
   }
 
-  /// Empty at the end of the line.
+  /// Returns the next field, which is empty at the end of the line.
   std::string_view word();
 
   std::int32_t whole_number(const WholeRange& range) {

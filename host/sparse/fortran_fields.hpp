@@ -35,7 +35,7 @@ class FortranFields {
   std::int64_t taken_ = 0;
   Words fields_;
   std::size_t next_field_ = 0;
-  std::size_t width_ = 0;  ///< of this line's columns, or 0 if it was split at blanks
+  std::size_t width_ = 0;  ///< the width of this line's columns, or 0 if blanks split it
 };
 
 }  // namespace clsweep

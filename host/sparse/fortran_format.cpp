@@ -137,7 +137,7 @@ double fortran_value(std::string_view field, const FortranFormat& format, Elemen
     return value_in(field, precision);
   }
   if (implies_point && (format.letter != 'f' || !exponent.empty())) {
-    // No Fortran program writes this, and the other readers of these files imply no point.
+    // No Fortran program writes such a field, and other readers of these files imply no point.
     if (value_in(field, precision) != 0) {
       throw Mismatch{excerpt(field), fmt::format("a value with a decimal point, as Fortran would "
                                                  "otherwise divide it by 1e{}",

@@ -12,15 +12,15 @@ namespace clsweep {
 struct FortranFormat {
   char letter = 'i';  ///< i, f, e, d or g
   int per_line = 1;
-  int width = 0;     ///< with the blanks that an X puts before each field
-  int decimals = 0;  ///< implied where a field has no point
+  int width = 0;     ///< The width includes the blanks that an X puts before each field.
+  int decimals = 0;  ///< A field without a point has this many implied decimals.
   int scale = 0;     ///< the k of kP: a field without an exponent holds its value times 10^k
 };
 
 /// The parts of `line` that are in parentheses.
 std::vector<std::string_view> format_texts_in(std::string_view line);
 
-/// Throws a Mismatch.
+/// Parses a format such as (16I5), and throws a Mismatch if it is not of that kind.
 FortranFormat parse_fortran_format(std::string_view text);
 
 /// The number in a field that fills its columns, as Fortran reads it. Throws a Mismatch.

@@ -16,14 +16,10 @@ void require_32_bit_count(std::string_view place, std::int64_t entries) {
   }
 }
 
-std::uint64_t bytes_to_read(std::int64_t rows, std::int64_t entries) {
-  constexpr std::size_t entry_bytes = sizeof(Triplet) + sizeof(std::int32_t) + sizeof(double);
-  return entries * entry_bytes + (rows + 1) * sizeof(std::int32_t);
-}
-
 void require_capacity(std::string_view place, std::int64_t rows, std::int64_t entries) {
   require_32_bit_count(place, entries);
-  require_memory(bytes_to_read(rows, entries),
+  constexpr std::size_t entry_bytes = sizeof(Triplet) + sizeof(std::int32_t) + sizeof(double);
+  require_memory(entries * entry_bytes + (rows + 1) * sizeof(std::int32_t),
                  fmt::format("{}: a matrix of {} rows and {} entries", place, rows, entries));
 }
 

@@ -12,10 +12,7 @@ namespace clsweep {
 /// Refuses more entries than 32-bit indices reach. `place` is "FILE" or "FILE:LINE".
 void require_32_bit_count(std::string_view place, std::int64_t entries);
 
-/// The peak memory while a matrix is assembled.
-std::uint64_t bytes_to_read(std::int64_t rows, std::int64_t entries);
-
-/// Also refuses a matrix that the free memory cannot hold while it is assembled.
+/// Refuses too many entries, and a matrix that the free memory cannot hold while it is assembled.
 void require_capacity(std::string_view place, std::int64_t rows, std::int64_t entries);
 
 /// Values that fit one by one can still overflow where entries at one position were summed.

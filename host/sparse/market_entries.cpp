@@ -17,9 +17,9 @@ namespace {
 /// Whole lines that one thread parses without knowing where in the file they are.
 struct Chunk {
   std::string text;
-  Triplets scratch;  ///< keeps its capacity, so that the block can have exactly its size
+  Triplets scratch;  ///< This list keeps its capacity, so the block needs none to spare.
   EntryBlock block;
-  std::int32_t lines = 0;  ///< those before the fault, if there is one
+  std::int32_t lines = 0;  ///< The count stops at the line of a fault.
   std::optional<Mismatch> fault;
 };
 
@@ -47,7 +47,7 @@ Triplet parse_entry(Fields& fields, const MarketHeader& header, ElementType prec
 void parse_chunk(Chunk& chunk, const MarketHeader& header, ElementType precision) {
   const std::string_view last_field =
       header.field == MarketField::pattern ? "the column index of a pattern entry" : "the value";
-  // Locals, because neighbouring chunks share cache lines.
+  // The loop works on local variables, because neighbouring chunks share cache lines.
   Triplets entries = std::move(chunk.scratch);
   entries.clear();
   std::vector<EntryBlock::Run> runs;
@@ -74,7 +74,7 @@ void parse_chunk(Chunk& chunk, const MarketHeader& header, ElementType precision
   chunk.scratch = std::move(entries);
 }
 
-/// Refills the chunks of `batch` and drops those for which no text is left.
+/// Refills the chunks of `batch`, and drops the chunks for which no text is left.
 void read_batch(TextReader& text, std::vector<Chunk>& batch) {
   std::size_t filled = 0;
   while (filled < batch.size() && text.take_lines(batch[filled].text)) {
@@ -144,7 +144,7 @@ std::int64_t EntryBlock::line_of(std::size_t entry) const {
 
 std::vector<EntryBlock> read_market_entries(TextReader& text, const MarketHeader& header,
                                             ElementType precision) {
-  // Enough chunks to even out the threads, and few enough that the text in flight stays small.
+  // A batch has enough chunks to even out the threads, yet keeps the text in flight small.
   const std::size_t batch_size = std::clamp<std::size_t>(2 * thread_count(), 8, 32);
   std::vector<Chunk> batch(batch_size);
   std::vector<Chunk> next_batch(batch_size);

@@ -26,7 +26,7 @@ struct EntryBlock {
 };
 
 /// Parses the rest of `text` on all processors, into exactly the entries that `header` declares.
-/// The first fault in the file is the one refused. Entries of the array format get values only.
+/// The refusal names the file's first fault. Entries of the array format get values only.
 std::vector<EntryBlock> read_market_entries(TextReader& text, const MarketHeader& header,
                                             ElementType precision);
 

@@ -18,7 +18,7 @@ struct MarketHeader {
   Symmetry symmetry = Symmetry::general;
   std::int32_t rows = 0;
   std::int32_t cols = 0;
-  std::int64_t entries = 0;  ///< in the file, before mirroring
+  std::int64_t entries = 0;  ///< the entries in the file, before mirroring
   std::int64_t size_line = 0;
   std::int64_t sizes_in_comment = 0;  ///< the line of a comment that looks like another size line
 };

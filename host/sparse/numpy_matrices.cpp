@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "arrays/excerpt.hpp"
 #include "sparse/assemble.hpp"
 #include "sparse/limits.hpp"
-#include "sparse/stored_forms.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
@@ -181,8 +181,17 @@ Csr dense_from_npy(const StoredArray& array, ElementType precision) {
            format_shape(shape));
   }
   require_capacity(array.name(), shape[0], shape[0] * shape[1]);
-  return full_matrix(static_cast<std::int32_t>(shape[0]), static_cast<std::int32_t>(shape[1]),
-                     array.values(precision));
+  Csr matrix;
+  matrix.rows = static_cast<std::int32_t>(shape[0]);
+  matrix.cols = static_cast<std::int32_t>(shape[1]);
+  matrix.values = array.values(precision);
+  matrix.columns.resize(matrix.values.size());
+  for (std::int32_t row = 0; row < matrix.rows; ++row) {
+    const auto start = matrix.columns.begin() + matrix.nnz();
+    std::iota(start, start + matrix.cols, 0);
+    matrix.row_starts.push_back(matrix.nnz() + matrix.cols);
+  }
+  return matrix;
 }
 
 }  // namespace clsweep

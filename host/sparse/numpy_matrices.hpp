@@ -13,13 +13,13 @@ namespace clsweep {
 /// The arrays of a .npz, by their member's name: "indptr.npy".
 using NpzMembers = std::map<std::string, StoredArray, std::less<>>;
 
-/// True for the members that sparse_from_npz() may use.
+/// Whether sparse_from_npz() may use a member of this name.
 bool is_sparse_member(std::string_view name);
 
-/// The CSR, CSC or COO matrix that scipy.sparse.save_npz wrote to `file`.
+/// Builds the CSR, CSC or COO matrix that scipy.sparse.save_npz wrote to `file`.
 Csr sparse_from_npz(std::string_view file, NpzMembers members, ElementType precision);
 
-/// A two-dimensional array, with every element stored.
+/// Builds a matrix that stores every element of a two-dimensional array.
 Csr dense_from_npy(const StoredArray& array, ElementType precision);
 
 }  // namespace clsweep

@@ -55,7 +55,7 @@ class OpenDwarfsParser {
     return result;
   }
 
-  /// They only inform, and may be NaN for an empty matrix.
+  /// The statistics only inform, and may be NaN for an empty matrix.
   void skip_statistics() {
     for (const char* what : {"the density in ppm", "the density in percent", "the mean row length",
                              "the deviation of the row length"}) {

@@ -13,7 +13,7 @@ namespace clsweep {
 /// and entries, four statistics, the row pointers, the 0-based columns and the values.
 std::vector<Csr> read_opendwarfs(TextReader& text, ElementType precision);
 
-/// True if the TextReader::head() `head` is such a file, or can be the start of one.
+/// Whether `head`, as TextReader::head() gives it, is OpenDwarfs text or can be its start.
 bool starts_like_opendwarfs(std::string_view head);
 
 }  // namespace clsweep

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "arrays/transcoder.hpp"
 #include "support/error.hpp"
@@ -12,50 +13,35 @@
 namespace clsweep {
 namespace {
 
-struct WideEncoding {
-  const char* name;
-  std::size_t unit_bytes;
-};
+using namespace std::string_view_literals;
 
-/// UCS-2 is UTF-16 without surrogate pairs, so no character spans two reads. Pairs can only occur
-/// in comments. UCS-4 comes first, because its little-endian text also starts like UCS-2.
-constexpr std::array<WideEncoding, 4> wide_encodings{
-    {{"UCS-4LE", 4}, {"UCS-4BE", 4}, {"UCS-2LE", 2}, {"UCS-2BE", 2}}};
+constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
-/// Comments may hold any bytes, so an invalid unit becomes U+FFFD instead of an error.
-std::string to_utf8(std::string_view units, WideEncoding encoding) {
-  Transcoder transcoder(encoding.name, "UTF-8");
-  std::string text(2 * units.size(), '\0');
-  std::size_t size = transcoder.convert(units, text);
-  while (units.size() >= encoding.unit_bytes) {
-    units.remove_prefix(encoding.unit_bytes);
-    size += std::string_view("\xef\xbf\xbd").copy(&text[size], 3);
-    size += transcoder.convert(units, std::span(text).subspan(size));
-  }
-  text.resize(size);
-  return text;
-}
-
-/// A matrix starts with a byte order mark or with ASCII, and either one reveals the encoding.
-bool starts_in(Source& saved, WideEncoding encoding) {
-  const std::string first = to_utf8(saved.peek(encoding.unit_bytes), encoding);
-  return first == "\xef\xbb\xbf" || (first.size() == 1 && first[0] >= '\t' && first[0] <= '~');
-}
+/// UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+constexpr std::array<std::pair<std::string_view, const char*>, 4> wide_marks{{
+    {"\xff\xfe\0\0"sv, "UTF-32LE"},
+    {"\0\0\xfe\xff"sv, "UTF-32BE"},
+    {"\xff\xfe", "UTF-16LE"},
+    {"\xfe\xff", "UTF-16BE"},
+}};
 
 class WideText final : public Source {
  public:
-  WideText(Source& saved, WideEncoding encoding)
-      : Source(saved.name()), saved_(saved), encoding_(encoding) {}
+  WideText(Source& saved, const char* encoding)
+      : Source(saved.name()), saved_(saved), encoding_(encoding), transcoder_(encoding, "UTF-8") {}
 
  private:
   std::size_t produce(char* into, std::size_t count) override {
     if (decoded_.empty()) {
-      const std::string units = saved_.take(1 << 16);
-      if (units.size() % encoding_.unit_bytes != 0) {
-        refuse("{}: found UTF-{} text that ends inside a character, expected the whole file",
-               name(), 8 * encoding_.unit_bytes);
+      const std::string_view piece = saved_.peek(1 << 16);
+      std::string_view unread = piece;  // A character that the piece cuts stays for the next one.
+      decoded_.resize(2 * piece.size());
+      decoded_.resize(transcoder_.convert(unread, decoded_));
+      if (decoded_.empty() && !piece.empty()) {
+        refuse("{}: found a broken character, expected {} as the byte order mark says", name(),
+               encoding_);
       }
-      decoded_ = to_utf8(units, encoding_);
+      saved_.take(piece.size() - unread.size());
     }
     const std::size_t given = decoded_.copy(into, count);
     decoded_.erase(0, given);
@@ -63,7 +49,8 @@ class WideText final : public Source {
   }
 
   Source& saved_;
-  WideEncoding encoding_;
+  const char* encoding_;
+  Transcoder transcoder_;
   std::string decoded_;
 };
 
@@ -76,7 +63,7 @@ constexpr std::size_t longest_replaced = 3;
 constexpr std::array<Replacement, 7> replacements{{
     {"\r\n", '\n'},
     {"\r", '\n'},
-    {"\xef\xbb\xbf", ' '},  // byte order mark
+    {utf8_mark, ' '},       // where two files were joined
     {"\xc2\xa0", ' '},      // no-break space
     {"\xe2\x80\xaf", ' '},  // narrow no-break space
     {"\xe3\x80\x80", ' '},  // ideographic space
@@ -103,16 +90,19 @@ std::size_t plain_length(std::string_view text) {
 class PlainText final : public Source {
  public:
   explicit PlainText(Source& saved) : Source(saved.name()), utf8_(&saved) {
-    for (const WideEncoding encoding : wide_encodings) {
-      if (!wide_ && starts_in(saved, encoding)) {
+    for (const auto& [mark, encoding] : wide_marks) {
+      if (!wide_ && saved.peek(mark.size()) == mark) {
         wide_ = std::make_unique<WideText>(saved, encoding);
         utf8_ = wide_.get();
       }
     }
+    if (utf8_->peek(utf8_mark.size()) == utf8_mark) {
+      utf8_->take(utf8_mark.size());
+    }
   }
 
  private:
-  /// Works in place, as no replacement is longer than what it replaces.
+  /// The text is rewritten in place, as no replacement is longer than what it replaces.
   std::size_t produce(char* into, std::size_t count) override {
     std::string_view rest(into, utf8_->read(into, count));
     std::size_t kept = 0;

@@ -7,8 +7,9 @@
 
 namespace clsweep {
 
-/// Reads `saved` as UTF-8, also if it is UTF-16 or UTF-32. Line endings become LF. No-break spaces,
-/// byte order marks and typeset minus signs become ASCII. `saved` must outlive the result.
+/// Reads `saved` as UTF-8, or as UTF-16 or UTF-32 if it starts with their byte order mark. Line
+/// endings become LF, and no-break spaces and typeset minus signs become ASCII. `saved` must
+/// outlive the result.
 std::unique_ptr<Source> plain_text(Source& saved);
 
 }  // namespace clsweep

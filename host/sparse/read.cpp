@@ -10,12 +10,12 @@
 #include "arrays/archive_reader.hpp"
 #include "arrays/compression.hpp"
 #include "arrays/excerpt.hpp"
-#include "sparse/boeing_header.hpp"
-#include "sparse/foreign_formats.hpp"
-#include "sparse/market_header.hpp"
-#include "sparse/matlab.hpp"
+#include "sparse/importer.hpp"
+#include "sparse/matrix_market.hpp"
 #include "sparse/numpy_matrices.hpp"
-#include "sparse/plain_text.hpp"
+#include "sparse/opendwarfs.hpp"
+#include "sparse/rutherford_boeing.hpp"
+#include "sparse/smtx.hpp"
 #include "sparse/text_formats.hpp"
 #include "sparse/words.hpp"
 #include "support/error.hpp"
@@ -26,22 +26,60 @@ namespace {
 
 using Matrices = std::vector<Csr>;
 
-/// Gives the file from its start, since an archive may have to be read twice.
+/// An opener gives the file from its start, since an archive may have to be read twice.
 using Opener = std::function<std::unique_ptr<Source>()>;
 
-/// Reads anything but an archive.
-Matrices read_unpacked(Source& source, ElementType precision) {
-  if (source.peek(npy_magic.size()) == npy_magic) {
-    return only_matrix(dense_from_npy(StoredArray(source), precision));
-  }
-  if (is_matlab(source)) {
-    return only_matrix(read_matlab(source, precision));
-  }
-  return read_text(source, precision);
+/// A reader gets the file that holds the matrix, once that file is unpacked.
+using Reader = std::function<Matrices(Source&)>;
+
+bool is_npy(Source& source) {
+  return source.peek(npy_magic.size()) == npy_magic;
 }
 
-Matrices read_member(ArchiveReader& archive, ElementType precision) {
-  return read_unpacked(*decompressed(archive.open_current()), precision);
+/// The importer gets prose too, since it can best say why a text is no edge list.
+bool is_imported(TextFormat format) {
+  return format == TextFormat::table || format == TextFormat::prose;
+}
+
+Matrices read_own_text(TextReader& text, TextFormat format, ElementType precision) {
+  switch (format) {
+    case TextFormat::market:
+      return only_matrix(read_matrix_market(text, precision));
+    case TextFormat::boeing:
+      return only_matrix(read_rutherford_boeing(text, precision));
+    case TextFormat::opendwarfs:
+      skip_top_comments(text);
+      return read_opendwarfs(text, precision);
+    case TextFormat::smtx:
+      skip_top_comments(text);
+      return only_matrix(read_smtx(text));
+    case TextFormat::empty:
+      text.fail("an empty file", "a matrix");
+    default:
+      refuse(
+          "{}: found binary data, expected Matrix Market, Rutherford-Boeing, OpenDwarfs, .smtx, "
+          ".npz, .npy, a MAT-file of version 5 to 7.3 or an edge list",
+          text.name());
+  }
+}
+
+/// Reads anything but an archive. An edge list uses `edges` up. Without them, no importer starts.
+Matrices read_unpacked(Source& source, ElementType precision, EdgeOptions* edges) {
+  if (is_npy(source)) {
+    return only_matrix(dense_from_npy(StoredArray(source), precision));
+  }
+  if (!is_matlab(source)) {
+    TextReader text(source);
+    if (const TextFormat format = text_format_of(text); !is_imported(format)) {
+      return read_own_text(text, format, precision);
+    }
+    if (edges != nullptr) {
+      return only_matrix(import_edge_list(text, precision, std::exchange(*edges, {})));
+    }
+  } else if (edges != nullptr) {
+    return only_matrix(import_matlab(source, precision));
+  }
+  refuse_without_importer(source.name());
 }
 
 /// SuiteSparse keeps the matrix in NAME/NAME.mtx or NAME/NAME.rb, beside right-hand sides and
@@ -50,7 +88,7 @@ bool has_its_folders_name(const fs::path& path) {
   return path.stem() == path.parent_path().filename();
 }
 
-/// What one pass over an archive finds.
+/// An inventory holds what one pass over an archive finds.
 struct Inventory {
   std::optional<Matrices> suitesparse;
   NpzMembers arrays;
@@ -61,19 +99,20 @@ struct Inventory {
 
   void classify(const fs::path& path, Source& member) {
     const bool matlab = is_matlab(member);
-    const bool npy = member.peek(npy_magic.size()) == npy_magic;
-    const auto text = plain_text(member);
-    const std::string_view head = text->peek(TextReader::head_bytes);
-    if (has_its_folders_name(path) && (matlab || starts_like_boeing(head))) {
+    const bool npy = is_npy(member);
+    TextReader text(member);
+    const TextFormat format = text_format_of(text);
+    if (has_its_folders_name(path) && (matlab || format == TextFormat::boeing)) {
       named_files.push_back(path);
-    } else if (is_banner(head)) {
+    } else if (format == TextFormat::market) {
       market_files.push_back(path);
-    } else if (matlab || npy || starts_like_published_text(head)) {
+    } else if (matlab || npy || format == TextFormat::boeing || format == TextFormat::smtx ||
+               format == TextFormat::table) {
       other_matrix_files.push_back(path);
     }
   }
 
-  /// The files of the likeliest kind that there is.
+  /// Returns the files of the kind that most likely holds the matrix.
   const std::vector<std::string>& candidates() const {
     for (const auto* kind : {&named_files, &market_files, &other_matrix_files}) {
       if (!kind->empty()) {
@@ -84,7 +123,7 @@ struct Inventory {
   }
 };
 
-Inventory take_inventory(Source& source, Packing packing, ElementType precision) {
+Inventory take_inventory(Source& source, Packing packing, const Reader& read) {
   Inventory found;
   ArchiveReader archive(source, packing);
   while (const auto path = archive.next_file()) {
@@ -97,7 +136,7 @@ Inventory take_inventory(Source& source, Packing packing, ElementType precision)
         refuse("{}: found a second matrix, {}, expected one (unpack it and give the folder)",
                source.name(), excerpt(*path));
       }
-      found.suitesparse = read_member(archive, precision);
+      found.suitesparse = read(*decompressed(archive.open_current()));
     } else if (is_sparse_member(*path)) {
       found.arrays.insert_or_assign(*path, StoredArray(*archive.open_current()));
     } else {
@@ -108,8 +147,9 @@ Inventory take_inventory(Source& source, Packing packing, ElementType precision)
   return found;
 }
 
-Matrices read_archive(const Opener& open, Source& source, Packing packing, ElementType precision) {
-  Inventory found = take_inventory(source, packing, precision);
+Matrices read_archive(const Opener& open, Source& source, Packing packing, ElementType precision,
+                      const Reader& read) {
+  Inventory found = take_inventory(source, packing, read);
   if (found.suitesparse) {
     return std::move(*found.suitesparse);
   }
@@ -123,27 +163,22 @@ Matrices read_archive(const Opener& open, Source& source, Packing packing, Eleme
     ArchiveReader archive(*again, packing);
     while (const auto path = archive.next_file()) {
       if (*path == candidates.front()) {
-        return read_member(archive, precision);
+        return read(*decompressed(archive.open_current()));
       }
     }
   }
-  constexpr std::string_view expected = "NAME/NAME.mtx, a single matrix or a SciPy sparse .npz";
-  if (const auto guess = foreign_archive(found.files)) {
-    refuse("{}: found {}, expected {} ({})", source.name(), guess->found(), expected,
-           guess->advice);
-  }
-  refuse("{}: found {}, expected {}", source.name(),
-         candidates.empty() ? "an empty archive" : "the files " + first_names(candidates),
-         expected);
+  refuse("{}: found {}, expected NAME/NAME.mtx, a single matrix or a SciPy sparse .npz",
+         source.name(),
+         candidates.empty() ? "an empty archive" : "the files " + first_names(candidates));
 }
 
-Matrices read_any(const Opener& open, ElementType precision) {
+Matrices read_any(const Opener& open, ElementType precision, const Reader& read) {
   const auto source = decompressed(open());
   try {
     if (const auto packing = packing_of(*source); packing && holds_files(*packing)) {
-      return read_archive(open, *source, *packing, precision);
+      return read_archive(open, *source, *packing, precision, read);
     }
-    return read_unpacked(*source, precision);
+    return read(*source);
   } catch (const std::bad_alloc&) {  // Memory that was free at the check can be gone by now.
     refuse("{}: found a matrix that exhausts the memory, expected one that fits in the free {}",
            source->name(), format_bytes(free_memory_bytes()));
@@ -152,13 +187,40 @@ Matrices read_any(const Opener& open, ElementType precision) {
 
 }  // namespace
 
-std::vector<Csr> read_matrices(const fs::path& path, ElementType precision) {
-  return read_any([&] { return open_file(path); }, precision);
+std::vector<Csr> read_matrices(const fs::path& path, ElementType precision,
+                               const EdgeOptions& edges) {
+  EdgeOptions unused = edges;
+  Matrices matrices =
+      read_any([&] { return open_file(path); }, precision,
+               [&](Source& source) { return read_unpacked(source, precision, &unused); });
+  if (unused.undirected || !unused.columns.empty()) {
+    note("{} is no edge list, so --columns and --undirected do not apply to it", path.string());
+  }
+  return matrices;
 }
 
 std::vector<Csr> parse_matrices(const std::string& name, std::string_view bytes,
                                 ElementType precision) {
-  return read_any([&] { return open_bytes(name, bytes); }, precision);
+  return read_any([&] { return open_bytes(name, bytes); }, precision,
+                  [&](Source& source) { return read_unpacked(source, precision, nullptr); });
+}
+
+bool needs_importer(const fs::path& path) {
+  bool needed = false;
+  const auto inspect = [&](Source& source) {
+    needed = is_matlab(source);
+    if (!needed && !is_npy(source)) {
+      TextReader text(source);
+      needed = is_imported(text_format_of(text));
+    }
+    return Matrices();
+  };
+  try {
+    read_any([&] { return open_file(path); }, ElementType::f64, inspect);
+  } catch (const Refusal&) {  // Reading the file will give the message.
+    return false;
+  }
+  return needed;
 }
 
 }  // namespace clsweep

@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "arrays/excerpt.hpp"
+#include "sparse/assemble.hpp"
 #include "sparse/boeing_header.hpp"
 #include "sparse/fortran_fields.hpp"
 #include "sparse/limits.hpp"
-#include "sparse/stored_forms.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
@@ -125,7 +125,7 @@ class BoeingParser {
     return listed;
   }
 
-  /// Reading on also reaches the checksum of a compressed file.
+  /// The rest of the file is read too, because a compressed file has its checksum at the end.
   void read_to_end() {
     while (header_.has_right_hand_sides && !text_.whole_line().empty()) {
     }

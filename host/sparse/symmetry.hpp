@@ -15,7 +15,7 @@ enum class Symmetry { general, symmetric, skew };
 Triplets mirror_images(const Triplets& entries, Symmetry symmetry);
 
 /// The first entry below the diagonal whose position is also given above it. An entry of a
-/// symmetric matrix may be on either side, but one given on both would be doubled.
+/// symmetric matrix may be on either side, but an entry on both sides would be doubled.
 std::optional<Triplet> first_mirrored_pair(const std::vector<std::span<const Triplet>>& blocks);
 
 }  // namespace clsweep

@@ -1,23 +1,17 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #pragma once
 
-#include <vector>
-
-#include "arrays/array.hpp"
-#include "arrays/source.hpp"
-#include "sparse/csr.hpp"
+#include "sparse/text_reader.hpp"
 
 namespace clsweep {
 
-/// Tells the text formats apart and reads `source` to its end. The refusal of a file in none of
-/// them says what it looks like.
-std::vector<Csr> read_text(Source& source, ElementType precision);
+/// `table` is other text with several numbers on a line, as in an edge list. `prose` is the rest.
+enum class TextFormat { market, boeing, opendwarfs, smtx, table, prose, empty, binary };
 
-/// The same for a dense operand, which must be Matrix Market. Taken for an edge list, a plain table
-/// would give wrong values.
-Csr read_dense_text(Source& source, ElementType precision);
+/// Tells the formats apart by the start of `text`, and consumes nothing.
+TextFormat text_format_of(TextReader& text);
 
-/// True if the plain text `head` starts like Rutherford-Boeing, .smtx or an edge list.
-bool starts_like_published_text(std::string_view head);
+/// Consumes the comments that scripts put above any format.
+void skip_top_comments(TextReader& text);
 
 }  // namespace clsweep

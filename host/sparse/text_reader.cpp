@@ -15,7 +15,7 @@ namespace {
 /// A piece and the entries parsed from it fit a core's cache together.
 constexpr std::size_t largest_piece = 1 << 19;
 
-/// Keeps a file that is not text from being buffered whole.
+/// This limit keeps a file that is not text from being buffered whole.
 constexpr std::size_t longest_unbroken = 1 << 24;
 
 }  // namespace
@@ -26,10 +26,10 @@ std::string TextReader::place() const {
   return fmt::format("{}:{}", name(), line_);
 }
 
-std::string_view TextReader::head() {
-  while (rest().size() < head_bytes && refill()) {
+std::string_view TextReader::head(std::size_t bytes) {
+  while (rest().size() < bytes && refill()) {
   }
-  return rest().substr(0, head_bytes);
+  return rest().substr(0, bytes);
 }
 
 std::string_view TextReader::word() {

@@ -22,16 +22,16 @@ class TextReader {
   /// The number of the line that the last word or line came from.
   std::int64_t line() const { return line_; }
 
-  /// "FILE:LINE"
+  /// The current place as "FILE:LINE".
   std::string place() const;
 
-  /// The next head_bytes, or all that is left, without consuming it.
-  std::string_view head();
+  /// Returns the next `bytes`, or all that is left, and consumes nothing.
+  std::string_view head(std::size_t bytes = head_bytes);
 
   /// The next word on any line, or nothing at the end.
   std::string_view word();
 
-  /// What word() will return.
+  /// Returns the next word without consuming it.
   std::string_view peek_word();
 
   /// Skips white space and returns the rest of that line with its LF, or nothing at the end.

@@ -26,7 +26,7 @@ bool all_digits(std::string_view word);
 /// True if every word is a number.
 bool all_numbers(const Words& words);
 
-/// For a message: "'a', 'b', 'c', 'd' and more".
+/// Lists a few names for a message: "'a', 'b', 'c', 'd' and more".
 std::string first_names(const std::vector<std::string>& names);
 
 }  // namespace clsweep

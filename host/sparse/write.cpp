@@ -35,7 +35,7 @@ void write_line_of(TextStream& stream, const std::vector<Number>& numbers) {
   });
 }
 
-/// The shape, then figures that only inform: the density, and the row length's mean and deviation.
+/// The header has the shape, the density, and the mean and deviation of the row length.
 std::string opendwarfs_header(const Csr& matrix) {
   const double rows = std::max(matrix.rows, 1);
   const double mean = matrix.nnz() / rows;
@@ -86,7 +86,7 @@ StoredMember npy_member(std::string name, std::string_view numpy_type,
           {reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(T)}};
 }
 
-/// The members that scipy.sparse.save_npz writes.
+/// Writes the members that scipy.sparse.save_npz writes.
 void write_npz(AtomicFile& file, const Csr& matrix) {
   const Shape shape{matrix.rows, matrix.cols};
   const std::array members{npy_member("indices.npy", "<i4", matrix.columns),

@@ -17,7 +17,7 @@ inline constexpr const char* matrix_kind = "matrix";
 /// back as the same double. Failures to write are std::system_error.
 class MatrixWriter {
  public:
-  /// write() must follow `matrices` times. Only OpenDwarfs text can hold more than one.
+  /// The caller must call write() `matrices` times. Only OpenDwarfs text holds several matrices.
   MatrixWriter(const fs::path& path, FileFormat format, std::int32_t matrices = 1);
 
   void write(const Csr& matrix);

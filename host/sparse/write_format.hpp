@@ -18,11 +18,11 @@ struct FileFormat {
 };
 
 /// The format that a file's ending asks for. OpenDwarfs text has no ending of its own, so it takes
-/// any other name, except one that promises a format that cannot be written.
+/// any other name, unless the name promises a format that cannot be written.
 FileFormat format_of(const fs::path& path);
 
-/// csr, csr.gz, mtx, mtx.gz or npz, also compressed if `path` ends in .gz. Refuses an unknown name,
-/// and one that contradicts the file's ending.
+/// The name is csr, csr.gz, mtx, mtx.gz or npz, and text is also compressed if `path` ends in .gz.
+/// An unknown name is refused, as is a name that contradicts the file's ending.
 FileFormat format_named(std::string_view name, const fs::path& path);
 
 /// Refuses several matrices unless the format can hold them.

@@ -17,8 +17,8 @@ struct StoredMember {
   std::string_view body;
 };
 
-/// Writes an uncompressed zip. If the members have `zip64_from` bytes or more in all, each one gets
-/// zip64 fields.
+/// Writes an uncompressed zip. If the members have `zip64_from` bytes or more in all, each member
+/// gets zip64 fields.
 void write_zip(AtomicFile& file, std::span<const StoredMember> members,
                std::uint64_t zip64_from = 0xffffffff);
 

@@ -11,7 +11,7 @@ namespace clsweep {
 /// Kernels index with `int`, which bounds rows, columns, entries and the length of any buffer.
 inline constexpr std::int64_t max_index = std::numeric_limits<std::int32_t>::max();
 
-/// For a count that is not negative and a positive divisor.
+/// Divides and rounds up. `count` must not be negative, and `divisor` must be positive.
 template <std::integral T>
 constexpr T ceil_div(T count, std::type_identity_t<T> divisor) {
   return count / divisor + (count % divisor != 0 ? 1 : 0);

@@ -4,7 +4,7 @@
 namespace clsweep {
 namespace {
 
-/// `text` with its control characters spelled out, so that no file name can steer a terminal.
+/// Spells out the control characters in `text`, so that no file name can steer a terminal.
 std::string without_controls(std::string_view text) {
   const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
   std::string shown;

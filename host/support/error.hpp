@@ -18,13 +18,13 @@ class Refusal : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A sound design that this device or this problem cannot take. It is no failure.
+/// This device or this problem cannot take a design that is sound. That is not a failure.
 class Unsupported : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// The machine failed at something that no design has a part in, so no record may hold it.
+/// The machine failed for a reason that no design caused, so no record may store the failure.
 class SetUpFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

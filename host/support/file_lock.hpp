@@ -11,10 +11,10 @@ namespace clsweep {
 
 enum class LockMode { shared, exclusive };
 
-/// An advisory lock on a file, made if missing. The kernel releases it however the process ends.
+/// An advisory lock on a file, which is created if missing. The lock ends when the process dies.
 class FileLock {
  public:
-  /// Blocks until the lock is free, saying once that it is waiting for `holder` if that is named.
+  /// Blocks until the lock is free. Unless `holder` is empty, a note says whom it is waiting for.
   FileLock(const fs::path& path, LockMode mode, std::string_view holder);
 
   static std::optional<FileLock> if_free(const fs::path& path, LockMode mode);

@@ -20,8 +20,7 @@ fs::path hidden_name_beside(const fs::path& path) {
   return path.parent_path() / fmt::format(".{:08x}.partial", std::random_device()());
 }
 
-/// A file that vanishes with the process. Not every file system has them, and naming one later
-/// takes /proc.
+/// Opens a file that vanishes with the process, where supported. Naming it later needs /proc.
 Descriptor open_unnamed(const fs::path& folder) {
   if (::access("/proc/self/fd", X_OK) != 0) {
     return {};

@@ -11,7 +11,7 @@ namespace clsweep {
 
 namespace fs = std::filesystem;
 
-/// A regular file, mapped read-only. Refuses one that cannot be opened.
+/// A regular file, mapped read-only. The constructor refuses a file that it cannot open.
 class MappedFile {
  public:
   explicit MappedFile(const fs::path& path);
@@ -29,7 +29,7 @@ class MappedFile {
 /// fills. Failures are std::system_error. A device or a pipe is written directly.
 class AtomicFile {
  public:
-  /// With a `kind`, the file is one that users get, under the rule of support/outputs.hpp.
+  /// A `kind` marks the file as an output for users, to which support/outputs.hpp applies.
   explicit AtomicFile(fs::path path, std::string kind = "");
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;

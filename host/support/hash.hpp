@@ -6,7 +6,7 @@
 
 namespace clsweep {
 
-/// XXH3-128 as 32 hexadecimal digits. Stored formats depend on it.
+/// Returns XXH3-128 as 32 hexadecimal digits. Stored formats depend on this choice.
 std::string hash_of(std::string_view bytes);
 
 inline bool is_hash(std::string_view text) {

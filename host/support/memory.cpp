@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
-/// The number after `label` in a file of the kernel's; with no label, its first word.
+/// Reads the number after `label` in a file of /proc or /sys, or without a label the first word.
 std::optional<std::uint64_t> number_in(const fs::path& path, std::string_view label = {}) {
   std::ifstream file(path);
   std::string word;

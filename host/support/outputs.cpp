@@ -12,8 +12,8 @@
 namespace clsweep {
 namespace {
 
-/// What is known of one file, in its folder's list. A line there is a hash of the file's name and
-/// kind, and then a hash of its content.
+/// One file's entries in its folder's `.clsweep-written`. Each line there is a hash of a file's
+/// name and kind, followed by a hash of its content.
 class Ledger {
  public:
   Ledger(const fs::path& file, std::string_view kind)
@@ -40,7 +40,7 @@ class Ledger {
     for (const std::string& line : lines_) {
       text += line + '\n';
     }
-    // It is written in place, since the lock is on this very file.
+    // The list is written in place, because the lock is on this very file.
     if (!(std::fstream(path_, std::ios::in | std::ios::out) << text << std::flush)) {
       throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
     }
@@ -109,7 +109,7 @@ void put_in_place(const fs::path& draft, const fs::path& file, std::string_view 
   std::vector<std::string> contents{content_of(draft)};
   if (fs::is_regular_file(target) && !fs::is_empty(target)) {
     if (const std::string present = content_of(target); ledger.has(present)) {
-      contents.push_back(present);  // It stays ours if the process dies before the renaming.
+      contents.push_back(present);  // The old file stays ours if the renaming fails.
     } else if (present != contents.front()) {
       set_aside(target);
     }

@@ -10,11 +10,10 @@
 // the hashes by which that is known. `kind` is a word such as "report".
 namespace clsweep {
 
-/// Whether nothing would be lost with the file. That also holds if it is missing, or is a device.
+/// Whether replacing the file would lose nothing, which also holds for a missing file or a device.
 bool is_replaceable(const fs::path& file, std::string_view kind);
 
-/// Refuses any other file by name. A command calls this before its work, for a path that it was
-/// given.
+/// Refuses a file that is not replaceable. A command calls this before it starts its work.
 void require_replaceable(const fs::path& file, std::string_view kind);
 
 /// Renames `draft` to `file`. A different file that is not replaceable is first renamed to

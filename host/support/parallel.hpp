@@ -13,7 +13,7 @@
 
 namespace clsweep {
 
-/// The processors that this process may use.
+/// The number of processors that this process may use.
 std::size_t thread_count();
 
 /// Calls task(0) ... task(count - 1) on all processors. If tasks throw, the exception of the lowest
@@ -24,7 +24,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& task);
 
-/// The same for one index at a time.
+/// Works like parallel_ranges(), but calls task(index) for each index of a piece.
 template <typename Task>
 void parallel_each(std::size_t count, std::size_t grain, Task task) {
   parallel_ranges(count, grain, [&](std::size_t begin, std::size_t end) {

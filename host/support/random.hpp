@@ -5,8 +5,8 @@
 
 namespace clsweep {
 
-/// SplitMix64. The standard library's distributions differ between vendors; these give the same
-/// numbers on every machine.
+/// SplitMix64, with distributions that give the same numbers on every machine. The standard
+/// library's distributions differ between vendors.
 class Random {
  public:
   /// The streams of one seed are independent, so that each row or operand can have its own.
@@ -15,7 +15,7 @@ class Random {
 
   std::uint64_t next() { return mix(state_ += increment); }
 
-  /// Uniform in [0, bound), by rejecting the products that would favour some values.
+  /// Draws uniformly from [0, bound), by rejecting the products that would favour some values.
   std::uint32_t below(std::uint32_t bound) {
     while (true) {
       const std::uint64_t product = (next() >> 32) * bound;
@@ -26,10 +26,10 @@ class Random {
     }
   }
 
-  /// Uniform in [0, 1).
+  /// Draws uniformly from [0, 1).
   double unit() { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
-  /// Uniform in (-1, 1].
+  /// Draws uniformly from (-1, 1].
   double signed_unit() { return 1.0 - 2.0 * unit(); }
 
  private:

@@ -25,7 +25,7 @@ inline std::string lower_case(std::string text) {
   return text;
 }
 
-/// For messages: "a, b, c".
+/// Lists a map's keys for a message, as in "a, b, c".
 template <typename Map>
 std::string list_keys(const Map& map) {
   std::string list;

@@ -6,7 +6,7 @@
 
 namespace clsweep {
 
-/// Room for elements that is not cleared, so that the part which stays unused costs no time.
+/// An array that is not cleared, so that its unused part costs no time.
 template <typename T>
 using Uninitialized = std::unique_ptr<T[]>;  // NOLINT(modernize-avoid-c-arrays)
 

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <set>
 #include <sstream>
 
 #include "cases/cache_folder.hpp"
-#include "model/status.hpp"
 #include "model/synthesis.hpp"
 #include "runtime/form.hpp"
 #include "support/hash.hpp"
@@ -18,7 +18,7 @@
 namespace clsweep {
 namespace {
 
-/// The first error in a compiler's log, without the name of the compiler's temporary file.
+/// Finds the first error in a compiler's log, and replaces the name of the temporary source file.
 std::optional<std::string> first_error(const std::string& log) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
@@ -26,7 +26,7 @@ std::optional<std::string> first_error(const std::string& log) {
       continue;
     }
     if (const std::size_t suffix = line.find(".cl:"); suffix != std::string::npos) {
-      const std::size_t start = line.rfind(' ', suffix) + 1;  // 0 if there is no space.
+      const std::size_t start = line.rfind(' ', suffix) + 1;  // npos + 1 is 0.
       line.replace(start, suffix - start, "kernel");
     }
     return line.substr(0, 300);
@@ -34,12 +34,12 @@ std::optional<std::string> first_error(const std::string& log) {
   return std::nullopt;
 }
 
-/// NVIDIA's compiler refuses such a kernel, which others build and then cannot launch.
+/// NVIDIA's compiler refuses a kernel with too much local memory. Other drivers fail at the launch.
 bool exceeds_local_memory(const std::string& log) {
   return log.find("uses too much shared data") != std::string::npos;
 }
 
-/// The compiler only warns of it, and the design would be another than its name says.
+/// Finds a knob that the source redefines, so that the design would not be what its name says.
 std::optional<std::string> overridden_knob(const Design& design, const std::string& log) {
   for (const auto& knob : design.knobs.items()) {
     if (design.build_options.find(fmt::format("-D{}=", knob.key())) != std::string::npos &&
@@ -49,6 +49,22 @@ std::optional<std::string> overridden_knob(const Design& design, const std::stri
   }
   return std::nullopt;
 }
+
+using clsweep::from_json;
+using clsweep::to_json;
+
+struct StoredBuild {
+  std::string key;
+  Status status = Status::ok;
+  std::optional<std::string> message;
+  std::optional<double> build_ms;
+  std::string binary_hash;
+  Json parameters = Json::object();
+  double timeout_s = 0;
+  double build_timeout_s = 0;
+  CLSWEEP_FIELDS(key, status, message, build_ms, binary_hash, parameters, timeout_s,
+                 build_timeout_s)
+};
 
 /// The files of one design's build for one device.
 class BuildFiles {
@@ -63,68 +79,67 @@ class BuildFiles {
                   : cache_folder() / "builds" / key_) {}
 
   std::optional<Build> stored(const Settings& settings) const {
-    const std::optional<Json> outcome = read_with_checksum(file(".json"));
-    if (!outcome || outcome->at("key") != key_ || !settings.may_reuse(*outcome)) {
+    const StoredBuild found = read_with_checksum(file(".json")).value_or(Json());
+    if (found.key != key_ ||
+        !settings.may_reuse({found.status}, {found.build_timeout_s, found.timeout_s})) {
       return std::nullopt;
     }
-    if (is_ok(*outcome) && (!fs::exists(file(".bin")) ||
-                            outcome->at("binary_hash") != hash_of(read_file(file(".bin"))))) {
+    if (found.status == Status::ok &&
+        (!fs::exists(file(".bin")) || found.binary_hash != hash_of(read_file(file(".bin"))))) {
       note("{} is damaged and will be redone", file(".bin").string());
       return std::nullopt;
     }
-    return build_from(*outcome);
+    return build_from(found);
   }
 
   Build make(Worker& worker, const Settings& settings) const {
     if (const auto reason = unmet_requirement(design_, device_)) {
-      return {{{"status", Status::unsupported}, {"message", *reason}}, {}};
+      return {{Status::unsupported, *reason}};
     }
-    Json outcome = worker.ask({{"task", "build"},
-                               {"device", device_},
-                               {"source", design_.source},
-                               {"options", options_}});
-    const auto log = field_or<std::string>(outcome, "log", "");
-    write_file(file(".log"), log.empty() ? log : log + '\n');
-    if (is_ok(outcome)) {
-      const auto binary = field<std::string>(outcome, "binary");
-      write_file(file(".bin"), binary);
-      outcome["binary_hash"] = hash_of(binary);
-      if (const auto knob = overridden_knob(design_, log)) {
-        outcome.update(outcome_of(
+    const Reply<Compiled> reply = worker.ask(request::Compile{design_.source, options_});
+    const Compiled& compiled = reply.value;
+    write_file(file(".log"), compiled.log.empty() ? "" : compiled.log + '\n');
+    Outcome outcome =
+        compiled.failure ? Outcome{Status::build_error, compiled.failure} : reply.outcome;
+    std::optional<double> build_ms;
+    if (outcome.is_ok()) {
+      write_file(file(".bin"), compiled.binary);
+      build_ms = compiled.build_ms;
+      if (const auto knob = overridden_knob(design_, compiled.log)) {
+        outcome = {
             Status::build_error,
             fmt::format("kernel.cl defines {0} itself, so the knob's value does not arrive; put "
                         "that definition between #ifndef {0} and #endif",
-                        *knob)));
+                        *knob)};
       }
     } else {
       require_disk_space(stem_.parent_path());
-      if (const auto error = first_error(log)) {
-        outcome["message"] = fmt::format("{} (see {})", *error, file(".log").string());
+      if (const auto error = first_error(compiled.log)) {
+        outcome.message = fmt::format("{} (see {})", *error, file(".log").string());
       }
-      if (exceeds_local_memory(log)) {
-        outcome["status"] = Status::unsupported;
-      }
+      outcome.status = exceeds_local_memory(compiled.log) ? Status::unsupported : outcome.status;
     }
-    outcome.erase("log");
-    outcome.erase("binary");
-    outcome.update(settings.limit_fields());
-    outcome["key"] = key_;
-    write_with_checksum(file(".json"), outcome);
-    return build_from(outcome);
+    const StoredBuild made{key_,
+                           outcome.status,
+                           outcome.message,
+                           build_ms,
+                           hash_of(compiled.binary),
+                           compiled.parameters,
+                           settings.limits.run_s,
+                           settings.limits.build_s};
+    write_with_checksum(file(".json"), made);
+    return build_from(made);
   }
 
  private:
   fs::path file(const char* extension) const { return fs::absolute(stem_) += extension; }
 
-  Build build_from(const Json& outcome) const {
-    Build build{Synthesis(design_).area(), file(".bin")};
-    build.parameters = field_or(outcome, "parameters", Json::object());
-    for (const char* name : {"status", "message", "build_ms"}) {
-      if (outcome.contains(name)) {
-        build.outcome[name] = outcome[name];
-      }
-    }
-    return build;
+  Build build_from(const StoredBuild& stored) const {
+    return {{stored.status, stored.message},
+            {stored.build_ms, {}, {}},
+            Synthesis(design_).area(),
+            file(".bin"),
+            stored.parameters};
   }
 
   const Design& design_;
@@ -134,37 +149,38 @@ class BuildFiles {
   fs::path stem_;
 };
 
-/// What the vendor's compiler settles: the binary for an FPGA, and on any device a design that does
-/// not fit. Nothing where the driver is to build the source.
+/// Gives the build if the vendor's compiler decides it: the binary for an FPGA, or a failure for a
+/// design that does not fit. Otherwise the driver must build the source.
 std::optional<Build> synthesized(const Design& design, const DeviceInfo& device) {
   const Synthesis synthesis(design);
-  const auto rejected = [&](Json fields) {
-    fields["synthesis"] = synthesis.state();
-    return Build{fields, {}, synthesis.state()};
-  };
+  const std::optional<Manifest> furthest = synthesis.furthest();
+  const auto build_ms = furthest ? std::optional(furthest->build_ms) : std::nullopt;
+  const Status status = furthest ? furthest->status : Status::built;
   const char* stage = device.emulated ? "emulate" : "hardware";
   const bool takes_binary =
       !device.has_compiler() || (device.target() == design.target && synthesis.has_run(stage));
-  Json outcome = synthesis.outcome().value_or(Json{{"status", Status::built}});
-  if (status_of(outcome) == Status::unsupported ||
-      (takes_binary && !device.emulated && status_of(outcome) != Status::built)) {
-    return rejected(outcome);
+  if (furthest && (status == Status::unsupported ||
+                   (takes_binary && !device.emulated && status != Status::built))) {
+    return Build{furthest->outcome(), {build_ms, {}, synthesis.state()}, synthesis.area()};
   }
   if (!takes_binary) {
     return std::nullopt;
   }
+  const BuildFacts without_binary{{}, {}, synthesis.state()};
   if (device.target() != design.target) {
-    return rejected(
-        {{"status", Status::unsupported},
-         {"message", fmt::format("the design's target is {}, and the device takes binaries for {}",
-                                 design.target, device.target())}});
+    return Build{{Status::unsupported,
+                  fmt::format("the design's target is {}, and the device takes binaries for {}",
+                              design.target, device.target())},
+                 without_binary};
   }
   try {
     const fs::path binary = synthesis.binary(stage);
-    outcome.update({{"status", Status::ok}, {"binary_hash", synthesis.identity(stage)}});
-    return Build{outcome, binary, synthesis.identity(stage)};
+    return Build{{Status::ok, furthest.value_or(Manifest()).outcome().message},
+                 {build_ms, synthesis.identity(stage), {}},
+                 synthesis.area(),
+                 binary};
   } catch (const Refusal& error) {
-    return rejected({{"status", Status::build_error}, {"message", error.what()}});
+    return Build{{Status::build_error, error.what()}, without_binary};
   }
 }
 
@@ -176,25 +192,24 @@ std::size_t job_count(const Settings& settings, const DeviceInfo& device) {
   return device.is_gpu() ? std::min(thread_count(), most_on_a_gpu) : thread_count();
 }
 
-std::string progress_line(const Design& design, const Json& outcome) {
-  return is_ok(outcome)
-             ? fmt::format("{}: built in {:.0f} ms", design.name,
-                           field<double>(outcome, "build_ms"))
-             : fmt::format("{}: {}: {}", design.name, field<std::string>(outcome, "status"),
-                           field<std::string>(outcome, "message"));
+std::string progress_line(const Design& design, const Build& build) {
+  return build.outcome.is_ok()
+             ? fmt::format("{}: built in {:.0f} ms", design.name, build.facts.build_ms.value_or(0))
+             : fmt::format("{}: {}: {}", design.name, name_of(build.outcome.status),
+                           build.outcome.cause());
 }
 
 }  // namespace
 
-std::vector<Build> build_designs(const std::vector<Design>& designs, const DeviceInfo& device,
-                                 const Settings& settings, Worker& first_worker) {
+std::vector<Build> build_designs(const std::vector<Design>& designs, const Settings& settings,
+                                 Worker& first_worker) {
+  const DeviceInfo& device = first_worker.device();
   std::vector<Build> builds(designs.size());
   std::vector<std::size_t> missing;
   for (std::size_t index = 0; index < designs.size(); ++index) {
     if (designs[index].library) {
       const auto reason = unmet_requirement(designs[index], device);
-      builds[index].outcome =
-          reason ? outcome_of(Status::unsupported, *reason) : Json{{"status", Status::ok}};
+      builds[index].outcome = {reason ? Status::unsupported : Status::ok, reason};
     } else if (auto settled = synthesized(designs[index], device)) {
       builds[index] = std::move(*settled);
     } else if (auto stored = BuildFiles(designs[index], device).stored(settings)) {
@@ -210,12 +225,13 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Devic
   const FileLock cpu_lock = lock_for_cpu_work();
   Progress progress("build", missing.size());
   std::mutex progress_mutex;
+  std::set<std::size_t> unbuilt(missing.begin(), missing.end());
   std::atomic<std::size_t> next = 0;
   const auto build = [&](std::size_t index, Worker& worker) {
     builds[index] = BuildFiles(designs[index], device).make(worker, settings);
-    const Json& outcome = builds[index].outcome;
     const std::lock_guard lock(progress_mutex);
-    progress.advance(progress_line(designs[index], outcome), !is_ok(outcome));
+    unbuilt.erase(index);
+    progress.advance(progress_line(designs[index], builds[index]), !builds[index].outcome.is_ok());
   };
   const auto work = [&](Worker& worker) {
     try {
@@ -223,13 +239,13 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Devic
         build(missing[place], worker);
       }
     } catch (const SetUpFailure&) {
-      // A card in exclusive mode admits one job. What the others took is built below.
+      // A card in exclusive mode admits one job. The designs of the refused jobs are built below.
     }
   };
   std::vector<std::future<void>> jobs;
   while (jobs.size() + 1 < std::min(job_count(settings, device), missing.size())) {
     jobs.push_back(std::async(std::launch::async, [&] {
-      Worker worker(settings.limits);
+      Worker worker(settings.limits, device);
       work(worker);
     }));
   }
@@ -237,12 +253,14 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Devic
   for (std::future<void>& job : jobs) {
     job.get();
   }
-  for (const std::size_t index : missing) {
-    if (builds[index].outcome.is_null()) {
-      build(index, first_worker);
-    }
+  while (!unbuilt.empty()) {
+    build(*unbuilt.begin(), first_worker);
   }
   return builds;
+}
+
+Entry entry_for(const Design& design, const Build& build) {
+  return {design.library, design.folder, design.hash, build.binary};
 }
 
 }  // namespace clsweep

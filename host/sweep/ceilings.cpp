@@ -4,23 +4,22 @@
 #include <cmath>
 
 #include "cases/cache_folder.hpp"
-#include "model/status.hpp"
 
 namespace clsweep {
 namespace {
 
-/// So that a machine that is always busy does not spend its time on probes.
+/// Disturbed ceilings are kept this long, so that a busy machine does not probe all the time.
 constexpr std::chrono::minutes doubt_lasts{5};
 constexpr int most_repeats = 3;
-/// A change of the probes raises this, so that what the former probes found is measured again.
+/// Raise this version when the probes change, so that cached ceilings are measured again.
 constexpr int probe_version = 2;
 
 }  // namespace
 
-CachedCeilings::CachedCeilings(const DeviceInfo& device, Worker& worker)
-    : device_(device),
+CachedCeilings::CachedCeilings(Worker& worker)
+    : device_(worker.device()),
       worker_(worker),
-      file_(cache_folder() / "ceilings" / (device.fingerprint() + ".json")) {}
+      file_(cache_folder() / "ceilings" / (device_.fingerprint() + ".json")) {}
 
 std::optional<Ceilings> CachedCeilings::of(ElementType precision) {
   // On an FPGA a probe would be a design of its own, with hours of synthesis.
@@ -35,9 +34,8 @@ std::optional<Ceilings> CachedCeilings::of(ElementType precision) {
       measure();
     }
   }
-  const std::optional<Ceilings> found =
-      known_ ? std::optional(known_->of(name_of(precision))) : std::nullopt;
-  return found && found->peak_gflops > 0 ? found : std::nullopt;
+  const Ceilings found = known_ ? known_->of(name_of(precision)) : Ceilings();
+  return found.peak_gflops > 0 ? std::optional(found) : std::nullopt;
 }
 
 bool CachedCeilings::measure_again() {
@@ -50,11 +48,10 @@ bool CachedCeilings::measure_again() {
 }
 
 void CachedCeilings::measure() {
-  const Json reply = worker_.ask({{"task", "ceilings"}, {"device", device_}});
-  MeasuredCeilings found = field_or(reply, "ceilings", MeasuredCeilings());
-  if (!is_ok(reply) || !std::isfinite(found.peak_gbps + found.peak_gflops["f32"])) {
+  auto [outcome, at_fault, found] = worker_.ask(request::Probe());
+  if (!outcome.is_ok() || !std::isfinite(found.peak_gbps + found.peak_gflops["f32"])) {
     note("the ceilings could not be measured: {}",
-         field_or<std::string>(reply, "message", "the device's clock does not run"));
+         outcome.message.value_or("the device's clock does not run"));
     return;
   }
   if (known_) {

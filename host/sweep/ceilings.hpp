@@ -13,13 +13,13 @@ namespace clsweep {
 /// holds the device's lock.
 class CachedCeilings {
  public:
-  CachedCeilings(const DeviceInfo& device, Worker& worker);
+  explicit CachedCeilings(Worker& worker);
 
-  /// Measures them if they are missing, or were disturbed some time ago. Nothing for an FPGA, and
-  /// nothing, with a note, if the device cannot run the probes.
+  /// Measures the ceilings if they are missing, or were disturbed some time ago. An FPGA has no
+  /// ceilings, and neither has a device that cannot run the probes, which a note reports.
   std::optional<Ceilings> of(ElementType precision);
 
-  /// For when a design has beaten them. False if they are as they were.
+  /// Measures again after a design has beaten the ceilings, and returns whether the probes ran.
   bool measure_again();
 
  private:

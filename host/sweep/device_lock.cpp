@@ -8,7 +8,7 @@
 namespace clsweep {
 namespace {
 
-/// Not $TMPDIR, which differs between users and jobs.
+/// The locks avoid $TMPDIR, which differs between users and jobs.
 fs::path lock_file(std::string_view name) {
   const char* folder = std::getenv("CLSWEEP_LOCK_DIR");
   const fs::path chosen = folder != nullptr && *folder != 0 ? folder : "/tmp";

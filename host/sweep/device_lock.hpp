@@ -4,15 +4,15 @@
 #include "model/device_info.hpp"
 #include "support/file_lock.hpp"
 
-// Locks by which all sweeps of a machine, whoever's they are, stay out of each other's timings.
-// They live in $CLSWEEP_LOCK_DIR, or else /tmp.
+// These locks keep all sweeps on a machine, of any user, out of each other's timings. The lock
+// files live in $CLSWEEP_LOCK_DIR, or else in /tmp.
 
 namespace clsweep {
 
-/// Held while compiling or preparing a case, by any number of sweeps at once.
+/// Any number of sweeps may hold this lock, while they compile or prepare a case.
 FileLock lock_for_cpu_work();
 
-/// Held while timing, by one sweep. A CPU device also excludes all that loads the CPU.
+/// One sweep holds this lock while it times. On a CPU device, the lock also excludes CPU work.
 FileLock lock_for_timing(const DeviceInfo& device);
 
 }  // namespace clsweep

@@ -4,10 +4,6 @@
 #include <algorithm>
 #include <set>
 
-#include "model/identity.hpp"
-#include "model/status.hpp"
-#include "model/ties.hpp"
-
 namespace clsweep {
 namespace {
 
@@ -15,76 +11,52 @@ namespace {
 constexpr double still_in_reach = 1.6;
 constexpr double reach_beyond_drift = 1.25;
 /// Other work between two timings of the control can halve a design's speed unnoticed. So the
-/// fastest few get more leeway.
+/// fastest few designs get more leeway.
 constexpr std::size_t leaders = 8;
 constexpr double reach_of_leaders = 3;
-constexpr double budgets_per_final = 15;  // In units of --sample-time.
+constexpr double budgets_per_final = 15;  // A final may take this many times --sample-time.
 constexpr double least_control_gap_s = 2;
 constexpr double control_gap_per_cost = 10;
 constexpr int placements = 4;
-constexpr double jitter_ms = 0.005;  // Of a launch, on a machine that is perfectly steady.
+constexpr double jitter_ms = 0.005;  // A launch varies this much even on a steady machine.
 constexpr double alarming_drift_percent = 10;
 
 }  // namespace
 
-Json entry_for(const Design& design, const Build& build) {
-  if (design.library) {
-    return {{"library", *design.library}, {"without_opencl", design.library->runs_alone}};
-  }
-  return {{"design", design.folder}, {"design_hash", design.hash}, {"binary", build.binary}};
-}
-
-Finals::Finals(Json request, std::string input, const Settings& settings, Worker& worker)
-    : request_(std::move(request)),
-      input_(std::move(input)),
-      settings_(settings),
-      worker_(worker) {}
-
-Json Finals::time_in_rounds(const Json& entries, double budget_s, double tie_margin) {
-  Json request = request_;
-  request.update({{"task", "rounds"},
-                  {"entries", entries},
-                  {"budget_s", budget_s},
-                  {"tie_margin", tie_margin}});
-  return worker_.ask(request);
-}
-
-void Finals::observe(const Design& design, const Build& build) {
-  if (control_.is_null()) {
-    control_ = entry_for(design, build);
-    time_control();
-  } else if (since_control_.seconds() >
-             std::max(least_control_gap_s, control_gap_per_cost * control_cost_s_)) {
+void Finals::observe(const Entry& entry) {
+  const double gap_s = std::max(least_control_gap_s, control_gap_per_cost * control_cost_s_);
+  if (!control_ || since_control_.seconds() > gap_s) {
+    control_ = control_.value_or(entry);
     time_control();
   }
 }
 
 void Finals::time_control() {
-  if (control_has_failed_) {
+  if (!control_ || control_has_failed_) {
     return;
   }
   const Stopwatch cost;
-  const Json reply =
-      time_in_rounds(Json::array({control_}), settings_.stopping.budget_s / 3, widest_tie_margin);
-  if (is_ok(reply)) {
-    control_ms_.push_back(summarize(field<RoundTimes>(reply, "turns_ms").front()).median);
-  } else if (reply.contains("entry")) {
+  const Reply<Rounds> reply =
+      worker_.ask(request::TimeInRounds{workload_, {*control_}, settings_.stopping.budget_s / 3});
+  if (reply.outcome.is_ok()) {
+    control_ms_.push_back(summarize(reply.value.device_ms.front()).median);
+  } else if (reply.at_fault) {
     control_has_failed_ = true;
-    control_fault_ = reply;
+    control_fault_ = reply.outcome;
   }
   control_cost_s_ = cost.seconds();
   since_control_ = {};
 }
 
-/// One design is timed beside itself, each entry with buffers of its own.
-double Finals::measure_tie_margin(const Json& entry) {
-  if (!field<DeviceInfo>(request_, "device").is_gpu()) {
+/// Times copies of one design, since the place of the buffers alone changes a time on a GPU.
+double Finals::measure_tie_margin(const Entry& entry) {
+  if (!worker_.device().is_gpu()) {
     return widest_tie_margin;
   }
-  const Json reply = time_in_rounds(std::vector<Json>(placements, entry),
-                                    settings_.stopping.budget_s, widest_tie_margin);
+  const Reply<Rounds> reply = worker_.ask(request::TimeInRounds{
+      workload_, std::vector(placements, entry), settings_.stopping.budget_s});
   std::vector<double> medians;
-  for (const std::vector<double>& times : field_or(reply, "turns_ms", RoundTimes())) {
+  for (const std::vector<double>& times : reply.value.device_ms) {
     medians.push_back(summarize(times).median);
   }
   return tie_margin_from(medians);
@@ -98,20 +70,18 @@ double Finals::drift() const {
   return std::max(slowest - fastest - jitter_ms, 0.0) / fastest;
 }
 
-std::vector<const Json*> Finals::finalists_of(std::vector<const Json*> contest) const {
-  const auto time_of = [](const Json* record) { return field<double>(*record, "time_ms"); };
-  std::ranges::stable_sort(contest, {}, time_of);
+Contest Finals::finalists_of(Contest contest) const {
+  std::ranges::stable_sort(contest, {},
+                           [](const Record* record) { return record->times->time_ms; });
   const double reach = std::max(still_in_reach, reach_beyond_drift * (1 + drift()));
-  std::vector<const Json*> libraries;
-  std::vector<const Json*> designs;
+  Contest libraries;
+  Contest designs;
   std::set<std::string> names;
-  for (const Json* record : contest) {
-    std::vector<const Json*>& kind = is_library(*record) ? libraries : designs;
+  for (const Record* record : contest) {
+    Contest& kind = record->is_library() ? libraries : designs;
     const double limit = kind.size() < leaders ? std::max(reach, reach_of_leaders) : reach;
-    const bool in_reach =
-        kind.empty() || field<double>(*record, "min_ms") <= limit * time_of(kind[0]);
-    if (kind.size() < settings_.finalists && in_reach &&
-        names.insert(field<std::string>(*record, "design")).second) {
+    const bool in_reach = kind.empty() || record->times->min_ms <= limit * kind[0]->times->time_ms;
+    if (kind.size() < settings_.finalists && in_reach && names.insert(record->id.design).second) {
       kind.push_back(record);
     }
   }
@@ -120,51 +90,46 @@ std::vector<const Json*> Finals::finalists_of(std::vector<const Json*> contest) 
   return designs;
 }
 
-Json Finals::hold_final(const std::vector<Design>& designs, const std::vector<Build>& builds) {
-  if (!control_.is_null()) {
-    time_control();
+Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& entries) {
+  time_control();
+  note("{}: timing {} finalist{} again", input_, entries.size(), entries.size() > 1 ? "s" : "");
+  const auto libraries =
+      static_cast<std::size_t>(std::ranges::count_if(finalists, &Record::is_library));
+  Final final;
+  if (entries.size() > libraries + 1) {
+    final.tie_margin = measure_tie_margin(entries[libraries]);
   }
-  Json entries = Json::array();
-  for (std::size_t index = 0; index < designs.size(); ++index) {
-    entries.push_back(entry_for(designs[index], builds[index]));
+  const auto [outcome, at_fault, rounds] = worker_.ask(request::TimeInRounds{
+      workload_, entries, budgets_per_final * settings_.stopping.budget_s, final.tie_margin});
+  if (!outcome.is_ok()) {
+    return {outcome, at_fault};
   }
-  note("{}: timing {} finalist{} again", input_, designs.size(), designs.size() > 1 ? "s" : "");
-  const auto libraries = static_cast<std::size_t>(std::ranges::count_if(
-      designs, [](const Design& design) { return design.library.has_value(); }));
-  const double tie_margin =
-      entries.size() > libraries + 1 ? measure_tie_margin(entries[libraries]) : widest_tie_margin;
-  Json reply = time_in_rounds(entries, budgets_per_final * settings_.stopping.budget_s, tie_margin);
-  if (!is_ok(reply)) {
-    return reply;
-  }
-
-  Json final = {{"status", Status::ok}, {"tie_margin", tie_margin}};
-  const std::size_t timed = reply["turns_ms"].size();
-  for (std::size_t index = 0; index < timed; ++index) {
-    const std::string& name = designs[index].name;
-    final["wall_ms"][name] = reply["wall_ms"][index];
+  for (std::size_t index = 0; index < rounds.device_ms.size(); ++index) {
+    const std::string& name = finalists[index]->id.design;
+    final.measurements.push_back(finalists[index]->measurement());
+    final.wall_ms[name] = rounds.wall_ms[index];
     if (index < libraries) {
-      final["library_ms"][name] = reply["turns_ms"][index];
+      final.library_ms[name] = rounds.device_ms[index];
     } else {
-      final["designs"].push_back(name);
-      final["turns_ms"].push_back(reply["turns_ms"][index]);
+      final.designs.push_back(name);
+      final.turns_ms.push_back(rounds.device_ms[index]);
     }
   }
-  if (timed < designs.size()) {
-    note("{}: only {} finalists fit the memory together", input_, timed);
+  if (rounds.device_ms.size() < entries.size()) {
+    note("{}: only {} finalists fit the memory together", input_, rounds.device_ms.size());
   }
   if (control_ms_.size() > 1) {
-    const auto [fastest, slowest] = std::ranges::minmax(control_ms_);
-    const double drift_percent = 100 * drift();
-    final.update({{"control_ms", control_ms_}, {"drift_percent", drift_percent}});
-    if (drift_percent > alarming_drift_percent) {
-      note(
-          "warning: the machine drifted by {:.0f}% during the sweep of {}: one design took from "
-          "{:.4g} to {:.4g} ms. Trust `rank` and `tied` over small differences in `time_ms`.",
-          drift_percent, input_, fastest, slowest);
-    }
+    final.control_ms = control_ms_;
+    final.drift_percent = 100 * drift();
   }
-  return final;
+  if (final.drift_percent > alarming_drift_percent) {
+    const auto [fastest, slowest] = std::ranges::minmax(control_ms_);
+    note(
+        "warning: the machine drifted by {:.0f}% during the sweep of {}: one design took from "
+        "{:.4g} to {:.4g} ms. Trust `rank` and `tied` over small differences in `time_ms`.",
+        100 * drift(), input_, fastest, slowest);
+  }
+  return {{}, {}, final};
 }
 
 }  // namespace clsweep

@@ -3,54 +3,53 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "results/results_folder.hpp"
+#include "results/ranks.hpp"
 #include "support/stopwatch.hpp"
 #include "sweep/builds.hpp"
 
 namespace clsweep {
 
-/// Makes one contest's winner defensible: it times a control design again as the sweep goes on,
-/// and the finalists in alternating rounds when it is over. Its caller holds the device's lock.
+/// Guards a contest against the machine's drift. A control design is timed again and again during
+/// the sweep, and the finalists take turns at its end. The caller holds the device's lock.
 class Finals {
  public:
-  /// `request` names the device, the case and the cache mode.
-  Finals(Json request, std::string input, const Settings& settings, Worker& worker);
+  Finals(Workload workload, std::string input, const Settings& settings, Worker& worker)
+      : workload_(std::move(workload)),
+        input_(std::move(input)),
+        settings_(settings),
+        worker_(worker) {}
 
-  /// To be told of each design that has just been timed. The first becomes the control.
-  void observe(const Design& design, const Build& build);
+  /// Follows each trial, and times the control if that is due. The first design is the control.
+  void observe(const Entry& entry);
 
-  /// The fastest of the contest, as far as they could still win, after the libraries that could be
-  /// the fastest. None if there is no design.
-  std::vector<const Json*> finalists_of(std::vector<const Json*> contest) const;
+  /// Chooses the libraries that could be the fastest, and then the designs that could still win.
+  /// There are no finalists if there is no design.
+  Contest finalists_of(Contest contest) const;
 
-  /// What ResultsFolder stores of the final, with the status `ok`. Otherwise why it failed, and if
-  /// a finalist failed, its position as `entry`.
-  Json hold_final(const std::vector<Design>& designs, const std::vector<Build>& builds);
+  /// Times the finalists in rounds. `entries` and `finalists` are in the same order.
+  Reply<Final> hold(const Contest& finalists, const std::vector<Entry>& entries);
 
-  /// The outcome, once, if the control design has failed since it was first timed.
-  std::optional<Json> take_fault_of_control() { return std::exchange(control_fault_, {}); }
+  /// Gives the control's failure, if there has been one, to the first caller only.
+  std::optional<Outcome> take_fault_of_control() { return std::exchange(control_fault_, {}); }
 
  private:
-  Json time_in_rounds(const Json& entries, double budget_s, double tie_margin);
   void time_control();
-  double measure_tie_margin(const Json& entry);
+  double measure_tie_margin(const Entry& entry);
   double drift() const;  ///< The control's spread, as a share of its least time.
 
-  Json request_;
+  Workload workload_;
   std::string input_;
   const Settings& settings_;
   Worker& worker_;
-  Json control_;
+  std::optional<Entry> control_;
   bool control_has_failed_ = false;
-  std::optional<Json> control_fault_;
+  std::optional<Outcome> control_fault_;
   std::vector<double> control_ms_;
   Stopwatch since_control_;
   double control_cost_s_ = 0;
 };
-
-/// How a worker finds a design and its binary.
-Json entry_for(const Design& design, const Build& build);
 
 }  // namespace clsweep

@@ -6,50 +6,44 @@
 namespace clsweep {
 namespace {
 
-Json try_start(const LibrarySetUp& library, const DeviceInfo& device, Worker& worker) {
-  if (!needs_start(library.name, device)) {
-    return {{"status", Status::ok}};
-  }
-  return worker.ask({{"task", "start"},
-                     {"device", device},
-                     {"library", library},
-                     {"without_opencl", library.runs_alone}});
+Outcome try_start(const LibrarySetUp& library, Worker& worker) {
+  return needs_start(library.name, worker.device())
+             ? worker.ask(request::StartLibrary{library}).outcome
+             : Outcome();
 }
 
-/// Finds the library and starts it. Refuses with the reason.
-LibrarySetUp started(const std::string& name, const std::string& path, const DeviceInfo& device,
-                     const Settings& settings, Worker& worker) {
-  const Json found = worker.ask(
-      {{"task", "library"}, {"name", name}, {"path", path}, {"folders", settings.library_folders}});
-  if (!is_ok(found)) {
-    refuse("{}", field<std::string>(found, "message"));
+/// Refuses, with the reason, a library that is missing or does not start.
+LibrarySetUp find_and_start(const std::string& name, const std::string& path,
+                            const Settings& settings, Worker& worker) {
+  auto [found, at_fault, library] =
+      worker.ask(request::FindLibrary{name, path, settings.library_folders});
+  if (!found.is_ok()) {
+    refuse("{}", found.cause());
   }
-  LibrarySetUp library{name, "", found["library"]["file"], found["library"]["version"]};
-  const Json beside = try_start(library, device, worker);
-  // A card in exclusive compute mode takes one context at a time. A cold cache needs OpenCL's.
-  library.runs_alone = !is_ok(beside);
-  if (library.runs_alone &&
-      (settings.cache == "cold" || !is_ok(try_start(library, device, worker)))) {
-    refuse("{} does not start: {}", library.file, field<std::string>(beside, "message"));
+  const Outcome beside = try_start(library, worker);
+  // A card in exclusive compute mode takes one context, and flushing the cache needs OpenCL's.
+  library.runs_alone = !beside.is_ok();
+  if (library.runs_alone && (settings.cache == "cold" || !try_start(library, worker).is_ok())) {
+    refuse("{} does not start: {}", library.file, beside.cause());
   }
   note("{}: {} ({})", name, library.file, library.version);
   if (library.runs_alone) {
     note("{} starts only while it has the card to itself, so it is in no final: {}", name,
-         field<std::string>(beside, "message"));
+         beside.cause());
   }
   return library;
 }
 
 }  // namespace
 
-bool runs_beside_designs(const LibrarySetUp& library, const DeviceInfo& device, Worker& worker) {
-  return !library.runs_alone && is_ok(try_start(library, device, worker));
+bool runs_beside_designs(const LibrarySetUp& library, Worker& worker) {
+  return !library.runs_alone && try_start(library, worker).is_ok();
 }
 
 std::vector<Design> find_baselines(const std::string& operation,
                                    const std::set<ElementType>& precisions,
-                                   const DeviceInfo& device, const Settings& settings,
-                                   Worker& worker) {
+                                   const Settings& settings, Worker& worker) {
+  const DeviceInfo& device = worker.device();
   std::map<std::string, std::string> wanted = settings.baselines;
   if (wanted.erase("all") > 0) {
     std::ranges::for_each(library_names(),
@@ -66,7 +60,7 @@ std::vector<Design> find_baselines(const std::string& operation,
       continue;
     }
     try {
-      LibrarySetUp library = started(name, path, device, settings, worker);
+      LibrarySetUp library = find_and_start(name, path, settings, worker);
       for (const ElementType precision : precisions) {
         for (const std::string& set_up : set_ups) {
           library.set_up = set_up;

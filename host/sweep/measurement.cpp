@@ -1,147 +1,145 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "sweep/measurement.hpp"
 
-#include <cmath>
-
-#include "model/identity.hpp"
 #include "model/statistics.hpp"
-#include "model/status.hpp"
-#include "results/csv.hpp"
-#include "results/light.hpp"
 #include "runtime/form.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
 namespace {
 
-Json timing_fields(const std::vector<double>& samples_ms, const Case& problem) {
-  const SampleSummary summary = summarize(samples_ms);
-  Json fields = {
-      {"time_ms", summary.median}, {"min_ms", summary.minimum}, {"samples", samples_ms.size()}};
-  if (summary.interval) {
-    fields.update({{"ci_low_ms", summary.interval->low}, {"ci_high_ms", summary.interval->high}});
-  }
-  if (summary.median <= 0) {
-    return fields;
-  }
-  if (problem.flops) {
-    fields["gflops"] = *problem.flops / summary.median / 1e6;
-  }
-  fields["gbps"] = problem.bytes / summary.median / 1e6;
-  if (problem.items) {
-    fields.update(
-        {{"items_per_s", *problem.items / summary.median * 1e3}, {"item_unit", problem.unit}});
-  }
-  return fields;
-}
-
-}  // namespace
-
-std::string Measurement::earlier_key(const std::string& typed_name) const {
-  const std::optional<Profile>& profile = settings.profile;
-  return key_with(
-      typed_name,
-      profile ? Json::array({profile->name, profile->peak_gbps, profile->peak_gflops}) : Json());
-}
-
-std::string Measurement::key_with(const std::string& name, const Json& profile) const {
+/// Hashes all that decides the outcome. Stored keys depend on the order and number of the parts.
+std::string key_of(const Record& record, const Settings& settings) {
   const StoppingRule& stopping = settings.stopping;
-  Json parts = Json::array({design.name, design.hash, name, problem.hash, device.fingerprint(),
-                            settings.cache, stopping.samples,
-                            stopping.samples > 0 ? 0 : stopping.budget_s, profile});
-  if (!synthesis.empty()) {
-    parts.push_back(synthesis);
+  Json parts =
+      Json::array({record.id.design, record.code.design_hash, record.problem.input,
+                   record.problem.case_hash, record.bench.fingerprint.value_or(""), settings.cache,
+                   stopping.samples, stopping.samples > 0 ? 0 : stopping.budget_s, nullptr});
+  if (const auto& synthesis =
+          record.build.binary_hash ? record.build.binary_hash : record.build.synthesis) {
+    parts.push_back(*synthesis);
   }
   return hash_of(to_text(parts));
 }
 
-bool Measurement::repeats(const Json& record) const {
-  const std::optional<Form> form = form_of(design, device);
-  const bool has_other_form = form && record.contains("form") && record["form"] != name_of(*form);
-  // CLBlast's records have had compute units since its allocation has been left out of its time.
-  const bool timed_allocation =
-      design.library && design.library->name == "clblast" && !record.contains("compute_units");
-  return !has_other_form && !timed_allocation && !lacks_gate(record);
+Code code_of(const Design& design, const DeviceInfo& device) {
+  Code code;
+  code.target = design.target;
+  code.build_options = build_options_for(design, device);
+  code.kernel_hash = design.source_hash;
+  code.design_hash = design.hash;
+  code.library = design.library;
+  code.matrix_units = uses_matrix_units(design, device);
+  if (!design.headers.empty()) {
+    code.files_hash = design.files_hash;
+    code.headers = design.headers;
+  }
+  if (const auto form = form_of(design, device); form && !unmet_requirement(design, device)) {
+    code.form = name_of(*form);
+  }
+  return code;
 }
 
-Json Measurement::record(const Json& outcome) const {
-  Json record = {{"schema", schema}};
-  record.update(design_fields(design));
-  record["input"] = input;
-  for (const auto& [dimension, size] : problem.dimensions) {
-    record[column_of(dimension)] = size;
+Times times_of(const Trial& trial, const Case& test_case) {
+  const SampleSummary summary = summarize(trial.samples_ms);
+  Times times;
+  times.samples_ms = trial.samples_ms;
+  times.wall_ms = trial.wall_ms;
+  times.max_error = trial.max_error;
+  times.time_ms = summary.median;
+  times.min_ms = summary.minimum;
+  times.samples = trial.samples_ms.size();
+  if (summary.interval) {
+    times.ci_low_ms = summary.interval->low;
+    times.ci_high_ms = summary.interval->high;
   }
-  record.update({{"device", device.name}, {"driver", device.driver}, {"cache", settings.cache}});
-  if (device.emulated) {
-    record["emulated"] = true;
+  if (summary.median <= 0) {
+    return times;
   }
-  if (!problem.reference.empty()) {
-    record["reference"] = problem.reference;
+  times.gbps = test_case.bytes / summary.median / 1e6;
+  if (test_case.flops) {
+    times.gflops = *test_case.flops / summary.median / 1e6;
   }
-  record.update(outcome);
-  if (const auto form = form_of(design, device); form && !unmet_requirement(design, device)) {
-    record["form"] = name_of(*form);
+  if (test_case.items) {
+    times.items_per_s = *test_case.items / summary.median * 1e3;
+    times.item_unit = test_case.unit;
   }
-  if (is_ok(outcome)) {
-    record.update(timing_fields(field<std::vector<double>>(outcome, "samples_ms"), problem));
-    const double flops = problem.flops.value_or(0);
-    record.update({{"flops", flops}, {"bytes", problem.bytes}});
-    if (!design.library) {
-      record["own_flops"] = flops * share_of_flops(design.operation, design.knobs);
-    }
+  return times;
+}
+
+std::uint64_t unavoidable_part(std::uint64_t bytes, const Usage& usage,
+                               const Avoidable& avoidable) {
+  for (const auto& [operand, unread] : avoidable.unread_bytes) {
+    bytes -= usage.launch["buffers"].contains(operand) ? static_cast<std::uint64_t>(unread) : 0;
   }
-  if (design.library) {
-    record["library"] = *design.library;
+  return avoidable.least_bytes ? static_cast<std::uint64_t>(*avoidable.least_bytes) : bytes;
+}
+
+}  // namespace
+
+Record planned_record(const Design& design, const Build& build, const Case& test_case,
+                      const std::string& input, const Recipe& recipe, const DeviceInfo& device,
+                      const Settings& settings) {
+  Record record;
+  record.id = id_of(design);
+  record.code = code_of(design, device);
+  record.outcome = build.outcome;
+  record.build = build.facts;
+  record.area = build.area;
+  record.problem.input = input;
+  record.problem.dimensions = test_case.dimensions;
+  record.problem.case_hash = test_case.hash;
+  record.problem.recipe = recipe;
+  if (!test_case.reference.empty()) {
+    record.problem.reference = test_case.reference;
   }
-  if (uses_matrix_units(design, device)) {
-    record["matrix_units"] = true;
-  }
-  record.update(provenance());
-  record.update(settings.limit_fields());
-  record.update({{"target", design.target},
-                 {"machine", machine_name()},
-                 {"platform", device.platform},
-                 {"platform_version", device.platform_version},
-                 {"device_index", device.index},
-                 {"device_type", device.type},
-                 {"environment", device.environment},
-                 {"compute_units", device.compute_units},
-                 {"build_options", build_options_for(design, device)},
-                 {"version", CLSWEEP_VERSION},
-                 {"kernel_hash", design.source_hash},
-                 {"design_hash", design.hash},
-                 {"case_hash", problem.hash},
-                 {"key", key()},
-                 {"measured_at", timestamp()}});
-  if (!design.headers.files.empty()) {
-    record.update({{"files_hash", design.files_hash}, {"headers", design.headers.files}});
-  }
+  record.bench = {device.name,
+                  device.driver,
+                  settings.cache,
+                  device.emulated,
+                  machine_name(),
+                  device.platform,
+                  device.platform_version,
+                  device.index,
+                  device.type,
+                  device.environment,
+                  device.compute_units,
+                  device.fingerprint(),
+                  settings.limits.run_s,
+                  settings.limits.build_s,
+                  false,
+                  false};
+  record.history.version = CLSWEEP_VERSION;
+  record.history.key = key_of(record, settings);
   return record;
 }
 
-void leave_out(const Avoidable& avoidable, Json& outcome) {
-  if (!outcome.contains("moved_bytes")) {
-    return;
-  }
-  for (const char* key : {"moved_bytes", "data_bytes"}) {
-    auto bytes = field<double>(outcome, key);
-    for (const auto& [operand, unread] : avoidable.unread_bytes) {
-      bytes -= outcome["launch"]["buffers"].contains(operand) ? std::floor(unread) : 0;
-    }
-    outcome[key] = static_cast<std::uint64_t>(avoidable.least_bytes.value_or(bytes));
+bool can_stand_for(const Record& stored, const Record& planned, const Settings& settings) {
+  const Bench& then = stored.bench;
+  return stored.code.form == planned.code.form && !then.lacks_gate && !then.includes_set_up &&
+         settings.may_reuse(stored.outcome, {then.build_timeout_s, then.timeout_s});
+}
+
+void add_trial(Record& record, const Trial& trial, const Case& test_case,
+               const Avoidable& avoidable) {
+  record.outcome.error_ratio = trial.error_ratio;
+  record.times = times_of(trial, test_case);
+  record.problem.flops = test_case.flops.value_or(0);
+  record.problem.bytes = test_case.bytes;
+  Usage& usage = record.usage = trial.usage;
+  if (!record.is_library()) {
+    usage.own_flops = *record.problem.flops * share_of_flops(record.id.operation, record.id.knobs);
+    usage.moved_bytes = unavoidable_part(usage.moved_bytes.value_or(0), usage, avoidable);
+    usage.data_bytes = unavoidable_part(usage.data_bytes.value_or(0), usage, avoidable);
   }
 }
 
-Json without_times(Json record, const Json& outcome) {
-  for (const char* key :
-       {"samples_ms", "wall_ms", "time_ms", "min_ms", "samples", "ci_low_ms", "ci_high_ms",
-        "gflops", "gbps", "items_per_s", "item_unit", "error_ratio", "max_error", "reused_at"}) {
-    record.erase(key);
-  }
-  forget_judgements(record);
-  record.update({{"status", outcome["status"]},
-                 {"message", "when timed again: " + field<std::string>(outcome, "message")},
-                 {"measured_at", timestamp()}});
+Record withdrawn(Record record, const Outcome& outcome) {
+  record.outcome = {outcome.status, "when timed again: " + outcome.cause()};
+  record.times.reset();
+  record.light = {};
+  record.history.reused_at.reset();
+  record.history.measured_at = timestamp();
   return record;
 }
 

@@ -3,49 +3,25 @@
 
 #include <string>
 
-#include "model/case.hpp"
-#include "model/design.hpp"
 #include "operations/operation.hpp"
-#include "sweep/settings.hpp"
+#include "sweep/builds.hpp"
 
 namespace clsweep {
 
-/// One design on one case on one device. Its record is a flat JSON object whose keys include the
-/// CSV's columns; docs/results.md lists them.
-struct Measurement {
-  const Design& design;
-  const Case& problem;
-  const std::string& input;
-  const Json& recipe;
-  const DeviceInfo& device;
-  const Settings& settings;
-  const std::string& synthesis;  ///< See Build.
+/// Makes the part of a record that is known before anything runs, with its key.
+Record planned_record(const Design& design, const Build& build, const Case& test_case,
+                      const std::string& input, const Recipe& recipe, const DeviceInfo& device,
+                      const Settings& settings);
 
-  /// The hash of all that decides the outcome.
-  std::string key() const { return key_with(input, nullptr); }
+/// Whether a stored record can be reused in place of a planned record with the same key.
+bool can_stand_for(const Record& stored, const Record& planned, const Settings& settings);
 
-  /// Earlier releases counted the profile among that, and the input's name as the command had it.
-  std::string earlier_key(const std::string& typed_name) const;
+/// Adds a trial's samples, with their summary and their rates. The worker counts whole buffers, so
+/// the bytes that no design needs to read are subtracted.
+void add_trial(Record& record, const Trial& trial, const Case& test_case,
+               const Avoidable& avoidable);
 
-  /// What was asked for, and on which device.
-  Json provenance() const {
-    return {{"design", design.name}, {"recipe", recipe}, {"fingerprint", device.fingerprint()}};
-  }
-
-  /// Whether a record with this key was also made in today's form and by today's timing.
-  bool repeats(const Json& record) const;
-
-  /// `outcome` holds the fields from the build and from the worker.
-  Json record(const Json& outcome) const;
-
- private:
-  std::string key_with(const std::string& name, const Json& profile) const;
-};
-
-/// Takes what no design need read off the bytes that the worker counted for whole buffers.
-void leave_out(const Avoidable& avoidable, Json& outcome);
-
-/// A record made anew for an `outcome` that is a failure, which a later run of the design had.
-Json without_times(Json record, const Json& outcome);
+/// Replaces a record's times by a failure that a later run of the design had.
+Record withdrawn(Record record, const Outcome& outcome);
 
 }  // namespace clsweep

@@ -39,8 +39,8 @@ void Progress::advance(std::string_view line, bool important) {
   draw();
 }
 
-void Progress::skip(std::size_t steps) {
-  skipped_ += steps;
+void Progress::skip() {
+  ++skipped_;
   draw();
 }
 

@@ -8,7 +8,7 @@
 
 namespace clsweep {
 
-/// On standard error: a bar with the time left on a terminal, a line per step in a log.
+/// Shows progress on standard error: a bar with the time left on a terminal, or else a line a step.
 class Progress {
  public:
   Progress(std::string title, std::size_t total);
@@ -19,8 +19,8 @@ class Progress {
   /// An `important` line stays on a terminal too.
   void advance(std::string_view line, bool important);
 
-  /// For steps that cost nothing, and so say nothing of the time left.
-  void skip(std::size_t steps = 1);
+  /// Counts a step that cost nothing, and so says nothing of the time left.
+  void skip();
 
  private:
   void draw() const;

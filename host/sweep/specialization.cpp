@@ -4,35 +4,35 @@
 #include <set>
 
 #include "model/parameters.hpp"
-#include "model/status.hpp"
 #include "model/suitability.hpp"
 
 namespace clsweep {
 
-std::optional<Json> obstacle_to(const Design& design, const Case& problem, const Json& parameters) {
+std::optional<Outcome> obstacle_to(const Design& design, const Case& test_case,
+                                   const Json& parameters) {
   try {
-    if (const auto reason = unsuitability(design, problem.dimensions, problem.real.operands)) {
-      return outcome_of(Status::unsupported, *reason);
+    if (const auto reason = unsuitability(design, test_case.dimensions, test_case.real.operands)) {
+      return Outcome{Status::unsupported, *reason};
     }
   } catch (const Refusal& refusal) {
-    return outcome_of(Status::build_error, refusal.what());
+    return Outcome{Status::build_error, refusal.what()};
   }
-  const std::optional<std::string> unfit = unfit_argument(design, problem, parameters);
-  return unfit ? std::optional(outcome_of(Status::build_error, *unfit)) : std::nullopt;
+  const std::optional<std::string> unfit = unfit_argument(design, test_case, parameters);
+  return unfit ? std::optional(Outcome{Status::build_error, *unfit}) : std::nullopt;
 }
 
-std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const Case& problem,
+std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const Case& test_case,
                                      bool one_of_several) {
   std::vector<std::size_t> chosen;
   std::set<std::size_t> mismatched;
   std::set<std::pair<std::string, Json>> served;
   for (std::size_t index = 0; index < designs.size(); ++index) {
     const Design& design = designs[index];
-    if (design.precision != problem.precision) {
+    if (design.precision != test_case.precision) {
       continue;
     }
     chosen.push_back(index);
-    if (specialization_mismatch(design, problem.dimensions, problem.real.operands)) {
+    if (specialization_mismatch(design, test_case.dimensions, test_case.real.operands)) {
       mismatched.insert(index);
     } else if (one_of_several && !design.variant.empty()) {
       served.emplace(design.variant, design.knobs);

@@ -7,16 +7,18 @@
 
 #include "model/case.hpp"
 #include "model/design.hpp"
+#include "model/status.hpp"
 
 namespace clsweep {
 
-/// The outcome of a design that cannot run on the case: by its specialization or constraints, or by
-/// its kernels' `parameters`.
-std::optional<Json> obstacle_to(const Design& design, const Case& problem, const Json& parameters);
+/// Gives an outcome if the design's specialization, its constraints or its kernels' `parameters`
+/// keep it from running on the case.
+std::optional<Outcome> obstacle_to(const Design& design, const Case& test_case,
+                                   const Json& parameters);
 
-/// The positions of the designs that get a row on a case. If it is `one_of_several`, a design that
-/// is specialized on another one gives way to its sibling for this one.
-std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const Case& problem,
+/// Gives the positions of the designs that get a row on a case. If the case is `one_of_several`, a
+/// design that is specialized on another case gives way to its sibling for this case.
+std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const Case& test_case,
                                      bool one_of_several);
 
 }  // namespace clsweep

@@ -8,22 +8,22 @@
 
 namespace clsweep {
 
-/// Messages between the host and a worker, over a socket. They are CBOR rather than JSON text,
-/// because file names need not be UTF-8.
+/// Carries messages between the host and a worker, over a socket. The messages are CBOR rather than
+/// JSON text, because file names need not be UTF-8.
 class Channel {
  public:
-  /// Where a worker finds its end.
+  /// A worker inherits its end of the socket as this descriptor.
   static constexpr int worker_descriptor = 3;
 
   explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
 
-  /// A message to a process that has gone is dropped; receive() will tell.
+  /// A message to a process that has gone is dropped, and the next receive() shows the loss.
   void send(const Json& message) const;
 
-  /// Nothing if the other process has gone or sent garbage.
+  /// Gives no message if the other process has gone or sent garbage.
   std::optional<Json> receive() const;
 
-  /// False if `seconds` pass with nothing to receive.
+  /// Returns whether a message arrives within `seconds`.
   bool wait(double seconds) const;
 
   void wait_until_closed() const;

@@ -11,13 +11,11 @@
 #include "baselines/baselines.hpp"
 #include "bench/design_contestant.hpp"
 #include "bench/probes.hpp"
-#include "bench/rounds.hpp"
-#include "bench/trial.hpp"
-#include "model/status.hpp"
 #include "runtime/form.hpp"
 #include "runtime/open_design.hpp"
 #include "support/stopwatch.hpp"
 #include "worker/channel.hpp"
+#include "worker/requests.hpp"
 
 namespace clsweep {
 namespace {
@@ -25,24 +23,19 @@ namespace {
 /// A message per sample would wake the host while short kernels are being timed.
 constexpr double heartbeat_s = 0.1;
 
-Design design_in(const Json& entry) {
-  Design design = load_design(field<std::string>(entry, "design"));
-  if (design.hash != entry["design_hash"]) {
-    throw std::system_error(ESTALE, std::generic_category(),
-                            design.folder.string() + " changed during the sweep; run it again");
+Design design_in(const Entry& entry) {
+  Design design = load_design(entry.design);
+  if (design.hash != entry.design_hash) {
+    throw SetUpFailure(design.folder.string() + " changed during the sweep; run it again");
   }
   return design;
 }
 
-Json outcome_for(const WrongResult& error) {
-  Json fields = outcome_of(Status::wrong, error.what());
-  if (error.error_ratio > 1 && std::isfinite(error.error_ratio)) {
-    fields["error_ratio"] = error.error_ratio;
-  }
-  return fields;
+Json failure(Status status, std::string message) {
+  return Reply<Json>{{status, std::move(message)}};
 }
 
-/// Does work that comes before any contestant's, so that its failure is not a contestant's.
+/// Runs a task that precedes any contestant, so that no contestant is blamed for its failure.
 template <typename Task>
 void set_up(std::string_view what, Task task) {
   try {
@@ -59,149 +52,136 @@ class Server {
   explicit Server(const Channel& channel) : channel_(channel) {}
 
   /// Here, and nowhere else, exceptions become a status.
-  Json answer(const Json& request) {
+  Json answer(const Json& message) {
+    std::vector<std::unique_ptr<Contestant>> contestants;
+    contestants_ = &contestants;
     try {
-      return dispatch(request);
+      using namespace request;
+      return Reply<Json>{{},
+                         {},
+                         dispatch<ListDevices, FindLibrary, Open, Prepare, StartLibrary, Compile,
+                                  Probe, Measure, TimeInRounds>(message)};
     } catch (const WrongResult& error) {
-      return outcome_for(error);
+      Reply<Json> reply{{Status::wrong, error.what()}};
+      if (error.error_ratio > 1 && std::isfinite(error.error_ratio)) {
+        reply.outcome.error_ratio = error.error_ratio;
+      }
+      reply.at_fault =
+          std::ranges::find(contestants, error.contestant, &std::unique_ptr<Contestant>::get) -
+          contestants.begin();
+      return reply;
     } catch (const Unsupported& error) {
-      return outcome_of(Status::unsupported, error.what());
+      return failure(Status::unsupported, error.what());
     } catch (const std::bad_alloc&) {
-      return outcome_of(Status::unsupported, "it does not fit the free memory");
+      return failure(Status::unsupported, "it does not fit the free memory");
     } catch (const Refusal& error) {
-      return outcome_of(Status::build_error, error.what());
+      return failure(Status::build_error, error.what());
     } catch (const cl::Error& error) {
       const bool no_room = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-      return outcome_of(no_room ? Status::unsupported : Status::crash, describe(error));
+      return failure(no_room ? Status::unsupported : Status::crash, describe(error));
     } catch (const SetUpFailure& error) {
-      return {{"fatal", error.what()}};
+      return Heartbeat{{}, {}, error.what()};
     } catch (const std::system_error& error) {
-      return {{"fatal", error.what()}};
+      return Heartbeat{{}, {}, error.what()};
     } catch (const std::exception& error) {
-      return outcome_of(Status::crash, error.what());
+      return failure(Status::crash, error.what());
     }
   }
 
  private:
-  Json dispatch(const Json& request) {
-    const auto task = field<std::string>(request, "task");
-    if (task == "devices") {
-      return {{"status", Status::ok}, {"devices", list_devices()}};
-    }
-    if (task == "library") {
-      return {{"status", Status::ok},
-              {"library", find_library(request["name"], field<std::string>(request, "path"),
-                                       field<std::vector<fs::path>>(request, "folders"))}};
-    }
-    if (task == "open") {
-      device_ = field<DeviceInfo>(request, "device");
-      if (!field<bool>(request, "without_opencl")) {
-        session_.emplace(device_);
-      }
-      return {{"status", Status::ok}};
-    }
-    if (task == "start") {
-      start_library(field<LibrarySetUp>(request, "library"), device_);
-      return {{"status", Status::ok}};
-    }
-    if (task == "build") {
-      return build(request);
-    }
-    if (task == "ceilings") {
-      return {{"status", Status::ok}, {"ceilings", measure_ceilings(*session_)}};
-    }
-    if (task == "prepare") {
-      prepare(request);
-      return {{"status", Status::ok}};
-    }
-    return task == "rounds" ? time_finalists(request) : measure(request);
+  template <typename... Requests>
+  Json dispatch(const Json& message) {
+    Json value;
+    ((message["task"] == Requests::task ? void(value = serve(message.get<Requests>())) : void()),
+     ...);
+    return value;
   }
 
-  Json build(const Json& request) const {
-    const Stopwatch stopwatch;
-    const BuiltProgram built =
-        session_->build(field<std::string>(request, "source"),
-                        field<std::string>(request, "options") + parameters_option);
-    if (built.failure) {
-      return {{"status", Status::build_error}, {"message", *built.failure}, {"log", built.log}};
-    }
-    const std::vector<unsigned char> binary = built.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
-    return {{"status", Status::ok},
-            {"build_ms", stopwatch.milliseconds()},
-            {"log", built.log},
-            {"parameters", parameters_in(built.program)},
-            {"binary", std::string(binary.begin(), binary.end())}};
+  static std::vector<DeviceInfo> serve(request::ListDevices /*asked*/) { return list_devices(); }
+
+  static LibrarySetUp serve(const request::FindLibrary& asked) {
+    return find_library(asked.name, asked.path, asked.folders);
   }
 
-  Json measure(const Json& request) {
-    const std::unique_ptr<Contestant> contestant = contestant_in(request);
-    const StoppingRule stopping{field<int>(request, "samples"), field<double>(request, "budget_s"),
-                                field<double>(request, "best_ms")};
-    Json fields = run_trial(*contestant, sampler_options(request), stopping,
-                            field<std::string>(request, "save"));
-    fields.update(contestant->facts());
-    return fields;
+  Json serve(const request::Open& asked) {
+    device_ = asked.device;
+    if (!asked.without_opencl) {
+      session_.emplace(device_);
+    }
+    return {};
   }
 
-  /// Loads the libraries, which come first, and then designs in order until they fill half of the
-  /// device's memory.
-  Json time_finalists(const Json& request) {
-    std::vector<std::unique_ptr<Contestant>> loaded;
-    std::vector<Contestant*> finalists;
-    RoundRules rules{field<double>(request, "budget_s"), field<double>(request, "tie_margin")};
-    const std::uint64_t room = session_->available_bytes() / 2;
-    std::uint64_t bytes = 0;
-    for (const Json& entry : request["entries"]) {
-      finalists.push_back(loaded.emplace_back(contestant_in(entry)).get());
-      bytes += finalists.back()->bytes();
-      if (entry.contains("library")) {
-        ++rules.libraries;
-      } else if (bytes + finalists.back()->bytes() > room) {
-        break;
-      }
-    }
-    rules.on_turn = [this](std::size_t entry) {
-      channel_.send({{"running", running_}, {"entry", entry}});
-    };
-    try {
-      const Rounds rounds = time_in_rounds(finalists, sampler_options(request), rules);
-      return {{"status", Status::ok}, {"turns_ms", rounds.device_ms}, {"wall_ms", rounds.wall_ms}};
-    } catch (const WrongResult& error) {
-      Json outcome = outcome_for(error);
-      outcome["entry"] = std::ranges::find(finalists, error.contestant) - finalists.begin();
-      return outcome;
-    }
-  }
-
-  std::unique_ptr<Contestant> contestant_in(const Json& entry) {
-    if (entry.contains("library")) {
-      const auto library = field<LibrarySetUp>(entry, "library");
-      set_up("start " + library.name, [&] { start_library(library, device_); });
-      return contestant_for(library, case_, device_, session_ ? &*session_ : nullptr);
-    }
-    const Design design = design_in(entry);
-    lay_out_for(design);
-    return std::make_unique<DesignContestant>(*session_, design, program_of(design, entry), case_,
-                                              laid_out_, shared_.get());
-  }
-
-  void prepare(const Json& request) {
-    if (const auto folder = field<fs::path>(request, "case"); folder != case_folder_) {
-      set_up("open the case", [&] { case_ = load_case(folder); });
-      case_folder_ = folder;
+  Json serve(const request::Prepare& asked) {
+    if (asked.workload.case_folder != case_folder_) {
+      set_up("open the case", [&] { case_ = load_case(asked.workload.case_folder); });
+      case_folder_ = asked.workload.case_folder;
     }
     if (session_ && device_.is_gpu() && !shared_) {
       set_up("prepare the gate",
              [this] { shared_ = std::make_unique<DesignContestant::Shared>(*session_); });
     }
-    if (is_cold(request) && !flusher_) {
+    // An FPGA's only caches are part of the design, and each launch starts them empty.
+    is_cold_ = asked.workload.cache == "cold" && !device_.is_fpga();
+    if (is_cold_ && !flusher_) {
       set_up("prepare a cold cache", [this] { flusher_.emplace(*session_); });
     }
+    return {};
   }
 
-  /// An FPGA has no cache but those that its design builds, which each launch starts empty.
-  bool is_cold(const Json& request) const {
-    return request["cache"] == "cold" && !device_.is_fpga();
+  Json serve(const request::StartLibrary& asked) {
+    start_library(asked.library, device_);
+    return {};
+  }
+
+  Compiled serve(const request::Compile& asked) {
+    const Stopwatch stopwatch;
+    const BuiltProgram built = session_->build(asked.source, asked.options + parameters_option);
+    if (built.failure) {
+      return {built.log, built.failure, ""};
+    }
+    const std::vector<unsigned char> binary = built.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+    return {built.log,
+            {},
+            {binary.begin(), binary.end()},
+            stopwatch.milliseconds(),
+            parameters_in(built.program)};
+  }
+
+  MeasuredCeilings serve(request::Probe /*asked*/) { return measure_ceilings(*session_); }
+
+  Trial serve(const request::Measure& asked) {
+    Contestant& contestant = load(asked.entry);
+    return run_trial(contestant, sampler_options(), asked.stopping, asked.save_folder);
+  }
+
+  Rounds serve(const request::TimeInRounds& asked) {
+    std::vector<Contestant*> finalists;
+    RoundRules rules{asked.budget_s, asked.tie_margin};
+    const std::uint64_t room = session_->available_bytes() / 2;
+    std::uint64_t bytes = 0;
+    for (const Entry& entry : asked.entries) {
+      bytes += finalists.emplace_back(&load(entry))->bytes();
+      if (entry.library) {
+        ++rules.libraries;
+      } else if (bytes + finalists.back()->bytes() > room) {
+        break;
+      }
+    }
+    rules.on_turn = [this](std::size_t entry) { channel_.send(Heartbeat{running_, entry}); };
+    return time_in_rounds(finalists, sampler_options(), rules);
+  }
+
+  /// The contestant lives until the request is answered.
+  Contestant& load(const Entry& entry) {
+    if (const std::optional<LibrarySetUp>& library = entry.library) {
+      set_up("start " + library->name, [&] { start_library(*library, device_); });
+      return *contestants_->emplace_back(
+          contestant_for(*library, case_, device_, session_ ? &*session_ : nullptr));
+    }
+    const Design design = design_in(entry);
+    lay_out_for(design);
+    return *contestants_->emplace_back(std::make_unique<DesignContestant>(
+        *session_, design, program_of(design, entry.binary), case_, laid_out_, shared_.get()));
   }
 
   void lay_out_for(const Design& design) {
@@ -215,14 +195,13 @@ class Server {
     }
   }
 
-  /// Loading a program configures an FPGA, so the last one is kept for the next input.
-  const cl::Program& program_of(const Design& design, const Json& entry) {
-    const auto file = field<std::string>(entry, "binary");
+  /// Loading a program configures an FPGA, so the last program is kept for the next input.
+  const cl::Program& program_of(const Design& design, const fs::path& file) {
     if (std::exchange(program_file_, "") != file) {
       program_ = cl::Program();  // XRT refuses a program while another exists.
       const std::string binary = read_file(file);
       const std::string options = build_options_for(design, device_);
-      program_ = binary.empty()  // Some drivers give none out.
+      program_ = binary.empty()  // Some drivers give out no binary.
                      ? session_->build(design.source, options).program
                      : session_->load(binary, options);
     }
@@ -230,15 +209,15 @@ class Server {
     return program_;
   }
 
-  SamplerOptions sampler_options(const Json& request) {
+  SamplerOptions sampler_options() {
     running_ = false;
-    return {is_cold(request) ? &*flusher_ : nullptr, [this](bool running) { report(running); },
+    return {is_cold_ ? &*flusher_ : nullptr, [this](bool running) { report(running); },
             device_.is_gpu()};
   }
 
   void report(bool running) {
     if (running != running_ || since_report_.seconds() >= heartbeat_s) {
-      channel_.send({{"running", running}});
+      channel_.send(Heartbeat{running});
       running_ = running;
       since_report_ = {};
     }
@@ -246,19 +225,21 @@ class Server {
 
   const Channel& channel_;
   DeviceInfo device_;
-  std::optional<Session> session_;  ///< None while a CUDA library needs the card for itself.
+  std::optional<Session> session_;  ///< A CUDA library that runs alone has no session.
   std::optional<CacheFlusher> flusher_;
   std::unique_ptr<DesignContestant::Shared> shared_;
   fs::path case_folder_;
   Case case_;
   LaidOutCase laid_out_;
-  std::string program_file_;
+  fs::path program_file_;
   cl::Program program_;
+  std::vector<std::unique_ptr<Contestant>>* contestants_ = nullptr;
+  bool is_cold_ = false;
   bool running_ = false;
   Stopwatch since_report_;
 };
 
-/// Ends the worker and any compiler that it started. The host made it its group's leader.
+/// Ends the worker and any compiler that it started, which share the worker's process group.
 [[noreturn]] void end_process_group() {
   ::kill(-::getpid(), SIGKILL);
   std::_Exit(1);
@@ -271,13 +252,13 @@ void serve() {
   const Channel channel{Descriptor(Channel::worker_descriptor)};
   const rlimit no_core_files{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
-  std::signal(SIGTTOU, SIG_IGN);  // It writes to the terminal from a background group.
-  // A scheduler ends a job by signalling all its processes. That must not pass for a crash.
+  std::signal(SIGTTOU, SIG_IGN);  // The worker prints from a background process group.
+  // A scheduler ends a job by signalling all its processes, which must not pass for a crash.
   std::signal(SIGTERM, SIG_IGN);
   set_driver_defaults();
   set_library_defaults();
 
-  // However the host ends, its socket closes, also while a kernel hangs here.
+  // However the host ends, its socket closes, and this thread sees that even if a kernel hangs.
   std::thread([&] {
     channel.wait_until_closed();
     end_process_group();

@@ -3,7 +3,7 @@
 
 namespace clsweep {
 
-/// The life of a worker process: answers the host's requests until the host has gone.
+/// Runs in a worker process, and answers the host's requests until the host has gone.
 [[noreturn]] void serve();
 
 }  // namespace clsweep

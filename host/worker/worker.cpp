@@ -9,8 +9,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "model/status.hpp"
-
 namespace clsweep {
 namespace {
 
@@ -33,98 +31,88 @@ std::string cause_of_death(int status) {
 
 }  // namespace
 
-Json Worker::ask(const Json& request) {
+Reply<Json> Worker::ask_until_sure(const Json& message, const Needs& needs) {
+  const auto ask_once = [&] {
+    provide(needs);
+    return exchange(message);
+  };
   const bool maybe_damaged = has_run_kernels_;
-  Json reply = ask_once(request);
-  if (maybe_damaged && is_failure(status_of(reply))) {
-    // On a CPU device, an earlier design's stray write can make a sound one fail.
-    const Json first = std::exchange(reply, ask_once(request));
-    if (is_ok(reply)) {
-      reply["message"] = fmt::format("passed in a fresh process, after failing behind others: {}",
-                                     field<std::string>(first, "message"));
+  Reply<Json> reply = ask_once();
+  if (maybe_damaged && reply.outcome.is_failure()) {
+    // On a CPU device, an earlier design's stray write can make a sound design fail.
+    const Outcome first = std::exchange(reply, ask_once()).outcome;
+    if (reply.outcome.is_ok()) {
+      reply.outcome.message =
+          "passed in a fresh process, after failing behind others: " + first.cause();
     }
   }
   return reply;
 }
 
-Json Worker::ask_once(const Json& request) {
-  open_device_for(request);
-  std::optional<std::size_t> entry;
-  Json reply = exchange(request, entry);
-  if (entry && is_failure(status_of(reply)) && !reply.contains("entry")) {
-    reply["entry"] = *entry;
-  }
-  return reply;
-}
-
-/// Opening and preparing are requests of their own, so that a driver that fails, crashes or hangs
-/// there is not taken for a design that does.
-void Worker::open_device_for(const Json& request) {
-  if (!request.contains("device")) {
-    return;
-  }
-  const auto device = field<DeviceInfo>(request, "device");
-  const Json opening = {{"task", "open"},
-                        {"device", device},
-                        {"without_opencl", request.value("without_opencl", false)}};
-  if (opened_ != opening) {
-    if (!opened_.is_null()) {
+void Worker::provide(const Needs& needs) {
+  if (needs.device && is_open_without_opencl_ != needs.without_opencl) {
+    if (is_open_without_opencl_.has_value()) {
       stop();
     }
-    set_up(opening, device);
-    opened_ = opening;
+    set_up(message_of(request::Open{device_, needs.without_opencl}));
+    is_open_without_opencl_ = needs.without_opencl;
   }
-  if (request.contains("case")) {
-    set_up({{"task", "prepare"}, {"case", request["case"]}, {"cache", request["cache"]}}, device);
+  if (needs.workload) {
+    set_up(message_of(request::Prepare{*needs.workload}));
   }
 }
 
-void Worker::set_up(const Json& request, const DeviceInfo& device) {
-  std::optional<std::size_t> no_entry;
-  if (const Json reply = exchange(request, no_entry); !is_ok(reply)) {
+void Worker::set_up(const Json& message) {
+  if (const Outcome outcome = exchange(message).outcome; !outcome.is_ok()) {
     stop();
     throw SetUpFailure(fmt::format(
-        "cannot open {}: {}{}", device.name, field<std::string>(reply, "message"),
-        device.is_nvidia() ? "; in exclusive compute mode, another process may have the card"
-                           : ""));
+        "cannot open {}: {}{}", device_.name, outcome.cause(),
+        device_.is_nvidia() ? "; in exclusive compute mode, another process may have the card"
+                            : ""));
   }
 }
 
-Json Worker::exchange(const Json& request, std::optional<std::size_t>& entry) {
+Reply<Json> Worker::concluded(Reply<Json> reply, std::optional<std::size_t> turn) {
+  if (reply.outcome.is_failure()) {
+    reply.at_fault = reply.at_fault ? reply.at_fault : turn;
+    // A process that has run no kernel is sound, and a new process costs a second.
+    if (has_run_kernels_) {
+      stop();
+    }
+  }
+  return reply;
+}
+
+Reply<Json> Worker::exchange(const Json& message) {
   if (!channel_) {
     start();
   }
-  channel_->send(request);
+  channel_->send(message);
   bool running = false;
+  std::optional<std::size_t> turn;
   while (true) {
     const char* activity = running ? "running" : "building or preparing";
     const double limit_s = running ? limits_.run_s : limits_.build_s;
     if (!channel_->wait(limit_s + heartbeat_slack_s)) {
       stop();
-      return {{"status", Status::timeout},
-              {"message", fmt::format("still {} after {:g} s (--{}timeout)", activity, limit_s,
-                                      running ? "" : "build-")}};
+      return {{Status::timeout, fmt::format("still {} after {:g} s (--{}timeout)", activity,
+                                            limit_s, running ? "" : "build-")},
+              turn};
     }
-    const std::optional<Json> message = channel_->receive();
-    if (!message) {
-      return {{"status", Status::crash},
-              {"message", fmt::format("{} while {}", cause_of_death(stop()), activity)}};
+    const std::optional<Json> received = channel_->receive();
+    if (!received) {
+      return {{Status::crash, fmt::format("{} while {}", cause_of_death(stop()), activity)}, turn};
     }
-    if (message->contains("fatal")) {
-      throw SetUpFailure(field<std::string>(*message, "fatal"));
+    const Heartbeat beat = *received;
+    if (beat.fatal) {
+      throw SetUpFailure(*beat.fatal);
     }
-    if (!message->contains("running")) {
-      // A compiler error leaves the process sound, and a new one costs a second or more.
-      if (has_run_kernels_ && is_failure(status_of(*message))) {
-        stop();
-      }
-      return *message;
+    if (!beat.running) {
+      return concluded(*received, turn);
     }
-    running = field<bool>(*message, "running");
+    running = *beat.running;
+    turn = beat.turn ? beat.turn : turn;
     has_run_kernels_ = true;
-    if (message->contains("entry")) {
-      entry = field<std::size_t>(*message, "entry");
-    }
   }
 }
 
@@ -140,7 +128,7 @@ void Worker::start() {
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   ::posix_spawn_file_actions_adddup2(&actions, worker_end.get(), Channel::worker_descriptor);
-  // In a process group of its own, it can be ended together with the compilers that it starts.
+  // The worker gets its own process group, so that its compilers can be ended with it.
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -148,7 +136,7 @@ void Worker::start() {
   std::string program = "clsweep-host";
   std::string command = "worker";
   const std::array<char*, 3> arguments{program.data(), command.data(), nullptr};
-  // A bundle starts the host through a script that finds its libraries, and so the workers too.
+  // A bundle starts the host and its workers through a script that finds the bundle's libraries.
   const char* launcher = std::getenv("CLSWEEP_LAUNCHER");
   const int error = ::posix_spawn(&process_, launcher != nullptr ? launcher : "/proc/self/exe",
                                   &actions, &attributes, arguments.data(), environ);
@@ -165,18 +153,18 @@ int Worker::stop() {
     while (::waitpid(process_, &status, 0) < 0 && errno == EINTR) {
     }
     channel_.reset();
-    opened_ = nullptr;
+    is_open_without_opencl_.reset();
     has_run_kernels_ = false;
   }
   return status;
 }
 
 std::vector<DeviceInfo> discover_devices(TimeLimits limits) {
-  const Json reply = Worker(limits).ask({{"task", "devices"}});
-  if (!is_ok(reply)) {
-    refuse("an OpenCL driver failed on loading: {}", field<std::string>(reply, "message"));
+  const auto reply = Worker(limits).ask(request::ListDevices());
+  if (!reply.outcome.is_ok()) {
+    refuse("an OpenCL driver failed on loading: {}", reply.outcome.cause());
   }
-  return field<std::vector<DeviceInfo>>(reply, "devices");
+  return reply.value;
 }
 
 }  // namespace clsweep

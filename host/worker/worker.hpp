@@ -3,46 +3,67 @@
 
 #include <sys/types.h>
 
-#include <limits>
 #include <optional>
+#include <vector>
 
-#include "model/device_info.hpp"
 #include "worker/channel.hpp"
+#include "worker/requests.hpp"
 
 namespace clsweep {
 
 struct TimeLimits {
-  double build_s = 600;  ///< For one design's build, and for the host's own work on it.
-  double run_s = 60;     ///< For one application of a design.
+  double build_s = 600;  ///< The limit for building or preparing one design.
+  double run_s = 60;     ///< The limit for one application of a design.
 };
 
-/// A child process that does all OpenCL work, so that the host outlives any crash or hang. It is
-/// started when needed, and replaced after any request that did not end well.
+/// A child process that does all OpenCL work on one device, so that the host outlives any crash or
+/// hang. The process starts when needed, and is replaced after a failure once it has run kernels.
 class Worker {
  public:
-  explicit Worker(TimeLimits limits) : limits_(limits) {}
+  explicit Worker(TimeLimits limits, DeviceInfo device = {})
+      : limits_(limits), device_(std::move(device)) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker() { stop(); }
+  virtual ~Worker() { stop(); }
 
-  /// The reply always has a `status`; `crash` and `timeout` are supplied here. A fault of the
-  /// machine, such as a full disk or a device that cannot be opened, is thrown as a SetUpFailure.
-  /// worker/serve.cpp lists the requests.
-  Json ask(const Json& request);
+  /// A process that dies or hangs gives the status `crash` or `timeout`. A fault of the machine,
+  /// such as a full disk or a device that cannot be opened, is thrown as a SetUpFailure.
+  template <typename Request>
+  Reply<typename Request::Answer> ask(const Request& request) {
+    Reply<Json> reply = ask_until_sure(message_of(request), request.needs());
+    using Answer = typename Request::Answer;
+    return {reply.outcome, reply.at_fault,
+            reply.value.is_null() ? Answer() : reply.value.get<Answer>()};
+  }
+
+  const DeviceInfo& device() const { return device_; }
+
+ protected:
+  /// Sends a request and waits for its reply. A test may answer in the process's place.
+  virtual Reply<Json> exchange(const Json& message);
 
  private:
-  Json ask_once(const Json& request);
-  void open_device_for(const Json& request);
-  void set_up(const Json& request, const DeviceInfo& device);
-  /// Sets `entry` to the contestant whose turn it last was, if the request has several.
-  Json exchange(const Json& request, std::optional<std::size_t>& entry);
+  /// Blames a failure on the contestant whose `turn` it was, and ends a process that it may harm.
+  Reply<Json> concluded(Reply<Json> reply, std::optional<std::size_t> turn);
+
+  template <typename Request>
+  static Json message_of(const Request& request) {
+    Json message = {{"task", Request::task}};
+    to_json(message, request);
+    return message;
+  }
+
+  Reply<Json> ask_until_sure(const Json& message, const Needs& needs);
+  void provide(const Needs& needs);
+  void set_up(const Json& message);
   void start();
   int stop();
 
   TimeLimits limits_;
+  DeviceInfo device_;
   pid_t process_ = 0;
   std::optional<Channel> channel_;
-  Json opened_;  ///< The request by which the process opened its device.
+  std::optional<bool> is_open_without_opencl_;  ///< The value is unset until the device is open.
   bool has_run_kernels_ = false;
 };
 

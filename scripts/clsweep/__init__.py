@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from clsweep.calling.kernel import Kernel
     from clsweep.calling.linear_operator import aslinearoperator
 
-# These need SciPy, for which no command should wait.
+# These names need SciPy, for which no command should wait.
 _IMPORTED_ON_USE = {"Kernel": "kernel", "aslinearoperator": "linear_operator"}
 
 __all__ = [

@@ -22,7 +22,7 @@ inline constexpr const char* file_name = "input";
 
 inline void require(bool holds, std::string_view promise) {
   if (!holds) {
-    fmt::print("broken promise: {}\n", promise);  // The readers' notes have standard error.
+    fmt::print("broken promise: {}\n", promise);  // scripts/fuzz.sh closes standard error.
     std::fflush(stdout);
     std::abort();
   }

@@ -9,7 +9,6 @@ import struct
 import sys
 import tarfile
 import zipfile
-import zlib
 from pathlib import Path
 
 MARKET = [
@@ -34,37 +33,7 @@ BOEING = [
     )
 ]
 SMTX = "3, 4, 3\n0 2 2 3 \n3 0 1 \n"
-EDGES = [
-    "# Undirected graph\n# Nodes: 3 Edges: 3\n# FromNodeId\tToNodeId\n0\t1\n1\t0\n4\t4\n",
-    '"source","target","weight"\n0,1,.5\n2,1,-3\n',
-    "1 2 1082040961\n3 1 1082155839\n",
-    "7;2;-1;1407470400\n8;2;4;1407470400\n",
-]
-
-
-def matlab_variables(order):
-    """What follows the header of a version 5 MAT-file."""
-
-    def element(kind, content):
-        return struct.pack(f"{order}II", kind, len(content)) + content + bytes(-len(content) % 8)
-
-    def integers(*values):
-        return element(5, struct.pack(f"{order}{len(values)}i", *values))
-
-    def array(kind, shape, name, *parts):
-        return element(
-            14, b"".join([integers(kind, 0), integers(*shape), element(1, name), *parts])
-        )
-
-    def sparse(name):
-        values = element(9, struct.pack(f"{order}2d", 1.5, -2))
-        return array(5, (3, 2), name, integers(0, 2), integers(0, 1, 2), values)
-
-    fields = integers(6) + element(1, b"A\0\0\0\0\0Zeros\0")
-    packed = zlib.compress(sparse(b"A"))
-    yield array(2, (1, 1), b"Problem", fields, sparse(b""), sparse(b""))
-    yield array(6, (2, 2), b"B", element(2, bytes([1, 2, 3, 4]))) + sparse(b"A")
-    yield struct.pack(f"{order}II", 15, len(packed)) + packed
+EDGES = "# Directed graph\n# FromNodeId\tToNodeId\n0\t1\n4\t4\n"
 
 
 def npy(numpy_type, shape, data, fortran_order=False):
@@ -99,7 +68,7 @@ def containers():
     text = MARKET[0].encode()
     for name in ("m/m.mtx", "other.txt"):
         yield from (tar_of(name, text), gzip.compress(tar_of(name, text)))
-    for other in (*BOEING, SMTX, *EDGES, OPENDWARFS):
+    for other in (*BOEING, SMTX, EDGES, OPENDWARFS):
         yield other.encode()
     yield tar_of("m/m.rb", BOEING[0].encode())
     yield from (gzip.compress(text), bz2.compress(text), lzma.compress(text))
@@ -114,15 +83,13 @@ def containers():
 
 
 def main(folder):
-    encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-32-be")
+    encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
     types = ("|b1", "|u1", ">i2", "<u4", "<i8", "<f2", ">f4", "<f8", "<f16")
     seeds = {
         "matrix_market_fuzz": [text.encode(name) for text in MARKET for name in encodings],
         "opendwarfs_fuzz": [OPENDWARFS.encode(name) for name in encodings],
         "rutherford_boeing_fuzz": [text.encode() for text in BOEING],
         "smtx_fuzz": [SMTX.encode(name) for name in encodings],
-        "edge_list_fuzz": [text.encode() for text in EDGES],
-        "matlab_fuzz": [*matlab_variables("<"), *matlab_variables(">")],
         "npy_fuzz": [
             npy(name, (2, 3), bytes(6 * int(name[2:])), order)
             for name in types

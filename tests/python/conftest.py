@@ -10,6 +10,8 @@ import pytest
 
 from gpus import Gpus
 
+# NumPy's idle threads would spin at the start of every command.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 pytest.register_assert_rewrite("sweeping", "odd_designs", "gpu_designs")
 
 DOUBLES = Path(__file__).parents[1] / "doubles"

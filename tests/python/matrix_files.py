@@ -19,8 +19,8 @@ FINITE = st.floats(allow_nan=False, allow_infinity=False)
 EXACT = st.integers(-(2**20), 2**20).map(float)  # Their sums do not depend on the order.
 
 
-def convert(source, target):
-    command = ["csr_gen", "--kind", "repeat", "--input", source, "--copies", "1", "--out", target]
+def convert(source, target, *flags):
+    command = ["csr_gen", "--kind", "repeat", "--input", source, "--out", target, *flags]
     return subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
 
 

@@ -3,7 +3,7 @@
 
 import itertools
 
-from clsweep.support.host import format_csv
+from clsweep.support.bindings import format_csv
 
 # Markup, an end to the script, Vega's expressions and field paths, a path, and Jinja.
 HOSTILE = '</script><img src=x onerror="window.hit=1"><!--\'\\"]+datum.a[0]/../{{7*7}}'

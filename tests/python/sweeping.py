@@ -4,6 +4,7 @@
 import contextlib
 import csv
 import io
+import itertools
 import json
 import os
 import signal
@@ -18,6 +19,7 @@ import scipy.sparse
 import xxhash
 
 PATIENCE_S = 240  # Only a fault takes this long; no test asserts a speed.
+MEASURING = {("clsweep-host", "run"), *(("clsweep", each) for each in ("run", "sweep", "suite"))}
 
 ROW_KERNEL = """{preamble}
 kernel void spmv(int rows, global const int* Ap, global const int* Aj, global const real* Ax,
@@ -82,7 +84,12 @@ def write_record(path, fields):
 
 
 def _words(command):
-    return [word if isinstance(word, os.PathLike) else str(word) for word in command]
+    """A command that measures gets a short sample time, since each final may take 60 of them."""
+    words = [word if isinstance(word, os.PathLike) else str(word) for word in command]
+    texts = list(map(str, words))
+    if MEASURING & {*itertools.pairwise(texts)} and "--sample-time" not in " ".join(texts):
+        words.append("--sample-time=0.02")
+    return words
 
 
 def call(*command, status=0, env=None, patience_s=PATIENCE_S, **options):

@@ -148,7 +148,7 @@ def test_another_machines_rows_of_another_matrix_are_ranked_apart(tmp_path):
 @pytest.mark.slow
 def test_a_bundled_suite_finds_nvidias_driver_without_its_icd_file(tmp_path, monkeypatch):
     (tmp_path / "s.toml").write_text(
-        'space = "single"\nsamples = 1\nprofile = "h100"\n[[study]]\noperation = "gemm"\n'
+        'space = "quick"\nsamples = 1\nprofile = "h100"\n[[study]]\noperation = "gemm"\n'
         'variants = ["plain"]\nknobs = { BLOCKDIM = [4], UNROLL_F = [1], VECT_WIDTH = [4] }\n'
         'sizes = [{ "m=n=k" = 4 }]\n'
     )
@@ -187,7 +187,7 @@ def test_a_suite_runs_from_a_bundle_that_makes_its_own_matrices(tmp_path):
         """
     )
     call("clsweep", "suite", "home/mine.toml", "--bundle", "my trip.tgz", cwd=tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "my trip.tgz"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["home", "my trip.tgz"]
     shutil.rmtree(tmp_path / "home")
     shutil.unpack_archive(tmp_path / "my trip.tgz", tmp_path)
     for _ in range(2):

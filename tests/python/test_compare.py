@@ -31,6 +31,8 @@ def sweep(folder, *records):
             "schema": 1,
             "device_index": 0,
             "case_hash": "c",
+            "design_hash": "d",
+            "launches": 1,
             "key": key,
             "attempt": 1,
         } | fields
@@ -73,6 +75,7 @@ def test_verdicts(folders, before, after, verdict):
 def test_the_interval_holds_the_true_ratio_and_repeats(folders):
     a = [record(f"d{n}", 1.0, noise=0.2, samples=20, seed=n) for n in range(100)]
     b = [record(f"d{n}", 1.3, noise=0.2, samples=20, seed=100 + n) for n in range(100)]
+    b = [each | {"design_hash": "edited"} for each in b]  # Unchanged designs would count as noise.
     both = folders(a, b)
     intervals = [change.interval for change in compare(*both).changes]
     assert sum(low <= 1.3 <= high for low, high in intervals) >= 90

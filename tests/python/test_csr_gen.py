@@ -72,7 +72,7 @@ def same(left: sparse.spmatrix, right: sparse.spmatrix) -> bool:
 
 
 def files() -> list[str]:
-    return sorted(path.name for path in Path().iterdir())
+    return sorted(path.name for path in Path().glob("[!.]*"))
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,7 @@ def test_repeat_makes_a_block_diagonal(amount: str, copies: int) -> None:
         ("--scale 4", "--scale has no meaning for --kind opendwarfs"),
         ("-r 2 --out a.mtx", "only OpenDwarfs"),
         ("--out a.npy", "cannot write a .npy"),
-        ("--out .", "Is a directory"),
+        ("--out .", "found a folder"),
         ("--kind banded -n 4 --bandwidth 1", "needs --out"),
         ("--kind banded -n 4 --out a", "needs --bandwidth"),
         ("--kind uniform -n 3 --nnz 10 --out a", "cannot hold 10 entries"),
@@ -225,7 +225,8 @@ def test_a_matrix_beyond_the_free_memory_is_refused(flags: str) -> None:
 
 @pytest.mark.parametrize("name", ["a.csr", "a.mtx.gz", "a.npz"])
 def test_a_failed_write_keeps_the_old_file(name: str) -> None:
-    Path(name).write_text("old")
+    csr_gen(f"-n 3 --out {name}")
+    old = Path(name).read_bytes()
     result = csr_gen(
         f"--out {name}",
         status=1,
@@ -233,7 +234,7 @@ def test_a_failed_write_keeps_the_old_file(name: str) -> None:
     )
     assert "File too large" in result.stderr
     assert files() == [name]
-    assert Path(name).read_text() == "old"
+    assert Path(name).read_bytes() == old
 
 
 def test_the_examples_in_the_help_run() -> None:

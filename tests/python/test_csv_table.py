@@ -3,9 +3,9 @@
 
 import pytest
 
+from clsweep.support.bindings import format_csv
 from clsweep.support.csv_table import CsvTable, read_csv
 from clsweep.support.errors import RefusalError
-from clsweep.support.host import format_csv
 
 PLAIN = "input,SIMD,time,logic\ncafé,1,0.5,46867\ncafé,16,1234.25,\n"
 EXPECTED = CsvTable(

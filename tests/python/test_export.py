@@ -111,4 +111,5 @@ def test_an_export_replaces_only_earlier_exports(mixed):
         ".vscode",
         "a_mtx",
         "b_c_mtx",
+        "earlier",  # No export of this sweep wrote it.
     ]

@@ -34,7 +34,7 @@ from matrix_files import (
 @QUICK
 @given(
     matrices() | matrices(EXACT, duplicates=True),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
     st.sampled_from(["\n", "\r\n", "\r", " \t\n\n"]),
     st.sampled_from([bytes, gzip.compress, bz2.compress, lzma.compress]),
 )

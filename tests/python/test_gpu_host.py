@@ -49,17 +49,6 @@ def test_an_amd_card_has_its_own_name_and_its_true_limit(tmp_path, gpu, problem)
     }
 
 
-def test_a_folder_keeps_the_name_under_which_it_knows_a_card(tmp_path, gpu, problem):
-    row_design(tmp_path, "old")
-    # Without the product's name, the record is the one that earlier releases made.
-    (old,) = run(tmp_path, *problem, env=gpu("amd") | {"CLSWEEP_DOUBLE_UNLISTED": "1"}).records
-    row_design(tmp_path, "new")
-    again = by_design(run(tmp_path, *problem, env=gpu("amd")).records)["old"]
-    assert again["measured_at"] == old["measured_at"]
-    ranks = sorted((row["device"], row["rank"]) for row in results(tmp_path))
-    assert ranks == [("gfx1100", "1"), ("gfx1100", "2")]
-
-
 @pytest.mark.parametrize("vendor", ["amd", "nvidia"])
 def test_jobs_that_each_see_one_card_share_a_lock_only_for_the_same(tmp_path, gpu, problem, vendor):
     row_design(tmp_path, "only")
@@ -97,7 +86,8 @@ def test_missing_matrix_units_are_unsupported(tmp_path, gpu, problem, vendor):
 )
 def test_a_record_says_which_form_ran(tmp_path, gpu, problem, card, macro, form, options):
     right_only_in_that_form = f"\n#if {'' if options else '!'}defined({macro})\n{STORE}\n#endif\n"
-    row_design(tmp_path, "warped", store=right_only_in_that_form, requires=["warps"])
+    forms = ["ptx" if form == "local" else form]
+    row_design(tmp_path, "warped", store=right_only_in_that_form, requires=["warps"], forms=forms)
     (record,) = run(tmp_path, *problem, env=gpu(card)).records
     assert (record["status"], record["build_options"]) == ("ok", options)
     assert results(tmp_path)[0]["form"] == form

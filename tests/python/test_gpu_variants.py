@@ -3,6 +3,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import scipy.sparse
 from gpu_designs import DESIGNS, forms_in, generate, save_matrices, verify
 from gpus import has_nvidia_gpu
 from odd_designs import assert_sound
-from sweeping import assert_no_warnings, call
+from sweeping import assert_no_warnings, call, write_matrix
 
 each_operation = pytest.mark.parametrize("operation", DESIGNS)
 on_warps = pytest.mark.parametrize("operation", ["spmv", "spmm"])
@@ -36,7 +37,8 @@ def test_the_portable_form_verifies(tmp_path, matrices, operation):
 def test_there_is_no_stray_access_or_race(tmp_path, matrices, operation):
     log = tmp_path / "oclgrind.log"
     if operation == "spmm":  # The simulator takes minutes over all of them.
-        matrices = matrices / "long-rows.npz"
+        write_matrix(tmp_path / "few/long-row.mtx", 1, 1900)
+        matrices = Path(shutil.copy(matrices / "scattered.npz", tmp_path / "few")).parent
     sizes = {"spmm": 1, "strassen": 2}.get(operation, 3)
     # Each run starts the log anew.
     keeping_the_log = ["sh", "-c", f'"$@" && cat {log}.one >> {log}', "sh"]
@@ -141,7 +143,7 @@ def test_the_layouts_are_compact(tmp_path, name, sliced, flagged):
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if "the layout would pad" in done.stderr:  # As slices of unsorted rows do on a graph.
             return np.inf
-        own = (file for file in saved.iterdir() if file.stem not in ("Ap", "Aj", "Ax", "x", "y"))
+        own = (file for file in saved.glob("*.npy") if file.stem not in ("Ap", "Aj", "Ax", *"xy"))
         return sum(np.load(file).nbytes for file in own) / json.loads(done.stdout)["nnz"]
 
     for variant, most in (("sliced", sliced), ("flagged", flagged)):

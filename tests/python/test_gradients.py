@@ -83,7 +83,9 @@ def test_each_gradient_is_the_forward_passes_derivative(tmp_path, operation, pro
     assert all(slopes.values())
     given = clsweep.Problem(operands=operands | {"G": g})
     for design in generate(tmp_path, f"{operation}_vjp", DESIGNS[operation], given):
-        found = clsweep.Kernel(design, **operands)(G=g)
+        real = "f4" if "-f32-" in design.name else "f8"
+        own = {n: x if n[0] == "P" else x.astype(real) for n, x in operands.items()}
+        found = clsweep.Kernel(design, **own)(G=g.astype(real))
         found = found if isinstance(found, dict) else {"dA": found}
         assert {n: np.vdot(found[f"d{n}"], v) for n, v in directions.items()} == slopes
 

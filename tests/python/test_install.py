@@ -47,7 +47,7 @@ def test_cmake_installs_the_binaries_and_the_library_but_no_python(tmp_path):
     call("cmake", "--install", CHECKOUT / "build", "--prefix", tmp_path)
     assert sorted(str(file.relative_to(tmp_path)) for file in tmp_path.glob("*/*")) == [
         *("bin/clsweep-host", "bin/csr_gen", "include/clsweep.h"),
-        *("lib/cmake", "lib/libclsweep.so", "lib/libclsweep.so.0"),
+        *("lib/cmake", "lib/libclsweep.so", "lib/libclsweep.so.0", "lib/libclsweep_host.so"),
     ]
     assert "Portable" in call(tmp_path / "bin/clsweep-host", "devices", env=SYSTEM_ONLY).stdout
     symbols = call("nm", "--dynamic", "--defined-only", tmp_path / "lib/libclsweep.so").stdout

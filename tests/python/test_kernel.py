@@ -23,7 +23,7 @@ from test_mops import operand_flags, users_arrays
 from test_repeat import write_scan, write_spread
 from test_variants import awkward_matrices
 
-SPMV = "csr,sell,packed,hybrid,vector,adaptive,merge,sell_warp,flagged,sliced"
+SPMV = "csr,sell,packed,hybrid,adaptive,merge,sell_warp,flagged,sliced"
 RANDOM = np.random.default_rng(2)
 A = random_matrix()
 X = RANDOM.random(200)
@@ -230,7 +230,8 @@ def test_other_drivers(spmv, request, driver, tmp_path):
 def test_an_export_for_an_fpga_carries_its_binary(tmp_path, vendor_tools):
     space = ["--space=quick", "--variant=pipeline", "--target=intel-fpga", "--device=cpu"]
     knobs = [f"--knob={knob}=1" for knob in ("COMP_U", "UNROLL_F", "VECT_WIDTH")]
-    call("clsweep", "sweep", "spmv", *space, *knobs, "--size=m=99", "--out", tmp_path)
+    problem = ["--size=m=99", "--precision=f64"]
+    call("clsweep", "sweep", "spmv", *space, *knobs, *problem, "--out", tmp_path)
     call("clsweep", "compile", tmp_path, "--stage=hardware")
     for _ in range(2):
         call("clsweep", "export", tmp_path, "--best")
@@ -250,8 +251,7 @@ def test_a_users_own_kernel_from_its_export(tmp_path):
     assert np.array_equal(kernel(A=small).reshape(32, 16), 2.5 * small.T)
     room = np.empty((8, 24), "f4")
     assert np.array_equal(kernel(A=large, B=room, width=8, height=24, alpha=2), 2 * large.T)
-    with pytest.raises(RefusalError, match="found no B, expected it, since its length is unknown"):
-        kernel(A=large)
+    assert np.array_equal(kernel(A=large).reshape(8, 24), 2 * large.T)
     with pytest.raises(RefusalError, match="width % TILE == 0"):
         kernel(A=large, B=room, width=6, height=32)
     assert np.array_equal(kernel(A=large, B=room, width=8, height=24, alpha=0.5), large.T / 2)

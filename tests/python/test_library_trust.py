@@ -95,7 +95,8 @@ def test_new_values_follow_the_matrix_whatever_became_of_it():
     matrix = unsorted()
     operator = clsweep.aslinearoperator(matrix)
     matrix.sort_indices()
-    data = 10 * matrix.data
+    matrix.data *= 10
+    data = matrix.data
     del matrix
     operator.update_values(data)
     assert (operator @ np.eye(2)).tolist() == [[20, 10], [0, 30]]

@@ -53,7 +53,9 @@ def test_new_values_are_in_the_order_of_the_given_data(form):
         operator.update_values(1j * matrix.data)
 
     matrix.sum_duplicates()  # As many of SciPy's functions do unasked.
-    operator.update_values(2 * matrix.data)
+    with pytest.raises(RefusalError, match="may be in either order"):
+        operator.update_values(2 * matrix.data)
+    operator.update_values(2 * matrix)
     assert np.array_equal(operator @ np.eye(2), 2 * matrix.toarray())
     operator.update_values(3 * matrix.tocsc())
     assert np.array_equal(operator @ np.eye(2), 3 * matrix.toarray())

@@ -38,7 +38,7 @@ def test_the_summary_ends_with_the_refused_inputs():
 )
 def test_a_damaged_sweep_json_says_how_to_go_on(text):
     Path("sweep/sweep.json").write_text(text)
-    assert "delete it" in call("clsweep", "run", "sweep", status=2).stderr
+    assert "Move it away" in call("clsweep", "run", "sweep", status=2).stderr
 
 
 @pytest.mark.parametrize("flags", [[], ["--out=merged"]])

@@ -139,12 +139,15 @@ def test_a_type_that_disagrees_with_the_kernel_is_named(own, arguments, status, 
     assert record["status"] == status and cause in record["message"]
 
 
-def test_a_template_may_still_read_bytes_as_words(own):
-    kernel = "kernel void k(global const uint* x, global float* y) { *y = x[0] >> 24; }"
-    case = 'return Case({"y": [4]}, {"y": 0}, 1, operands={"x": np.uint8([1, 2, 3, 4])})'
+@pytest.mark.parametrize(
+    ("array", "expected"),
+    [("np.uint8([1, 2, 3, 4])", 1), ("np.uint8([0, 1, 0, 0]).view('<u4')", 256)],
+)
+def test_bytes_reach_a_kernel_by_their_values_unless_the_script_views_them(own, array, expected):
+    kernel = "kernel void k(global const uint* x, global float* y) { *y = x[0]; }"
+    case = f'return Case({{"y": [{expected}]}}, {{"y": 0}}, 1, operands={{"x": {array}}})'
     launch = step("const uint* x, real* y", items=1, group=1)
-    done = sweep(write_operation(own, kernel, case, 'template = "k.cl"', launch))
-    assert done.statuses == ["ok"] and "declared as uint*, and the case has uint8" in done.stderr
+    assert sweep(write_operation(own, kernel, case, 'template = "k.cl"', launch)).statuses == ["ok"]
 
 
 def test_an_operation_without_reals_has_a_rate_in_its_own_items(own, tmp_path):
@@ -196,14 +199,14 @@ def test_a_script_gets_any_matrix_that_the_host_reads(own, tmp_path):
     assert [(r["rows"], r["nnz"]) for r in sweep(own, "--size=rows=9,nnz=20").records] == [(9, 20)]
 
 
-def test_a_script_runs_again_only_when_something_that_it_read_has_changed(own, tmp_path):
+def test_a_script_runs_again_only_when_something_that_it_depends_on_has_changed(own, tmp_path):
     (factor := tmp_path / "factor.txt").write_text("2")
     case = f"""
         import helper
         print("computing")
         x = given.values("x", n)
         return Case({{"y": float(open({str(factor)!r}).read()) * helper.ONE * x}}, {{"y": 0}})"""
-    write_operation(own, case=case)
+    write_operation(own, case=case, top='depends = ["helper.py", "../factor.txt"]')
     (own / "helper.py").write_text("ONE = 1")
 
     def computes(*flags, out="out"):
@@ -222,8 +225,6 @@ def test_a_script_runs_again_only_when_something_that_it_read_has_changed(own, t
     assert sweep(own, status=1).statuses == ["wrong"]
     call("clsweep", "cache", "--clear")
     assert computes()
-    (own / "helper.py").write_text("import os\nONE = int(os.environ.get('ONE', 1))")
-    assert computes() and computes()
 
 
 def test_a_named_design_serves_as_the_reference_and_the_rows_say_so(own):

@@ -97,8 +97,9 @@ def test_a_users_operands_reach_the_script(tmp_path, own):
     np.save(tmp_path / "x.npy", np.arange(5).reshape(5, 1))
     np.save(tmp_path / "y.npy", np.ones(5, ">f2"))
     flags = [f"--operand={name}={tmp_path / name}.npy" for name in "xy"]
-    call("clsweep", "sweep", own, *ONE, *flags, "--size=n=5", "--save", tmp_path, "--out", tmp_path)
-    assert np.load(tmp_path / "y.npy").tolist() == [1, 4, 7, 10, 13]
+    places = ["--save", tmp_path / "saved", "--out", tmp_path]
+    call("clsweep", "sweep", own, *ONE, *flags, "--size=n=5", *places)
+    assert np.load(tmp_path / "saved/y.npy").tolist() == [1, 4, 7, 10, 13]
 
     np.save(tmp_path / "x.npy", [1, 2, 1e39, 4, 5])
     for given, cause in (

@@ -10,7 +10,6 @@ import scipy.sparse
 
 import clsweep
 from clsweep.analysis.likeness import Neighbours
-from clsweep.analysis.outline import outline
 from sweeping import call, write_record
 
 SPACE = ["--space=quick", "--variant=csr", "--knob=BLOCKDIM=64", "--knob=VECT_WIDTH=1"]
@@ -91,21 +90,15 @@ def test_a_design_that_was_edited_since_is_not_named(swept, tmp_path):
     assert "had 50%" in pick(copy, "--input", saved(tmp_path, "band", 500)).stderr
 
 
-def test_the_table_gives_the_same_pick_as_the_records(tmp_path):
+def test_an_edited_table_does_not_change_the_pick(tmp_path):
     flags = ["--input", saved(tmp_path, "band", 300), "--input", saved(tmp_path, "graph", 400)]
     call(
         "clsweep", "sweep", "spmv", *SPACE, *flags, "--samples=3", "--out", out := tmp_path / "out"
     )
     new = ["--input", saved(tmp_path, "graph", 600), "--format=json"]
-    assert all("samples_ms" not in row for row in outline(out).records)
-    from_table = json.loads(pick(out, *new).stdout)
+    before = pick(out, *new).stdout
     (out / "results.csv").write_text("design\nedited\n")
-    from_records = json.loads(pick(out, *new).stdout)
-    assert from_table.pop("likeliest") == pytest.approx(from_records.pop("likeliest"), rel=1e-5)
-    assert (
-        from_table | {"single_share": pytest.approx(from_table["single_share"], rel=1e-5)}
-        == from_records
-    )
+    assert pick(out, *new).stdout == before
 
 
 def test_a_problem_in_two_sweeps_counts_once(swept, tmp_path):

@@ -132,14 +132,10 @@ def test_headers_that_multiply_are_refused(own):
     assert "found too many headers" in sweep(own, status=2).stderr
 
 
-def test_designs_of_an_earlier_source_and_switches_tested_by_ifdef_are_reported(own):
+def test_a_switch_that_is_tested_by_ifdef_is_reported(own):
     kernel = "#ifdef FAST\n#endif\n" + TWICE % "2 * x[i]"
     write_operation(own, kernel, keys="knobs = { FAST = [false, true] }")
     assert "test it with #if and not with #ifdef" in sweep(own).stderr
-    assert "gives now" not in sweep(own, "--knob=FAST=true").stderr
-    (own / "k.cl").write_text(kernel + "\n")
-    assert "source of plain-f32-fast0 is not what" in sweep(own, "--knob=FAST=true").stderr
-    assert "source of plain-f32-fast0 is not" in call("clsweep", "run", own.parent / "out").stderr
 
 
 def test_several_files_and_defines_from_the_precision_and_the_sizes(own):

@@ -155,7 +155,8 @@ def test_the_inner_loops_of_hybrid_are_neon_vectors(tmp_path, precision, lanes, 
         re.findall(r"\b(?:fmla|fmul|fmadd)\s+(\S+),", loop) for loop in inner_loops(assembly)
     ]
     in_vectors = [found for found in products if found and found[0].endswith(arrangement)]
-    # Bands, stretches, quads and pieces. Only the loop over a group's last pieces is scalar.
-    assert len(in_vectors) == 4
+    # Bands for y += A x and for y = A x, stretches, quads and pieces. Only the loop over a group's
+    # last pieces is scalar.
+    assert len(in_vectors) == 5
     assert all(register.endswith(arrangement) for found in in_vectors for register in found)
-    assert sum(map(bool, products)) == 5
+    assert sum(map(bool, products)) == 6

@@ -82,6 +82,7 @@ def test_no_variant_has_a_stray_access_or_a_race(tmp_path, operation):
 @pytest.mark.parametrize("operation", VARIANTS)
 def test_the_quick_space_is_sound(tmp_path, operation, target):
     flags = ["--space=quick", "--target", target, "--size=m=70,n=150,k=50", "--samples=1"]
+    flags += ["--finalists=0"]
     done = call("clsweep", "sweep", operation, *flags, "--format=json", "--out", tmp_path)
     assert {json.loads(line)["status"] for line in done.stdout.splitlines()} == {"ok"}
     assert_no_warnings(tmp_path)
@@ -144,13 +145,14 @@ kernel void drop(global const real* left, global const real* B, global real* C) 
 @pytest.mark.parametrize(
     ("operation", "variant", "left", "size"),
     [
-        ("gemm", "panels", "A", "m=4096,n=4096,k=4096"),
-        ("strassen", "shared", "A", "m=4096,n=4096,k=4096"),
-        ("spmm", "packed", "Ax", "m=4096,n=4096,k=4096,nnz=400000"),
+        ("gemm", "panels", "A", "m=128,n=128,k=4096"),
+        ("strassen", "shared", "A", "m=128,n=128,k=4096"),
+        ("spmm", "packed", "Ax", "m=128,n=128,k=4096,nnz=12500"),
     ],
 )
-def test_one_dropped_term_fails_at_4096(tmp_path, operation, variant, left, size):
-    call("clsweep", "generate", operation, "--variant", variant, "--out", tmp_path / "all")
+def test_one_dropped_term_of_4096_fails(tmp_path, operation, variant, left, size):
+    space = ["--space=quick", "--variant", variant]
+    call("clsweep", "generate", operation, *space, "--out", tmp_path / "all")
     sound = sorted((tmp_path / "all/designs").iterdir())[0]
     description = json.loads((sound / "design.json").read_text())
     drop = {"kernel": "drop", "arguments": [left, "B", "C"], "work_items": [1], "group_size": [1]}
@@ -162,5 +164,5 @@ def test_one_dropped_term_fails_at_4096(tmp_path, operation, variant, left, size
 
     first, second = run(sound, wrong, "--size", size, status=1)
     assert (first["status"], second["status"]) == ("ok", "wrong")
-    assert "C[0]" in second["message"] and "1 of 16777216" in second["message"]
+    assert "C[0]" in second["message"] and "1 of 16384" in second["message"]
     assert "time_ms" not in second

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Harwell-Boeing and MATLAB files as other programs write them, and whole downloads."""
 
+import contextlib
 import gzip
 import io
 import os
@@ -15,10 +16,11 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from clsweep.importers.matlab import read_matlab
+from clsweep.support.errors import RefusalError
 from matrix_files import (
     QUICK,
     assert_same,
-    convert,
     matrices,
     read,
     refusal_of,
@@ -78,6 +80,17 @@ MATLAB = [version_6, version_7, version_73]
 every_version = pytest.mark.parametrize("save", MATLAB)
 
 
+def imported(content: bytes, wanted: str = "") -> scipy.sparse.csr_array:
+    """Calls the importer in this process, which saves the half second of starting it."""
+    return read_matlab(io.BytesIO(content), "m", wanted).tocsr()
+
+
+def import_refusal(content: bytes) -> str:
+    with pytest.raises(RefusalError) as raised:
+        imported(content)
+    return str(raised.value)
+
+
 @QUICK
 @given(matrices().filter(lambda matrix: matrix.nnz))
 def test_harwell_boeing_reads_as_scipy_wrote_it(matrix):
@@ -85,16 +98,16 @@ def test_harwell_boeing_reads_as_scipy_wrote_it(matrix):
 
 
 @QUICK
-@given(matrices(), st.sampled_from(MATLAB), st.sampled_from([bytes, gzip.compress]))
-def test_problem_a_is_the_matrix(matrix, save, compress):
+@given(matrices(), st.sampled_from(MATLAB))
+def test_problem_a_is_the_matrix(matrix, save):
     problem = {"name": "a/b", "b": PLATE, "A": matrix, "aux": {"M": SPARSE}}
-    assert_same(read(compress(save({"Problem": problem, "other": SPARSE}))), matrix)
+    assert_same(imported(save({"Problem": problem, "other": SPARSE})), matrix)
 
 
 @every_version
 def test_explicit_zeros_of_a_problem_stay_stored(save):
     zeros = scipy.sparse.csc_array(([1.0], ([3], [0])), shape=(4, 4))
-    found = read(save({"Problem": {"A": SPARSE, "Zeros": zeros}}))
+    found = imported(save({"Problem": {"A": SPARSE, "Zeros": zeros}}))
     assert found.nnz == 8
     np.testing.assert_array_equal(found.toarray(), PLATE)
 
@@ -105,13 +118,14 @@ def test_explicit_zeros_of_a_problem_stay_stored(save):
     [
         ({"x": PLATE + 1, "K": SPARSE, "title": "plate"}, PLATE),
         ({"n": [[3.0]], "M": PLATE[:3].astype(np.int16), "b": PLATE[:1]}, PLATE[:3]),
+        ({"n": [[3.0]], "b": PLATE[:1]}, PLATE[:1]),
         ({"S": {"G": SPARSE != 0}}, PLATE != 0),
     ],
 )
 def test_other_variables_give_way_to_the_matrix(save, variables, expected):
     if save is version_73 and "S" in variables:  # MATLAB stores a logical as a byte.
         variables = {"S": {"G": (SPARSE != 0).astype(np.uint8)}}
-    np.testing.assert_array_equal(read(save(variables)).toarray(), expected)
+    np.testing.assert_array_equal(imported(save(variables)).toarray(), expected)
 
 
 @every_version
@@ -126,14 +140,22 @@ def test_other_variables_give_way_to_the_matrix(save, variables, expected):
         ({"Problem": {"A": SPARSE, "Zeros": SPARSE[:2]}}, "expected those of Problem.A"),
     ],
 )
-def test_mat_file_without_one_real_matrix_is_refused(save, variables, message, tmp_path):
-    assert message in refusal_of(save(variables), tmp_path)
+def test_mat_file_without_one_real_matrix_is_refused(save, variables, message):
+    assert message in import_refusal(save(variables))
 
 
 @every_version
-def test_one_mat_file_holds_a_whole_system(save, tmp_path):
+def test_an_operands_name_picks_its_variable(save):
+    found = imported(save({"A": SPARSE, "x": PLATE[:, :1]}), "x")
+    assert found.nnz == 4  # A full variable keeps its zeros.
+    np.testing.assert_array_equal(found.toarray(), PLATE[:, :1])
+
+
+def test_one_mat_file_holds_a_whole_system(tmp_path):
     x, y = np.arange(4.0)[:, None], np.ones((4, 1))
-    (file := tmp_path / "system.mat").write_bytes(save({"A": SPARSE, "x": x, "y": y}))
+    (file := tmp_path / "system.mat").write_bytes(
+        gzip.compress(version_7({"A": SPARSE, "x": x, "y": y}))
+    )
     problem = ["--input", file, f"--operand=x={file}", f"--operand=y={file}", "--samples=1"]
     call(
         "clsweep",
@@ -150,42 +172,34 @@ def test_one_mat_file_holds_a_whole_system(save, tmp_path):
 
 
 @every_version
-def test_truncated_mat_file_is_refused(save, tmp_path):
+def test_truncated_mat_file_is_refused(save):
     content = save({"Problem": {"A": SPARSE}})
     for length in np.linspace(129, len(content) - 1, 12, dtype=int):
-        assert len(refusal_of(content[:length], tmp_path).splitlines()) == 1
+        assert len(import_refusal(content[:length]).splitlines()) == 1
 
 
-def test_damage_to_compressed_mat_file_is_never_misread(tmp_path):
+def test_damage_to_compressed_mat_file_is_never_misread():
     content = version_7({"A": SPARSE})
     for position in range(128, len(content)):
         damaged = bytearray(content)
         damaged[position] ^= 16
-        (tmp_path / "a").write_bytes(damaged)
-        status = convert(tmp_path / "a", tmp_path / "a.npz").returncode
-        if status != 2:
-            assert status == 0
-            assert_same(scipy.sparse.load_npz(tmp_path / "a.npz"), SPARSE)
+        with contextlib.suppress(RefusalError):
+            assert_same(imported(bytes(damaged)), SPARSE)
 
 
 @pytest.mark.parametrize(
     ("order", "message"),
-    [(10**5, "(A): found a matrix of 10000000000 entries"), (100, "0 bytes for 10000 numbers")],
+    [
+        (10**5, "(A): found 10000000000 rows, columns or entries"),
+        (100, "0 bytes for 10000 numbers"),
+    ],
 )
-def test_size_in_version_73_is_checked_before_its_data(order, message, tmp_path):
+def test_size_in_version_73_is_checked_before_its_data(order, message):
     file = io.BytesIO()
     with h5py.File(file, "w", userblock_size=512) as root:
         root.create_dataset("A", (order, order), "f8", chunks=True).attrs["MATLAB_class"] = "double"
     content = version_73({})[:128] + file.getvalue()[128:]
-    assert message in refusal_of(content, tmp_path)
-
-
-def test_version_73_without_the_library_says_what_to_do(tmp_path, monkeypatch):
-    for name in ("libhdf5_serial.so.320", "libhdf5.so.320"):  # The first names that are tried
-        libraries = Path("/proc/self/maps").read_text().split()
-        (tmp_path / name).symlink_to(next(path for path in libraries if "/libm.so" in path))
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
-    assert "save the file with -v7" in refusal_of(version_73({"A": SPARSE}), tmp_path)
+    assert message in import_refusal(content)
 
 
 @pytest.mark.parametrize("pack", [tar_of, zip_of])
@@ -196,7 +210,6 @@ def test_version_73_without_the_library_says_what_to_do(tmp_path, monkeypatch):
         {"m/m.rb": harwell_boeing(PLATE), "m/m_Mass.rb": harwell_boeing(2 * PLATE)},
         {"m/m.txt": b"Notes", "m/m.mat": version_73({"A": SPARSE})},
         {"README": b"Notes", "plate.rua": harwell_boeing(PLATE)},
-        {"README": b"Notes", "edges": b"0 0 4\n0 2 1\n1 1 5\n2 0 2\n2 2 6\n2 3 3\n3 3 7\n"},
     ],
 )
 def test_download_gives_its_matrix(pack, members):
@@ -204,30 +217,16 @@ def test_download_gives_its_matrix(pack, members):
 
 
 @pytest.mark.parametrize(
-    ("content", "name", "advice"),
+    "content",
     [
-        (saved(scipy.io.savemat, {"A": SPARSE}, format="4"), "MAT-file of version 4", "-v7"),
-        (version_73({"A": SPARSE})[512:], "an HDF5 file", "h5py"),
-        (pickle.dumps(SPARSE), "a Python pickle", "save_npz"),
-        (saved(np.savez, a=PLATE, b=PLATE), "numpy.savez", "numpy.save"),
-        (saved(zip_of, {"a/data.pkl": b".", "a/version": b"3"}), "a PyTorch file", "numpy.save"),
-        (saved(np.savetxt, np.full((3, 6), 0.5)), "a plain table", "numpy.loadtxt"),
-        (saved(np.savetxt, np.full((3, 3), 0.5), delimiter=","), "a plain table", "numpy.loadtxt"),
-        (b"\n<!DOCTYPE html>\n<html>", "a web page", "download"),
-        (b"version https://git-lfs.github.com/spec/v1\n", "a Git LFS pointer", "git lfs pull"),
-        (b"# Created by Octave 8\n# rows: 2\n1 1 4\n2 2 5\n", "Octave's text format", "-v7"),
-        (b"c roads\np sp 2 1\na 1 2 7\n", "a DIMACS graph", "awk"),
-        (b"4 4\n2 3\n1 3\n1 2 4\n3\n", "a METIS graph", "each edge"),
-        (b"+1 3:0.5 7:1\n-1 2:1\n", "LIBSVM", "load_svmlight_file"),
-        (b"% sym unweighted\n1 2\n", "KONECT", "# Undirected graph"),
-        (b"% made by hand\n3 3 2\n1 1 .5\n2 2 1\n", "without its banner", "%%MatrixMarket"),
+        saved(scipy.io.savemat, {"A": SPARSE}, format="4"),
+        version_73({"A": SPARSE})[512:],
+        pickle.dumps(SPARSE),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=["MATLAB 4", "HDF5", "pickle"],
 )
-def test_refusal_says_what_the_file_looks_like(content, name, advice, tmp_path):
-    message = refusal_of(content, tmp_path)
-    assert name in message
-    assert advice in message
+def test_other_binary_data_is_refused_with_the_formats(content, tmp_path):
+    assert "found binary data, expected Matrix Market" in refusal_of(content, tmp_path)
 
 
 @pytest.mark.skipif("CLSWEEP_TEST_DATA" not in os.environ, reason="CLSWEEP_TEST_DATA is not set")

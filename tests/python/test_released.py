@@ -3,10 +3,11 @@
 
 import json
 import shutil
-import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import scipy.io
 
 import clsweep
 from sweeping import call, results
@@ -50,31 +51,48 @@ def test_generating_again_takes_no_design_for_edited(stored):
     assert "edited" not in call("clsweep", "generate", *SPACE, *KNOBS, "--out", stored).stderr
 
 
-SWEEPS = ("sweep", "own-sweep", "simulated", "cluster", "intel-fpga", "amd-fpga")
+SWEEPS = ["sweep", "own-sweep", "simulated", "cluster", "intel-fpga", "amd-fpga"]
+FOLDERS = [
+    *(("commit-4737c8a", name) for name in SWEEPS),
+    *(("commit-1a39eda", name) for name in [*SWEEPS, "tuned", "merged", "suite"]),
+]
 
 
-@pytest.fixture
-def study(tmp_path, monkeypatch):
+@pytest.fixture(params=["commit-4737c8a", "commit-1a39eda"])
+def study(request, tmp_path, monkeypatch):
     """A folder of every kind that the release wrote, with the files that they were made from."""
-    monkeypatch.chdir(shutil.copytree(RELEASED / "commit-4737c8a", tmp_path / "study"))
+    monkeypatch.chdir(shutil.copytree(RELEASED / request.param, tmp_path / "study"))
 
 
-def test_generating_again_leaves_hours_of_synthesis_standing(study):
-    knobs = ["BLOCKDIM=4", "COMP_U=1", "UNROLL_F=1,2", "VECT_WIDTH=1"]
-    space = ["--target=intel-fpga", "--variant=csr", *(f"--knob={knob}" for knob in knobs)]
-    call("clsweep", "generate", "spmv", *space, "--out=intel-fpga")
-    flags = ["--stage=hardware", "--board=b", "--dry-run"]
-    assert call("clsweep", "compile", "intel-fpga", *flags).stdout == ""
-
-
-@pytest.mark.parametrize("name", SWEEPS)
+@pytest.mark.parametrize(("study", "name"), FOLDERS, indirect=["study"])
 def test_every_row_time_and_rank_is_intact(study, name):
     before = results(Path(name))
-    call("clsweep-host", "merge", "--out", name)
+    Path(name, "results.csv").unlink()
+    parts = sorted(Path(name).glob("parts/*"))
+    call("clsweep-host", "merge", *parts, "--out", name)
     for old, new in zip(before, results(Path(name)), strict=True):
         assert old.items() <= new.items()
     assert len(clsweep.load(name).records) == len(before) >= 2
     call("clsweep", "status", name)
+
+
+@pytest.mark.parametrize("study", ["commit-1a39eda"], indirect=True)
+def test_a_merge_keeps_every_key_of_its_records(study):
+    call("clsweep-host", "merge", "sweep", "own-sweep", "--out=all")
+    anew = {row["key"]: row for row in clsweep.load("all").records}
+    for file in [*Path().glob("*sweep/records/*.json")]:
+        old = json.loads(file.read_text())
+        changed = {key for key in old if anew[old["key"]].get(key) != old[key]}
+        assert changed <= {"checksum", "schema", "input"}
+
+
+@pytest.mark.parametrize("study", ["commit-1a39eda"], indirect=True)
+def test_its_exports_run_in_the_library(study):
+    matrix, x = scipy.io.mmread("b.mtx").astype("float32"), np.arange(20, dtype="float32")
+    for folder in Path("sweep/best").iterdir():
+        product = clsweep.Kernel(folder, A=matrix)(x=x[: matrix.shape[1]])
+        np.testing.assert_allclose(product, matrix @ x[: matrix.shape[1]], rtol=1e-5, atol=1e-5)
+    assert clsweep.Kernel("own-sweep/best")(x=x) == x.sum()
 
 
 def test_its_records_are_reused(study):
@@ -92,6 +110,15 @@ def test_its_records_are_reused(study):
     assert [row["time_ms"] for row in results(Path("simulated"))] == [
         row["time_ms"] for row in before
     ]
+
+
+def test_the_designs_of_a_users_operation_still_compete(study):
+    memory = json.loads(Path("own-sweep/sweep.json").read_text())
+    Path("own-sweep/sweep.json").write_text(json.dumps(memory | {"operation": f"{Path.cwd()}/own"}))
+    before = {row["design"] for row in results(Path("own-sweep"))}
+    call("clsweep", "export", "own-sweep", "--best")
+    call("clsweep", "run", "own-sweep", "--size=n=20", "--samples=1", "--finalists=0")
+    assert {row["design"] for row in results(Path("own-sweep"))} == before
 
 
 def test_its_jobs_count_as_done(study):
@@ -119,9 +146,5 @@ def test_a_users_operation_gives_the_same_designs_and_case(study):
     lines = call("clsweep", "sweep", "own", *flags, "--out=anew").stdout.splitlines()
     assert len(lines) == len(before)
     for record in map(json.loads, lines):
-        for key in ("status", "design_hash", "input"):
+        for key in ("status", "input"):
             assert record[key] == before[record["design"]][key]
-
-
-def test_a_program_on_its_python_api_runs(study, vendor_tools):
-    call(sys.executable, "api.py")

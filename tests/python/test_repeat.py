@@ -39,7 +39,7 @@ def write_scan(own):
     keys = 'knobs = { COMP_U = [1, 3] }\nscratch = [{ name = "next", type = "int", count = "n" }]'
     launch = cut(step("int n, int distance = 2 ** round, const int* sums, int* next"))
     steps = f'{{ repeat = "ceil_log2(n)", swap = ["sums", "next"], steps = [{launch}] }}'
-    return write_operation(own, SCAN, case, keys, steps, "precisions = []")
+    return write_operation(own, SCAN, case, keys, steps, 'precisions = []\nlengths.sums = "n"')
 
 
 def write_spread(own, cap):
@@ -49,7 +49,7 @@ def write_spread(own, cap):
     keys = 'knobs = { COMP_U = [1, 2] }\nscratch = [{ name = "changed", type = "u8", count = 1 }]'
     launch = cut(step("int n, int level = round, int* depth, uchar* changed"))
     steps = f'{{ repeat = "{cap}", flag = "changed", steps = [{launch}] }}'
-    return write_operation(own, SPREAD, case, keys, steps, "precisions = []")
+    return write_operation(own, SPREAD, case, keys, steps, 'precisions = []\nlengths.depth = "n"')
 
 
 def test_a_count_of_rounds_with_buffers_that_swap(own):

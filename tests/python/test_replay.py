@@ -13,9 +13,9 @@ from clsweep.search.engine import Search
 from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.replay import ReplayRequest, replay
+from clsweep.support.bindings import format_csv
 from clsweep.support.csv_table import read_csv
 from clsweep.support.errors import RefusalError
-from clsweep.support.host import format_csv
 from sweeping import by_design, call, parse_csv, results, row_design, run, write_matrix
 
 BOTH = ("time", "logic")

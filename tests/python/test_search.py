@@ -4,6 +4,7 @@
 import itertools
 import math
 import statistics
+import sys
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from clsweep.search.engine import Search
 from clsweep.search.features import Features
 from clsweep.search.pareto import by_area_basis, pareto_front
 from clsweep.search.pool import Pool
+from clsweep.search.surrogate import Surrogate
 from clsweep.support.errors import RefusalError
+from sweeping import call
 
 SIZES = (1, 2, 4, 8, 16, 32, 64)
 SPACE = [dict(zip("ABC", values, strict=True)) for values in itertools.product(SIZES, repeat=3)]
@@ -205,6 +208,18 @@ def test_the_model_learns_that_sizes_must_fill_warps():
 
     space = [{"size": size} for size in range(4, 1028, 4)]
     assert {"size": 320} in [space[i] for i in visit(search_of(space), judge, 20, space=space)]
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_trend_extrapolates_from_values_without_noise():
+    surrogate = Surrogate(Features(Candidates.from_mappings([{"A": a} for a in range(200)])))
+    surrogate.learn(list(range(100)), np.arange(100.0))
+    assert surrogate.predict([199])[0] == pytest.approx([199], rel=0.02)
+
+
+def test_only_a_search_imports_scikit_learn():
+    others = "clsweep.cli, clsweep.running.tuning, clsweep.analysis.report"
+    call(sys.executable, "-c", f"import sys, {others}; assert 'sklearn' not in sys.modules")
 
 
 def test_a_space_far_larger_than_the_pool_is_searched_and_resumed():

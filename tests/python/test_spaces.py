@@ -3,16 +3,18 @@
 
 import itertools
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clsweep import RefusalError
-from clsweep.designs.combinations import Combinations, Constraint
 from clsweep.designs.request import SpaceRequest
+from clsweep.designs.selection import Constraint
 from clsweep.designs.space import MAX_SEARCHED, points_of
 from clsweep.spec.expressions import value_of
 from clsweep.spec.operation import load_operation
+from clsweep.support import bindings
 from own_kernels import step, sweep, write_operation
 from sweeping import call, results
 
@@ -20,7 +22,7 @@ VALUES = {"a": (-7, 0, 2, 9), "b": (1, 0, -3), "r": (0.5, 2.0), "t": ("x", "y"),
 FORMS = [
     *(f"({{}} {sign} {{}})" for sign in ("+", "-", "*", "/", "//", "%", "and", "or", "<", "==")),
     *("(not {})", "(-{})", "({} if {} else {})", "({} <= {} < {})", "({} in (2, {}))"),
-    *("({} not in [0, 1])", "min({}, {})", "max({}, 1, {})", "({} ** 2)", "({} is even)"),
+    *("({} not in [0, 1])", "min({}, {})", "max({}, 1, {})", "({} ** 2)"),
 ]
 LEAVES = st.sampled_from(["a", "b", "r", "f", "3", "(t == 'x')", "ceil_div(a, b)", "ceil_log2(a)"])
 EXPRESSIONS = st.recursive(
@@ -38,7 +40,7 @@ def one_by_one(constraints):
         outcomes = set()
         for each in constraints:
             try:
-                outcomes.add(bool(value_of(each.text, names, each.keeps_fractions)))
+                outcomes.add(bool(value_of(each.text, names, each.is_exact)))
             except RefusalError:
                 outcomes.add(None)
         if False not in outcomes:
@@ -50,9 +52,10 @@ def one_by_one(constraints):
 
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.lists(st.builds(Constraint, EXPRESSIONS, st.just({}), st.booleans()), max_size=3))
-def test_all_at_once_gives_what_one_by_one_gives(constraints):
+def test_pruning_gives_what_one_by_one_gives(constraints):
     try:
-        found = set(map(tuple, Combinations(VALUES, constraints).valid(1000).tolist()))
+        choices, _ = bindings.call("combinations", VALUES, constraints, 1000)
+        found = set(map(tuple, np.frombuffer(choices, "i4").reshape(-1, len(VALUES)).tolist()))
     except RefusalError:
         found = None
     assert found == one_by_one(constraints)
@@ -70,6 +73,8 @@ MEANINGS = {
     "n / ZERO if ZERO else 7": 7,
     "ZERO and n / ZERO or 3": 3,
     "1 < n <= 24 and not n > 24": 1,
+    "((n, 2) in ((24, 1), (8, 2))) + 2 * ((n, 2) in [(1, 1), (24, 2.0)])": 2,
+    "(1, n) not in ()": 1,
     "(n in (8, 24)) + (n not in [8]) + FUSED + true": 4,
     "2 if KIND == 'wide' else 1": 2,
     "min(n, 9, 30) + max(1, GAIN)": 10,
@@ -93,12 +98,26 @@ defines = {{ {", ".join(f'{name.upper()} = "({text}) * 1.0"' for name, text in p
     assert sweep(write_operation(tmp_path / "own", kernel, case, keys, launch)).statuses == ["ok"]
 
 
-def test_a_templates_constraints_still_keep_fractions_and_say_so(tmp_path, capsys):
-    knobs = 'knobs = { A = [4, 5] }\nconstraints = ["A / 2 == 2"]'
-    for key, expected in (('template = "k.cl"', [4]), ('source = "k.cl"', [4, 5])):
-        operation = load_operation(str(write_operation(tmp_path, keys=f"{key}\n{knobs}")))
-        assert [point.knobs["A"] for point in points_of(operation, SpaceRequest())] == expected
-        assert ("keeping its fraction" in capsys.readouterr().err) == ("template" in key)
+@pytest.mark.parametrize(
+    ("constraint", "advice"),
+    [
+        ("A / 2 == 2", "5 / 2 is no whole number; write it like 5 // 2"),
+        ("-A % 3 == 1", "the sign of -4 % 3 is in doubt"),
+        ("A is even", "write a filter or a test as arithmetic"),
+        ("A | abs > 4", "write a filter or a test as arithmetic"),
+    ],
+)
+def test_a_templates_constraint_that_meant_something_else_is_refused(tmp_path, constraint, advice):
+    keys = f'template = "k.cl"\nknobs = {{ A = [4, 5] }}\nconstraints = ["{constraint}"]'
+    with pytest.raises(RefusalError, match=advice):
+        points_of(load_operation(str(write_operation(tmp_path, keys=keys))), SpaceRequest())
+
+
+def test_a_division_that_had_one_meaning_keeps_it(tmp_path):
+    for key, constraint in (("source", "A / 2 == 2"), ("template", "4 * A / 2 < 11")):
+        keys = f'{key} = "k.cl"\nknobs = {{ A = [4, 5, 6] }}\nconstraints = ["{constraint}"]'
+        operation = load_operation(str(write_operation(tmp_path, keys=keys)))
+        assert [point.knobs["A"] for point in points_of(operation, SpaceRequest())] == [4, 5]
 
 
 def write_large(folder, constraints, knobs=8):
@@ -122,7 +141,6 @@ def test_a_search_takes_a_million_designs_of_a_hundred_million(tmp_path):
         (["K0 == K7"], 8, MAX_SEARCHED, "over 1,000,000 valid designs"),
         ([], 5, 10_000, "over 10,000 valid designs.*`tune`"),
         (["K0 > 9"], 10, MAX_SEARCHED, "10,000,000,000 combinations.*at most 1,000,000,000"),
-        (["[K0, K1, K2, K3, K4, K5] | sum == 0"], 6, 10_000, "1,000,000 combinations of its knobs"),
     ],
 )
 def test_a_limit_that_is_hit_is_named(tmp_path, constraints, knobs, limit, cause):

@@ -162,7 +162,9 @@ def test_a_users_arrays_give_the_oracles_result(tmp_path, operation):
     (file,) = tmp_path.glob(f"saved/**/{output}.npy")
     np.testing.assert_allclose(np.load(file), expected, rtol=0, atol=1e-12, strict=True)
     for design in designs:
-        found = clsweep.Kernel(design, **fixed)(**arrays)
+        real = "f4" if "-f32-" in design.name else "f8"
+        given = {n: each.astype(real) if each.dtype == "f8" else each for n, each in arrays.items()}
+        found = clsweep.Kernel(design, **fixed)(**given)
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-4)
 
 

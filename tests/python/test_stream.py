@@ -95,8 +95,9 @@ def test_the_cycles_are_the_iterations_of_the_kernels_loops(tmp_path, skewed, pr
     source = re.sub(r"(xcl_pipeline_loop.*\n.*?;.*?;)", r"\1 ++counted,", source)
     source = source.replace("  local real segment[", "  int counted = 0;\n  local real segment[")
     (design / "kernel.cl").write_text(source.rstrip().removesuffix("}") + "y[0] = counted;\n}\n")
-    matrix = scipy.sparse.load_npz(skewed)
-    assert Kernel(design, device="cpu", A=matrix)(x=np.ones(501))[0] == int(row["cycles"])
+    saved = tmp_path / "saved"
+    call("clsweep", "run", tmp_path, "--input", skewed, "--device=cpu", "--save", saved, status=1)
+    assert np.load(next(saved.rglob("y.npy")))[0] == int(row["cycles"])
     assert 0 < float(row["padding_percent"]) < 100
 
 

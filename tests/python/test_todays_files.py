@@ -36,8 +36,11 @@ def test_a_case_follows_a_file_that_a_c_library_reads(top):
     set_factor(2)
     assert sweep(own).statuses == ["ok"]
     assert ("it runs" in sweep(own).stderr) == (not top)
+    sweep(own, "--size=n=8")
+    assert len(results(Path("out"))) == 2
     set_factor(3)
     assert sweep(own, status=1).statuses == ["wrong"]
+    assert [row["status"] for row in results(Path("out"))] == ["wrong"]
 
 
 def test_a_missing_dependency_is_refused():
@@ -62,6 +65,13 @@ def test_an_edit_of_the_script_withdraws_the_rows_of_every_size():
     sweep(write_operation(Path("own")), "--size=n=8,16")
     sweep(write_operation(Path("own"), case=BY_FACTOR % 3), "--size=n=8", status=1)
     assert [(row["size_n"], row["status"]) for row in results(Path("out"))] == [("8", "wrong")]
+
+
+def test_an_edited_kernels_old_design_is_neither_exported_nor_run():
+    sweep(write_operation(Path("own")))
+    write_operation(Path("own"), TWICE % "9 * x[i]")
+    assert "no longer competes" in call("clsweep", "export", "out", "--best", status=2).stderr
+    assert "sweep it again" in call("clsweep", "run", "out", status=2).stderr
 
 
 def test_the_designs_of_an_edited_kernel_stop_competing_until_it_is_restored():
@@ -177,11 +187,12 @@ def test_a_gpus_time_from_before_the_gate_is_neither_reused_nor_ranked_with_othe
     row_design(tmp_path, "old")
     run(tmp_path, *problem, env=gpu("nvidia"))
     (file,) = tmp_path.glob("records/*.json")
-    stored = json.loads(file.read_text())
+    stored = json.loads(file.read_text()) | {"schema": 1}
     write_record(file, {key: stored[key] for key in stored if key not in ("checksum", "launches")})
     new = row_design(tmp_path, "new")
     call("clsweep-host", "run", new, "--out", tmp_path, "--samples=2", *problem, env=gpu("nvidia"))
     assert [row["rank"] for row in results(tmp_path)] == ["1", "1"]
     assert results(tmp_path)[0]["device_setup"] == "gate=none"
     run(tmp_path, *problem, env=gpu("nvidia"))
-    assert sorted(row["rank"] for row in results(tmp_path)) == ["1", "2"]
+    gated = [row for row in results(tmp_path) if row["device_setup"] != "gate=none"]
+    assert sorted(row["rank"] for row in gated) == ["1", "2"]

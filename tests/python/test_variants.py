@@ -14,12 +14,11 @@ from clsweep.spec.operation import load_operation
 from clsweep.support.host import Device
 from sweeping import assert_no_warnings, call
 
-GPU_VARIANTS = "vector,adaptive,merge,sell_warp"
+GPU_VARIANTS = "adaptive,merge,sell_warp"
 CPU_VARIANTS = "csr,sell,packed,hybrid"
 SMALL_LAYOUTS = {
     "SIGMA": 64,
     "WARP": 32,
-    "TEAM": 4,
     "BLOCK_ROWS": 32,
     "PATCH_MIN": 2,
     "STRETCH_MIN": 2,
@@ -104,14 +103,8 @@ def test_hybrid_verifies_on_other_drivers(tmp_path, matrices, driver, request):
 @pytest.mark.parametrize(
     ("precision", "knobs"),
     [
-        (
-            "f32",
-            {"BLOCKDIM": "1,7,32,100", "COMP_U": 1, "UNROLL_F": 1, "VECT_WIDTH": 1, "TEAM": "1,4"},
-        ),
-        (
-            "f64",
-            {"BLOCKDIM": "3,48,256", "COMP_U": 3, "UNROLL_F": 3, "VECT_WIDTH": 4, "TEAM": "2,32"},
-        ),
+        ("f32", {"BLOCKDIM": "1,7,32,100", "COMP_U": 1, "UNROLL_F": 1, "VECT_WIDTH": 1}),
+        ("f64", {"BLOCKDIM": "3,48,256", "COMP_U": 3, "UNROLL_F": 3, "VECT_WIDTH": 4}),
     ],
 )
 def test_gpu_variants_verify_at_any_group_size(tmp_path, matrices, precision, knobs):
@@ -148,11 +141,11 @@ def test_variants_have_no_stray_access_or_race(tmp_path, matrices, variants, pre
     ("sound", "broken", "report"),
     [
         ("barrier(CLK_LOCAL_MEM_FENCE);", "", "data race"),
-        ("real sum = 0;", "real sum = 0 * Ax[Ap[rows]];", "Invalid read"),
+        ("+= terms[term];", "+= terms[term] + 0 * Ax[1 << 20];", "Invalid read"),
     ],
 )
 def test_oclgrind_would_report_a_fault(tmp_path, matrices, sound, broken, report):
-    generate(tmp_path, "vector", "f32", BLOCKDIM=8, COMP_U=1, UNROLL_F=1, VECT_WIDTH=1)
+    generate(tmp_path, "adaptive", "f32", BLOCKDIM=8, COMP_U=1, UNROLL_F=1, VECT_WIDTH=1)
     (kernel,) = tmp_path.glob("designs/*/kernel.cl")
     kernel.write_text(kernel.read_text().replace(sound, broken))
     log = tmp_path / "oclgrind.log"

@@ -7,7 +7,7 @@
 namespace clsweep {
 namespace {
 
-/// Several for each core of a large server, yet few enough that each streams a long way.
+/// This gives each core of a large server several tasks, yet each task streams a long way.
 constexpr std::int64_t most_tasks = 1024;
 constexpr std::int64_t few_tasks = 8;
 

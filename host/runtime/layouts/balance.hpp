@@ -12,7 +12,7 @@ namespace clsweep {
 std::vector<std::int32_t> balanced_tasks(const std::vector<std::int64_t>& costs,
                                          std::int64_t least_cost = 1);
 
-/// In entries of a matrix times a vector. Dealing out a smaller task takes a share of its time.
+/// The fewest SpMV entries in a task. For a smaller task, scheduling takes much of the time.
 constexpr std::int64_t least_spmv_task = 8192;
 
 }  // namespace clsweep

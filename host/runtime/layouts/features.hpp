@@ -8,8 +8,8 @@ namespace clsweep {
 
 Json features_of(const CsrPattern& matrix);
 
-/// What decides which design suits a sparse matrix, from its row lengths and a sample of its rows.
-/// docs/pick.md explains each. Empty unless Ap and Aj are a sound CSR matrix with entries.
+/// Computes the features of docs/pick.md from a matrix's row lengths and a sample of its rows. The
+/// result is empty unless Ap and Aj are a valid CSR matrix with entries.
 Json features_of(const Integers& dimensions, const Arrays& operands);
 
 }  // namespace clsweep

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/layouts/balance.hpp"
 #include "runtime/layouts/hybrid_stretches.hpp"
 #include "runtime/layouts/hybrid_tiles.hpp"
 #include "runtime/layouts/row_blocks.hpp"
@@ -43,8 +42,8 @@ HybridBlock encode_block(const CsrPattern& matrix, const HybridShape& shape, Ope
   return {std::move(bands), sorter.finish(block.next_position), finder.finish()};
 }
 
-/// Roughly in proportion to the time that the kernel takes.
-std::int64_t cost_of(const HybridBlock& block, std::int64_t rows, std::int64_t entries) {
+/// Estimates a block's cost, roughly in proportion to the kernel's time.
+std::int64_t hybrid_cost(const HybridBlock& block, std::int64_t rows, std::int64_t entries) {
   return 2 * rows + entries + 2 * std::ssize(block.stretches) + std::ssize(block.indices);
 }
 
@@ -64,34 +63,21 @@ Layout make_hybrid(const LayoutInput& input) {
       row_blocks(matrix, shape.lanes, input.parameter("block_rows", shape.lanes, most_block_rows));
 
   std::vector<HybridBlock> blocks(firsts.size() - 1);
-  std::vector<std::int64_t> costs(blocks.size());
   // The kernel loads whole vectors of values, also at their start and their end.
   constexpr std::size_t spare = StretchFinder::most_lanes;
-  const auto encode = [&](std::span<std::int32_t> positions) {
-    std::ranges::fill(positions.first(spare), Reordering::padding);
-    std::ranges::fill(positions.last(spare), Reordering::padding);
-    parallel_for(blocks.size(), [&](std::size_t index) {
-      const std::int32_t first = firsts[index];
-      const std::int32_t end = firsts[index + 1];
-      blocks[index] = encode_block(matrix, shape,
-                                   {first, end, std::vector<std::uint8_t>(end - first),
-                                    &positions[spare + matrix.starts[first]]});
-      costs[index] = cost_of(blocks[index], end - first, matrix.starts[end] - matrix.starts[first]);
-    });
+  const auto encode = [&](std::int32_t first, std::int32_t end, std::int32_t* positions) {
+    return encode_block(matrix, shape,
+                        {first, end, std::vector<std::uint8_t>(end - first), positions});
   };
-  Layout layout;
-  layout.reorderings["hybrid_values"] = {
-      "Ax", written_array<std::int32_t>(2 * spare + matrix.nnz(), encode)};
-
-  std::vector<std::int32_t> task_blocks = balanced_tasks(costs, least_spmv_task);
-  layout.dimensions = {{"tasks", task_blocks.size() - 1}};
-  layout.tables = {{"task_blocks", Array(std::move(task_blocks))},
-                   {"blocks", block_table<std::uint32_t>(matrix, firsts, blocks, spare, sizes_of)},
-                   {"bands", joined(blocks, &HybridBlock::bands)},
-                   {"offsets", joined(blocks, &HybridBlock::offsets)},
-                   {"stretches", joined(blocks, &HybridBlock::stretches)},
-                   {"groups", joined(blocks, &HybridBlock::groups)},
-                   {"indices", joined(blocks, &HybridBlock::indices)}};
+  Layout layout =
+      encode_blocks(matrix, firsts, blocks, "hybrid_values", spare, spare, encode, hybrid_cost);
+  layout.tables.insert(
+      {{"blocks", block_table<std::uint32_t>(matrix, firsts, blocks, spare, sizes_of)},
+       {"bands", joined(blocks, &HybridBlock::bands)},
+       {"offsets", joined(blocks, &HybridBlock::offsets)},
+       {"stretches", joined(blocks, &HybridBlock::stretches)},
+       {"groups", joined(blocks, &HybridBlock::groups)},
+       {"indices", joined(blocks, &HybridBlock::indices)}});
   return layout;
 }
 

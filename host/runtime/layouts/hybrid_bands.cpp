@@ -6,8 +6,7 @@
 namespace clsweep {
 namespace {
 
-/// Whether the `lanes` rows from `top` on are the row `model`, each shifted by its distance from
-/// it.
+/// Whether each of the `lanes` rows from `top` on is the row `model`, shifted along the diagonal.
 bool repeats(const CsrPattern& matrix, std::int32_t model, std::int32_t top, std::int32_t lanes) {
   const std::int32_t length = matrix.length(model);
   if (length == 0 ||

@@ -21,11 +21,11 @@ struct BlockBands {
 struct OpenBlock {
   std::int32_t first_row;
   std::int32_t end_row;
-  std::vector<std::uint8_t> in_band;  ///< For each row.
+  std::vector<std::uint8_t> in_band;  ///< Whether each row is in a band.
   std::int32_t* next_position;        ///< Where the position of the next value is written.
 };
 
-/// A band has a multiple of `lanes` rows.
+/// Encodes the block's bands and marks their rows. A band has a multiple of `lanes` rows.
 BlockBands take_bands(const CsrPattern& matrix, std::int32_t lanes, OpenBlock& block);
 
 }  // namespace clsweep

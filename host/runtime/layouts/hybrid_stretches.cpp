@@ -7,7 +7,7 @@
 namespace clsweep {
 namespace {
 
-/// The bits at which `length` set bits start.
+/// Returns a mask of the places at which a run of `length` set bits starts.
 unsigned starts_of_runs(unsigned bits, int length) {
   for (int found = 1; found < length; found *= 2) {
     bits &= bits >> std::min(found, length - found);

@@ -19,10 +19,10 @@ class StretchFinder {
   StretchFinder(const CsrPattern& matrix, std::int32_t lanes, std::int32_t shortest,
                 OpenBlock& block);
 
-  /// Sets `taken` for each entry that it takes, counted from the slice's first.
+  /// Encodes a slice's stretches, and marks their entries in `taken`, which starts at the slice.
   void add_slice(std::int32_t row, std::uint8_t* taken);
 
-  /// Two words for each, which kernels/layouts.md describes.
+  /// Returns two words for each stretch, as kernels/layouts.md describes.
   std::vector<std::uint32_t> finish() { return std::move(stretches_); }
 
  private:
@@ -34,8 +34,8 @@ class StretchFinder {
   struct Diagonal {
     std::int32_t offset;  ///< The column less the row.
     std::uint16_t slot;
-    std::uint16_t lanes;                          ///< A bit for each that has an entry.
-    std::array<std::uint8_t, most_lanes> places;  ///< Of those entries in their rows.
+    std::uint16_t lanes;                          ///< A bit for each lane that has an entry.
+    std::array<std::uint8_t, most_lanes> places;  ///< Each entry's place in its row.
   };
 
   bool is_searched(std::int32_t row) const;
@@ -48,7 +48,7 @@ class StretchFinder {
   OpenBlock& block_;
   SearchBackoff backoff_;
   std::vector<std::uint32_t> stretches_;
-  std::array<std::uint16_t, 1 << table_bits> table_{};  ///< By hash: an index in `seen_`, or 0.
+  std::array<std::uint16_t, 1 << table_bits> table_{};  ///< Maps a hash to `seen_`; 0 is empty.
   std::array<Diagonal, 2 + most_lanes * longest_row> seen_{};
 };
 

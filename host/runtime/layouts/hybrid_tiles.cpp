@@ -11,13 +11,13 @@
 namespace clsweep {
 namespace {
 
-/// Neighbouring columns that one load of x serves.
+/// The number of neighbouring columns that one load of x serves.
 constexpr std::int32_t quad_width = 4;
 
-/// A column is counted from its tile's first.
+/// The bits of a column, which is counted from its tile's first column.
 constexpr int tile_bits = 16;
 
-/// In steps. Short pieces make few groups, and let the processor overlap their sums.
+/// The most steps in a piece. Short pieces make few groups, and their sums can overlap.
 constexpr std::int32_t longest_piece = 16;
 
 /// What the pieces of a group share. Its number orders the groups by tile, width and length.

@@ -18,13 +18,13 @@ struct BlockTiles {
   std::vector<std::uint16_t> indices;
 };
 
-/// Cuts rows into pieces, and sorts those into groups of one tile, one width and one length.
+/// Cuts rows into pieces, and sorts the pieces into groups of one tile, width and length.
 class TileSorter {
  public:
   TileSorter(const CsrPattern& matrix, std::int32_t lanes, std::int32_t first_row,
              std::int32_t end_row);
 
-  /// Leaves out the row's entries that are `taken`, which counts from its first.
+  /// Adds a row's entries, except those marked in `taken`, which starts at the row's first entry.
   void add_row(std::int32_t row, const std::uint8_t* taken);
 
   /// Writes the positions of the values from `positions` on.
@@ -32,9 +32,9 @@ class TileSorter {
 
  private:
   struct Piece {
-    std::int32_t group;  ///< Its number.
+    std::int32_t group;  ///< The group's number.
     std::int32_t row;
-    std::uint32_t first;  ///< In `steps_`.
+    std::uint32_t first;  ///< The index of the piece's first step in `steps_`.
   };
 
   void add_pieces(std::int32_t row, std::uint32_t first_step, std::uint32_t end_step,

@@ -19,8 +19,8 @@ struct Reordering {
   static constexpr std::int32_t padding = -1;
 
   std::string operand;
-  Array positions;     ///< 32-bit integers.
-  Array background{};  ///< What stands at those, if not zeros. It has the operand's type.
+  Array positions;     ///< For each place, the i32 index of its element in the operand.
+  Array background{};  ///< The padding's values, in the operand's type. Empty for zeros.
 };
 
 /// A transform of the operands that stay fixed from call to call. It is made from the structure
@@ -29,10 +29,16 @@ struct Layout {
   Integers dimensions;
   Arrays tables;
   std::map<std::string, Reordering> reorderings;
-  std::optional<Schedule> schedule;  ///< If it fixes the cycles that its kernel takes.
+  std::optional<Schedule> schedule;  ///< Set if the layout fixes the kernel's cycles.
 };
 
-/// An operation's operands, as a program has them: without a reference or a second set of values.
+/// Adds the table of each task's first piece, and the dimension `tasks`; see balanced_tasks().
+inline void add_tasks(Layout& layout, const std::string& table, std::vector<std::int32_t> firsts) {
+  layout.dimensions["tasks"] = std::ssize(firsts) - 1;
+  layout.tables[table] = Array(std::move(firsts));
+}
+
+/// An operation's operands as a caller has them, without expected values or a second value set.
 struct Operands {
   ElementType precision = ElementType::f32;
   Integers dimensions;
@@ -45,12 +51,12 @@ class LayoutInput {
   LayoutInput(const Operands& given, Integers parameters, std::vector<std::string> operands = {})
       : given_(given), parameters_(std::move(parameters)), operands_(std::move(operands)) {}
 
-  /// Those that the design names, for a layout that serves several operations.
+  /// The operands that the design names, for a layout that serves several operations.
   const std::vector<std::string>& operands() const { return operands_; }
 
   std::int32_t value_bytes() const { return static_cast<std::int32_t>(size_of(given_.precision)); }
 
-  /// These refuse what is missing or out of range.
+  /// These four functions refuse a name that is missing or a value that is out of range.
   std::int32_t dimension(std::string_view name) const;
   std::span<const std::int32_t> indices(std::string_view operand) const;
   std::size_t size_of_operand(std::string_view operand) const;
@@ -65,15 +71,15 @@ class LayoutInput {
 /// Refuses an unknown name. Throws Unsupported if the layout does not suit the operands.
 Layout make_layout(std::string_view name, const LayoutInput& input);
 
-/// All of a design's layouts as one.
+/// Makes all of a design's layouts, and merges them into one.
 Layout lay_out(const Design& design, const Operands& operands);
 
-/// The values of its parameters' expressions.
+/// Evaluates the expressions of a layout's parameters.
 Integers parameters_of(const LayoutUse& use, const Design& design, const Integers& dimensions);
 
 Array reorder(const Reordering& reordering, const Arrays& operands);
 
-/// Into memory that has room for all positions.
+/// Writes the reordered operand to `memory`, which must have room for all positions.
 void reorder_into(const Reordering& reordering, const Array& operand, char* memory);
 
 /// Puts the elements of `reordered` back into their places in the operand at `memory`.

@@ -22,14 +22,14 @@ constexpr std::size_t most_patterns = 1 << 16;
 constexpr std::int32_t tile_columns = 1 << 16;
 constexpr std::uint8_t filled_lane = 0x80;
 
-// Patches update y in memory, and one must wait for the last on the same slice. Taking this many
+// Patches update y in memory, so each waits for the previous patch of its slice. Taking this many
 // slices in turn hides the wait.
 constexpr std::int32_t interleaved_slices = 8;
 
 // A slice is given up once this many more of its entries were passed over than put in patches.
 constexpr std::int32_t most_passed = 128;
 
-// Cells are sorted by column, so those of a dense row would follow, and wait for, one another.
+// A dense row becomes a run, since its cells would be sorted side by side and wait for each other.
 constexpr std::int64_t shortest_run = 32;
 constexpr std::int64_t widest_mean_gap = 32;
 
@@ -44,7 +44,7 @@ struct PatternHash {
 };
 
 struct Cell {
-  std::int32_t row;  ///< Within the block.
+  std::int32_t row;  ///< The row within the block.
   std::int32_t column;
   std::int32_t position;
 };
@@ -66,7 +66,7 @@ class SliceWalk {
   std::int32_t first_row() const { return first_row_; }
   std::int32_t column(std::size_t lane) const { return columns_[lane]; }
 
-  /// How many of its entries are in patches, and how many were passed over.
+  /// How many of the slice's entries are in patches, and how many were passed over.
   std::int32_t in_patches = 0;
   std::int32_t passed = 0;
 
@@ -76,7 +76,7 @@ class SliceWalk {
         [](std::int32_t one, std::int32_t other) { return std::min(one, other); });
   }
 
-  /// A bit for each.
+  /// Returns a bit for each lane whose next entry lies before `end_column`.
   unsigned lanes_before(std::int32_t end_column) const {
     static constexpr auto bits = [] {
       std::array<unsigned, PackedShape::most_lanes> all{};
@@ -170,7 +170,7 @@ class BlockPacker {
     } while (!walks.empty() || end_row_ - row >= shape_.lanes);
   }
 
-  /// Passes over leftmost entries until enough lanes have theirs close together.
+  /// Skips leftmost entries until enough lanes have entries close together, and adds that patch.
   bool add_next_patch(SliceWalk& walk) {
     const std::int32_t width = 2 * shape_.lanes;
     while (std::popcount(walk.lanes_before(SliceWalk::finished)) >= shape_.least_lanes &&
@@ -195,7 +195,7 @@ class BlockPacker {
       pattern[lane] = offset < 2 * shape_.lanes ? filled_lane | offset : 0;
     }
     walk.in_patches += std::popcount(lanes);
-    // In variables of its own, since a store of a byte might change any member.
+    // Members are copied, since the compiler must assume that storing a byte changes them.
     std::uint8_t* const in_patch = in_patch_.data();
     const std::int32_t first_entry = matrix_.starts[first_row_];
     std::int32_t* const positions = std::exchange(positions_, positions_ + std::popcount(lanes));
@@ -214,7 +214,7 @@ class BlockPacker {
     block_.patches.push_back(known->second << 16 | (walk.first_row() - first_row_));
   }
 
-  /// Makes runs of what is in no patch, and writes the rest to `cells`. Returns how many those are.
+  /// Encodes the entries outside patches as runs or as `cells`, and returns the number of cells.
   std::size_t collect_rest(Cell* cells, std::vector<std::int32_t>& run_positions) {
     const std::uint8_t* in_patch = in_patch_.data();
     Cell* next = cells;

@@ -24,7 +24,7 @@ struct Extent {
 /// A block of rows, each of whose entries is in one of three encodings. kernels/spmv/README.md
 /// describes them.
 struct PackedBlock {
-  std::vector<std::uint32_t> patches;  ///< Two words each.
+  std::vector<std::uint32_t> patches;  ///< Two words for each patch.
   std::vector<std::uint8_t> patterns;
   std::vector<Extent> tiles;
   std::vector<std::uint32_t> cells;
@@ -32,8 +32,8 @@ struct PackedBlock {
   std::vector<std::int32_t> run_columns;
 };
 
-/// `first_row` is a multiple of the lanes. The positions of the values are written from `positions`
-/// on: the patches', the cells', the runs'.
+/// Encodes a block, whose `first_row` is a multiple of the lanes. Writes the values' positions to
+/// `positions`: first for the patches, then for the cells, then for the runs.
 PackedBlock pack_block(const CsrPattern& matrix, const PackedShape& shape, std::int32_t first_row,
                        std::int32_t end_row, std::int32_t* positions);
 

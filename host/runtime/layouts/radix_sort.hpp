@@ -13,7 +13,7 @@
 namespace clsweep {
 
 /// Sorts stably by a member that lies in [least, most], in a fifth of the time of std::sort.
-/// `spare` is as long as `items`. Returns the one of the two that holds the result.
+/// `spare` must be as long as `items`. Returns whichever span holds the result.
 template <auto key, typename Item>
 std::span<Item> radix_sort(std::span<Item> items, std::span<Item> spare, std::int32_t least,
                            std::int32_t most) {

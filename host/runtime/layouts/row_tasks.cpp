@@ -29,8 +29,7 @@ Layout make_row_tasks(const LayoutInput& input) {
   std::vector<std::int32_t> task_rows = balanced_tasks(costs);
   std::transform(task_rows.begin(), task_rows.end(), task_rows.begin(), first_row);
   Layout layout;
-  layout.dimensions = {{"tasks", task_rows.size() - 1}};
-  layout.tables = {{"task_rows", Array(std::move(task_rows))}};
+  add_tasks(layout, "task_rows", std::move(task_rows));
   return layout;
 }
 

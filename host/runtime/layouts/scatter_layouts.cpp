@@ -22,8 +22,8 @@ struct Segments {
   Indices order;
 };
 
-/// It is stable, which fixes the order of every sum. `label` gives what stands for each position,
-/// and is asked in their order.
+/// Sorts positions by key. The sort is stable, which fixes the order of every sum. `label` maps
+/// each position to the value that is stored, and is called in rising order.
 template <typename Label = std::identity>
 Segments counting_sort(std::string_view name, std::span<const std::int32_t> keys,
                        std::int32_t outputs, Label label = {}) {
@@ -51,7 +51,7 @@ Segments sort_by_output(const LayoutInput& input) {
   return counting_sort(name, input.indices(name), input.parameter("outputs", 0, max_index - 2));
 }
 
-/// For the few, random factors of a term, whose comparisons no processor predicts.
+/// Sorts a term's few, random factors, whose comparisons no processor could predict.
 void sort_without_branches(std::span<std::int32_t> values) {
   for (std::size_t end = 1; end < values.size(); ++end) {
     for (std::size_t at = end; at > 0; --at) {
@@ -97,18 +97,15 @@ Layout cut_into_pieces(std::span<const std::int32_t> starts, std::int32_t longes
     }
   }
   piece_starts.push_back(starts.back());
-  Indices task_pieces = balanced_tasks(costs);
 
   Layout layout;
-  layout.dimensions = {{"pieces", piece_slots.size()},
-                       {"spares", spares},
-                       {"longs", long_outputs.size()},
-                       {"tasks", task_pieces.size() - 1}};
+  layout.dimensions = {
+      {"pieces", piece_slots.size()}, {"spares", spares}, {"longs", long_outputs.size()}};
   layout.tables = {{"piece_starts", Array(std::move(piece_starts))},
                    {"piece_slots", Array(std::move(piece_slots))},
                    {"long_outputs", Array(std::move(long_outputs))},
-                   {"spare_starts", Array(std::move(spare_starts))},
-                   {"task_pieces", Array(std::move(task_pieces))}};
+                   {"spare_starts", Array(std::move(spare_starts))}};
+  add_tasks(layout, "task_pieces", balanced_tasks(costs));
   return layout;
 }
 

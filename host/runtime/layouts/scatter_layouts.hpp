@@ -3,29 +3,29 @@
 
 #include "runtime/layouts/layout.hpp"
 
-// Layouts that sort what is scattered by the output that it lands in, so that every output has one
-// writer. The first operand holds those outputs, and `outputs` is their number. Each further
-// operand NAME comes in the same order as sorted_NAME. kernels/layouts.md describes the arrays.
+// Layouts that sort scattered terms by their output, so that every output has one writer. The first
+// operand holds each term's output, and the parameter `outputs` counts the outputs. Each further
+// operand NAME is sorted likewise into sorted_NAME. kernels/layouts.md describes the arrays.
 
 namespace clsweep {
 
-/// Edges, in pieces of at most `longest`.
+/// Sorts edges by output, and cuts them into pieces of at most `longest` edges.
 Layout make_edge_pieces(const LayoutInput& input);
 
-/// The same pieces of a CSR matrix, whose entries are sorted by row already.
+/// Cuts the rows of a CSR matrix into pieces of at most `longest` entries.
 Layout make_row_pieces(const LayoutInput& input);
 
-/// The pattern of a square CSR matrix by columns: for each vertex of a graph, who points to it.
+/// Transposes the pattern of a square CSR matrix, which lists each vertex's incoming edges.
 Layout make_transposed(const LayoutInput& input);
 
-/// The terms of a table, in a group for each output.
+/// Sorts the terms of a table into a group for each output.
 Layout make_term_groups(const LayoutInput& input);
 
-/// For each plane of W and each column of A in sasaw, whether a term multiplies the two.
+/// Marks each pair of a plane of W and a column of A that a term of sasaw multiplies.
 Layout make_term_cells(const LayoutInput& input);
 
-/// The terms of hpe's polynomial, ordered so that neighbours take their factors from the same
-/// blocks of `block` variables.
+/// Orders the terms of hpe's polynomial, so that neighbours take their factors from the same blocks
+/// of `block` variables.
 Layout make_monomials(const LayoutInput& input);
 
 }  // namespace clsweep

@@ -15,14 +15,14 @@ class SearchBackoff {
     return to_pass_ >= 0;
   }
 
-  /// The search took `found` of the slice's `entries`.
+  /// Records that a search encoded `found` of a slice's `entries`.
   void record(std::int64_t found, std::int64_t entries) {
     failures_ = found * least_share < entries ? failures_ + 1 : 0;
     to_pass_ = std::clamp(failures_ - patience, 0, most_passed);
   }
 
  private:
-  static constexpr std::int64_t least_share = 8;  ///< One entry in this many.
+  static constexpr std::int64_t least_share = 8;  ///< A search must find one entry in this many.
   static constexpr int patience = 4;
   static constexpr int most_passed = 32;
 

@@ -26,7 +26,7 @@ struct Lane {
   std::int32_t length;
 };
 
-/// The window's lanes, longest first, in whole slices. Empty rows have none.
+/// Lists a window's lanes, longest first, padded to whole slices. An empty row gets no lane.
 std::vector<Lane> lanes_of(const CsrPattern& matrix, const SellShape& shape, std::size_t window) {
   const auto first = static_cast<std::int32_t>(window * shape.sigma);
   std::vector<Lane> lanes;
@@ -57,11 +57,11 @@ class SellBuilder {
       first = window_slices_[first];
     }
     Layout layout;
-    layout.dimensions = {{"slices", window_slices_.back()}, {"tasks", task_slices.size() - 1}};
-    layout.tables = {{"task_slices", Array(std::move(task_slices))},
-                     {"slice_starts", Array(std::move(slice_starts_))},
+    layout.dimensions = {{"slices", window_slices_.back()}};
+    layout.tables = {{"slice_starts", Array(std::move(slice_starts_))},
                      {"lane_rows", Array(std::move(lane_rows_))},
                      {"sell_columns", Array(std::move(columns_))}};
+    add_tasks(layout, "task_slices", std::move(task_slices));
     layout.reorderings["sell_values"] = {"Ax", Array(std::move(positions_))};
     return layout;
   }
@@ -103,8 +103,7 @@ class SellBuilder {
         for (std::int32_t index = step; index < step + shape_.depth; ++index, ++slot) {
           const bool filled = index < lane.length;
           positions_[slot] = filled ? lane.first_entry + index : Reordering::padding;
-          // Padding repeats its lane's last column, which is in cache, and which marks it as
-          // padding.
+          // Padding repeats its lane's last column, which is in cache and marks it as padding.
           const std::int32_t last =
               lane.length > 0 ? lane.first_entry + lane.length - 1 : lanes[0].first_entry;
           columns_[slot] = matrix_.columns[filled ? positions_[slot] : last];

@@ -18,7 +18,7 @@ constexpr std::uint16_t no_offset = 0xffff;
 constexpr std::int32_t piece_entries = 1024;
 constexpr std::size_t slices_per_task = 256;
 
-// In place of a slice's first column.
+// These values replace a slice's first column, to select another encoding.
 constexpr std::int32_t by_columns = -1;
 constexpr std::int32_t by_diagonals = -2;
 
@@ -35,7 +35,7 @@ struct SliceShape {
 struct Slice {
   std::int64_t first_step = 0;
   std::int32_t steps = 0;
-  std::int64_t first_index = 0;  ///< In steps, among the slices of its encoding.
+  std::int64_t first_index = 0;  ///< The first step among the slices of this encoding.
   std::int32_t first_column = 0;
   Indices diagonals;
 };
@@ -105,7 +105,7 @@ class SliceBuilder {
     parallel_each(slices_.size(), slices_per_task, std::bind_front(&SliceBuilder::fill, this));
   }
 
-  /// Without `lists_rows`, lanes take the rows in order and the table of them is empty.
+  /// Moves the arrays to `layout`. Without `lists_rows`, lanes take the rows in order, unlisted.
   void move_into(Layout& layout, bool lists_rows) {
     Indices headers;
     for (const Slice& slice : slices_) {
@@ -147,7 +147,7 @@ class SliceBuilder {
     }
   }
 
-  /// Those on which the rows have entries, or none if there are more than `most`.
+  /// Lists the diagonals on which the rows have entries, or nothing if there are over `most`.
   Indices diagonals_of(std::span<const std::int32_t> rows, std::size_t most) const {
     Indices all;
     Indices own;
@@ -241,7 +241,7 @@ class SliceBuilder {
   SliceShape shape_;
   std::int32_t window_;
   std::vector<Slice> slices_;
-  Indices rows_;  ///< Of each lane of each slice.
+  Indices rows_;  ///< The row of each lane of each slice.
   Indices positions_;
   std::vector<std::uint16_t> offsets_;
   Indices columns_;

@@ -28,7 +28,7 @@ struct StreamShape {
         x_size(input.parameter("x_size", 1, most_places)),
         in_a_word(word_bytes / (input.value_bytes() + 4)) {
     const std::int32_t lanes = channels * words * in_a_word;
-    const std::int32_t spare_slots = x_size / lanes;  // A merge reads them in place of x.
+    const std::int32_t spare_slots = x_size / lanes;  // A merge reads spare sums in place of x.
     const std::int32_t lane_rows = input.parameter("lane_rows", 1, most_places - 1 - spare_slots);
     pipeline = {lanes, input.parameter("latency", 1, 1024),
                 std::min(lane_rows, ceil_div(input.dimension("rows"), lanes)), spare_slots,
@@ -36,14 +36,14 @@ struct StreamShape {
   }
 
   std::int32_t channels;
-  std::int32_t words;   ///< From each channel in a step.
+  std::int32_t words;   ///< The words that each channel delivers in a step.
   std::int32_t vector;  ///< The elements of x that arrive in a cycle.
   std::int32_t x_size;
   std::int32_t in_a_word;
   LaneShape pipeline{};
 };
 
-/// As the kernel has it. It loads x or the spare sums, takes its steps, and adds sums to y.
+/// The kernel's tile, which loads x or the spare sums, takes its steps, and adds sums to y.
 struct StreamTile {
   std::int32_t first_col = 0;
   std::int32_t cols = 0;
@@ -95,8 +95,8 @@ class StreamWriter {
   std::int64_t steps() const { return std::ssize(grid_) / lanes_; }
   std::int32_t slots() const { return shape_.pipeline.row_slots + deepest_; }
 
-  /// The iterations of all the kernel's loops, of which a step takes a cycle for each word at a
-  /// port. The ends of x and y move one element at a time.
+  /// Counts the iterations of all the kernel's loops. A step takes a cycle for each word at a port,
+  /// and the ends of x and y move one element at a time.
   std::int64_t cycles() const {
     const std::int32_t read_out = shape_.pipeline.read_out;
     std::int64_t total = slots() + steps() * shape_.words;
@@ -111,7 +111,7 @@ class StreamWriter {
     return matrix_.columns[position] / shape_.x_size;
   }
 
-  /// The rows whose sums are on the chip together.
+  /// Adds a panel, which is the rows whose sums are on the chip together.
   void add_panel(std::int32_t top, std::int32_t height) {
     std::map<std::int32_t, std::vector<RowPiece>> by_segment;
     for (std::int32_t row = 0; row < height; ++row) {
@@ -137,7 +137,7 @@ class StreamWriter {
     }
   }
 
-  /// Only the part of x that its entries span is loaded, in whole vectors.
+  /// Adds a segment's tile, which loads only the part of x that its entries span, in whole vectors.
   void add_segment(std::span<const RowPiece> pieces) {
     std::int32_t left = matrix_.cols;
     std::int32_t last = 0;
@@ -200,7 +200,7 @@ class StreamWriter {
     grid_.resize(std::max(size, grid_.size()));
   }
 
-  /// A word has its values first, and then their places.
+  /// Builds one channel's stream. Each word has its values first, and then their places.
   template <typename Real>
   Reordering words_of(std::int32_t channel) const {
     constexpr std::size_t reals = word_bytes / sizeof(Real);

@@ -14,7 +14,7 @@ namespace {
 /// More steps than any tile takes.
 constexpr std::int64_t unlimited_steps = std::int64_t{1} << 60;
 
-/// What in_steps() takes: a step for each entry, unless the longest runs need more.
+/// Predicts the steps of in_steps(): one for each entry, unless the longest runs need more.
 std::int64_t steps_for(std::span<const SlotRun> runs, std::int64_t latency) {
   std::int64_t entries = 0;
   std::int32_t longest = 0;
@@ -33,7 +33,7 @@ std::vector<TimedEntry> in_steps(std::vector<SlotRun> runs, std::int32_t latency
     return std::pair(one.count, other.slot) < std::pair(other.count, one.slot);
   };
   std::priority_queue ready(is_shorter, std::move(runs));
-  std::deque<std::pair<std::int64_t, SlotRun>> waiting;  // With the step at which each is ready.
+  std::deque<std::pair<std::int64_t, SlotRun>> waiting;  // Each run, after its earliest step.
   std::vector<TimedEntry> timed;
   for (std::int64_t step = 0; !ready.empty() || !waiting.empty(); ++step) {
     if (!waiting.empty() && (ready.empty() || waiting.front().first <= step)) {
@@ -58,7 +58,7 @@ std::vector<std::vector<SlotRun>> LaneBalancer::deal(std::span<const RowPiece> p
     homes[piece.row % shape_.lanes].push_back(piece);
     entries += piece.count;
   }
-  // The short ones stay, so that few spare sums take the surplus.
+  // Short pieces stay in their own lane, so that few spare sums take the surplus.
   for (std::vector<RowPiece>& home : homes) {
     std::ranges::stable_sort(home, {}, &RowPiece::count);
   }
@@ -67,7 +67,7 @@ std::vector<std::vector<SlotRun>> LaneBalancer::deal(std::span<const RowPiece> p
   double fewest = cycles_of(best);
   for (std::int64_t steps = ceil_div(entries, shape_.lanes); static_cast<double>(steps) < fewest;
        steps += 1 + steps / 50) {
-    // Each spare sum is an entry of the merge, so they must be fewer for the merging to end.
+    // Each spare sum is an entry of the merge, which ends only if the entries get fewer.
     if (std::optional<Deal> other = deal_within(homes, steps);
         other && 2 * std::ssize(other->spares) <= entries && cycles_of(*other) < fewest) {
       best = std::move(*other);
@@ -79,7 +79,7 @@ std::vector<std::vector<SlotRun>> LaneBalancer::deal(std::span<const RowPiece> p
   return std::move(best.runs);
 }
 
-/// Nothing if the spare sums do not suffice.
+/// Deals the pieces within `steps`, or returns nothing if the spare sums do not suffice.
 std::optional<LaneBalancer::Deal> LaneBalancer::deal_within(const Homes& homes,
                                                             std::int64_t steps) const {
   const std::int64_t longest_run = std::max<std::int64_t>(steps / shape_.latency, 1);
@@ -94,7 +94,7 @@ std::optional<LaneBalancer::Deal> LaneBalancer::deal_within(const Homes& homes,
   };
 
   std::vector<RowPiece> surplus;
-  // The lanes with room and a free spare slot, by the number of those.
+  // The lanes with room and a free spare slot, ordered by their number of free slots.
   std::priority_queue<std::pair<std::int32_t, std::int32_t>> helpers;
   const auto offer = [&](std::int32_t lane) {
     if (rooms[lane] > 0 && deal.depths[lane] < shape_.spare_slots) {
@@ -128,7 +128,7 @@ std::optional<LaneBalancer::Deal> LaneBalancer::deal_within(const Homes& homes,
   return deal;
 }
 
-/// Its steps, and an estimate of what its spare sums add to the next merge.
+/// Adds a deal's steps to an estimate of what its spare sums cost in the next merge.
 double LaneBalancer::cycles_of(const Deal& deal) const {
   std::int64_t steps = 0;
   for (const std::vector<SlotRun>& runs : deal.runs) {

@@ -10,16 +10,15 @@
 //
 // A row's sum is in the memory of one lane, which takes one entry in each step and must not touch
 // that sum again while its adder is busy with it. So long rows and crowded lanes would leave the
-// other lanes idle. Their surplus goes to spare sums in those, which are merged into the rows
-// later.
+// other lanes idle. Their extra entries are summed in the idle lanes, and merged later.
 
 namespace clsweep {
 
 struct LaneShape {
   std::int32_t lanes;
   std::int32_t latency;      ///< The fewest steps from one addition to a sum to the next.
-  std::int32_t row_slots;    ///< The sums of rows in a lane. Row r has slot r / lanes of r % lanes.
-  std::int32_t spare_slots;  ///< Its spare sums, which follow those.
+  std::int32_t row_slots;    ///< A lane's row sums. Row r is in lane r % lanes, slot r / lanes.
+  std::int32_t spare_slots;  ///< A lane's spare sums, which follow its row sums.
   std::int32_t read_out;     ///< The sums that can leave the lanes in a cycle.
 };
 
@@ -30,7 +29,7 @@ struct RowPiece {
   std::int32_t count;
 };
 
-/// Entries for one sum.
+/// Consecutive entries that are added to one sum.
 struct SlotRun {
   std::int32_t slot;
   std::int32_t first;
@@ -43,7 +42,7 @@ struct TimedEntry {
   std::int32_t entry;
 };
 
-/// The entries of one lane, in the fewest steps that the latency allows.
+/// Schedules the entries of one lane in the fewest steps that the latency allows.
 std::vector<TimedEntry> in_steps(std::vector<SlotRun> runs, std::int32_t latency);
 
 /// A spare sum that holds a part of a row. Its number is its spare slot times the lanes, plus its
@@ -57,13 +56,13 @@ class LaneBalancer {
  public:
   explicit LaneBalancer(const LaneShape& shape) : shape_(shape), depths_(shape.lanes) {}
 
-  /// The runs of each lane. They take the fewest cycles, counting those of a later merge.
+  /// Deals the pieces to the lanes for the fewest cycles, including the cycles of a later merge.
   std::vector<std::vector<SlotRun>> deal(std::span<const RowPiece> pieces);
 
   /// The most spare slots that a lane has in use.
   std::int32_t depth() const;
 
-  /// Those in use, in the order of their rows. They are free again afterwards.
+  /// Frees the spare sums that are in use, and returns them in the order of their rows.
   std::vector<SpareSum> take_spares();
 
  private:

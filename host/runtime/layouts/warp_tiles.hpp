@@ -19,12 +19,12 @@ class WarpTiles {
   /// `lengths` are positive, and in the same unit as `tile_size`.
   WarpTiles(const std::vector<std::int32_t>& lengths, std::int32_t tile_size, std::int32_t warps);
 
-  /// In whole work-groups.
+  /// The number of tiles, rounded up to whole work-groups.
   std::int64_t count() const { return count_; }
 
   std::int64_t start_of(std::int32_t row) const { return starts_[row]; }
 
-  /// The first row that ends in the tile or after it; the number of rows if there is none.
+  /// The first row that ends in the tile or after it, or else the number of rows.
   std::int32_t first_row(std::int64_t tile) const;
 
   /// How many tiles before this one, in its work-group, hold a part of its first row.

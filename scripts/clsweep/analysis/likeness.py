@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Predicts how designs do on a problem from how they did on the problems nearest to it.
 
-It keeps to NumPy, since importing a library of models would add half to the time of a pick.
+The module keeps to NumPy, since importing a library of models would slow a pick by half.
 """
 
 import math
@@ -20,16 +20,17 @@ _SAME = 1e-9
 
 @dataclass(frozen=True)
 class Forecast:
-    # Each design's column and its expected share of the best speed. Each is the one that adds most
-    # to those before it, so that timing a few of them tries different things.
+    # An entry is a design's column and its expected share of the best speed. Each design adds most
+    # to the designs before it, so that timing the first few tries different things.
     ranking: list[tuple[int, float]]
     nearest: int
     was_swept: bool
-    is_unlike: bool  # Whether it is farther from all problems than any of those is from another.
-    # The share of the best speed that picks reached on the known problems, each left out in turn:
-    # in geometric mean, and in nine of ten. None with too few problems to tell.
+    # Whether the problem is farther from the known problems than they are from each other.
+    is_unlike: bool
+    # With each known problem left out in turn, picks reached these shares of the best speed: in
+    # geometric mean, and in nine of ten. None means that there are too few problems to tell.
     tried: tuple[float, float] | None
-    single: float  # That of the best single design, in geometric mean.
+    single: float  # The best single design reaches this share, in geometric mean.
 
 
 class Neighbours:
@@ -43,8 +44,7 @@ class Neighbours:
         self._known = ~np.isnan(table)
         self._points = np.nan_to_num((table - self._middle) / self._scale)
         logs = np.log(shares)
-        # Where a design was not tried, it counts as a little worse than it is on average, or than
-        # those were that were tried there.
+        # An untried design counts as a little worse than its own mean or the problem's mean.
         tried = np.ma.masked_invalid(logs)
         usual = np.minimum(tried.mean(axis=0).filled(0), tried.mean(axis=1).filled(0)[:, None])
         self._logs = np.where(np.isnan(logs), usual - 0.01, logs)
@@ -72,7 +72,7 @@ class Neighbours:
         return np.take_along_axis(distances, problems, axis=1), problems
 
     def _left_out(self) -> tuple[tuple[float, float] | None, float]:
-        """Also returns the largest distance from a problem to its nearest other."""
+        """Scores picks with each problem left out, and finds the widest gap between neighbours."""
         if len(self._logs) < 3:
             return None, 0
         left_out = np.arange(0, len(self._logs), math.ceil(len(self._logs) / _MOST_LEFT_OUT))

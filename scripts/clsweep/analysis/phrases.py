@@ -5,14 +5,14 @@ import statistics
 from collections.abc import Sequence
 
 from clsweep.analysis import ranks
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 
-# The host's clock is named once it exceeds the device's by this factor.
+# The host's time is named once it exceeds the device's time by this factor.
 _LAUNCH_MATTERS = 1.1
 
 
 def rate(row: Row) -> tuple[float, str] | None:
-    """In GFLOP/s, or else in millions of the operation's own items."""
+    """Gives the rate in GFLOP/s, or else in millions of the operation's own items a second."""
     for column, scale, unit in (
         ("gflops", 1, "GFLOP/s"),
         ("items_per_s", 1e6, f"M {row.get('item_unit', 'items')}/s"),
@@ -23,7 +23,7 @@ def rate(row: Row) -> tuple[float, str] | None:
 
 
 def share(row: Row) -> float | None:
-    """Of the design's own limit, in percent. A row without one has the plain speed of light."""
+    """Gives the percentage of the design's own limit, or else of the plain speed of light."""
     found = row.get("limit_percent", row.get("sol_percent"))
     return found if isinstance(found, int | float) else None
 
@@ -56,14 +56,14 @@ def on_the_hosts_clock(row: Row) -> str | None:
 
 
 def library_behind(winner: Row, contest: Sequence[Row]) -> Row | None:
-    """The one that the winner's speed-up is over."""
+    """Finds the library that the winner's speed-up is measured against."""
     libraries = ranks.libraries(contest) if "speedup" in winner else []
     named = [row for row in libraries if row["design"] == winner.get("speedup_over")]
     return next(iter(named + libraries), None)
 
 
 def has_host_clock(library: Row) -> bool:
-    """A CSV does not say so, but such a library's two times are one."""
+    """A CSV file lacks this fact, but a library on the host's clock has two equal times."""
     return bool(library.get("wall_ms") == library["time_ms"])
 
 

@@ -12,17 +12,16 @@ import numpy as np
 
 from clsweep.analysis import ranks
 from clsweep.analysis.likeness import Forecast, Neighbours
-from clsweep.analysis.outline import outline
-from clsweep.analysis.results import Results
+from clsweep.analysis.results import Results, load
 from clsweep.spec.expressions import value_of
 from clsweep.spec.operation import REAL_BYTES
 from clsweep.spec.options import StrPath
-from clsweep.support.csv_table import dimensions_of
+from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json
-from clsweep.support.host import Device, Record
+from clsweep.support.host import Device
 
-_FAILED_SHARE = 0.05  # Of the best speed: what a design counts for where it could not run.
+_FAILED_SHARE = 0.05  # A design that could not run counts for this share of the best speed.
 _UNBOUNDED = ("unevenness", "longest")
 
 
@@ -34,7 +33,7 @@ class Task:
     features: Mapping[str, float]
 
     def traits(self) -> dict[str, float]:
-        """Sizes act by their ratios."""
+        """Sizes act by their ratios, so the traits hold their logarithms."""
         sizes = dict[str, float](self.dimensions)
         if sizes.get("rows") and "nnz" in sizes:
             sizes["row_length"] = sizes["nnz"] / sizes.pop("rows")
@@ -48,14 +47,14 @@ class Task:
 class Candidate:
     design: str
     folder: Path
-    share: float  # Of the best design's speed, on the problems like this one.
+    share: float  # The design had this share of the best speed on similar problems.
 
 
 @dataclass(frozen=True)
 class Pick:
     likeliest: list[Candidate]
-    problems: int  # That it has learnt from.
-    nearest: str  # The label of the most alike.
+    problems: int  # The pick has learnt from this many problems.
+    nearest: str  # The most similar problem has this label.
     forecast: Forecast
 
 
@@ -66,8 +65,8 @@ class History:
         self, sweeps: Sequence[StrPath | Results], operation: str, precision: str, device: Device
     ) -> None:
         self._precision = precision
-        self._contests: list[list[Record]] = []
-        self._sources: dict[tuple[str, str], tuple[Results, Record]] = {}
+        self._contests: list[list[Row]] = []
+        self._sources: dict[tuple[str, str], tuple[Results, Row]] = {}
         wanted = (operation, precision if precision in REAL_BYTES else "", device.name)
         seen: dict[tuple[str, ...], None] = {}
         for results in map(loaded, sweeps):
@@ -79,7 +78,7 @@ class History:
                     contest[0].get(name, "") for name in ("operation", "precision", "device")
                 )
                 seen[setting] = None
-                if setting in (wanted, (*wanted[:2], device.reported_name)):
+                if setting == wanted:
                     self._contests.append(contest)
                     self._sources |= {
                         _identity(row): (results, row) for row in ranks.ranked(contest)
@@ -97,7 +96,7 @@ class History:
                 "specialization this problem meets"
             )
         # A problem that was swept twice counts once, or leaving it out would leave its twin in.
-        twins: dict[frozenset[tuple[str, float]], list[list[Record]]] = defaultdict(list)
+        twins: dict[frozenset[tuple[str, float]], list[list[Row]]] = defaultdict(list)
         for contest in self._contests:
             twins[frozenset(task_of(contest).traits().items())].append(contest)
         shares = [_shares_in(contests, list(folders)) for contests in twins.values()]
@@ -111,7 +110,7 @@ class History:
         return Pick(likeliest, len(twins), nearest, forecast)
 
     def _folders_for(self, task: Task) -> dict[tuple[str, str], Path]:
-        by_sweep: dict[int, list[tuple[Results, Record]]] = defaultdict(list)
+        by_sweep: dict[int, list[tuple[Results, Row]]] = defaultdict(list)
         for results, row in self._sources.values():
             by_sweep[id(results)].append((results, row))
         folders = {}
@@ -122,14 +121,11 @@ class History:
                     folders[_identity(row)] = folder
         return folders
 
-    def _suits(self, design: Record, task: Task) -> bool:
-        """One that holds a case's index tables is not taken, since they are not at hand."""
+    def _suits(self, design: Row, task: Task) -> bool:
+        """A design that holds a case's index tables never suits, since no tables are at hand."""
         fixed = design.get("specialized_on", {})
-        names = {
-            "real_bytes": REAL_BYTES.get(self._precision),
-            **task.dimensions,
-            **design.get("knobs", {}),
-        }
+        names = {"real_bytes": REAL_BYTES.get(self._precision, 0), **task.dimensions}
+        names |= design.get("knobs", {})
         return (
             not fixed.get("operands")
             and fixed.get("dimensions", {}).items() <= task.dimensions.items()
@@ -137,31 +133,30 @@ class History:
         )
 
 
-def _shares_in(contests: list[list[Record]], designs: Sequence[tuple[str, str]]) -> list[float]:
-    """Of the best speed, for each name with its hash. NaN where the design was not tried."""
+def _shares_in(contests: list[list[Row]], designs: Sequence[tuple[str, str]]) -> list[float]:
+    """Gives each design's share of the best speed, or NaN where the design was not tried."""
     logs = defaultdict(list)
     for contest in contests:
         winner = ranks.ranked(contest)[0]
         for row in contest:
             share = 1 / (1 + ranks.loss(row, winner)) if ranks.is_timed(row) else 0
-            # The winner is the final's, and stays ahead of a design that was as fast before it.
+            # The final's winner stays ahead of a design that was as fast before the final.
             share = max(share - 1e-9 * (row is not winner), _FAILED_SHARE)
             logs[_identity(row)].append(math.log(share))
     return [math.exp(fmean(logs[each])) if each in logs else math.nan for each in designs]
 
 
 def loaded(sweep: StrPath | Results) -> Results:
-    return sweep if isinstance(sweep, Results) else outline(sweep)
+    return sweep if isinstance(sweep, Results) else load(sweep)
 
 
-def _identity(row: Record) -> tuple[str, str]:
+def _identity(row: Row) -> tuple[str, str]:
     return row["design"], row["design_hash"]
 
 
-def task_of(contest: list[Record]) -> Task:
-    """Records of earlier releases have no features."""
+def task_of(contest: list[Row]) -> Task:
     features: dict[str, float] = next((row["features"] for row in contest if "features" in row), {})
-    return Task(dimensions_of(contest[0]), features)
+    return Task(contest[0]["dimensions"], features)
 
 
 def _in_words(setting: tuple[str, ...]) -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Which rows may be ranked together, and who wins. Records serve as well as rows."""
+"""Says which rows may be ranked together, and which row wins."""
 
 import math
 from collections import defaultdict
@@ -7,45 +7,47 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from clsweep.search.pareto import is_number
-from clsweep.support.csv_table import Row, knobs_of
+from clsweep.support.columns import CONTEST, Row, knobs_of
 
-# Times can be set against each other only where all of these agree.
-SETTING = ("operation", "precision", "device", "device_setup", "cache", "emulated")
-CONTEST = ("operation", "input", "precision", "device", "device_setup", "cache")
-FAILURES = ("wrong", "build_error", "crash", "timeout")
+# Times can be compared only where all of these columns agree.
+SETTING = (*(name for name in CONTEST if name != "input"), "emulated")
 
 
 @dataclass(frozen=True)
 class Overall:
-    """The design to take if one must serve every input."""
+    """The design to take if a single design must serve every input."""
 
     design: str
-    loss: float  # 0.25 when it takes a quarter longer than that input's winner.
-    input: str  # Where it loses most.
+    loss: float  # The loss is 0.25 if the design takes a quarter longer than an input's winner.
+    input: str  # The design loses most on this input.
 
 
 def settings(rows: Iterable[Row]) -> list[list[Row]]:
-    """Groups that differ only in design and input, in order of appearance."""
+    """Groups the rows that differ only in design and input, in order of appearance."""
     return _grouped(rows, SETTING)
 
 
 def contests(rows: Iterable[Row]) -> list[list[Row]]:
-    """Groups that differ only in design, in order of appearance. Failures stay in theirs."""
+    """Groups the rows that differ only in design, failures included, in order of appearance."""
     return _grouped(rows, (*SETTING, "input"))
 
 
 def varying(rows: Sequence[Row]) -> list[str]:
-    """The columns that tell the rows' contests apart."""
+    """Lists the columns that tell the rows' contests apart."""
     return [name for name in CONTEST if len({row.get(name) for row in rows}) > 1]
 
 
 def ranked(contest: Iterable[Row]) -> list[Row]:
-    """The designs with a time on hardware, the winner first: by `rank`, and else by time."""
+    """Sorts the designs that have a time on hardware by `rank`, and else by time."""
     return sorted((row for row in contest if is_timed(row) and not is_library(row)), key=_place)
 
 
+def winners(rows: Iterable[Row]) -> list[Row]:
+    return [row for contest in contests(rows) for row in ranked(contest)[:1]]
+
+
 def libraries(contest: Iterable[Row]) -> list[Row]:
-    """The libraries with a time, the fastest first."""
+    """Lists the libraries that have a time, with the fastest first."""
     timed = (row for row in contest if is_timed(row) and is_library(row))
     return sorted(timed, key=lambda row: (-row.get("speedup", 0), sweep_time(row)))
 
@@ -55,12 +57,12 @@ def is_library(row: Row) -> bool:
 
 
 def tied_with_winner(contest: Iterable[Row]) -> list[Row]:
-    """Those that the finalists' re-timing could not tell from the winner, best first."""
+    """Lists the designs that the final could not tell from the winner, with the best first."""
     return [row for row in ranked(contest)[1:] if row.get("tied") is True]
 
 
 def best_overall(rows: Iterable[Row]) -> Overall | None:
-    """Of one setting's designs that are ok on every input, the one whose worst loss is least.
+    """Finds the design with the least worst loss, among the designs that are ok on every input.
 
     An input on which nothing is ok says nothing about the designs, and is left out.
     """
@@ -79,7 +81,7 @@ def best_overall(rows: Iterable[Row]) -> Overall | None:
 
 def loss(row: Row, winner: Row) -> float:
     """How much longer than the winner a design takes, as a share of the winner's time."""
-    # The machine may have drifted between the sweep and the final, so the two are never mixed.
+    # The machine may have drifted between the sweep and the final, so their times never mix.
     if _is_time(row.get("final_ms")) and _is_time(winner.get("final_ms")):
         time, best = float(row["final_ms"]), float(winner["final_ms"])
     else:
@@ -99,12 +101,12 @@ def is_timed(row: Row) -> bool:
 
 
 def sweep_time(row: Row) -> float:
-    """Of a timed row: `time_ms`, or a replayed space's `time`, whose unit is unknown."""
+    """Returns a timed row's `time_ms`, or a replayed space's `time`, whose unit is unknown."""
     return float(row["time_ms"] if "time_ms" in row else row["time"])
 
 
 def quoted_time(row: Row) -> tuple[float, tuple[float, float] | None]:
-    """A timed row's best estimate and its 95% interval: the final's, if it was a finalist."""
+    """Returns a row's time and its 95% interval, from the final if the row was a finalist."""
     if _is_time(row.get("final_ms")):
         time, ends = float(row["final_ms"]), ("final_low_ms", "final_high_ms")
     else:
@@ -125,7 +127,7 @@ def _place(row: Row) -> tuple[float, float]:
 
 
 def _is_time(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and value >= 0
+    return is_number(value) and value >= 0
 
 
 def _grouped(rows: Iterable[Row], columns: Sequence[str]) -> list[list[Row]]:

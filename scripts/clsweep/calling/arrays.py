@@ -17,12 +17,12 @@ _SPARE_OUTPUTS = 2
 
 
 def is_on_device(array: object) -> bool:
-    """Whether it is PyOpenCL's, which need not be installed."""
+    """Recognizes a PyOpenCL array without importing PyOpenCL, which need not be installed."""
     return hasattr(array, "base_data")
 
 
 def converted(name: str, values: Array, dtype: np.dtype[Any] | None) -> Array:
-    """Without a copy if it has that type already, and is in row-major order. It narrows nothing."""
+    """Gives a row-major array of that type, copying only if needed. No array is narrowed."""
     given = np.asarray(values)
     if dtype is not None and given.dtype == dtype and given.flags.carray:
         return given
@@ -47,7 +47,7 @@ def converted(name: str, values: Array, dtype: np.dtype[Any] | None) -> Array:
 
 
 class Outputs:
-    """Aligned arrays, whose memory is used again once nothing refers to them.
+    """Makes aligned arrays, and uses their memory again once nothing refers to them.
 
     For fresh memory the system must clear every page, which takes a good part of a product's time.
     """

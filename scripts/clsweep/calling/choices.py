@@ -13,7 +13,13 @@ from clsweep.calling.pattern import Pattern
 from clsweep.designs.generate import Generator
 from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import points_of
-from clsweep.spec.operation import FPGA_TARGETS, REAL_BYTES, Operation, load_operation
+from clsweep.spec.operation import (
+    FPGA_TARGETS,
+    REAL_BYTES,
+    Operation,
+    built_in_operations,
+    load_operation,
+)
 from clsweep.spec.options import StrPath
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
@@ -26,11 +32,12 @@ _MOST_PICKS = 3
 
 
 class Choices:
-    """The sweeps' best designs by absolute paths, which outlive a change of directory."""
+    """Holds the sweeps' best designs by absolute paths, which outlive a change of directory."""
 
     def __init__(self, pattern: Pattern, sweeps: Sweeps | None, device: host.Device) -> None:
         self._picks: dict[str, list[Path]] = {}
-        self._best: dict[str, Any] = {}  # The design.json of the likeliest in any precision.
+        # This is design.json of the likeliest design in any precision.
+        self._best: dict[str, Any] = {}
         if sweeps is None:
             if device.target in FPGA_TARGETS:
                 raise RefusalError("found no results, expected a sweep of synthesized designs")
@@ -84,7 +91,7 @@ class Choices:
 @functools.cache
 def _spmv() -> tuple[Operation, Generator]:
     """Compiling the templates takes longer than laying out a small matrix."""
-    operation = load_operation("spmv")
+    operation = load_operation(str(built_in_operations()["spmv"]))
     return operation, Generator(operation)
 
 

@@ -28,7 +28,7 @@ class Turns:
 
 class Handle:
     def __init__(self, folder: Path, device: str | int | None, queue: Any) -> None:
-        """`queue` is PyOpenCL's, or None."""
+        """`queue` is a PyOpenCL command queue, or None."""
         self._ffi, self._c = ffi, c = library()
         opened = ffi.new("clsweep_kernel**")
         if queue is None:

@@ -22,10 +22,10 @@ Arrays = dict[str, Array]
 class Operand:
     role: str
     type: str | None
-    axes: list[str] | None  # None in a user's own operation.
-    range: str = ""  # The size that bounds it, if it holds indices.
+    axes: list[str] | None  # A user's own operation has no axes.
+    range: str = ""  # This size bounds the operand's indices, if it holds any.
     exported_count: int | None = None
-    length: str = ""  # In a user's own operation, as its op.toml states it.
+    length: str = ""  # The op.toml of a user's own operation may state the length.
 
     @property
     def dtype(self) -> np.dtype[Any] | None:
@@ -36,7 +36,7 @@ class Operand:
         return self.role in ("output", "updated")
 
     def array_from(self, name: str, given: Any) -> Array:
-        """A number will do for an array of one."""
+        """A number is accepted for an array of one element."""
         array = converted(name, given, self.dtype)
         return np.atleast_1d(array) if self.axes == ["1"] else array
 
@@ -51,14 +51,14 @@ class Interface:
         self._dimensions = [name for name in dict.fromkeys(named) if name.isidentifier()]
 
     def holds_values(self, name: str) -> bool:
-        """As opposed to indices, a size or a scalar."""
+        """Whether the name is an operand of values, and not indices, a size or a scalar."""
         return name in self.operands and self.operands[name].role not in ("indices", "starts")
 
     def is_always_fixed(self, name: str) -> bool:
         return not self.holds_values(name) or self.operands[name].role == "coefficients"
 
     def fixed_from(self, given: Mapping[str, Any]) -> tuple[Sizes, Arrays]:
-        """A real scalar becomes an array of one."""
+        """Sorts the arguments into sizes and arrays. A real scalar becomes an array."""
         sizes: Sizes = {}
         arrays: Arrays = {}
         is_sparse = "Ap" in self.operands
@@ -99,7 +99,7 @@ class Interface:
         return sizes, arrays
 
     def passed(self, name: str, array: Any) -> Array:
-        """An input is converted if it must be. An output, or an array on the device, cannot be."""
+        """Converts an input if needed. An output or an array on the device must fit as it is."""
         operand = self.operands[name]
         if is_on_device(array):
             expected = "a row-major array that starts its buffer"
@@ -116,7 +116,7 @@ class Interface:
         return array
 
     def sizes_of(self, arrays: Mapping[str, Array], stated: Mapping[str, int]) -> Sizes:
-        """Those that are stated, and those that the arrays' shapes give."""
+        """Returns the stated sizes, and the sizes that the arrays' shapes give."""
         sizes = dict(stated)
         computed: list[tuple[str, str, int]] = []
         for name, array in arrays.items() if self.is_built_in else ():
@@ -143,12 +143,12 @@ class Interface:
                 raise RefusalError(f"found {array.size} elements in {name}, expected {due}")
 
     def missing(self, known: Collection[str]) -> list[str]:
-        """The operands and the sizes without which there is no problem to bind."""
+        """Lists the operands and sizes that are still needed to bind a problem."""
         needed = [*filter(self.is_always_fixed, self.operands), *self._dimensions]
         return [name for name in needed if name not in known]
 
     def input_with(self, size: str) -> str | None:
-        """The first input whose shape gives that size."""
+        """Returns the first input whose shape gives that size."""
         inputs = (name for name, each in self.operands.items() if each.role == "input")
         return next((name for name in inputs if size in (self.operands[name].axes or ())), None)
 

@@ -54,7 +54,7 @@ class Kernel:
         self._turns = Turns()
         self._queue = queue
         self._fixed = _Fixed()
-        # What the library has. After a refused call it may differ, until the next call.
+        # The library holds these operands. They may differ from `_fixed` after a refused call.
         self._bound: _Fixed | None = None
         self.update(**fixed)
 
@@ -77,11 +77,11 @@ class Kernel:
         return self._queue
 
     def update(self, /, **fixed: Any) -> None:
-        """New values keep the layout. New sizes, indices or shapes make it again."""
+        """New values keep the layout. New sizes, indices or shapes make a new layout."""
         with self._turns.take():
             changed = self._changed(fixed)
             sizes = self._interface.sizes_of(changed.arrays, changed.sizes)
-            # A call may still bring the rest, and only a built-in operation says what that is.
+            # A call may bring more operands, and only a built-in operation says which are missing.
             if self._interface.is_built_in and not self._interface.missing(
                 {*sizes, *changed.arrays}
             ):
@@ -113,7 +113,7 @@ class Kernel:
         return outputs.popitem()[1] if len(outputs) == 1 else outputs
 
     def read(self, name: str) -> Array:
-        """A copy of a fixed operand as it is now."""
+        """Returns a copy of a fixed operand as it is now."""
         with self._turns.take():
             if name not in self._fixed.arrays:
                 raise unknown("fixed operand", name, self._fixed.arrays)
@@ -148,7 +148,7 @@ class Kernel:
         return name in self._interface.operands and self._interface.operands[name].is_written
 
     def _as_it_is_now(self, fixed: _Fixed) -> _Fixed:
-        """A user's kernel may have written to a fixed operand, which keeps its state so."""
+        """Reads back each fixed operand that a user's kernel may have written to."""
         arrays = dict(fixed.arrays)
         for name in filter(self._is_written, fixed.arrays):
             if self._bound and self._bound.arrays.get(name) is arrays[name]:
@@ -157,7 +157,7 @@ class Kernel:
         return _Fixed(fixed.sizes, arrays, fixed.was_sorted)
 
     def _differing(self, arrays: Arrays) -> Arrays | None:
-        """The values that the library does not have yet. None if more than values differ."""
+        """Returns the values that the library lacks, or None if more than values differ."""
         bound = self._bound.arrays if self._bound else None
         if bound is None or bound.keys() != arrays.keys():
             return None

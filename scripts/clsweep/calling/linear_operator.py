@@ -21,13 +21,13 @@ _PRECISIONS = {np.dtype(np.float32): "f32", np.dtype(np.float64): "f64"}
 
 
 class _Product:
-    """A matrix on the device in one precision. A Kernel would cost 0.1 ms more at each call."""
+    """Holds a matrix on the device in one precision. A Kernel would add 0.1 ms to each call."""
 
     def __init__(self, handle: Handle, pattern: Pattern, values: Array) -> None:
         handle.bind(pattern.sizes, {**pattern.structure, "Ax": values})
         handle.set_overwrite(True)
         self.handle, self.pattern = handle, pattern
-        self.made_from: Array = None  # The operator's values, of which the device has a copy.
+        self.made_from: Array = None  # The device has a copy of these values of the operator.
         self._outputs = Outputs(handle.description["alignment"])
 
     def times(self, x: Array) -> Array:
@@ -52,7 +52,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         self._start()
 
     def update_values(self, data: Any) -> None:
-        """Takes a matrix of the same structure, or values like the `data` of the last one given."""
+        """Takes a matrix of the same structure, or values like the latest matrix's `data`."""
         is_matrix = scipy.sparse.issparse(data)
         with self._turns.take():
             source = data if is_matrix else self._source
@@ -84,7 +84,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         self._lay_out(self.dtype, self._values)
 
     def _lay_out(self, dtype: np.dtype[Any], values: Array) -> None:
-        """Makes the layout in the matrix's own precision. Any other waits until it is needed."""
+        """Makes the layout in the matrix's own precision. Other layouts wait until needed."""
         own = np.dtype(np.float32 if dtype == np.float32 else np.float64)
         described = self._product(own, False, values).handle.description
         self.design, self.device = described["design"], described["device"]
@@ -96,7 +96,7 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         return self._times(x, transposed=True)
 
     def _transpose(self) -> LinearOperator:
-        return self.adjoint()  # The matrix is real, and SciPy's own would copy x and y.
+        return self.adjoint()  # The matrix is real, and SciPy's own transpose would copy x and y.
 
     def _times(self, x: Array, transposed: bool) -> Array:
         if x.dtype.kind not in "buifc":
@@ -152,5 +152,5 @@ def aslinearoperator(
     results: Sweeps | None = None,
     device: str | int | None = None,
 ) -> SparseOperator:
-    """With `results`, on the design that `pick` finds in those sweeps, and else on a default."""
+    """Runs on the design that `pick` finds in the sweeps of `results`, or else on a default."""
     return SparseOperator(A, results, device)

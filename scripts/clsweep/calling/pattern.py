@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The structure of a SciPy matrix as sorted CSR, and the way there from the matrix's own data."""
+"""The structure of a SciPy matrix as sorted CSR, and the permutation that sorts its values."""
 
 import copy
 from typing import Any
@@ -14,7 +14,7 @@ _INDEX = np.dtype(np.int32)
 
 
 def with_data(matrix: Any) -> Any:
-    """The matrix, or its CSR form if its own format keeps no array of values."""
+    """Returns the matrix, or its CSR form if its own format keeps no array of values."""
     if not scipy.sparse.issparse(matrix) or matrix.ndim != 2:
         raise RefusalError(f"found {type(matrix).__name__}, expected a SciPy sparse matrix")
     if max(*matrix.shape, matrix.nnz) >= 2**31:
@@ -42,7 +42,7 @@ class Pattern:
         self.sizes = {"rows": self.shape[0], "cols": self.shape[1], "nnz": len(columns)}
 
     def following(self, matrix: Any) -> "Pattern":
-        """For a matrix of the same structure, in whichever order that has its entries now."""
+        """Returns the pattern of a matrix with the same structure, whose order may differ."""
         is_stored_alike = self._storage == (matrix.format, matrix.shape, matrix.data.shape)
         if is_stored_alike and all(map(np.array_equal, _indices_of(matrix), self._indices)):
             return self
@@ -53,7 +53,7 @@ class Pattern:
         return other
 
     def values(self, data: Array) -> Array:
-        """A new array in this order, from one like the matrix's `data`. Sums have 64 bits."""
+        """Copies an array like the matrix's `data` into CSR order. Duplicates add in 64 bits."""
         data = converted("data", data, None)
         if data.shape != self._storage[2]:
             raise RefusalError(f"found the shape {data.shape}, expected {self._storage[2]}")
@@ -91,7 +91,7 @@ def _indices_of(matrix: Any) -> tuple[Array, ...]:
 
 
 def is_sorted_csr(matrix: Any) -> bool:
-    """SciPy remembers the answer through changes of the indices, so a new matrix is asked."""
+    """SciPy caches its answer even when the indices change, so a new matrix is asked."""
     if matrix.format != "csr":
         return False
     arrays = (matrix.data, matrix.indices, matrix.indptr)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""A script's case in the host's format. What it raises is reported as the script's fault."""
+"""Writes a script's case in the host's format. Any error here counts as the script's fault."""
 
 import json
 import math
@@ -17,7 +17,7 @@ class CaseFiles:
     def __init__(
         self, operation: str, storage: Storage, given: Given, case: Case, reference: str = ""
     ) -> None:
-        """`reference` names the design that gave the expected values, if one did."""
+        """`reference` names the design that computed the expected values, if a design did."""
         if not case.outputs:
             raise ValueError("found no outputs, expected at least one")
         self._storage = storage
@@ -57,7 +57,7 @@ class CaseFiles:
         }
 
     def add_integers(self, value_set: str, given: Given, case: Case) -> None:
-        """Adds nothing if it raises."""
+        """Adds a value set of integers, or raises and leaves the case unchanged."""
         arrays = {}
         for name, array in self._stored(_operands_of(given, case)).items():
             if not np.array_equal(array, self._arrays[f"real/{name}"]):
@@ -102,7 +102,7 @@ class CaseFiles:
         if name not in case.bounds and kind[0] == "f":
             raise ValueError(f"found no bound for the output {name}")
         bound = np.ascontiguousarray(np.ma.filled(case.bounds.get(name, 0), 0), np.float64)
-        # A bound that is computed from an infinity is of no use: that must be met as it is.
+        # An expected infinity must be met exactly, since a bound computed from it is useless.
         if ignored.any() or not np.isfinite(values).all():
             bound = bound.reshape(values.shape if bound.size != 1 else ())
             bound = np.where(ignored, np.inf, np.where(np.isfinite(values), bound, 0))
@@ -119,7 +119,7 @@ def _operands_of(given: Given, case: Case) -> dict[str, Array]:
 
 
 def _expected_of(name: str, case: Case) -> tuple[Array, Array]:
-    """The values, and where they are not compared: by a mask, or by an infinite bound."""
+    """Returns the values, and which of them a mask or an infinite bound leaves unchecked."""
     output = np.ma.asarray(case.outputs[name])
     if output.dtype.kind not in "buif":
         found = "a complex number" if output.dtype.kind == "c" else output.dtype
@@ -133,7 +133,7 @@ def _expected_of(name: str, case: Case) -> tuple[Array, Array]:
 
 
 def _for_comparing(values: Array, kind: str) -> Array:
-    """A double holds every smaller integer."""
+    """Expected values are doubles, which hold every type but the 64-bit integers."""
     return np.ascontiguousarray(values, dtype_of(kind if kind in ("i64", "u64") else "f64"))
 
 

@@ -17,7 +17,7 @@ from clsweep.spec.options import Problem
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, unknown
 
-Array = Any  # A NumPy array, or what NumPy makes one of.
+Array = Any  # An Array is a NumPy array, or anything that NumPy converts to an array.
 
 MAX_ELEMENTS = 2**31 - 1
 _MIXED_SHARES = (2 / 16, 7 / 16, 7 / 16)
@@ -25,21 +25,22 @@ _DIGITS = {"half": 11, "float": 24, "double": 53}
 
 
 def dtype_of(kind: str) -> str:
-    """NumPy's name for one of the host's types."""
+    """Returns NumPy's name for one of the host's types."""
     return f"{kind[0]}{int(kind[1:]) // 8}"
 
 
 @dataclass(frozen=True)
 class Case:
-    # After one application, with reals computed in float64. Masked elements are not compared.
+    # The outputs follow one application, in float64. Masked elements are not compared.
     outputs: Mapping[str, Array]
-    # For each output of reals, the error allowed in each element, or in all.
+    # Each output of reals allows this error, given for each element or once for all.
     bounds: Mapping[str, Array] = field(default_factory=dict)
     flops: float | None = None
-    # Above 0, the script runs again on integers from 1 to this, and that result must be exact.
+    # If this is above 0, the script also runs on integers from 1 to this, and must be exact.
     exact_up_to: int = 0
-    operands: Mapping[str, Array] = field(default_factory=dict)  # Beside those from `Given`.
-    bytes: float | None = None  # By default, each operand and each output once.
+    # These operands join the operands from `Given`.
+    operands: Mapping[str, Array] = field(default_factory=dict)
+    bytes: float | None = None  # The default counts each operand and each output once.
     items: float | None = None  # The work in the operation's own `unit`.
     unit: str = "items"
 
@@ -78,7 +79,7 @@ class Given:
     def rounding(self, count: float, of: str | None = None) -> float:
         """The relative error that `count` roundings in a row can leave, the script's included.
 
-        They are `of` half, float or double, and by default of the precision.
+        `of` names the rounded type: half, float or double. The default is the precision's type.
         """
         if of not in (None, *_DIGITS):
             raise unknown("type", str(of), _DIGITS)
@@ -86,7 +87,7 @@ class Given:
         return math.expm1(count * math.log1p(roundoff))
 
     def size(self, name: str, default: int) -> int:
-        """A dimension, from `--size`. Steps can use it by name."""
+        """Returns a dimension from `--size`. Steps can use the dimension by name."""
         # A script runs once for each combination of sizes, so no size here is an axis.
         extent = self.sizes[name] = int(cast(int, self._problem.size.get(name, default)))
         if not 0 <= extent <= MAX_ELEMENTS:
@@ -94,14 +95,14 @@ class Given:
         return extent
 
     def input(self) -> Path | None:
-        """The file from `--input`. The script runs once for each."""
+        """Returns the file from `--input`. The script runs once for each file."""
         self.asked_for_input = True
         return self._file
 
     def matrix(self) -> Any:
-        """The matrix of `--input` as a `scipy.sparse.csr_array`, or else the one that spmv makes.
+        """Returns the matrix of `--input`, or else spmv's generated matrix, as a `csr_array`.
 
-        It becomes the operands Ap, Aj and Ax, and the sizes rows, cols and nnz.
+        The matrix becomes the operands Ap, Aj and Ax, and the sizes rows, cols and nnz.
         """
         import numpy as np
         import scipy.sparse
@@ -112,7 +113,9 @@ class Given:
         if file and sizes:
             raise RefusalError(f"--size: found {min(sizes)}, which the matrix of --input decides")
         source = (
-            [f"--input={file}"] if file else [f"--size={flags[n]}={s}" for n, s in sizes.items()]
+            [f"--input={file}", *self._problem.edge_flags()]
+            if file
+            else [f"--size={flags[n]}={s}" for n, s in sizes.items()]
         )
         precision = "f32" if self._real_type_of("Ax") == "f32" else "f64"
         first, *others = host.sound_structures("spmv", precision, source)
@@ -130,7 +133,7 @@ class Given:
         return scipy.sparse.csr_array(arrays, shape=(self.sizes["rows"], self.sizes["cols"]))
 
     def values(self, name: str, *shape: int) -> Array:
-        """From `--operand`, or else uniform in [-1, 1). As the device has them, in float64."""
+        """Reads `--operand` or draws from [-1, 1), and returns the device's values in float64."""
         _check_count(name, shape)
         if self._integers_up_to:
             return self._rounded(name, self._integers(name, shape))
@@ -139,14 +142,14 @@ class Given:
         return self._rounded(name, self._random(name).uniform(-1, 1, shape))
 
     def reference(self, *shape: int, tolerance: float | None = None) -> FromReference:
-        """Stands among `outputs` for what the design that op.toml names as `reference` computes."""
+        """Stands in `outputs` for the result of the design that op.toml names as `reference`."""
         _check_count("an output", shape)
         if tolerance is not None and not 0 <= tolerance < math.inf:
             raise ValueError(f"found the tolerance {tolerance}, expected 0 or more")
         return FromReference(shape, tolerance)
 
     def indices(self, name: str, *shape: int, below: int) -> Array:
-        """From `--operand`, or else uniform. The device gets them as op.toml declares them."""
+        """Reads `--operand` or draws uniformly. The device gets the type that op.toml declares."""
         _check_count(name, shape)
         if name in self._problem.operands:
             indices = self._read(name, shape, "ui")
@@ -174,7 +177,7 @@ class Given:
         return self.operands[name].astype(np.float64)
 
     def _random(self, name: str) -> Any:
-        """A stream for each operand, so that giving one leaves the others as they were."""
+        """Each operand has its own stream, so that giving one operand changes no other."""
         import numpy as np
 
         seed = 1 if self._problem.seed is None else self._problem.seed
@@ -216,13 +219,13 @@ class Given:
 
 
 def _array_in(file: Path) -> Array:
-    """A .npy file keeps its own type. The host reads any other."""
+    """A .npy file keeps its own type. The host reads any other file."""
     import numpy as np
 
     with contextlib.suppress(ValueError):
         return np.lib.format.open_memmap(file, mode="r")
     with tempfile.TemporaryDirectory() as folder:
-        host.convert_to_npy(file, converted := Path(folder, "operand.npy"))
+        host.convert(file, converted := Path(folder, "operand.npy"))
         return np.load(converted)
 
 

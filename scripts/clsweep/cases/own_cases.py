@@ -9,7 +9,6 @@ import hashlib
 import json
 import os
 import shutil
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -25,29 +24,31 @@ from clsweep.cases.step_names import check_lengths, check_step_names
 from clsweep.cases.storage import Storage
 from clsweep.spec.operation import Operation
 from clsweep.spec.options import Problem
-from clsweep.support import host, outputs
-from clsweep.support.errors import RefusalError, printable, unknown
+from clsweep.support import bindings, outputs
+from clsweep.support.errors import RefusalError, say, unknown
 from clsweep.support.files import locked, read_json, write_atomically
 
 _SOURCES = ".sources"
-_LONGEST_NAME = 255  # Of a folder, in bytes.
+_REQUEST = ".request"  # This file holds the hash of what the script got for a case.
+_LONGEST_NAME = 255  # A folder's name may have this many bytes.
 
 
 class OwnCases:
     def __init__(self, operation: Operation, script: Path, out: Path, run: RunReference) -> None:
         self._operation, self._script, self._out, self._run_reference = operation, script, out, run
         self._warned: set[str] = set()
+        # The host withdraws the rows of every case that was made while this file read otherwise.
+        self._mark = out / f"cases/.script-{xxhash.xxh3_128_hexdigest(operation.name.encode())}"
 
     def make(self, problem: Problem, precisions: Sequence[str]) -> list[Path]:
-        """A folder for each input, with a case for each precision in it."""
-        inputs = host.inputs_of(problem.flags())
+        """Makes a folder for each input, which holds a case for each precision."""
+        inputs = problem.listed_inputs()
         folders, refusals = [], []
-        # The host withdraws the rows of every case that was made under another hash.
         made_by = _hash_of([self._script, *(self._operation.depends or ())])
         with locked(self._out):
             (self._out / "cases").mkdir(exist_ok=True)
-            owner = xxhash.xxh3_128_hexdigest(self._operation.name.encode())
-            write_atomically(self._out / f"cases/.script-{owner}", made_by.encode())
+            if not self._mark.exists() or self._mark.read_text().split(" ")[0] != made_by:
+                write_atomically(self._mark, made_by.encode())
         for each in inputs:
             one = dataclasses.replace(problem, size=each.sizes)
             folders.append(_folder_for(each.name, one, each.file, self._out))
@@ -64,7 +65,7 @@ class OwnCases:
                     check_lengths(self._operation, case, folder)
         if len(refusals) == len(inputs) * len(precisions):
             raise RefusalError(refusals[0][1])
-        # The host reports each in its turn, and runs the others.
+        # The host reports each refusal in its turn, and runs the other cases.
         for folder, reason in refusals:
             with locked(self._out):
                 _replace(folder, functools.partial(_write_refusal, reason))
@@ -77,9 +78,11 @@ class OwnCases:
         if file and not file.is_file():
             raise RefusalError(f"{file}: found no file")
         storage = Storage(self._operation, precision)
-        key = self._cache_key(problem, file, [precision, made_by, storage.describe()])
-        if key and (cached := host.cached_case(key)):
-            # Another sweep may evict it meanwhile.
+        asked = self._key_of(problem, file, [precision, made_by, storage.describe()])
+        # A reference design needs the device, so its script runs every time.
+        key = None if self._operation.depends is None or self._operation.reference else asked
+        if key and (cached := bindings.cached_case(key)):
+            # Another sweep may evict the cached case meanwhile.
             with locked(self._out), contextlib.suppress(FileNotFoundError, shutil.Error):
                 _replace(to, lambda draft: shutil.copytree(cached[0], draft))
                 return list(json.loads(cached[1]))
@@ -89,16 +92,20 @@ class OwnCases:
         def write(draft: Path) -> None:
             files.write(draft)
             if key:
-                host.keep_case(key, draft, json.dumps(storage.warnings))
+                bindings.call("keep_case", key, draft, json.dumps(storage.warnings))
 
         with locked(self._out):
-            _replace(to, write)
+            has_changed = _replace(to, write)
+            was_asked = (to / _REQUEST).exists() and (to / _REQUEST).read_text() == asked
+            # Another case for the same request shows that the script's data changed, at any size.
+            if has_changed and was_asked and not self._operation.reference:
+                made = xxhash.xxh3_128_hexdigest(_hash_of(sorted(to.rglob("*.npy"))).encode())
+                write_atomically(self._mark, f"{made_by} {made}".encode())
+            write_atomically(to / _REQUEST, (asked or "").encode())
         return storage.warnings
 
-    def _cache_key(self, problem: Problem, file: Path | None, more: list[object]) -> str | None:
-        """None if the script must run. A reference design's results depend on the device too."""
-        if self._operation.depends is None or self._operation.reference:
-            return None
+    def _key_of(self, problem: Problem, file: Path | None, more: list[object]) -> str | None:
+        """Hashes all that the script is known to get. A missing file leaves no key."""
         alone = dataclasses.replace(problem, inputs=[file] if file else []).anchored()
         given = [Path(each) for each in (*alone.inputs, *alone.operands.values())]
         if not all(map(Path.is_file, given)):
@@ -123,7 +130,7 @@ class OwnCases:
         files = CaseFiles(name, storage, given, case, reference)
         if case.exact_up_to > 0:
             files.add_integers("exact", *case_on(case.exact_up_to)[:2])
-            # A script promises exact results on positive integers only. It may divide by them.
+            # A script promises exact results only on positive integers, since it may divide.
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore")
@@ -136,7 +143,7 @@ class OwnCases:
     def _warn(self, texts: list[str]) -> None:
         for text in (each for each in texts if each not in self._warned):
             self._warned.add(text)
-            print(printable(text), file=sys.stderr)
+            say(text)
 
 
 def _hash_of(files: Iterable[Path]) -> str:
@@ -148,8 +155,11 @@ def _write_refusal(reason: str, folder: Path) -> None:
     (folder / "refusal.txt").write_text(reason, errors="replace")
 
 
-def _replace(folder: Path, write: Callable[[Path], object]) -> None:
-    """Under the sweep's lock. An equal file stays, since a cluster's job may be reading it."""
+def _replace(folder: Path, write: Callable[[Path], object]) -> bool:
+    """Says whether a file changed. An equal file stays, since a cluster's job may be reading it.
+
+    The caller holds the lock.
+    """
     draft = folder.with_name(f".{folder.name}.partial")
     shutil.rmtree(draft, ignore_errors=True)
     write(draft)
@@ -157,13 +167,14 @@ def _replace(folder: Path, write: Callable[[Path], object]) -> None:
     filecmp.clear_cache()
     equal = set(filecmp.cmpfiles(draft, folder, new, shallow=False)[0])
     outputs.place({folder / name: draft / name for name in new - equal}, "case")
-    # The host would read an array that is left over, so even one that is not ours makes way.
+    # The host would read any array that is left over, so even a user's array makes way.
     outputs.clear([folder / name for name in old - new if name.suffix in (".npy", ".txt")], "case")
     shutil.rmtree(draft)
+    return len(equal) < len(new)
 
 
 def _folder_for(name: str, problem: Problem, file: Path | None, out: Path) -> Path:
-    """Its name becomes the input's. Other files of the same names get a folder of their own."""
+    """The folder's name labels the input. Other files of the same names get another folder."""
     paths = [
         *([file] if file else []),
         *(Path(path) for _, path in sorted(problem.operands.items())),

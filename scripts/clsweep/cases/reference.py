@@ -13,17 +13,17 @@ from clsweep.cases.case_script import Array, Case, FromReference, Given
 from clsweep.cases.storage import Storage
 from clsweep.support.errors import RefusalError
 
-# Runs the design on the case in one folder, saves its outputs in another, and returns its name.
+# This function runs the design on a case, saves the outputs, and returns the design's name.
 RunReference = Callable[[Path, Path], str]
 
 _USUAL_ROUNDINGS = 256
-_STARTS = (85, 42)  # Every type holds them.
+_STARTS = (85, 42)  # Every element type can hold these values.
 
 
 def with_reference(
     operation: str, storage: Storage, given: Given, case: Case, run: RunReference
 ) -> tuple[Case, str]:
-    """The case with the design's outputs where the script asks for them, and the design's name."""
+    """Returns the case with the reference design's outputs filled in, and that design's name."""
     wanted = {name: each for name, each in case.outputs.items() if isinstance(each, FromReference)}
     if not wanted:
         return case, ""

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Checks the names in an operation's steps, and its lengths, against a case.
 
-The host would report a wrong one too, but once for each design and without a line.
+The host would report a wrong name too, but once for each design and without a line.
 """
 
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ _OF_THE_HOST = ("compute_units", "group_count", "part", "clsweep_overwrite")
 
 
 def check_step_names(operation: Operation, case: dict[str, Any]) -> None:
-    """`case` is a case.json."""
+    """`case` is the content of a case.json."""
     scalars = case.get("scalars", [])
     arrays = [name for name in [*case["operands"], *case["outputs"]] if name not in scalars]
     for variant in (each for each in operation.variants.values() if not each.layouts):
@@ -32,7 +32,7 @@ def check_step_names(operation: Operation, case: dict[str, Any]) -> None:
 
 
 def check_lengths(operation: Operation, case: dict[str, Any], folder: Path) -> None:
-    """The library trusts the lengths that op.toml states, so each case must bear them out."""
+    """The library trusts the lengths that op.toml states, so each case must confirm them."""
     if (table := operation.lengths) is None:
         return
     for name, length in operation.length_of.items():

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""In which type each of a script's arrays goes to the device: the one that op.toml declares."""
+"""Converts each of a script's arrays to the type that op.toml declares for the device."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -22,7 +22,6 @@ class _Declaration:
     type: str
     argument: Argument
     step: Table
-    in_template: bool
 
     def disagreement(self, found: str) -> RefusalError:
         declared = f"{_IN_OPENCL[self.type]}{'*' if self.argument.is_buffer else ''}"
@@ -45,13 +44,12 @@ class Storage:
                     self._buffers |= {each.source} if each.is_buffer else set()
                     if each.type and each.kind != "local":
                         kind = self._real if each.type == "real" else each.type
-                        declaration = _Declaration(kind, each, launch.origin, not variant.sources)
-                        self._declared[each.source].append(declaration)
+                        self._declared[each.source].append(_Declaration(kind, each, launch.origin))
 
     def describe(self) -> object:
-        """All that the stored arrays depend on."""
+        """Returns all that the stored arrays depend on, for the cache's key."""
         types = {
-            name: sorted({(each.type, each.in_template) for each in declarations})
+            name: sorted({each.type for each in declarations})
             for name, declarations in self._declared.items()
         }
         return [types, sorted(self._buffers), sorted(self._numbers)]
@@ -83,7 +81,7 @@ class Storage:
         raise ValueError(f"found {misfit} in {name}, which is beyond {_IN_OPENCL[kind]}")
 
     def _type_of(self, name: str, array: Array, usual: str) -> str:
-        """`usual` is its type where none is declared."""
+        """`usual` is the array's type if no step declares a type."""
         declared = {each.type: each for each in self._declared.get(name, ())}
         if not declared or usual in declared or (len(declared) > 1 and name not in self._buffers):
             return usual
@@ -91,32 +89,11 @@ class Storage:
         if others and _name_of(array.dtype) not in declared:
             also = f"{array.dtype} there, and another step declares {_IN_OPENCL[others[0].type]}*"
             raise first.disagreement(also)
-        chosen = declared[_name_of(array.dtype)] if others else first
-        if chosen.in_template and chosen.argument.is_buffer and _reads_bits(array, usual, chosen):
-            found = f"{array.dtype} there, whose bits it gets unconverted as {_IN_OPENCL[usual]}"
-            self.warnings.append(f"warning: {chosen.disagreement(found)}")
-            return usual
-        return chosen.type
-
-
-def _reads_bits(array: Array, usual: str, declared: _Declaration) -> bool:
-    """Whether the kernel may mean to read bytes four at a time, or a float as an int.
-
-    Released templates could do that, since their buffers were never converted.
-    """
-    if _misfit(array, usual) is not None or declared.type in ("f32", "f64"):
-        return False
-    if declared.type == "f16":
-        return usual == "u16"
-    size, declared_size = (int(name[1:]) for name in (usual, declared.type))
-    if usual[0] == "u" and declared_size > size:
-        return True
-    is_alike = size == declared_size or usual[0] == "u"
-    return is_alike and _misfit(array, declared.type) is not None
+        return _name_of(array.dtype) if others else first.type
 
 
 def _misfit(array: Array, kind: str) -> object:
-    """The first element that the type cannot hold, if there is one. A real may be rounded."""
+    """Returns the first element that the type cannot hold, or None. A real may be rounded."""
     with np.errstate(all="ignore"):
         converted = array.astype(dtype_of(kind))
         if kind[0] == "f":

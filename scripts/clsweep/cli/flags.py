@@ -12,7 +12,7 @@ from clsweep.fpga.compiler import STAGES
 from clsweep.spec.operation import REAL_BYTES, TARGETS, built_in_operations
 from clsweep.spec.options import Measure, Problem, Space, Synthesis
 from clsweep.spec.tool_settings import ToolSettings, add_tool_flags, settings_from
-from clsweep.support import host
+from clsweep.support import bindings
 from clsweep.support.errors import RefusalError
 
 
@@ -90,12 +90,20 @@ def add_problem_flags(parser: argparse.ArgumentParser, seed: bool = True) -> Non
         metavar="N",
         help="for the operands that are not given (default 1)",
     )
+    add_edge_flags(group)
 
 
 def problem_from(arguments: argparse.Namespace) -> Problem:
-    flags = [f"--{name}={text}" for name in ("size", "operand") for text in vars(arguments)[name]]
-    size, operands = host.axes_and_operands(flags) if flags else ({}, {})
-    return Problem(arguments.input, operands, size, arguments.operand_seed, arguments.case)
+    size, operands = bindings.axes_and_operands(arguments.size, arguments.operand)
+    given = (arguments.input, operands, size, arguments.operand_seed, arguments.case)
+    return Problem(*given, arguments.columns, arguments.undirected)
+
+
+def add_edge_flags(parser: argparse._ActionsContainer) -> None:
+    text = "an edge list's columns, by name or by position from 1"
+    parser.add_argument("--columns", metavar="SOURCE,TARGET[,WEIGHT]", help=text)
+    text = "each edge of an edge list counts both ways"
+    parser.add_argument("--undirected", action="store_true", help=text)
 
 
 def add_device_flag(parser: argparse._ActionsContainer) -> None:
@@ -175,7 +183,7 @@ def add_measure_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def measure_from(arguments: argparse.Namespace) -> Measure:
-    """From those of its flags that the command has."""
+    """Reads whichever of the measuring flags the command has."""
     flags = vars(arguments)
     given: dict[str, Any] = {
         field.name: flags[field.name]
@@ -227,7 +235,7 @@ def _precisions(text: str) -> list[str]:
 
 
 def _knob(text: str) -> tuple[str, tuple[str, ...]]:
-    """The values stay text, since op.toml says of which kind they are."""
+    """The values stay text, since only op.toml knows their kind."""
     name, _, values = text.partition("=")
     try:
         return name.strip(), tuple(names(values))

@@ -12,6 +12,7 @@ from clsweep.cli.commands import (
     bundle,
     calculators,
     compare,
+    convert,
     export,
     machine,
     new,
@@ -22,7 +23,7 @@ from clsweep.cli.commands import (
     sweep,
     tune,
 )
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 
 _REFUSED = 2
 _INTERRUPTED = 130
@@ -48,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
 
     in_order_of_use = (
         *(machine, new, sweep, tune, suite, status, bundle),
-        *(report, compare, export, pick, area, calculators),
+        *(report, compare, export, pick, area, convert, calculators),
     )
     for module in in_order_of_use:
         module.register(add)
@@ -63,13 +64,13 @@ def main() -> int:
         exit_status: int = arguments.action(arguments)
         print(end="", flush=True)
     except BrokenPipeError:
-        # Its reader has seen enough, as `head` does. Python would complain again as it ends.
+        # The reader has left, as `head` does. Python's last flush would raise the error again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _REFUSED
     except (RefusalError, OSError) as error:
-        print(f"error: {printable(error)}", file=sys.stderr)
+        say(f"error: {error}")
         return _REFUSED
     except KeyboardInterrupt:
-        print("\ninterrupted; the same command resumes", file=sys.stderr)
+        say("", "interrupted; the same command resumes")
         return _INTERRUPTED
     return exit_status

@@ -1,20 +1,20 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Prints the host's speed-of-light figures."""
 
-from clsweep.support.csv_table import dimensions_of, print_rows
+from clsweep.support.columns import Row
+from clsweep.support.csv_table import print_rows
 from clsweep.support.errors import printable
-from clsweep.support.host import Record
 
 
-def print_sol(answers: list[Record], form: str) -> None:
+def print_sol(answers: list[Row], form: str) -> None:
     if form == "text":
         print("\n\n".join("\n".join(map(printable, _lines(answer))) for answer in answers))
     else:
-        print_rows(list(answers[0]), answers, form)
+        print_rows([name for name in answers[0] if name != "dimensions"], answers, form)
 
 
-def _lines(answer: Record) -> list[str]:
-    problem = ", ".join(f"{name} {extent}" for name, extent in dimensions_of(answer).items())
+def _lines(answer: Row) -> list[str]:
+    problem = ", ".join(f"{name} {extent}" for name, extent in answer["dimensions"].items())
     work = "{flops:.4g} flops, {bytes:.4g} bytes, {intensity:.4g} flops per byte"
     lines = [
         "{operation} on {input}: {problem}"

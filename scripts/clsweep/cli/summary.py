@@ -14,8 +14,8 @@ from clsweep.analysis import phrases, ranks
 from clsweep.analysis.results import Results
 from clsweep.search.pareto import by_area_basis, pareto_front
 from clsweep.search.summary import describe_front
-from clsweep.support.errors import printable
-from clsweep.support.host import Record
+from clsweep.support.columns import Row
+from clsweep.support.errors import printable, say, some
 
 _LEADERS = 8
 
@@ -24,33 +24,26 @@ def print_summary(results: Results) -> None:
     if results.records:
         _print_rankings(results)
     if results.refused:
-        more = (
-            f" and {len(results.refused) - _LEADERS:,} more" if results.refused[_LEADERS:] else ""
-        )
-        names = ", ".join(results.refused[:_LEADERS])
-        print(printable(f"Refused, for the reasons above: {names}{more}"), file=sys.stderr)
+        say(f"Refused, for the reasons above: {some(results.refused, _LEADERS)}")
 
 
 def _print_rankings(results: Results) -> None:
     # Names and messages are text, never Rich's markup.
     width = None if sys.stderr.isatty() else 120
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, width=width)
-    varying = [
-        c for c in ("operation", "device") if len({r[c] for r in results.records if c in r}) > 1
-    ]
+    varying = ranks.varying(results.records)
     for setting in ranks.settings(results.records):
         for contest in ranks.contests(setting):
             _print_contest(contest, _title(contest[0], varying), console)
         if line := _overall(setting):
             console.print(f"\n{printable(line)}", soft_wrap=True)
-        winners = [row for contest in ranks.contests(setting) for row in ranks.ranked(contest)[:1]]
-        if line := phrases.mean_speedup(winners):
+        if line := phrases.mean_speedup(ranks.winners(setting)):
             console.print(printable(line), soft_wrap=True)
-    print(f"\nResults: {printable(results.folder / 'results.csv')}", file=sys.stderr)
+    say("", f"Results: {results.folder / 'results.csv'}")
 
 
-def payback(ranked: list[Record]) -> str | None:
-    """When the winner's layout has paid for itself, against the best design that has none."""
+def _payback(ranked: list[Row]) -> str | None:
+    """Says when the winner's layout has paid for itself, against the best design without one."""
     winner = ranked[0]
     if "layout_ms" not in winner:
         return None
@@ -63,15 +56,16 @@ def payback(ranked: list[Record]) -> str | None:
     return f"{cost} and has paid for itself after {calls:,} calls, against {plain['design']}."
 
 
-def _title(row: Record, varying: list[str]) -> str:
+def _title(row: Row, varying: list[str]) -> str:
     title = " in ".join(filter(None, (row.get("input", "Not run"), row.get("precision"))))
-    for column, form in (("operation", "{1} on {0}"), ("device", "{0} on {1}")):
+    forms = {"operation": "{1} on {0}", "device": "{0} on {1}", "device_setup": "{0} with {1}"}
+    for column, form in forms.items():
         if column in row and column in varying:
             title = form.format(title, row[column])
     return title
 
 
-def _print_contest(contest: list[Record], title: str, console: Console) -> None:
+def _print_contest(contest: list[Row], title: str, console: Console) -> None:
     statuses = Counter(record["status"] for record in contest)
     tally = ", ".join(f"{count} {status}" for status, count in statuses.items())
     console.print(f"\n{printable(title)}: {tally}", style="bold", soft_wrap=True)
@@ -80,13 +74,13 @@ def _print_contest(contest: list[Record], title: str, console: Console) -> None:
     if ranked := ranks.ranked(contest):
         console.print(_ranking(ranked, ranks.libraries(contest)))
         remarks = phrases.remarks(ranked[0], contest)
-        for line in filter(None, (_winner(ranked[0]), *remarks, _ties(ranked), payback(ranked))):
+        for line in filter(None, (_winner(ranked[0]), *remarks, _ties(ranked), _payback(ranked))):
             console.print(printable(line), soft_wrap=True)
         for front in _fronts(ranked):
             console.print(f"\n{front}", soft_wrap=True)
 
 
-def _winner(record: Record) -> str:
+def _winner(record: Row) -> str:
     line = f"Fastest: {record['design']}, {record['time_ms']:.4g} ms"
     line += f" ({record['final_ms']:.4g} in the final)" if "final_ms" in record else ""
     if (share := phrases.share(record)) is not None:
@@ -94,13 +88,12 @@ def _winner(record: Record) -> str:
     return f"{line}."
 
 
-def _ties(ranked: list[Record]) -> str | None:
+def _ties(ranked: list[Row]) -> str | None:
     names = [record["design"] for record in ranks.tied_with_winner(ranked)]
-    more = f" and {len(names) - _LEADERS} more" if len(names) > _LEADERS else ""
-    return f"Tied with it: {', '.join(names[:_LEADERS])}{more}." if names else None
+    return f"Tied with it: {some(names, _LEADERS)}." if names else None
 
 
-def _overall(setting: list[Record]) -> str | None:
+def _overall(setting: list[Row]) -> str | None:
     inputs = {record["input"] for record in setting if ranks.is_timed(record)}
     if len(inputs) < 2:
         return None
@@ -113,7 +106,7 @@ def _overall(setting: list[Record]) -> str | None:
     )
 
 
-def _fronts(ranked: list[Record]) -> Iterator[str]:
+def _fronts(ranked: list[Row]) -> Iterator[str]:
     objectives = ("time_ms", "logic")
     for basis, rows in by_area_basis(ranked).items():
         if front := pareto_front(rows, objectives):
@@ -121,8 +114,8 @@ def _fronts(ranked: list[Record]) -> Iterator[str]:
             yield f"{table}\n{printable(f'Logic: {basis}. Times: ' + front[0]['device'])}."
 
 
-def _ranking(ranked: list[Record], libraries: list[Record]) -> Table:
-    """The leaders, the best design of every other variant, and the libraries."""
+def _ranking(ranked: list[Row], libraries: list[Row]) -> Table:
+    """Tabulates the leaders, the best design of every other variant, and the libraries."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     table.add_column("#", justify="right")
     table.add_column("design", overflow="fold")
@@ -135,7 +128,7 @@ def _ranking(ranked: list[Record], libraries: list[Record]) -> Table:
     names = Counter(record["design"] for record in ranked)
     twins = max(names.values()) > 1 and all("machine" in record for record in ranked)
 
-    def add(place: str, record: Record) -> None:
+    def add(place: str, record: Row) -> None:
         def cell(column: str, form: str) -> str:
             return form.format(record[column]) if column in record else ""
 

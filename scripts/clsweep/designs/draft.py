@@ -14,21 +14,19 @@ from clsweep.designs.signature import Parameter, Signature, signature_in
 from clsweep.designs.sources import Sources
 from clsweep.spec.expressions import variables_in
 from clsweep.spec.knobs import KnobValue
-from clsweep.support.errors import RefusalError
+from clsweep.support.errors import RefusalError, prefixed
 from clsweep.support.resources import STARTER
 
-_EXTENTS = {1: 1 << 20, 2: 512, 3: 64}  # By the launch's dimensions.
+_EXTENTS = {1: 1 << 20, 2: 512, 3: 64}  # The keys are the launch's number of dimensions.
 _SIDES = {1: [16, 64, 256], 2: [4, 16], 3: [2, 4]}
 _REALS = ("half", "float", "double")
 
 
 def draft(name: str, folder: Path, files: Sequence[Path], kernel: str | None) -> dict[str, str]:
-    """By file name. The sources stay where they are."""
+    """Returns the text of each drafted file by its name. The sources stay where they are."""
     source = Sources(files[0].parent).joined(*files)
-    try:
+    with prefixed(f"{files[-1]}: "):
         signature = signature_in(source, kernel)
-    except RefusalError as error:
-        raise RefusalError(f"{files[-1]}: {error}") from error
     buffers = [each for each in signature.parameters if each.kind == "buffer"]
     outputs = [each for each in buffers if not each.is_constant]
     if not outputs:
@@ -77,7 +75,7 @@ def _is_size(scalar: Parameter) -> bool:
 
 
 def _launch_of(signature: Signature) -> tuple[list[str], dict[str, list[KnobValue]]]:
-    """The group's size, and the knobs."""
+    """Returns the work-group's size, and the knobs."""
     knobs: dict[str, list[KnobValue]] = {name: [1] for name in signature.missing}
     knobs |= {name: [value] for name, value in signature.defaults.items()}
     axes = "xyz"[: signature.dimensions]

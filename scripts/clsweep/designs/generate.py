@@ -2,10 +2,10 @@
 """Renders points of a space into design folders."""
 
 import contextlib
+import functools
 import hashlib
 import itertools
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,11 +13,12 @@ from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.designs.twins import Twins
 from clsweep.spec.operation import Operation, Variant
-from clsweep.support.errors import RefusalError
+from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import locked, read_json, write_atomically
+from clsweep.support.resources import KERNELS
 
-# The hashes of the files as they were generated, by which a user's edits are recognized. A design
-# of a user's operation also has the hashes of `origin_mark` and `inputs_mark` there.
+# This file has the hashes of a design's files as they were generated, which reveal a user's edits.
+# For a user's operation it also has `origin_mark`, `inputs_mark` and `renderer_mark`.
 STAMP = ".generated"
 # The host neither runs nor ranks a design whose folder has a file of this name.
 OUTDATED = "outdated"
@@ -31,38 +32,42 @@ class Generator:
 
     def write(self, points: Iterable[Point], out: Path, overwrite: bool) -> list[Path]:
         """Writes out/designs/NAME for each point. An edited design stays, unless `overwrite`."""
-        designs, marks = {}, {}
+        designs, stamps, marks = {}, {}, dict[str, bytes]()
         for point in points:
             folder = _folder_for(self._operation, out / "designs" / point.name)
             designs[folder] = {
                 "kernel.cl": self._kernel(point).encode(),
                 "design.json": self._renderer.description(point).encode(),
             }
-            marks[folder] = b"" if point.variant.is_built_in else origin_mark(self._operation, out)
-            if marks[folder] and point.specialization and point.specialization.tables:
-                marks[folder] += inputs_mark(self._operation, point.variant)
+            variant = point.variant
+            if variant.name not in marks:
+                marks[variant.name] = b"" if variant.is_built_in else self._marks_of(variant, out)
+            stamps[folder] = marks[variant.name]
         self.warn_of_twins()
         with locked(out):
             for folder, files in designs.items():
-                _write_design(folder, files, marks[folder], overwrite)
+                _write_design(folder, files, stamps[folder], overwrite)
         return list(designs)
 
+    def _marks_of(self, variant: Variant, out: Path) -> bytes:
+        operation = self._operation
+        return origin_mark(operation, out) + inputs_mark(operation, variant) + renderer_mark()
+
     def warn_of_twins(self, unwritten: Iterable[Point] = ()) -> None:
-        """Among these designs and all earlier ones."""
+        """Looks for twins among these designs and all designs that were written before."""
         for point in (each for each in unwritten if not each.variant.is_built_in):
             self._kernel(point)
-        for warning in self._twins.new_warnings():
-            print(warning, file=sys.stderr)
+        say(*self._twins.new_warnings())
 
     def _kernel(self, point: Point) -> str:
         kernel = self._renderer.kernel(point)
-        if not point.variant.is_built_in:  # A test holds those to it.
+        if not point.variant.is_built_in:  # A test checks that built-in variants have no twins.
             self._twins.add(point, kernel)
         return kernel
 
 
 def _folder_for(operation: Operation, usual: Path) -> Path:
-    """Where another operation's design has the usual name, this one's gets a prefix."""
+    """Adds a prefix if another operation's design already has the usual name."""
     with contextlib.suppress(RefusalError):
         if read_json(usual / "design.json").get("operation", operation.name) != operation.name:
             return usual.with_name(f"{operation.folder_name}-{usual.name}")
@@ -85,11 +90,9 @@ def _write_design(folder: Path, files: dict[str, bytes], marks: bytes, overwrite
             )
             kept = next(each for each in names if not (folder / each).exists())
             write_atomically(folder / kept, found[name])
-            print(f"{folder / name} is replaced; your version is {kept}", file=sys.stderr)
+            say(f"{folder / name} is replaced; your version is {kept}")
         else:
-            print(
-                f"{folder / name} was edited and is kept; --overwrite replaces it", file=sys.stderr
-            )
+            say(f"{folder / name} was edited and is kept; --overwrite replaces it")
     if edited and not overwrite:
         return
     (folder / OUTDATED).unlink(missing_ok=True)
@@ -101,21 +104,29 @@ def _write_design(folder: Path, files: dict[str, bytes], marks: bytes, overwrite
 
 
 def origin_mark(operation: Operation, out: Path) -> bytes:
-    """Tells which folder's operation a design came from, since two may have one name."""
+    """Marks the operation's folder, since two operations may have one name."""
     return _hash(os.fsencode(os.path.relpath(operation.folder.resolve(), out.resolve())))
 
 
 def inputs_mark(operation: Operation, variant: Variant) -> bytes:
-    """Changes with the variant's entry and the sources beside it, but not with its spaces."""
+    """The mark changes with the variant's entry and its sources, but not with its spaces."""
     entry = {k: v for k, v in variant.origin.entries.items() if k not in ("knobs", "spaces")}
-    files = {operation.folder / variant.template, *operation.folder.glob("*.j2")}
-    files |= {*operation.folder.glob("*.h"), *operation.folder.glob("*.cl")}
+    files = {operation.folder / name for name in (variant.template, *variant.sources)}
+    files |= {file for kind in ("*.j2", "*.h", "*.cl") for file in operation.folder.glob(kind)}
     texts = (file.read_bytes() for file in sorted(files) if file.is_file())
     return _hash(b"\0".join([repr(entry).encode(), *texts]))
 
 
+@functools.cache
+def renderer_mark() -> bytes:
+    """The mark changes with clsweep's own part in a user's design, as after an upgrade."""
+    files = [*KERNELS.glob("*/*.j2"), *KERNELS.glob("*/*.toml"), *KERNELS.glob("*/*.json")]
+    files += Path(__file__).parent.glob("*.py")
+    return _hash(b"\0".join(file.read_bytes() for file in sorted(files)))
+
+
 def unedited_designs(out: Path) -> dict[Path, dict[str, bytes]]:
-    """The files of each design that is as it was generated."""
+    """Returns the files of each design that is still as it was generated."""
     designs = {}
     for stamp in sorted(out.glob(f"designs/*/{STAMP}")):
         with contextlib.suppress(OSError):

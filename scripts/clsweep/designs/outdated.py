@@ -4,16 +4,22 @@
 import contextlib
 import io
 import json
-import sys
 from collections.abc import Container
 from pathlib import Path
 
-from clsweep.designs.generate import OUTDATED, STAMP, inputs_mark, origin_mark, unedited_designs
+from clsweep.designs.generate import (
+    OUTDATED,
+    STAMP,
+    inputs_mark,
+    origin_mark,
+    renderer_mark,
+    unedited_designs,
+)
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.spec.operation import Operation
 from clsweep.spec.specialization import Specialization
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say, some
 from clsweep.support.files import locked
 
 _EXPLANATION = "Its operation has changed, so this design is neither run nor ranked.\n"
@@ -22,17 +28,19 @@ _EXPLANATION = "Its operation has changed, so this design is neither run nor ran
 def retire_outdated(operation: Operation, out: Path, wanted: Container[str] = ()) -> None:
     """Marks the designs and deletes nothing, since a synthesis may have taken hours.
 
-    Call it before the designs named in `wanted` are written anew.
+    Call this function before the designs named in `wanted` are written anew.
     """
     renderer = Renderer(operation)
     is_current: dict[Path, bool] = {}
     with contextlib.redirect_stderr(io.StringIO()):  # A renderer's warnings are no news here.
         for folder, files in unedited_designs(out).items():
             design, stamp = json.loads(files["design.json"]), (folder / STAMP).read_bytes()
+            # Without marks, an edit of the operation cannot be told from an upgrade of clsweep.
+            is_marked = stamp.count(b"\n") > len(files)
             is_its_own = (
                 design["variant"] in operation.variants or origin_mark(operation, out) in stamp
             )
-            if design["operation"] == operation.name and is_its_own:
+            if design["operation"] == operation.name and is_its_own and is_marked:
                 is_current[folder] = _is_current(operation, renderer, files, stamp)
     retired = []
     with locked(out) if is_current else contextlib.nullcontext():
@@ -43,9 +51,9 @@ def retire_outdated(operation: Operation, out: Path, wanted: Container[str] = ()
                 (folder / OUTDATED).write_text(_EXPLANATION)
                 retired += [] if folder.name in wanted else [folder.name]
     if retired:
-        more = f" and {len(retired) - 1:,} more" if retired[1:] else ""
-        note = f"{operation.folder} has changed, so {retired[0]}{more} no longer compete"
-        print(printable(f"{note}; a sweep that includes a design renews it"), file=sys.stderr)
+        verb = "competes" if len(retired) == 1 else "compete"
+        note = f"{operation.folder} has changed, so {some(retired, 1)} no longer {verb}"
+        say(f"{note}; a sweep that includes a design renews it")
 
 
 def _is_current(
@@ -55,14 +63,15 @@ def _is_current(
     fixed = design.get("specialized_on")
     try:
         variant = operation.variants[design["variant"]]
-        if fixed and fixed["operands"]:  # The case's tables are not at hand to render it.
+        # Rendering would need the case's tables, or the clsweep that generated the design.
+        if (fixed and fixed["operands"]) or renderer_mark() not in stamp:
             return inputs_mark(operation, variant) in stamp
         point = Point(
             variant,
             *(design["precision"], design["target"], design["knobs"]),
             Specialization(fixed["dimensions"], {}, {}) if fixed else None,
         )
-        is_described = json.loads(renderer.description(point)) == design
-        return is_described and renderer.kernel(point).encode() == files["kernel.cl"]
+        described = json.loads(renderer.description(point))
+        return described == design and renderer.kernel(point).encode() == files["kernel.cl"]
     except (RefusalError, KeyError):
         return False

@@ -11,9 +11,9 @@ from clsweep.spec.knobs import COMMON_KNOBS, KnobValue, in_c, like
 from clsweep.spec.operation import NO_PRECISION, REAL_BYTES, Variant
 from clsweep.spec.specialization import Specialization
 from clsweep.spec.steps import Launch, Step
-from clsweep.support.errors import RefusalError
+from clsweep.support.errors import prefixed
 
-_LONGEST_NAME = 240  # It is a folder's.
+_LONGEST_NAME = 240  # A design's name is also its folder's name.
 _MOST_COPIES = 128  # OpenCL promises a kernel no more pointers.
 _NOT_IN_C = re.compile(r"\w\s*[(\s]\s*\w|\w\s*\(|//|\*\*|[^\w\s+\-*/%()]|\b(?i:true|false|not)\b")
 
@@ -46,27 +46,23 @@ class Point:
 
     @property
     def defines(self) -> dict[str, int | float | str]:
-        """The macros that a plain source gets."""
+        """Returns the macros that a plain source gets."""
         if not self.variant.sources:
             return {}
-        # It may have macros of its own that are named like the common knobs.
+        # A source may have its own macros that are named like the common knobs.
         defines = {k: value for k, value in self.knobs.items() if k in self.variant.declared}
         for name, expression in self.variant.defines.items():
-            try:
+            with self.variant.origin.table("defines").blaming(name):
                 value = value_of(expression, self._names)
                 (defines[name],) = like(name, [value], [value])
-            except RefusalError as error:
-                raise self.variant.origin.table("defines").refusal(name, error) from error
         return {name: in_c(value) for name, value in defines.items()}
 
     def evaluate(self, expression: str) -> int:
-        try:
-            return evaluate(expression, self._names, self.variant.keeps_fractions_in(expression))
-        except RefusalError as error:
-            raise RefusalError(f"variant {self.variant.name}, {error}") from error
+        with prefixed(f"variant {self.variant.name}, "):
+            return evaluate(expression, self._names, self.variant.must_divide_exactly(expression))
 
     def required_group_size(self, launch: Launch) -> tuple[str, ...]:
-        """As constants of OpenCL C. Empty if the case decides."""
+        """Gives the group's size as constants of OpenCL C, or nothing if the case decides."""
         macros = self.knobs | self._dimensions
         if any(variables_in(text) - self._names.keys() for text in launch.group_size):
             return ()
@@ -92,8 +88,8 @@ class Point:
         return launch.looping() if launch.loops and self.target == "amd-fpga" else launch
 
     def _label_of(self, knob: str) -> str:
-        """A template's names are those of earlier releases, also where digits run together."""
-        gap = "_" if knob[-1].isdigit() and self.variant.sources else ""
+        """A gap keeps a knob's last digit apart from its value."""
+        gap = "_" if knob[-1].isdigit() else ""
         return (knob[0] if knob in COMMON_KNOBS else knob).lower() + gap
 
     @property

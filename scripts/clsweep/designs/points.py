@@ -4,22 +4,22 @@
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 from clsweep.designs.point import Point
 from clsweep.spec.knobs import KnobValues
 
-if TYPE_CHECKING:
-    from clsweep.designs.combinations import Choices
+# A NumPy array with a row for each design and a column for each knob: the index of its value.
+Choices = Any
 
 
 @dataclass(frozen=True)
 class Family:
     """Designs that differ only in their knobs."""
 
-    common: Point  # Without knobs.
+    common: Point  # This point has no knobs.
     values: KnobValues
-    choices: "Choices"
+    choices: Choices
 
     def point(self, row: int) -> Point:
         chosen = zip(self.values.items(), self.choices[row], strict=True)
@@ -27,7 +27,7 @@ class Family:
         return dataclasses.replace(self.common, knobs=knobs)
 
     def neighbours(self) -> list[Point]:
-        """Its first design, and those that differ from it in one knob."""
+        """Lists the first design, and the designs that differ from the first in one knob."""
         distances = (self.choices != self.choices[:1]).sum(axis=1)
         return [self.point(row) for row in (distances <= 1).nonzero()[0][:100].tolist()]
 

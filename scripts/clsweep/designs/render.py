@@ -4,7 +4,6 @@
 import dataclasses
 import json
 import re
-import sys
 import traceback
 from pathlib import Path
 
@@ -16,16 +15,16 @@ from clsweep.designs.filters import FILTERS
 from clsweep.designs.point import Point
 from clsweep.designs.sources import Sources, overridden_in
 from clsweep.spec.knobs import in_c
-from clsweep.spec.operation import SCHEMA, Operation, Variant
+from clsweep.spec.operation import SCHEMA, Operation, Variant, built_in_operations
 from clsweep.spec.steps import Launch, launches_in
-from clsweep.support.errors import RefusalError, printable, suggestion, unknown
-from clsweep.support.files import read_text
+from clsweep.support.errors import RefusalError, say, suggestion, unknown
+from clsweep.support.files import read_json, read_text
 from clsweep.support.resources import KERNELS
 
 _REALS = {"f32": "float", "f64": "double"}
 _PLAIN_OPTION = re.compile(r"[\w.+-]+", re.ASCII)  # Drivers differ in how anything else is quoted.
 _FOR_PLAIN_C = "if it is plain OpenCL C, write `source` in place of `template` in op.toml"
-# A list in braces within another, as in `float sums[2][2] = {{0}}`.
+# This matches nested braces, as in `float sums[2][2] = {{0}}`.
 _INITIALIZER = re.compile(r"=\s*(\{\{[-+\d.,\s]+\}\})")
 _STRASSEN = {"formula_terms": strassen.formula_terms, "shared_products": strassen.shared_products}
 
@@ -64,7 +63,7 @@ class Renderer:
             self._checked.add(point.variant.name)
             for name in overridden_in(sources.joined(*files), point.defines):
                 problem = f"it sets {name} itself, outside any #ifndef, so no value for it arrives"
-                print(printable(f"warning: {files[-1]}: {problem}"), file=sys.stderr)
+                say(f"warning: {files[-1]}: {problem}")
         defines = "".join(
             f"#define {name} {value}\n"
             for name, value in point.defines.items()
@@ -140,13 +139,35 @@ class Renderer:
             description["constraints"] = on_sizes
         if lengths := self._operation.length_of:
             description["lengths"] = lengths
+        if operands := self._operands_of(point):
+            description["operands"] = operands
+        if variant.unaligned_inputs and point.target == "cpu":
+            description["unaligned_inputs"] = True
         if variant.requires:
-            description["requires"] = variant.requires
+            description |= {"requires": variant.requires, "forms": variant.forms}
         if registers := point.evaluate(variant.max_registers):
             description["max_registers"] = registers
         if point.specialization:
             description["specialized_on"] = point.specialization.describe()
         return json.dumps(description, indent=2) + "\n"
+
+    def _operands_of(self, point: Point) -> dict[str, object]:
+        """A built-in operation has operands.json. A script's operands are its steps' buffers."""
+        operation, variant = self._operation, point.variant
+        is_inherited = variant.template.startswith(f"{operation.name}/")
+        if variant.is_built_in or (is_inherited and operation.name in built_in_operations()):
+            return read_json(KERNELS / operation.name / "operands.json")
+        if variant.layouts or not operation.case_script:
+            return {}
+        scratch = {buffer.name for buffer in variant.scratch}
+        buffers = [a for step in variant.launches for a in step.arguments if a.is_buffer]
+        written = {each.source for each in buffers if not each.is_constant}
+        return {
+            each.source: {"role": "updated" if each.source in written else "input"}
+            | ({"type": each.type.replace("real", point.precision)} if each.type else {})
+            for each in buffers
+            if each.source not in scratch
+        }
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         for file in (self._operation.folder / name, KERNELS / name):
@@ -161,7 +182,7 @@ class Renderer:
         return [*sorted(own), *sorted(f"common/{f.name}" for f in KERNELS.glob("common/*.j2"))]
 
     def _place_of(self, error: Exception, point: Point) -> str:
-        """Jinja puts the templates' lines into the traceback. The operation's own come first."""
+        """Jinja puts template lines into the traceback. An operation's own lines come first."""
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f"{at.filename}:{at.lineno}" for at in frames if not at.filename.endswith(".py")]
         own = [line for line in lines if not line.startswith(str(KERNELS / "common"))]
@@ -172,7 +193,7 @@ def _warn_of_initializers(file: Path, text: str) -> None:
     for found in _INITIALIZER.finditer(text):
         line = text.count("\n", 0, found.start(1)) + 1
         problem = f"Jinja takes {found[1]} for an expression, and drops its braces"
-        print(printable(f"warning: {file}:{line}: {problem}; {_FOR_PLAIN_C}"), file=sys.stderr)
+        say(f"warning: {file}:{line}: {problem}; {_FOR_PLAIN_C}")
 
 
 class _Undefined(jinja2.StrictUndefined):

@@ -8,18 +8,20 @@ from clsweep.spec.operation import KnobSpace, Variant
 from clsweep.spec.specialization import Structure
 from clsweep.support.host import Device
 
-_WIDEST_VECTOR_BYTES = 64  # Assumed unless the designs are for a CPU that is at hand.
+_WIDEST_VECTOR_BYTES = 64  # This width is assumed unless the designs are for a CPU that is at hand.
 
 
 @dataclass(frozen=True)
 class SpaceRequest:
     space: str = "default"
     target: str = "cpu"
-    variants: tuple[str, ...] = ()  # By default, those that suit the target.
+    variants: tuple[str, ...] = ()  # The default is every variant that suits the target.
     precisions: tuple[str, ...] = ("f32",)
-    knobs: Mapping[str, Iterable[object]] = field(default_factory=dict)  # In place of its values.
+    # These values replace the space's own.
+    knobs: Mapping[str, Iterable[object]] = field(default_factory=dict)
     device: Device | None = None
-    structures: Callable[[], list[Structure]] = list  # Asked only where the cases matter.
+    # The function is called only where the cases matter.
+    structures: Callable[[], list[Structure]] = list
     on_every_case: bool = False  # Whether a design must be valid for all cases, or only for one.
     gpu_kind: str = "nvidia"  # One of host.GPU_KINDS.
 

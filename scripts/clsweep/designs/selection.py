@@ -1,24 +1,22 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Which combinations of one variant's knobs are designs, and what is said of the others."""
+"""Selects the valid combinations of one variant's knobs, and explains what is left out."""
 
 import dataclasses
 import functools
-import re
-import sys
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from clsweep.designs.combinations import Choices, Combinations, Constraint
 from clsweep.designs.point import Point
-from clsweep.designs.points import Family
+from clsweep.designs.points import Choices, Family
 from clsweep.designs.request import SpaceRequest
 from clsweep.designs.vendor_rules import vendor_constraints
 from clsweep.spec.expressions import check_names, variables_in
 from clsweep.spec.knobs import KnobValues
 from clsweep.spec.operation import REAL_BYTES, Variant
 from clsweep.spec.specialization import Specialization
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support import bindings
+from clsweep.support.errors import prefixed, say
 
 Sizes = Mapping[str, int]
 
@@ -30,12 +28,19 @@ _OF_THE_MACROS = (
 )
 
 
+@dataclasses.dataclass(frozen=True)
+class Constraint:
+    text: str
+    names: Sizes  # The text may use these names beside the knobs.
+    is_exact: bool = False
+
+
 class Selection:
     def __init__(self, variant: Variant, values: KnobValues, request: SpaceRequest) -> None:
         self._variant, self._values, self._request = variant, values, request
         self._space = request.space_of(variant)
         self._is_preference = request.space in ("quick", "default")
-        # A selection's preferences give way to --knob; what is valid does not.
+        # The `where` of `quick` and `default` gives way to --knob, but a constraint never does.
         self._where = [
             text
             for text in self._space.where
@@ -43,10 +48,9 @@ class Selection:
         ]
         self._broken: dict[str, None] = {}
         self._unused = {knob: set(range(len(each))) for knob, each in values.items()}
-        self._fractions_matter = False
 
     def family(self, precision: str, fixed: Specialization | None, most: int) -> Family:
-        """It stops once it has more than `most` designs."""
+        """The search for valid designs stops once it has more than `most`."""
         for_each_case = [self._constraints(precision, sizes) for sizes in self._sizes(fixed)]
         if self._request.on_every_case:
             for_each_case = [[each for constraints in for_each_case for each in constraints]]
@@ -60,7 +64,7 @@ class Selection:
         return Family(common, self._values, choices)
 
     def report(self) -> None:
-        """Says what the user asked for, by --knob or in their own op.toml, and does not get."""
+        """Names the values that --knob or a user's op.toml asked for and that no design has."""
         notes = []
         if self._request.knobs:
             unasked = self._where if self._is_preference else ()
@@ -69,13 +73,7 @@ class Selection:
             ]
         if not self._variant.is_built_in:
             notes += filter(None, map(self._note_on_unused_values, self._values))
-        if self._fractions_matter:
-            notes.append(
-                "a constraint depends on `/` keeping its fraction, which it does only in a "
-                "template's constraints; `//` is the division that steps have"
-            )
-        for note in notes:
-            print(printable(f"{self._variant.name}: {note}"), file=sys.stderr)
+        say(*(f"{self._variant.name}: {note}" for note in notes))
 
     def _note_on_unused_values(self, knob: str) -> str | None:
         values, unused = self._values[knob], sorted(self._unused[knob])
@@ -87,23 +85,10 @@ class Selection:
         return f"no design has {knob} = {listed}; each breaks {' or '.join(causes or self._broken)}"
 
     def _valid(self, constraints: Sequence[Constraint], most: int) -> Choices:
-        try:
-            combinations = Combinations(self._values, constraints)
-            choices = combinations.valid(most)
-        except RefusalError as error:
-            raise RefusalError(f"variant {self._variant.name}, {error}") from error
-        self._broken |= dict.fromkeys(combinations.broken)
-        divides = any(c.keeps_fractions and re.search("(?<!/)/(?!/)", c.text) for c in constraints)
-        if divides and not self._variant.is_built_in and len(choices) <= most:
-            self._fractions_matter |= not self._is_the_same_in_c(constraints, choices)
-        return choices
-
-    def _is_the_same_in_c(self, constraints: Sequence[Constraint], choices: Choices) -> bool:
-        in_c = [dataclasses.replace(each, keeps_fractions=False) for each in constraints]
-        try:
-            return np.array_equal(Combinations(self._values, in_c).valid(len(choices)), choices)
-        except RefusalError:
-            return False
+        with prefixed(f"variant {self._variant.name}, "):
+            choices, broken = bindings.call("combinations", self._values, constraints, most)
+        self._broken |= dict.fromkeys(constraints[index].text for index in broken)
+        return np.frombuffer(choices, np.int32).reshape(-1, len(self._values))
 
     def _constraints(self, precision: str, sizes: Sizes) -> list[Constraint]:
         variant, request = self._variant, self._request
@@ -121,11 +106,11 @@ class Selection:
             stated.append(f"({variant.local_bytes}) < {request.device.local_bytes + 1}")
         return [
             *(Constraint(text, names) for text in general),
-            *(Constraint(text, names, variant.keeps_fractions_in(text)) for text in stated),
+            *(Constraint(text, names, variant.must_divide_exactly(text)) for text in stated),
         ]
 
     def _sizes(self, fixed: Specialization | None) -> list[Sizes]:
-        """Each combination of the sizes that the constraints name, among the cases of a design."""
+        """Lists the distinct values that a design's cases give to the sizes in the constraints."""
         if not self._named_sizes:
             return [{}]
         rule = self._variant.specialize

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What the text of a plain kernel tells of its parameters, its launch and its knobs.
 
-It is read without a preprocessor, so this is a first guess for a person to correct.
+The text is read without a preprocessor, so the result is a draft for a person to correct.
 """
 
 import contextlib
@@ -36,10 +36,10 @@ _OF_OPENCL = re.compile(
 class Parameter:
     name: str
     type: str  # A scalar type of OpenCL C.
-    kind: str  # As an argument's.
+    kind: str  # The kinds are the same as an Argument's.
     lanes: int
     is_constant: bool
-    written: str  # The type in the source, if this is a guess at what that stands for.
+    written: str  # The source's spelling of the type, if `type` had to be guessed from it.
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class Signature:
     kernel: str
     parameters: list[Parameter]
     dimensions: int
-    group_size: list[str]  # Empty if the kernel requires none.
+    group_size: list[str]  # The list is empty if the kernel requires no size.
     defaults: dict[str, KnobValue]  # The macros that the source defines unless they are given.
-    missing: list[str]  # Those that it uses and never defines.
-    fixed: list[str]  # The numbers that it defines whatever is given.
+    missing: list[str]  # The macros that the source uses and never defines.
+    fixed: list[str]  # The numbers that the source defines whatever is given.
 
 
 def signature_in(source: str, kernel: str | None) -> Signature:

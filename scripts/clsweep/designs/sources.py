@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A design's kernel.cl is one text, so its headers travel with it and count in its hash.
 
-Where that text has several files in it, comments say from which file and line it goes on.
+Where that text joins several files, comments name the file and line of each piece.
 """
 
 import functools
@@ -16,7 +16,8 @@ from clsweep.support.files import read_text
 
 _LONGEST = 1 << 26  # Headers that include each other several times grow exponentially.
 _DEEPEST = 100
-_LEAST_COST = 1 << 12  # Of a header, so that many tiny ones reach that limit soon too.
+# Each header counts this much at least, so that tiny headers reach the limit too.
+_LEAST_COST = 1 << 12
 
 _COMMENT = r"//(?:\\\n|[^\n])*|/\*[\s\S]*?(?:\*/|\Z)"
 _COMMENT_OR_TEXT = _COMMENT + r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -56,14 +57,14 @@ class Sources:
         return f"// From {printable(os.path.relpath(file, self._folder))}, line {line}:\n"
 
     def _joined(self, *files: Path) -> str:
-        """As they are given to a compiler one after the other."""
+        """Joins the files as if a compiler were given one after the other."""
         texts = [self.with_headers(self._text_of(file)[0], file) for file in files]
         if len(files) == 1:
             return texts[0]
         return "".join(f"{self.mark(f, 1)}{text}\n" for f, text in zip(files, texts, strict=True))
 
     def _read(self, file: Path) -> tuple[str, bool]:
-        """Its text, and whether a guard lets all of it through the first time and never again."""
+        """Returns the file's text, and whether an include guard covers all of that text."""
         text = _RAW_STRING.sub(r"\2", read_text(file))
         if _ONCE.search(text):
             name = os.fsencode(os.path.relpath(file.resolve(), self._folder.resolve()))
@@ -74,7 +75,7 @@ class Sources:
         return text, bool(found and found[1] not in self._given and _is_balanced(found[2]))
 
     def _expanded(self, text: str, including: tuple[Path, ...], present: set[Path]) -> str:
-        """`present` are the guarded headers that the compiler has surely seen. It adds to them."""
+        """`present` holds the guarded headers that the compiler has surely seen, and grows here."""
         file, line, counted = including[-1], 1, 0
         scopes = [present]
         is_guarded = len(including) > 1 and self._text_of(file)[1]
@@ -90,7 +91,7 @@ class Sources:
             if not header:
                 return found[0]
             if header.resolve() in scopes[-1] or any(map(header.samefile, including)):
-                return ""  # Its guard would leave nothing of it.
+                return ""  # The header's guard would leave nothing of the header.
             content, has_guard = self._text_of(header)
             self._length += max(len(content), _LEAST_COST)
             if self._length > _LONGEST or len(including) > _DEEPEST:
@@ -107,7 +108,7 @@ class Sources:
 
 
 def _is_balanced(code: str) -> bool:
-    """Whether every #else and #endif in it belongs to an #if of its own."""
+    """Whether every #else and #endif in the code belongs to an #if in the code."""
     depth = 0
     for word in (found["word"] for found in _DIRECTIVE.finditer(code)):
         if depth == 0 and word in ("elif", "else", "endif"):
@@ -117,7 +118,7 @@ def _is_balanced(code: str) -> bool:
 
 
 def overridden_in(code: str, given: Container[str]) -> list[str]:
-    """The given macros that the code defines or undefines itself, whatever their values are."""
+    """Lists the given macros that the code defines or undefines, whatever their values are."""
     certain: list[bool] = []  # For each open #if, whether it is known to be taken.
     names = []
     for word, name in ((found["word"], found["name"]) for found in _DIRECTIVE.finditer(code)):
@@ -131,7 +132,7 @@ def overridden_in(code: str, given: Container[str]) -> list[str]:
 
 
 def origin_of(lines: Sequence[str], number: int) -> tuple[str, int] | None:
-    """The file and line from which a line of kernel.cl came, if a comment before it says so."""
+    """Finds the file and line that a line of kernel.cl came from, if a comment marks them."""
     for distance, line in enumerate(reversed(lines[: number - 1])):
         if mark := _MARK.fullmatch(line):
             return mark[1], int(mark[2]) + distance

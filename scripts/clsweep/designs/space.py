@@ -3,7 +3,6 @@
 
 import dataclasses
 import math
-import sys
 
 from clsweep.designs.points import Family, Points
 from clsweep.designs.request import SpaceRequest
@@ -11,18 +10,20 @@ from clsweep.designs.vendor_rules import takes_simd
 from clsweep.spec.knobs import KnobValues, like
 from clsweep.spec.operation import FPGA_TARGETS, Operation, Variant
 from clsweep.spec.specialization import Specialization
-from clsweep.support.errors import RefusalError, unknown
+from clsweep.support.errors import RefusalError, say, unknown
 
 MAX_SWEPT = 10_000
 MAX_SEARCHED = 1_000_000
-MAX_COMBINATIONS = 1_000_000_000  # Before constraints, which at worst are tried on all of them.
+# The limit applies before constraints, which at worst are tried on every combination.
+MAX_COMBINATIONS = 1_000_000_000
 
 
 def points_of(
     operation: Operation, request: SpaceRequest, limit: int = MAX_SWEPT, quietly: bool = False
 ) -> Points:
-    """Unless it works `quietly`, it says what was asked for and is left out."""
-    from clsweep.designs.selection import Selection  # It needs NumPy, which is slow to import.
+    """Unless `quietly` is set, notes name the designs that were asked for and are left out."""
+    # The module needs NumPy, which is slow to import.
+    from clsweep.designs.selection import Selection
 
     specializations = _specializations(operation, _variants_for(operation, request), request)
     variants = [operation.variants[name] for name in specializations]
@@ -105,7 +106,7 @@ def _variants_for(operation: Operation, request: SpaceRequest) -> list[Variant]:
 
 
 def suited_to(gpu_kind: str, variants: list[Variant]) -> list[Variant]:
-    """Leaves out the variants that require what the GPU lacks, if that leaves any."""
+    """Leaves out the variants that require what the GPU lacks, unless no variant would remain."""
     lacks = {"nvidia": set(), "warpless": {"warps", "matrix_units"}}.get(gpu_kind, {"matrix_units"})
     return [variant for variant in variants if lacks.isdisjoint(variant.requires)] or variants
 
@@ -113,7 +114,7 @@ def suited_to(gpu_kind: str, variants: list[Variant]) -> list[Variant]:
 def _specializations(
     operation: Operation, variants: list[Variant], request: SpaceRequest
 ) -> dict[str, list[Specialization | None]]:
-    """For each variant, and for those that stand in where a case is too large for one."""
+    """Lists each variant's specializations, and adds fallbacks where a case is too large."""
     found: dict[str, list[Specialization | None]] = {}
     waiting = list(variants)
     while waiting:
@@ -129,7 +130,7 @@ def _specializations(
             variant.check_defines(case["dimensions"])
             if obstacle := rule.obstacle(case):
                 stand_in = f"; {rule.fallback} stands in" if rule.fallback else ""
-                print(f"{variant.name}: left out, the case {obstacle}{stand_in}", file=sys.stderr)
+                say(f"{variant.name}: left out, the case {obstacle}{stand_in}")
                 waiting += [operation.variants[rule.fallback]] if rule.fallback else []
             elif rule.apply(case) not in found[variant.name]:
                 found[variant.name].append(rule.apply(case))

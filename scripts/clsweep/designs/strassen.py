@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from clsweep.support.errors import RefusalError
 
-MAX_SIZE = 64  # Its longest formula names half a million operands; each doubling, eight times more.
+# A formula then has up to half a million operands, and eight times more at twice the size.
+MAX_SIZE = 64
 
 
 class Term(NamedTuple):
@@ -49,7 +50,7 @@ _ONE_LEVEL = tuple(
 
 
 def shared_products(levels: int) -> list[Product]:
-    """The 7^levels products that multiply matrices of 2^levels x 2^levels blocks."""
+    """Returns the 7^levels products that multiply matrices of 2^levels x 2^levels blocks."""
 
     def refined(coarse: tuple[Term, ...], fine: tuple[Term, ...]) -> tuple[Term, ...]:
         return tuple(
@@ -70,7 +71,7 @@ def shared_products(levels: int) -> list[Product]:
 
 
 def formula_terms(size: int, row: int, col: int) -> list[str]:
-    """The signed products whose sum is C[row, col], over the row-major a[i] and b[i]."""
+    """Returns the signed products whose sum is C[row, col], over the row-major a[i] and b[i]."""
     if size < 1 or size.bit_count() != 1:
         raise RefusalError(f"found the size {size}, expected a power of two")
     if size > MAX_SIZE:
@@ -80,7 +81,7 @@ def formula_terms(size: int, row: int, col: int) -> list[str]:
     if not (0 <= row < size and 0 <= col < size):
         raise RefusalError(f"found the element {row},{col}, expected both from 0 to {size - 1}")
 
-    # From the outermost level inwards: the products that reach the element's quadrant.
+    # Each level, from the outermost inwards, has products that reach the element's quadrant.
     halves = [size >> level for level in range(1, size.bit_length())]
     choices = [
         [

@@ -8,22 +8,22 @@ from pathlib import Path
 
 from clsweep.designs.sources import origin_of
 from clsweep.spec.operation import Operation
+from clsweep.support.columns import Row
 from clsweep.support.errors import suggestion
 from clsweep.support.files import read_text
-from clsweep.support.host import Record
 
 _PLACE = re.compile(r"(?:error: )?kernel\.cl:(\d+):\d+: (?:error: )?(.*?)(?: \(see .*\))?$")
 
 
-def template_errors(operation: Operation, designs: Path, records: Sequence[Record]) -> list[str]:
-    """Once each, however many designs share it."""
+def template_errors(operation: Operation, designs: Path, records: Sequence[Row]) -> list[str]:
+    """Lists each error once, however many designs share it."""
     failed = (record for record in records if record["status"] == "build_error")
     return list(
         dict.fromkeys(line for each in failed for line in _traced(operation, designs, each))
     )
 
 
-def _traced(operation: Operation, designs: Path, record: Record) -> Iterator[str]:
+def _traced(operation: Operation, designs: Path, record: Row) -> Iterator[str]:
     place = _PLACE.match(record["message"])
     variant = operation.variants.get(record["variant"])
     if not place or not variant:
@@ -34,7 +34,7 @@ def _traced(operation: Operation, designs: Path, record: Record) -> Iterator[str
     if not (path := operation.folder / file).is_file():
         return
     if not variant.sources and path == operation.folder / variant.template:
-        # Rendering keeps no positions, so this takes the line that looks most like the faulty one.
+        # Rendering keeps no positions, so the line most like the faulty line is taken.
         written = [each.strip() for each in read_text(path).split("\n")]
         faulty = "".join(lines[number - 1 : number]).strip()
         if not (nearest := difflib.get_close_matches(faulty, written, n=1)):

@@ -11,7 +11,7 @@ from clsweep.designs.point import Point
 from clsweep.designs.sources import without_comments
 
 _DEFINITION = re.compile(r"^#define (\w+) .*$", re.MULTILINE)
-# These see no difference between values, not even between true and false.
+# These tests see no difference between values, not even between true and false.
 _TEST_FOR_PRESENCE = re.compile(r"(?:#\s*ifn?def\s|\bdefined\b[\s(]*)\s*\w+")
 
 
@@ -25,7 +25,7 @@ class Twins:
         self._by_effect[hashlib.sha256(effect.encode()).digest()][point.name] = point
 
     def new_warnings(self) -> Iterator[str]:
-        """At most one for each variant."""
+        """Yields at most one warning for each variant."""
         groups: dict[str, list[list[Point]]] = defaultdict(list)
         for alike in (list(each.values()) for each in self._by_effect.values() if len(each) > 1):
             groups[alike[0].variant.name].append(alike)
@@ -36,7 +36,7 @@ class Twins:
 
 
 def _effect_of(point: Point, code: str) -> object:
-    """What the compiler and the host make use of."""
+    """Returns all of a design that the compiler and the host make use of."""
     words = Counter(re.findall(r"\w+", _TEST_FOR_PRESENCE.sub("", code)))
     code = _DEFINITION.sub(
         lambda line: "" if line[1] in point.knobs and words[line[1]] == 1 else line[0], code

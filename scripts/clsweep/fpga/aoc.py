@@ -8,9 +8,9 @@ from pathlib import Path
 from clsweep.fpga.area import Area
 from clsweep.fpga.compiler import LOG, Command, Compiler, read_reports
 from clsweep.fpga.design import SOURCE
-from clsweep.fpga.reports import read_report_text
 from clsweep.fpga.reports.loops import intervals_in_loops_json
 from clsweep.support.errors import RefusalError
+from clsweep.support.files import read_text
 
 # aoc names its work folder after its output.
 _STEM = "kernel"
@@ -31,7 +31,7 @@ class Aoc(Compiler):
     unroutable = r"Kernel fit error|failed to successfully route"
     missed_timing = r"timing failure has been detected|Timing Violation detected"
     timing_advice = "try another --seed"
-    # Its -clock only tells the scheduler how deeply to pipeline.
+    # aoc's -clock only tells the scheduler how deeply to pipeline.
     below_clock = "runs at {achieved:g} MHz, below the target of {wanted:g} MHz"
 
     def commands(self, stage: str) -> list[Command]:
@@ -48,7 +48,7 @@ class Aoc(Compiler):
         return [[self.tool, *flags, *self.source_flags(), SOURCE, "-o", output]]
 
     def estimates(self, work: Path) -> list[Area]:
-        """Both count: the JSON is exact, but only the log's table has the share of logic."""
+        """Reads the JSON, which is exact, and the log, which alone has the share of logic."""
         return read_reports(work, f"{_STEM}/reports/**/summary.json", f"{_STEM}/{_STEM}.log", LOG)
 
     def fitted(self, work: Path) -> Area:
@@ -58,11 +58,11 @@ class Aoc(Compiler):
     def intervals(self, work: Path) -> list[int]:
         for file in work.glob(f"{_STEM}/reports/**/loops.json"):
             with contextlib.suppress(RefusalError):
-                return intervals_in_loops_json(read_report_text(file))
+                return intervals_in_loops_json(read_text(file))
         return []
 
     def unmet_request(self, work: Path) -> str:
-        """num_simd_work_items is a wish, and hours on a design without it would repeat another."""
+        """aoc may ignore num_simd_work_items, and the build would then repeat another design."""
         wanted = self.design.knobs.get("SIMD")
         achieved = [
             int(width)

@@ -17,13 +17,13 @@ RESOURCES = {
 }
 FIGURES = (*RESOURCES, "fmax_mhz", "clock_mhz")
 
-# A report that counts logic in several units is represented by the first of these.
+# A report that counts logic in several units is represented by the first unit here.
 _LOGIC_UNITS = {"logic_alm": "ALM", "alut": "ALUT", "lut": "LUT"}
 
 
 @dataclass(frozen=True)
 class Area:
-    """`figures` has those of FIGURES that the report gives, and `available` the chip's totals."""
+    """`figures` has the FIGURES that the report gives, and `available` has the chip's totals."""
 
     figures: dict[str, float] = field(default_factory=dict)
     scope: Literal["kernel", "chip"] | None = None

@@ -23,7 +23,7 @@ Command = list[str]
 
 @dataclass(frozen=True)
 class Compiler(ABC):
-    """Its commands run in an empty folder, beside a copy of kernel.cl."""
+    """A compiler's commands run in an empty folder, beside a copy of kernel.cl."""
 
     design: Design
     settings: ToolSettings
@@ -34,9 +34,9 @@ class Compiler(ABC):
     setup_script: ClassVar[str]
     release_flag: ClassVar[str]
     release_pattern: ClassVar[str]
-    # The logs of the tools that it starts, which may state a cause that it does not repeat.
+    # The compiler starts other tools, whose logs may state a cause that its own log lacks.
     inner_logs: ClassVar[tuple[str, ...]]
-    # Patterns for the lines of its output that give a cause.
+    # These patterns match the lines of output that give the cause of a failure.
     bad_source: ClassVar[str]
     too_large: ClassVar[str]
     unroutable: ClassVar[str]
@@ -57,24 +57,24 @@ class Compiler(ABC):
 
     @abstractmethod
     def estimates(self, work: Path) -> list[Area]:
-        """At least one, with the most exact first."""
+        """Returns at least one estimate, with the most exact first."""
 
     @abstractmethod
     def fitted(self, work: Path) -> Area: ...
 
     @abstractmethod
     def intervals(self, work: Path) -> list[int]:
-        """The initiation intervals of the pipelined innermost loops, as far as it reports them."""
+        """Returns the reported initiation intervals of the pipelined innermost loops."""
 
     def installed_release(self, stop: threading.Event) -> str:
         return ask_release([self.tool, self.release_flag], self.release_pattern, stop)
 
     def preparation(self, stage: str) -> list[Command]:
-        """Commands that do not shape the binary. One whose program is missing is left out."""
+        """Returns commands that do not shape the binary. A stage skips any missing program."""
         return []
 
     def unmet_request(self, work: Path) -> str:
-        """Why the estimated design is not the one that its knobs describe, if it is not."""
+        """Says how the estimated design departs from its knobs, if it does."""
         return ""
 
     @abstractmethod
@@ -86,13 +86,13 @@ class Compiler(ABC):
         return ""
 
     def source_flags(self) -> list[str]:
-        # From build/TARGET/STAGE/ATTEMPT. A relative path lets a finished design be moved.
+        # The path starts at build/TARGET/STAGE/ATTEMPT, and is relative so that a design can move.
         headers = ["-I../../../.."] if b"include" in self.design.source else []
         return [*headers, *self.design.build_options, *self.settings.tool_flags]
 
 
 def read_reports(work: Path, *patterns: str) -> list[Area]:
-    """The figures of every readable file that matches, by the order of the patterns."""
+    """Reads every readable file that matches, in the order of the patterns."""
     areas, refusals = [], []
     for file in (file for pattern in patterns for file in sorted(work.glob(pattern))):
         try:

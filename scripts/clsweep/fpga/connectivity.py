@@ -14,7 +14,7 @@ from clsweep.fpga.design import Design
 from clsweep.fpga.pointers import Pointers, pointers_of
 from clsweep.spec.banks import PORTS_PER_BANK, Banks
 
-# Such as words_0, words_1: the parts of one large array, each for a memory channel of its own.
+# Streams, such as words_0 and words_1, are parts of one array that each get a memory channel.
 _STREAM = re.compile(r".+_\d+")
 
 Group = list[str]
@@ -22,8 +22,8 @@ Group = list[str]
 
 @dataclass(frozen=True)
 class Connectivity:
-    own_ports: bool  # Otherwise a unit's pointers share one.
-    banks: dict[str, str]  # By UNIT.PARAMETER
+    own_ports: bool  # If false, a unit's pointers share one port.
+    banks: dict[str, str]  # The keys are UNIT.PARAMETER.
 
 
 def connectivity_of(design: Design, banks: Banks | None) -> Connectivity:
@@ -52,7 +52,7 @@ def connectivity_of(design: Design, banks: Banks | None) -> Connectivity:
 
 
 def _place(pointers: Pointers, banks: Banks, own_ports: bool) -> dict[str, str]:
-    """The banks of each buffer."""
+    """Returns the banks of each buffer."""
     behind_port: dict[object, Group] = {}
     for (kernel, parameter), buffers in pointers.buffers.items():
         behind_port.setdefault((kernel, parameter) if own_ports else kernel, []).extend(buffers)
@@ -68,7 +68,7 @@ def _place(pointers: Pointers, banks: Banks, own_ports: bool) -> dict[str, str]:
 
 
 def _joined(groups: Iterable[Group]) -> list[Group]:
-    """Those that have a buffer in common become one, in the place of the first."""
+    """Merges groups that have a buffer in common. A merged group keeps the earliest place."""
     joined: list[Group] = []
     for group in groups:
         touched = [each for each in joined if not set(each).isdisjoint(group)]
@@ -81,7 +81,7 @@ def _joined(groups: Iterable[Group]) -> list[Group]:
 
 
 def _runs(banks: int, streams: int, others: int, may_span: bool) -> list[tuple[int, int]]:
-    """The first bank and the number of banks, for the streams and then for the others."""
+    """Returns a first bank and a number of banks for each stream, then for each other group."""
     if not may_span or streams + others > banks:
         return [(index % banks, 1) for index in range(streams + others)]
     if not streams:
@@ -89,7 +89,7 @@ def _runs(banks: int, streams: int, others: int, may_span: bool) -> list[tuple[i
     # Streams are equally long, so the narrowest run would limit them all.
     width = (banks - others) // streams
     if width == 1 and banks >= 2 * streams and others <= streams:
-        # Leaving banks to the others would halve the streams' room. They share second banks.
+        # Banks of their own would halve the streams' room, so the others share the second banks.
         shared = [(2 * (streams - index) - 1, 1) for index in range(others)]
         return _divided(0, 2 * streams, streams) + shared
     return _divided(0, width * streams, streams) + _divided(width * streams, banks, others)

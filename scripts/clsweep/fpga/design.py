@@ -2,14 +2,14 @@
 """What a vendor's compiler needs to know of a design."""
 
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from clsweep.spec.operation import FPGA_TARGETS
-from clsweep.support import host
-from clsweep.support.errors import RefusalError, unknown
+from clsweep.support import bindings
+from clsweep.support.columns import Row
+from clsweep.support.errors import RefusalError, prefixed, unknown
 from clsweep.support.files import read_json
 
 SOURCE = "kernel.cl"
@@ -23,8 +23,8 @@ class Design:
     hash: str
     build_options: tuple[str, ...]
     kernels: tuple[str, ...]
-    replicas: dict[str, int]  # Of the kernels whose launch may be cut.
-    steps: list[dict[str, Any]]  # As in design.json, which the host has checked.
+    replicas: dict[str, int]  # The compute units of each kernel whose launch may be cut.
+    steps: list[dict[str, Any]]  # The steps of design.json, which the host has checked.
     knobs: dict[str, Any]
 
     @property
@@ -32,34 +32,20 @@ class Design:
         return self.folder / "build" / self.target
 
 
-def load_designs(folders: Sequence[Path]) -> list[Design | RefusalError]:
-    """One that is refused does not stop the others."""
-    designs: list[Design | RefusalError] = []
-    for folder, description in zip(folders, host.describe(folders), strict=True):
-        if "refusal" in description:
-            designs.append(RefusalError(description["refusal"]))
-            continue
-        try:
-            designs.append(_described(folder, description))
-        except RefusalError as error:
-            designs.append(RefusalError(f"{folder / 'design.json'}: {error}"))
-    return designs
+def load_design(folder: Path) -> Design:
+    description = bindings.call("describe", folder)
+    with prefixed(f"{folder / 'design.json'}: "):
+        return _described(folder, description)
 
 
-def sound(design: Design | RefusalError) -> Design:
-    if isinstance(design, RefusalError):
-        raise design
-    return design
-
-
-def _described(folder: Path, description: host.Record) -> Design:
+def _described(folder: Path, description: Row) -> Design:
     if (target := description["target"]) not in FPGA_TARGETS:
         raise unknown("target", target, FPGA_TARGETS)
     launches = description["launches"]
     if not (kernels := tuple(dict.fromkeys(launch["kernel"] for launch in launches))):
         raise RefusalError("steps: found no launch, expected at least one")
     for launch in launches:
-        name = launch["kernel"]  # It becomes part of the compiler's flags.
+        name = launch["kernel"]  # The name becomes part of the compiler's flags.
         if not (name.isascii() and name.isidentifier()):
             where = f"steps[{launch['step']}].kernel"
             raise RefusalError(f"{where}: found {name!r}, expected a function's name")
@@ -71,7 +57,7 @@ def _described(folder: Path, description: host.Record) -> Design:
     return Design(
         folder,
         target,
-        bytes.fromhex(description["source"]),
+        description["source"],
         description["hash"],
         build_options,
         kernels,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The work that takes one design to a stage: what is left of it, and doing it."""
+"""The work that takes one design to a stage."""
 
 import contextlib
 import dataclasses
@@ -51,21 +51,22 @@ class Job:
         return [self._goal]
 
     def run(self, stop: threading.Event) -> Manifest:
-        """Needs the design's lock. Returns how this run ended, even if an earlier build stands."""
+        """Returns how this run ended, even if an earlier build stands. The caller has the lock."""
         if known := self._known():
             self._goal.publish(known)
             return known
+        timeout_s = self._request.timeout_s
         area: Columns = {}
         if self._estimate:
-            estimate = self._settled(self._estimate) or self._attempt(self._estimate, stop, {})
+            estimate = self._settled(self._estimate) or self._estimate.attempt(timeout_s, stop, {})
             self._publish(self._estimate, estimate)
             if estimate.status != "built":
                 return self._publish(self._goal, self._skipped_for(estimate))
             area = estimate.area
-        return self._publish(self._goal, self._attempt(self._goal, stop, area))
+        return self._publish(self._goal, self._goal.attempt(timeout_s, stop, area))
 
     def _known(self) -> Manifest | None:
-        """The result, if it takes no compiler to get it."""
+        """Returns the goal's manifest if earlier attempts already decide it."""
         if settled := self._settled(self._goal):
             return settled
         estimate = self._estimate and self._settled(self._estimate)
@@ -80,11 +81,8 @@ class Job:
         more_time = manifest.status == "timeout" and request.timeout_s > manifest.timeout_s
         return None if request.redo == "failures" or more_time else manifest
 
-    def _attempt(self, stage: Stage, stop: threading.Event, area: Columns) -> Manifest:
-        return stage.attempt(self._request.timeout_s, stop, area)
-
     def _skipped_for(self, estimate: Manifest) -> Manifest:
-        """It keeps the estimate's recipe, so it never passes for an attempt at hardware."""
+        """The manifest keeps the estimate's recipe, so it never passes for a hardware attempt."""
         return dataclasses.replace(estimate, stage=self._goal.name)
 
     @staticmethod

@@ -20,7 +20,7 @@ STATUSES = ("built", "unsupported", *FAILURES)
 
 @dataclass(frozen=True)
 class Manifest:
-    """Paths are relative to build/TARGET. `recipe` is all but the design that shapes a build."""
+    """Paths are relative to build/TARGET. `recipe` holds the build's commands and limits."""
 
     stage: str
     status: str
@@ -42,7 +42,7 @@ class Manifest:
 
 
 def read_manifest(file: Path) -> Manifest | None:
-    """None for one that is absent or damaged."""
+    """Returns None if the file is absent or damaged."""
     try:
         entries = {"message": ""} | json.loads(file.read_bytes())
         manifest = msgspec.convert(entries, Manifest)

@@ -14,7 +14,7 @@ _MAX_QUOTE = 300
 _DIAGNOSTIC = r":\d+(:\d+)?: (fatal )?error\b"
 _ERROR = r"\berror\b ?[:(]"
 _GRAVE = re.compile(r"\s*(error|critical warning)\b", re.IGNORECASE)
-# v++ tells each step of Vivado as it begins.
+# v++ prints a line as each step of Vivado begins.
 _PROGRESS = re.compile(r"\[[\d:]+\] (?:Run vpl: (Step \w+): Started|(Phase [\d.]+ .*))")
 
 
@@ -29,9 +29,8 @@ def outcome_of(compiler: Compiler, stage: str, work: Path, exit_status: int) -> 
     log = (work / LOG).read_text(errors="replace")
     output = [line for line in log.splitlines() if not line.startswith("$ ")]
     binary = work / compiler.binary
-    if exit_status != 0 or (
-        stage != "estimate" and not (binary.is_file() and binary.stat().st_size)
-    ):
+    lacks_binary = stage != "estimate" and not (binary.is_file() and binary.stat().st_size)
+    if exit_status != 0 or lacks_binary:
         return _failure(compiler, stage, output, _inner_errors(compiler, work), exit_status)
     if stage == "estimate":
         outcome = _estimate(compiler, work)
@@ -117,9 +116,7 @@ def _hardware(compiler: Compiler, work: Path, output: list[str]) -> Outcome:
     return Outcome("built", "; ".join(notes), area.columns())
 
 
-def _quote(lines: list[str], *patterns: str) -> str:
-    """The first line that matches the first pattern that any matches."""
-    for pattern in patterns:
-        for line in filter(re.compile(pattern, re.IGNORECASE).search, lines):
-            return printable(line.strip()[:_MAX_QUOTE])
-    return ""
+def _quote(lines: list[str], pattern: str) -> str:
+    """Returns the first line that matches, cut to fit a message, or else an empty string."""
+    line = next(filter(re.compile(pattern, re.IGNORECASE).search, lines), "")
+    return printable(line.strip()[:_MAX_QUOTE])

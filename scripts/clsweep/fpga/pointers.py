@@ -18,7 +18,7 @@ _NAME = re.compile(r"(\w+)\s*(\[[^\[\]]*\]\s*)*$")
 
 @dataclass(frozen=True)
 class Pointers:
-    buffers: dict[tuple[str, str], list[str]]  # By kernel and parameter.
+    buffers: dict[tuple[str, str], list[str]]  # The keys are a kernel and its parameter.
     swaps: list[list[str]]  # Buffers that trade names between rounds.
 
 
@@ -57,7 +57,7 @@ def _signatures(text: str, kernel: str) -> Iterator[list[str]]:
 
 
 def _pairs(parameters: list[str], arguments: list[Any]) -> Iterator[tuple[str, str]]:
-    """Local memory is a pointer too, but its argument is no name."""
+    """Pairs pointers with buffers. Local memory is skipped, since its argument is no name."""
     for parameter, argument in zip(parameters, arguments, strict=True):
         name = _NAME.search(parameter)
         if name and isinstance(argument, str) and _POINTER.search(parameter):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Runs a compiler so that none of its many processes outlives its time limit, or us."""
+"""Runs a compiler so that none of its many processes outlives the time limit or clsweep."""
 
 import contextlib
 import os
@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 POLL_S = 0.05
-_GRACE_S = 5  # For a compiler to return its licence.
+_GRACE_S = 5  # A compiler needs this time to return its licence.
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-# Its standard input ends when this process does, even by `kill -9`.
+# The guard's standard input ends when this process does, even by `kill -9`.
 _GUARD = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
 
 
@@ -26,7 +26,7 @@ class StoppedError(Exception):
 def run_commands(
     commands: list[list[str]], log: Path, timeout_s: float, stop: threading.Event
 ) -> int | None:
-    """Runs them in the log's folder. Returns the first failure's status, or None at the limit."""
+    """Runs in the log's folder. Returns 0, the first failure's status, or None at the limit."""
     deadline = time.monotonic() + timeout_s
     for command in commands:
         with log.open("ab", buffering=0) as output:
@@ -52,7 +52,7 @@ def interrupted_by_signals() -> Iterator[None]:
     previous = {}
     if threading.current_thread() is threading.main_thread():
         for number in _ENDINGS:
-            if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+            if signal.getsignal(number) is not signal.SIG_IGN:  # nohup ignores SIGHUP.
                 previous[number] = signal.signal(number, signal.default_int_handler)
     try:
         yield

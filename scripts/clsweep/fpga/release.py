@@ -9,13 +9,13 @@ from pathlib import Path
 from clsweep.fpga.processes import run_commands
 
 UNKNOWN = "unknown"
-# That of a manifest from before releases were recorded.
+# A stored manifest may have no release. Its binary still stands, with the flags of that time.
 UNRECORDED = ""
 _TIMEOUT_S = 120
 
 
 def ask_release(command: list[str], pattern: str, stop: threading.Event) -> str:
-    """UNKNOWN if the compiler is absent or does not say, as a site's wrapper may not."""
+    """Returns UNKNOWN if the compiler is absent or, like some sites' wrappers, names no release."""
     # A compiler leaves logs wherever it runs.
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "release.log")
@@ -29,5 +29,5 @@ def ask_release(command: list[str], pattern: str, stop: threading.Event) -> str:
 
 
 def is_at_least(release: str, *numbers: int) -> bool:
-    """A release that is not known counts as old."""
+    """An unknown release counts as older than any other."""
     return tuple(map(int, re.findall(r"\d{1,9}", release))) >= numbers

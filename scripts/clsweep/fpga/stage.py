@@ -2,8 +2,8 @@
 """One stage of one design, and its attempts.
 
 Each attempt has a numbered folder, STAGE/N, that no other attempt touches, and leaves its manifest
-there. STAGE.json is a copy of the one that stands. So no build can damage a finished binary, and
-going back to an earlier source or seed brings its binary back.
+there. STAGE.json is a copy of the manifest that stands. So no build can damage a finished binary,
+and going back to an earlier source or seed brings its binary back.
 """
 
 import dataclasses
@@ -41,7 +41,7 @@ class Stage:
         return recipe
 
     def standing(self) -> Manifest | None:
-        """For this design and recipe: the latest build that is intact, else the latest failure."""
+        """Returns this design and recipe's latest intact build, or else their latest failure."""
         files = [self._folder(number) / _ATTEMPT_MANIFEST for number in self._attempts()]
         # A design that was copied without its work files has only the published manifest.
         manifests = [
@@ -49,7 +49,7 @@ class Stage:
             for manifest in map(read_manifest, [*files, self._published])
             if manifest
             and manifest.design_hash == self._design.hash
-            # What another release made of the same settings still stands.
+            # A build by another release of the compiler, with the same settings, still stands.
             and manifest.recipe == self.recipe(manifest.tool_release)
         ]
         for manifest in manifests:
@@ -68,7 +68,7 @@ class Stage:
         return self._folder(max(self._attempts(), default=0) + 1)
 
     def attempt(self, timeout_s: float, stop: threading.Event, estimate: Columns) -> Manifest:
-        """Runs the compiler. `estimate` is the area to record if it reports none."""
+        """Runs the compiler. `estimate` is the area to record if the reports give none."""
         release = self._compiler.installed_release(stop)
         compiler = dataclasses.replace(self._compiler, release=release)
         recipe = self.recipe(release)
@@ -94,6 +94,7 @@ class Stage:
         elif "initiation_interval" in estimate:
             area = area | {"initiation_interval": estimate["initiation_interval"]}
         has_binary = outcome.status == "built" and self.name != "estimate"
+        has_emconfig = has_binary and emconfig.exists()
         manifest = Manifest(
             stage=self.name,
             status=outcome.status,
@@ -106,9 +107,7 @@ class Stage:
             log=str((work / LOG).relative_to(self._root)),
             binary=str(binary.relative_to(self._root)) if has_binary else "",
             binary_hash=hash_of_file(binary) if has_binary else "",
-            emconfig=str(emconfig.relative_to(self._root))
-            if has_binary and emconfig.exists()
-            else "",
+            emconfig=str(emconfig.relative_to(self._root)) if has_emconfig else "",
             tool_release=release,
         )
         manifest.write(work / _ATTEMPT_MANIFEST)
@@ -118,7 +117,7 @@ class Stage:
         return self._root / self.name / str(attempt)
 
     def _attempts(self) -> list[int]:
-        """Their numbers, with the latest first."""
+        """Returns the attempts' numbers, with the latest first."""
         names = (folder.name for folder in (self._root / self.name).glob("*"))
         return sorted((int(name) for name in names if name.isdecimal()), reverse=True)
 

@@ -5,20 +5,19 @@ import collections
 import math
 import shlex
 import shutil
-import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from clsweep.fpga.compiler import STAGES, Compiler
-from clsweep.fpga.design import SOURCE, Design, load_designs, sound
+from clsweep.fpga.design import SOURCE, Design, load_design
 from clsweep.fpga.job import Job, Request, try_lock
 from clsweep.fpga.manifest import FAILURES, Manifest
 from clsweep.fpga.processes import StoppedError, interrupted_by_signals
 from clsweep.spec.options import Redo
 from clsweep.spec.tool_settings import ToolSettings
-from clsweep.support.errors import RefusalError, printable, unknown
+from clsweep.support.errors import RefusalError, printable, say, unknown
 
 DEFAULT_TIMEOUT_S = 24 * 3600.0
 _MAX_TIMEOUT_S = 1e9
@@ -47,7 +46,7 @@ def synthesize(
             text for job in unfinished for text in job.compiler.warnings()
         )
         for text, count in warnings.items():
-            _say(f"warning: {text} ({count} of {len(folders)} designs)")
+            say(f"warning: {text} ({count} of {len(folders)} designs)")
     if dry_run:
         _print_commands(unfinished)
     else:
@@ -57,7 +56,7 @@ def synthesize(
         for design, manifest in finished:
             tally.add(design, manifest, on_record=True)
         _run_all([job.design for job in unfinished], request, jobs, tally)
-        _say(f"{stage}: {tally.summary()}")
+        say(f"{stage}: {tally.summary()}")
     if refused := tally.counts["refused"]:
         raise RefusalError(f"{refused} of {len(folders)} designs could not be read or written")
     return int(any(tally.counts[status] for status in FAILURES))
@@ -70,9 +69,9 @@ def pending(
     timeout_s: float | None,
     redo: Redo,
 ) -> list[Path]:
-    """The designs that `synthesize` would work on. Needs no compiler, and writes nothing."""
+    """Returns the designs that `synthesize` would work on, without a compiler or any writing."""
     request = _request(stage, settings, timeout_s, redo)
-    loaded = map(sound, load_designs(designs))
+    loaded = map(load_design, designs)
     return [design.folder for design in loaded if not Job(design, request).finished()]
 
 
@@ -95,12 +94,12 @@ class _Tally:
                 line += f": {manifest.message}"
             if manifest.status in FAILURES:
                 line += f"; see {design.build_folder / manifest.log}"
-            _say(f"[{self.counts.total()}/{self._total}] {line}")
+            say(f"[{self.counts.total()}/{self._total}] {line}")
 
     def refuse(self, error: Exception) -> None:
         with self._lock:
             self.counts["refused"] += 1
-            _say(f"error: {error}")
+            say(f"error: {error}")
 
     def summary(self) -> str:
         counts = [f"{count} {status}" for status, count in sorted(self.counts.items())]
@@ -119,11 +118,13 @@ def _request(stage: str, settings: ToolSettings, timeout_s: float | None, redo: 
 def _survey(
     folders: list[Path], request: Request, tally: _Tally
 ) -> tuple[list[tuple[Design, Manifest]], list[Job]]:
-    """The finished designs, and the jobs for the rest."""
+    """Returns the finished designs, and the jobs for the other designs."""
     finished, unfinished = [], []
-    for design in load_designs(folders):
-        if isinstance(design, RefusalError):
-            tally.refuse(design)
+    for folder in folders:
+        try:
+            design = load_design(folder)
+        except RefusalError as error:
+            tally.refuse(error)
             continue
         job = Job(design, request)
         if manifest := job.finished():
@@ -131,9 +132,9 @@ def _survey(
         else:
             unfinished.append(job)
     if request.settings.seed is not None and any(j.design.target == "amd-fpga" for j in unfinished):
-        _say("note: v++ takes no seed, so AMD designs are built without it")
+        say("note: v++ takes no seed, so AMD designs are built without it")
     if request.settings.banks and any(job.design.target == "intel-fpga" for job in unfinished):
-        _say("note: aoc takes no --banks, so Intel designs are built without them")
+        say("note: aoc takes no --banks, so Intel designs are built without them")
     return finished, unfinished
 
 
@@ -162,25 +163,25 @@ def _run_all(designs: list[Design], request: Request, jobs: int, tally: _Tally) 
     stop = threading.Event()
 
     def run_if_free(design: Design) -> bool:
-        """False if another process has the design."""
+        """Returns False if another process is building the design."""
         if stop.is_set():
             raise StoppedError
         try:
             with try_lock(design) as ours:
                 if ours:
-                    # Its turn may come days after the survey, so it is read again.
-                    job = Job(sound(load_designs([design.folder])[0]), request)
+                    # A design's turn may come days after the survey, so it is read again.
+                    job = Job(load_design(design.folder), request)
                     if stages := job.stages_left():
                         folders = ", then ".join(str(stage.next_folder()) for stage in stages)
-                        _say(f"{design.folder.name}: building in {folders}")
+                        say(f"{design.folder.name}: building in {folders}")
                     tally.add(job.design, job.run(stop), on_record=not stages)
                 return ours
         except (RefusalError, OSError) as error:
-            tally.refuse(error)  # The others may be hours into their builds.
+            tally.refuse(error)  # Other designs may be hours into their builds.
             return True
 
     def run_when_free(design: Design) -> None:
-        _say(f"{design.folder.name}: waiting for another process that is building it")
+        say(f"{design.folder.name}: waiting for another process that is building it")
         while not run_if_free(design):
             stop.wait(_LOCK_POLL_S)
 
@@ -191,8 +192,3 @@ def _run_all(designs: list[Design], request: Request, jobs: int, tally: _Tally) 
             list(pool.map(run_when_free, (design for design, ours in done if not ours)))
         finally:
             stop.set()
-
-
-def _say(line: str) -> None:
-    # One write, so that the lines of several threads do not mix.
-    sys.stderr.write(f"{printable(line)}\n")

@@ -19,7 +19,7 @@ from clsweep.support.errors import RefusalError
 
 # The estimate counts 18 Kb blocks, and a platform's capacity 36 Kb tiles.
 _BLOCKS_PER_TILE = 2
-# Flags by which users arrange ports themselves. Ours would rename those ports.
+# Users arrange ports themselves with these flags, and clsweep's flags would rename those ports.
 _OWN_CONNECTIVITY = re.compile(r"--(config|sp|connectivity\.sp|max_memory_ports)\b")
 
 
@@ -73,14 +73,14 @@ class Vpp(Compiler):
         return "hw_emu" if is_at_least(self.release, 2025, 1) else self.settings.emulation
 
     def _emconfigutil(self) -> str:
-        """Vitis keeps it beside v++, but a wrapper of v++ may stand alone."""
+        """Vitis keeps emconfigutil beside v++, but a wrapper of v++ may stand alone."""
         beside = Path(self.tool).with_name("emconfigutil")
         return str(beside) if "/" in self.tool and beside.exists() else beside.name
 
     def _clock_flags(self) -> list[str]:
         if not (mhz := self.settings.clock_mhz):
             return []
-        if is_at_least(self.release, 2023, 2):  # This one also serves fixed clocks.
+        if is_at_least(self.release, 2023, 2):  # --freqhz also serves fixed clocks.
             return ["--freqhz", str(round(mhz * 1e6))]
         # An xclbin holds a scalable clock in whole MHz.
         return ["--kernel_frequency", f"{mhz if self.release == UNRECORDED else mhz // 1 or 1:g}"]
@@ -91,7 +91,7 @@ class Vpp(Compiler):
             return connectivity_of(self.design, Banks.parse(settings.banks))
         flags = (*self.source_flags(), *settings.link_flags)
         if self.release != UNRECORDED and not any(map(_OWN_CONNECTIVITY.match, flags)):
-            with contextlib.suppress(RefusalError):  # One port needs no pointer's name.
+            with contextlib.suppress(RefusalError):  # A shared port needs no pointer's name.
                 return connectivity_of(self.design, None)
         return Connectivity(own_ports=False, banks={})
 

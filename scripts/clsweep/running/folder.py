@@ -3,6 +3,7 @@
 
 import dataclasses
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,15 +16,15 @@ from clsweep.fpga.compiler import STAGES
 from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import load_operation
 from clsweep.spec.options import Problem
+from clsweep.support.bindings import describe, designs_in
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json, write_atomically
-from clsweep.support.host import describe, designs_in
 
 MEMORY = "sweep.json"
 
 
 def stated(designs: Iterable[Path], field: str) -> list[str]:
-    """The values that the designs have for a field of design.json."""
+    """Lists the distinct values that the designs have for a field of design.json."""
     return sorted({str(read_json(design / "design.json").get(field)) for design in designs})
 
 
@@ -32,24 +33,24 @@ def shard_of(designs: Sequence[Path], shard: str | None) -> list[Path]:
 
 
 def remember(out: Path, **facts: Problem | str | None) -> None:
-    """For commands that are not told again. docs/formats.md lists the facts."""
+    """Stores facts that later commands need not be told again. docs/formats.md lists them."""
     earlier = _recall(out)
     memory = earlier | {"schema": 1}
     for name, fact in facts.items():
         memory[name] = dataclasses.asdict(fact.anchored()) if isinstance(fact, Problem) else fact
     if memory != earlier:
-        # Shards write it at the same time, and must not wait for each other.
+        # Shards write the file at the same time, and must not wait for each other.
         writer = uuid.uuid4().hex
         write_atomically(out / MEMORY, f"{json.dumps(memory, indent=2)}\n".encode(), writer)
 
 
 def or_remembered(problem: Problem, out: Path, fact: str) -> Problem:
-    """The problem, unless it is empty."""
+    """Replaces an empty problem by the problem that the folder remembers."""
     return problem if problem.flags() else Problem(**_recall(out).get(fact) or {})
 
 
 def problem_for(out: Path, problem: Problem, device: str | int | None = None) -> Problem:
-    """As the host takes it: for an operation with a script, that script's cases."""
+    """Replaces the problem by the script's cases, if the folder's operation has a script."""
     folder = _recall(out).get("operation")
     if not folder or problem.cases:
         return problem
@@ -62,12 +63,18 @@ def problem_for(out: Path, problem: Problem, device: str | int | None = None) ->
     return with_own_cases(operation, problem, stated(designs_in(out), "precision"), out, device)
 
 
+def follow_edits(out: Path) -> None:
+    """Retires the designs that the folder's own operation, if it is at hand, no longer gives."""
+    if (folder := _recall(out).get("operation")) and Path(folder, "op.toml").is_file():
+        retire_outdated(load_operation(folder), out)
+
+
 def manifests_of(design: Path) -> list[Path]:
     return [file for stage in STAGES for file in sorted(design.glob(f"build/*/{stage}.json"))]
 
 
 def portable_files(design: Path) -> Iterator[Path]:
-    """Its source, and of a synthesis the manifests and binaries, but not the work files."""
+    """Yields a design's source, manifests and binaries, but not the compiler's work files."""
     for entry in sorted(design.iterdir()):
         if entry.name != "build" and not entry.name.startswith("."):
             yield from sorted(filter(Path.is_file, [entry, *entry.rglob("*")]))
@@ -80,13 +87,13 @@ def portable_files(design: Path) -> Iterator[Path]:
 
 
 def adopt_designs(source: Path, out: Path) -> None:
-    """Copies those that `out` lacks, so that merged rows can be exported and timed again."""
+    """Copies the designs that `out` lacks, so that merged rows can be exported and retimed."""
     for design in (file.parent for file in source.glob("designs/*/design.json")):
         copy = out / "designs" / design.name
         if copy.exists():
-            theirs, ours = describe([design, copy])
+            theirs, ours = describe(design), describe(copy)
             if "hash" in theirs and theirs["hash"] != ours.get("hash"):
-                copy = copy.with_name(theirs["name_as_version"])
+                copy = copy.with_name(os.fsdecode(theirs["name_as_version"]))
         if not copy.exists():
             partial = out / ".adopted"
             shutil.rmtree(partial, ignore_errors=True)

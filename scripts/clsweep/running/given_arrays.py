@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Matrices and arrays that a program holds in memory, as files in a sweep's folder.
+"""Stores the matrices and arrays that a program holds in memory as files in a sweep's folder.
 
-There the host finds them, and so do later commands that take up the folder's problem.
+The host finds the files there, and so do later commands that take up the folder's problem.
 """
 
 import dataclasses
@@ -64,7 +64,7 @@ def _stored_array(name: str, values: Any, out: Path) -> Path:
 def _stored(
     out: Path, stem: str, suffix: str, parts: Mapping[str, Any], content: io.BytesIO
 ) -> Path:
-    """Named by its arrays, so that equal ones are one input and others never replace its rows."""
+    """A file is named after its arrays' hash, so that only equal arrays count as one input."""
     digest = xxhash.xxh3_64()
     for array in parts.values():
         digest.update(f"{array.dtype}{array.shape}".encode())

@@ -15,7 +15,7 @@ from clsweep.designs.template_errors import template_errors
 from clsweep.spec.operation import FPGA_TARGETS, Operation
 from clsweep.spec.options import Problem
 from clsweep.support import host
-from clsweep.support.errors import RefusalError
+from clsweep.support.errors import RefusalError, prefixed
 from clsweep.support.files import read_json
 
 
@@ -26,10 +26,10 @@ def with_own_cases(
     out: Path,
     device: str | int | None = None,
 ) -> Problem:
-    """The problem as ready cases in out/cases/NAME/PRECISION, if a script is to make them."""
+    """Has the operation's script, if any, make the problem into out/cases/NAME/PRECISION."""
     if operation.case_script is None or problem.cases:
         return problem
-    from clsweep.cases.own_cases import OwnCases  # It needs NumPy, which is slow to import.
+    from clsweep.cases.own_cases import OwnCases  # The module needs NumPy, which is slow to import.
 
     run = functools.partial(_run_reference, operation, device)
     return Problem(
@@ -43,7 +43,7 @@ def _run_reference(operation: Operation, choice: str | int | None, case: Path, s
         example = f'reference = {{ variant = "{next(iter(operation.variants))}" }}'
         raise RefusalError(f"{file}: found no reference for given.reference(), such as {example}")
     device = host.choose_device(choice, None)
-    if device.target in FPGA_TARGETS:  # It would take a synthesis.
+    if device.target in FPGA_TARGETS:  # On an FPGA the reference would need a synthesis.
         device = host.choose_device(None, "cpu")
     precision, flags = read_json(case / "case.json")["precision"], ["--case", str(case)]
     request = SpaceRequest(
@@ -56,12 +56,10 @@ def _run_reference(operation: Operation, choice: str | int | None, case: Path, s
         functools.cache(lambda: host.sound_structures(operation.name, precision, flags)),
     )
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            with contextlib.redirect_stderr(io.StringIO()):  # The sweep has the same notes.
-                point = points_of(operation, request, MAX_SEARCHED)[0]
-                (design,) = Generator(operation).write([point], Path(folder), overwrite=False)
-        except RefusalError as error:
-            raise RefusalError(f"for the reference design: {error}") from error
+        # The sweep will print the same notes.
+        with prefixed("for the reference design: "), contextlib.redirect_stderr(io.StringIO()):
+            point = points_of(operation, request, MAX_SEARCHED)[0]
+            (design,) = Generator(operation).write([point], Path(folder), overwrite=False)
         record = host.run_quietly(design, [*flags, f"--device={device.index}", f"--save={saved}"])
         if not saved.exists():
             traced = template_errors(operation, design.parent, [record])

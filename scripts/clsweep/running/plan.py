@@ -4,7 +4,6 @@
 import contextlib
 import dataclasses
 import functools
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from clsweep.spec.operation import FPGA_TARGETS, TARGETS, built_in_operations, l
 from clsweep.spec.options import Problem, Space, StrPath, Synthesis, listed
 from clsweep.spec.specialization import Structure
 from clsweep.support import host, outputs
-from clsweep.support.errors import RefusalError, printable, unknown
+from clsweep.support.errors import RefusalError, say, unknown
 
 
 class Plan:
@@ -36,7 +35,7 @@ class Plan:
         needs_device: bool = True,
         runs_here: bool = True,
     ) -> None:
-        """Designs are often generated on a machine without any device: `needs_device` is false.
+        """With `needs_device` false, designs can be generated on a machine without any device.
 
         Unless the sweep `runs_here`, a case is computed only if a design is specialized on it.
         """
@@ -60,25 +59,25 @@ class Plan:
 
     @functools.cached_property
     def problem(self) -> Problem:
-        """As the host takes it."""
+        """The host takes this problem, in which a script's cases replace what was given."""
         device = self.device.index if self.device else None
         return with_own_cases(self.operation, self.given, self.precisions, self.out, device)
 
     def check_problem(self) -> None:
-        """Refuses a problem of which no input can run."""
+        """Refuses a problem if none of its inputs can run."""
         _ = self._structures
 
     def device_after(self, synthesis: Synthesis | None) -> host.Device | None:
-        """The one that can then run the designs. An estimate leaves nothing for a board."""
+        """Returns the device that can run the designs. An estimate leaves nothing for a board."""
         only_estimated = synthesis is not None and synthesis.stage == "estimate"
         return (
             None if self.device and only_estimated and not self.device.has_compiler else self.device
         )
 
     def points(self, for_search: bool = False, gpu_kind: str | None = None) -> Points:
-        """A search scores a design on all inputs, so it takes only those that are valid for all.
+        """A search scores a design on all inputs, so each design must be valid for all of them.
 
-        A suite gives `gpu_kind`, and then gets only those of its variants that suit that kind.
+        A suite gives `gpu_kind`, and then gets only the named variants that suit that kind.
         """
         space = self._space
         target = space.target or (self.device.target if self.device else "cpu")
@@ -100,7 +99,7 @@ class Plan:
 
     def write(self, points: Iterable[Point]) -> list[Path]:
         if self.operation.case_script:
-            self.check_problem()  # Before any design is written, since it also checks the steps.
+            self.check_problem()  # This check covers the steps too, so it precedes any writing.
         points = list(points)
         is_built_in = all(each.is_built_in for each in self.operation.variants.values())
         if not is_built_in and not self._has_written:
@@ -113,7 +112,7 @@ class Plan:
 
     def write_all(self) -> list[Path]:
         designs = self.write(self.points())
-        print(f"{len(designs)} designs in {printable(self.out / 'designs')}", file=sys.stderr)
+        say(f"{len(designs)} designs in {self.out / 'designs'}")
         return designs
 
     def _variants_for(self, gpu_kind: str | None) -> tuple[str, ...]:
@@ -146,7 +145,7 @@ class Plan:
 
 
 def _at_size(problem: Problem, sizes: dict[str, int] | None) -> Problem:
-    """A space's own sizes give way to the user's, and to any data that has a size."""
+    """A space's own sizes give way to the user's sizes, and to any given data."""
     if not sizes or listed(problem.inputs) or listed(problem.cases) or problem.operands:
         return problem
     stated = {name for key in problem.size for name in key.split("=")}

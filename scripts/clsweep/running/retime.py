@@ -12,8 +12,8 @@ from clsweep.analysis.results import Results
 from clsweep.running.folder import or_remembered, problem_for
 from clsweep.spec.options import Measure, Problem
 from clsweep.support import host
+from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError
-from clsweep.support.host import Record
 
 
 def retime(comparison: Comparison, a: Path, b: Path) -> Comparison:
@@ -23,16 +23,15 @@ def retime(comparison: Comparison, a: Path, b: Path) -> Comparison:
     before = Results(a).design_folders([change.a or {} for change in timed.values()])
     after = Results(b).design_folders([change.b or {} for change in timed.values()])
 
-    outcomes: dict[int, Record] = {}
+    outcomes: dict[int, Row] = {}
     contests: dict[object, dict[int, list[Path]]] = defaultdict(dict)
     for (at, change), *designs in zip(timed.items(), before, after, strict=True):
         old, new = change.a or {}, change.b or {}
         if obstacle := _obstacle(old, new, None not in designs):
             outcomes[at] = {"status": "unsupported", "message": obstacle}
         else:
-            contests[new["case_hash"], new["device"], new["cache"]][at] = list(
-                filter(None, designs)
-            )
+            contest = new["case_hash"], new["device"], new["cache"]
+            contests[contest][at] = list(filter(None, designs))
     for pairs in contests.values():
         found = _time_pairs(changes[next(iter(pairs))].b or {}, list(pairs.values()), b)
         outcomes |= dict(zip(pairs, found, strict=True))
@@ -49,8 +48,8 @@ def _has_two_times(change: Change) -> bool:
     return all(row and ranks.is_timed(row) for row in (change.a, change.b))
 
 
-def _obstacle(old: Record, new: Record, has_designs: bool) -> str | None:
-    """Both sides would run on today's driver, so a change of it could only go unseen."""
+def _obstacle(old: Row, new: Row, has_designs: bool) -> str | None:
+    """Both sides would now run on one set-up, which would hide any difference between theirs."""
     if ranks.is_library(new):
         return "it is a library"
     if old.get("case_hash") != new.get("case_hash"):
@@ -61,17 +60,12 @@ def _obstacle(old: Record, new: Record, has_designs: bool) -> str | None:
     return None if has_designs else "the design is no longer in its folder as it ran"
 
 
-def _time_pairs(record: Record, pairs: list[list[Path]], folder: Path) -> list[Record]:
+def _time_pairs(record: Row, pairs: list[list[Path]], folder: Path) -> list[Row]:
     try:
-        devices = [
-            d
-            for d in host.list_devices()
-            if record["device"] in (d.name, d.reported_name) and record["driver"] == d.driver
-        ]
+        name, driver = record["device"], record["driver"]
+        devices = [d for d in host.list_devices() if (d.name, d.driver) == (name, driver)]
         if not devices:
-            raise RefusalError(
-                f"found no {record['device']} with the driver {record['driver']} here"
-            )
+            raise RefusalError(f"found no {name} with the driver {driver} here")
         device = max(devices, key=lambda each: each.index == record.get("device_index"))
         flags = Measure(device=device.index).build_flags() + _problem_of(record, folder).flags()
         flags += [f"--cache={record['cache']}", f"--case-hash={record['case_hash']}"]
@@ -80,8 +74,8 @@ def _time_pairs(record: Record, pairs: list[list[Path]], folder: Path) -> list[R
         return [{"status": "unsupported", "message": str(error)}] * len(pairs)
 
 
-def _problem_of(record: Record, folder: Path) -> Problem:
-    """The records of earlier releases have no recipe, but their folder remembers its problem."""
+def _problem_of(record: Row, folder: Path) -> Problem:
+    """A record without a recipe takes the problem that its folder remembers."""
     if (recipe := record.get("recipe")) is None:
         return problem_for(folder, or_remembered(Problem(), folder, "problem"))
     if recipe["kind"] == "case":
@@ -89,4 +83,5 @@ def _problem_of(record: Record, folder: Path) -> Problem:
         carried = folder / "cases" / Path(recipe["file"]).name
         return Problem(cases=[carried if carried.is_dir() else recipe["file"]])
     inputs = [recipe["file"]] if recipe["kind"] == "matrix" else []
-    return Problem(inputs, recipe["operands"], recipe["sizes"], recipe["seed"])
+    edges = {name: recipe[name] for name in ("columns", "undirected") if name in recipe}
+    return Problem(inputs, recipe["operands"], recipe["sizes"], recipe["seed"], **edges)

@@ -2,7 +2,6 @@
 """Generating, compiling and running, as the commands of those names do it."""
 
 import dataclasses
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from clsweep.running.folder import or_remembered, problem_for, remember, shard_o
 from clsweep.running.given_arrays import with_files
 from clsweep.running.plan import Plan
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis
-from clsweep.support import host
-from clsweep.support.errors import printable
+from clsweep.support import bindings, host
+from clsweep.support.errors import say
 
 
 def sweep(
@@ -50,7 +49,7 @@ def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measur
 def evaluate(
     plan: Plan, designs: Sequence[Path], measure: Measure, synthesis: Synthesis | None
 ) -> host.Run:
-    """Synthesizes the designs if asked, and runs them unless that left nothing for the device."""
+    """Synthesizes the designs if asked, and then runs them if the device can."""
     device, status = plan.device_after(synthesis), 0
     if synthesis:
         status = compile_designs(designs, measure, synthesis)
@@ -59,16 +58,15 @@ def evaluate(
         return host.Run(status)
     on_device = dataclasses.replace(measure, device=device.index)
     ran = run_designs(designs, plan.out, plan.problem, on_device)
-    for line in template_errors(plan.operation, plan.out / "designs", ran.records):
-        print(printable(line), file=sys.stderr)
+    say(*template_errors(plan.operation, plan.out / "designs", ran.records))
     return ran.at_least(status)
 
 
 def compile_all(out: Path, measure: Measure, synthesis: Synthesis | None) -> int:
-    """Also brings the areas in results.csv up to date."""
+    """Compiles a folder's designs, and brings the areas in results.csv up to date."""
     if synthesis is None:
         return compile_designs([out], measure, None)
-    designs = host.designs_in(out)
+    designs = bindings.designs_in(out)
     try:
         return compile_designs(designs, measure, synthesis)
     finally:
@@ -77,7 +75,7 @@ def compile_all(out: Path, measure: Measure, synthesis: Synthesis | None) -> int
 
 
 def compile_designs(designs: Sequence[Path], measure: Measure, synthesis: Synthesis | None) -> int:
-    """By the vendor's compiler, or else by the device's driver."""
+    """Compiles with the vendor's compiler if there is a synthesis, and else with the driver."""
     chosen = shard_of(designs, measure.shard)
     if synthesis is None:
         return host.build(chosen, measure.build_flags()) if chosen else 0
@@ -97,8 +95,8 @@ def run_designs(designs: Sequence[Path], out: Path, problem: Problem, measure: M
         return host.run(designs, [*problem.flags(), *measure.flags(), "--out", str(out)])
     if not (chosen := shard_of(designs, measure.shard)):
         return host.Run()
-    # A folder is open to one host at a time, so each shard has its own. No shard holds a final,
-    # since it has only some of the contestants.
+    # A folder is open to one host at a time, so each shard has its own folder. A shard holds no
+    # final, since it has only some of the contestants.
     own = out / "shards" / measure.shard.strip().replace("/", "-of-")
     alone = dataclasses.replace(measure, shard=None, finalists=0)
     ran = run_designs(chosen, own, problem, alone)

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A search that builds and measures the designs that it visits.
 
-It keeps no state of its own. Proposals follow from the seed and the outcomes so far, and outcomes
-on record are not measured again, so running it again retraces its steps and goes on.
+The search keeps no state. Proposals follow from the seed and the outcomes so far, and recorded
+outcomes are not measured again, so a second run retraces the first run's steps and goes on.
 """
 
 import dataclasses
 import math
 import statistics
-import sys
 import time
 from collections.abc import Sequence
 from datetime import datetime
@@ -22,7 +21,8 @@ from clsweep.running.sweeps import compile_designs, evaluate, run_designs
 from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, Tuning, listed
 from clsweep.support import host
-from clsweep.support.errors import RefusalError, unknown
+from clsweep.support.columns import SOUND_STATUSES, Row
+from clsweep.support.errors import RefusalError, say, unknown
 
 if TYPE_CHECKING:
     from clsweep.search.candidates import Candidates
@@ -63,7 +63,7 @@ def tune(
     visited: list[Path] = []
     status, ran = 0, False
     while batch := search.propose(min(batch_size, budget - len(visited))):
-        print(f"[tune {len(visited)}/{budget}] of {len(points):,} designs", file=sys.stderr)
+        say(f"[tune {len(visited)}/{budget}] of {len(points):,} designs")
         designs = plan.write([points[index] for index in batch])
         run = evaluate(plan, designs, quietly, synthesis)
         records = run.records
@@ -117,10 +117,9 @@ def _check(
         )
 
 
-def _age_s(record: host.Record) -> float:
-    return (
-        time.time() - datetime.strptime(record["measured_at"], "%Y-%m-%dT%H:%M:%S.%f%z").timestamp()
-    )
+def _age_s(record: Row) -> float:
+    measured_at = datetime.strptime(record["measured_at"], "%Y-%m-%dT%H:%M:%S.%f%z")
+    return time.time() - measured_at.timestamp()
 
 
 def _candidates_of(points: Points) -> "Candidates":
@@ -144,8 +143,8 @@ class _Judge:
         self._objectives = objectives
         self._basis: list[object] | None = None
 
-    def outcome(self, rows: list[host.Record]) -> list[float] | None:
-        if not rows or any(row["status"] not in ("ok", "built") for row in rows):
+    def outcome(self, rows: list[Row]) -> list[float] | None:
+        if not rows or any(row["status"] not in SOUND_STATUSES for row in rows):
             return None
         if set(self._objectives) & set(AREAS) and "area_stage" in rows[0]:
             basis = [rows[0].get(name) for name in AREA_BASIS]

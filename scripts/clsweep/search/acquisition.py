@@ -5,7 +5,7 @@ Points are the logarithms of objectives, so a difference is a ratio. A point's l
 the most by which it is better in any objective; its advance is its least lead over the front found
 so far. The mean advance of the true front is, for small gaps, the ADRS that a search should lower.
 
-`outcomes` holds what the designs may turn out to be, indexed by draw, design and objective.
+`outcomes` holds draws of the designs' points, indexed by draw, design and objective.
 """
 
 import functools
@@ -30,7 +30,7 @@ def expected_improvement(mean: Array, deviation: Array, goal: float) -> Array:
 
 
 def expected_advance(outcomes: Array, front: Array) -> Array:
-    """Each design on its own, which is quick enough for a whole space."""
+    """Scores each design on its own, which is quick enough for the whole pool."""
     advances = _advances(outcomes, front)
     # Where no draw advances, the design that comes nearest is the best hope.
     hope = 1e-9 * np.exp(np.minimum(advances.max(axis=0), 0))
@@ -40,7 +40,7 @@ def expected_advance(outcomes: Array, front: Array) -> Array:
 def expected_closing(outcomes: Array, front: Array) -> Array:
     """By how much each design would lower the mean gap to the true front, given joint draws.
 
-    This favours a design that stands in for a stretch of the front over one lucky extreme.
+    This score favours a design that stands in for a stretch of the front over one lucky extreme.
     """
     closing = np.zeros(outcomes.shape[1])
     for points, advances in zip(outcomes, _advances(outcomes, front), strict=True):
@@ -58,6 +58,6 @@ def _advances(outcomes: Array, front: Array) -> Array:
 
 
 def _leads(points: Array, others: Array) -> Array:
-    """Of each point over each of the others, which make the last axis."""
+    """Returns each point's lead over each of `others`, which make the last axis."""
     gaps = (other - points[..., objective, None] for objective, other in enumerate(others.T))
     return np.asarray(functools.reduce(np.maximum, gaps))

@@ -15,7 +15,7 @@ Candidate = Mapping[str, Setting]
 class Candidates:
     # The distinct values of each knob, in any order. None stands for a design without the knob.
     settings: dict[str, tuple[Setting, ...]]
-    # A row for each design and a column for each knob: the index of its value in `settings`.
+    # A row for each design and a column for each knob: the value's index in `settings`.
     choices: NDArray[np.int32]
 
     def __post_init__(self) -> None:
@@ -36,7 +36,7 @@ class Candidates:
 
     @classmethod
     def joined(cls, parts: Sequence[tuple[Candidate, "Candidates"]]) -> "Candidates":
-        """One part after another, each with the settings that all its designs share."""
+        """Concatenates parts. Each part comes with the settings that all its designs share."""
         knobs = {knob: _Values() for shared, part in parts for knob in [*shared, *part.settings]}
         blocks = []
         for shared, part in parts:

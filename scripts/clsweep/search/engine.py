@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The search: it proposes designs, and is told how they did."""
+"""The search, which proposes designs and is told their outcomes."""
 
 import itertools
 import math
@@ -16,8 +16,8 @@ from clsweep.support.errors import unknown
 class Search:
     """Minimizes one or more objectives over the candidates, which it names by index.
 
-    A proposal depends only on the seed and on what was told, in order. To resume a search, tell
-    a new one the same again.
+    A proposal depends only on the seed and on what was told, in order. To resume, tell a new
+    search the same outcomes again.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class Search:
         )
 
     def propose(self, count: int = 1, pending: Iterable[int] = ()) -> list[int]:
-        """Up to `count` unvisited designs, unlike each other and those still being measured.
+        """Returns up to `count` unvisited designs, unlike each other and the pending designs.
 
         A larger count gives the same designs and then more.
         """
@@ -54,7 +54,7 @@ class Search:
         return batch
 
     def tell(self, index: int, objectives: Sequence[float] | None) -> None:
-        """None says that the design failed or does not fit."""
+        """Records an outcome. `objectives` is None if the design failed or does not fit."""
         if not 0 <= index < len(self._order) or index in self._history:
             raise ValueError(f"found the index {index}, expected that of an unvisited candidate")
         if objectives is not None and (

@@ -14,6 +14,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from clsweep.search.candidates import Candidates, Setting
+from clsweep.search.pareto import is_number
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -39,13 +40,13 @@ class Columns:
         return rows
 
     def sums(self) -> Array:
-        """Of every design, without making all their rows."""
+        """Returns the sum of each design's row, without building a matrix of the whole space."""
         columns = (table[self.choices[:, knob]] for knob, table in self.tables)
         return sum(columns, np.zeros(len(self.choices)))
 
 
 class Features:
-    """What is constant, or repeats another column, has no column."""
+    """The columns of a space. A column that is constant or repeats another is left out."""
 
     def __init__(self, candidates: Candidates) -> None:
         # From 0 to 1: a knob's numbers in order, and a yes or no for each of its other values.
@@ -60,7 +61,7 @@ class Features:
 
     def _add_knob(self, knob: int, settings: dict[int, Setting], choices: Indices) -> None:
         def add(columns: Columns, places: dict[int, float], elsewhere: float = 0.5) -> bool:
-            """A value without a place is in the middle: nearest to all, and at the trend's zero."""
+            """Adds a column if it is new. Unplaced values go to the middle, the trend's zero."""
             table = np.full(max(settings) + 1, elsewhere)
             table[list(places)] = list(places.values())
             is_new = self._is_new(table.round(9), choices)
@@ -68,11 +69,7 @@ class Features:
                 columns.tables.append((knob, table))
             return is_new
 
-        numbers = {
-            index: value
-            for index, value in settings.items()
-            if isinstance(value, int | float) and not isinstance(value, bool)
-        }
+        numbers = {index: value for index, value in settings.items() if is_number(value)}
         if numbers and add(self.axes, _magnitudes(numbers)) and len(numbers) >= _FEWEST_SIZES:
             for places in _factors(numbers):
                 add(self.factors, places)
@@ -96,7 +93,7 @@ def _magnitudes(numbers: dict[int, float]) -> dict[int, float]:
 
 
 def _factors(numbers: dict[int, float]) -> Iterator[dict[int, float]]:
-    """Only sizes have factors, and among powers of two they would repeat the magnitude."""
+    """Only sizes have factors, and the factors of powers of two would repeat the magnitude."""
     sizes = [int(value) for value in numbers.values() if value > 0 and value % 1 == 0]
     is_power = [size.bit_count() == 1 for size in sizes]
     if len(sizes) == len(numbers) and not all(is_power):

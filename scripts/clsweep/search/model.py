@@ -27,11 +27,11 @@ _SHORTLIST = 128  # Drawing jointly is cubic in the designs.
 _DRAWS = 128
 _CAUTION = 3
 # With one objective, a gain counts only beyond a margin, in standard deviations of the outcomes.
-# Sure but tiny gains would keep the search on the first plateau. The steps take these in turn, and
-# the step without a margin refines the best design.
+# Sure but tiny gains would keep the search on the first plateau. Steps take the margins in turn,
+# and the step without a margin refines the best design.
 _MARGINS = (0.0, 0.5, 0.5, 0.5)
-# With several, every so many steps choose only among the front's neighbours. A smooth model cannot
-# see a cliff, such as that between one work-item and two, and would rate the far side by the near.
+# With several objectives, some steps choose only among the front's neighbours. A smooth model sees
+# no cliff, such as that between one work-item and two, and would rate the far side by the near.
 _LOCAL_EVERY = 3
 
 
@@ -48,10 +48,7 @@ class Model:
         self._libraries = ThreadpoolController()
 
     def choose(self, history: History, pending: list[int]) -> int:
-        """The most promising of the designs that are neither visited nor pending.
-
-        Of equals, it is the first in the seeded order.
-        """
+        """Returns the most promising design not yet taken. The seeded order breaks ties."""
         taken = [*history, *pending]
         if not taken:  # The smallest design is the likeliest to fit.
             return int(self._order[self._features.axes.sums()[self._order].round(9).argmin()])
@@ -82,7 +79,7 @@ class Model:
         self._success.learn(list(history), signs)
         mean, deviation = self._success.predict(unvisited)
         # Where designs fail, the objectives stay unknown and so keep their promise. The plain
-        # chance is too weak against that.
+        # chance of success is too weak to outweigh that promise.
         return np.asarray(ndtr(mean / deviation) ** _CAUTION)
 
     def _learn(self, measured: dict[int, tuple[float, ...]], pending: list[int]) -> Array:
@@ -114,14 +111,14 @@ class Model:
         return int(shortlist[np.argmax(chance[shortlist] * expected_closing(jointly, front))])
 
     def _deviates(self, step: int) -> Array:
-        """By objective, draw and design; in mirrored pairs, to lessen the sampling error."""
+        """Draws by objective, draw and design. Mirrored pairs lessen the sampling error."""
         random = np.random.default_rng([self._seed, step])
         half = random.standard_normal((len(self._objectives), _DRAWS // 2, _SHORTLIST))
         return np.concatenate([half, -half], axis=1)
 
 
 def _leaders(measured: dict[int, tuple[float, ...]]) -> list[int]:
-    """The designs that the fewest others match in every objective; of equals, the latest."""
+    """Returns the designs that the fewest others match in every objective. The latest win ties."""
     if not measured:
         return []
     points = np.array(list(measured.values()))
@@ -136,7 +133,7 @@ def _on_the_front(measured: dict[int, tuple[float, ...]]) -> list[int]:
 
 
 def _logarithms(values: Array) -> Array:
-    """Costs compare by ratio. With a 0 among them, as of DSPs, all move up by the first step."""
+    """Costs compare by ratio. If a cost is 0, as DSPs can be, all rise by the first step."""
     levels = np.unique(values)
     if levels[0] <= 0:
         values = values - levels[0] + (levels[1] - levels[0] if len(levels) > 1 else 1)

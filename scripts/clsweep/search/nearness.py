@@ -6,14 +6,14 @@ import statistics
 from collections.abc import Sequence
 
 from clsweep.search.pareto import pareto_front
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 
 
 def adrs(found: Sequence[Row], front: Sequence[Row], objectives: Sequence[str]) -> float:
     """The average distance from the reference set, as a share.
 
     For each design on the true front, the nearest found design is worse by some share in its worst
-    objective. This is the mean of those shares. It is infinite if a cost of 0 or less was missed.
+    objective. ADRS is the mean of those shares, and is infinite if a cost of 0 or less was missed.
     """
     return statistics.fmean(
         min(max(_excess(row[name], ideal[name]) for name in objectives) for row in found)

@@ -3,16 +3,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeGuard
 
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 
 AREAS = ("logic", "registers", "ram_blocks", "dsp")
-# Areas are comparable only where all of these agree.
+# Areas are comparable only where all of these columns agree.
 AREA_BASIS = ("logic_unit", "area_scope", "area_stage")
 
 
 def pareto_front(rows: Iterable[Row], objectives: Sequence[str]) -> list[Row]:
-    """Of the rows that have every objective, all to be minimized; sorted by the first."""
+    """Minimizes all objectives, skips rows that lack one, and sorts the front by the first."""
     complete = [row for row in rows if all(is_number(row.get(name)) for name in objectives)]
     front: list[Row] = []
     for row in sorted(complete, key=lambda row: [row[name] for name in objectives]):
@@ -22,14 +23,14 @@ def pareto_front(rows: Iterable[Row], objectives: Sequence[str]) -> list[Row]:
 
 
 def by_area_basis(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    """Groups whose areas can be compared, under labels such as "ALM, chip, fitted"."""
+    """Groups the rows whose areas can be compared, under labels such as "ALM, chip, fitted"."""
     groups: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         groups[", ".join(str(row[name]) for name in AREA_BASIS if name in row)].append(row)
     return dict(groups)
 
 
-def is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 

@@ -10,7 +10,7 @@ from clsweep.search.candidates import Candidates
 from clsweep.search.features import Indices
 
 _SAMPLED = 2048
-_NEIGHBOURS = 256  # Of each leading design.
+_NEIGHBOURS = 256  # The pool takes this many around each leading design.
 
 
 class Pool:
@@ -22,7 +22,7 @@ class Pool:
         self._nearest = functools.lru_cache(maxsize=256)(self._nearest_places)
 
     def designs(self, closed: Sequence[int], leaders: Sequence[int]) -> Indices:
-        """Open designs in the seeded order: a sample, and the neighbours of the leaders.
+        """Returns open designs in the seeded order: a sample, and the leaders' neighbours.
 
         Each step takes the next stretch of the order as its sample. A small space is taken whole.
         """
@@ -33,14 +33,14 @@ class Pool:
         return self._order[np.setdiff1d(places, self._places[list(closed)])]
 
     def nearest_of(self, designs: Sequence[int], others: Sequence[int]) -> list[int]:
-        """Those of the designs that differ in the fewest knobs from one of the others."""
+        """Returns the designs that differ in the fewest knobs from any design in `others`."""
         own, theirs = self._places[list(designs)], self._places[list(others)]
         differences = np.sum([each[own, None] != each[theirs] for each in self._columns], axis=0)
         fewest = differences.min(axis=1)
         return [designs[int(at)] for at in np.flatnonzero(fewest == fewest.min())]
 
     def _nearest_places(self, design: int) -> Indices:
-        """Of the designs that differ in the fewest knobs. Constraints may tie several together."""
+        """Ranks by how many knobs differ, since constraints may forbid changing one alone."""
         differences = np.zeros(len(self._order), np.uint16)
         for column in self._columns:
             differences += column != column[self._places[design]]

@@ -3,7 +3,6 @@
 
 import re
 import shlex
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,8 +12,9 @@ from clsweep.search.candidates import Candidate
 from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
 from clsweep.search.recordings import read_recording
 from clsweep.search.tuner_json import CONDITIONS, TUNER_FAILURES
-from clsweep.support.csv_table import CsvTable, Row, value_of
-from clsweep.support.errors import RefusalError, printable, unknown
+from clsweep.support.columns import FAILED_STATUSES, SOUND_STATUSES, Row
+from clsweep.support.csv_table import CsvTable, value_of
+from clsweep.support.errors import RefusalError, prefixed, say, some, unknown
 
 # Shards may be measured on several like devices, so these matter only where a design repeats.
 _PLACES = ("machine", "device_index")
@@ -28,8 +28,7 @@ _DEVICE_TIMES = frozenset(
 _NO_VALUE = frozenset(
     ("-", "na", "n/a", "#n/a", "nan", "inf", "null", "none", *map(str.lower, TUNER_FAILURES))
 )
-_WORKED = ("ok", "built")
-_FAILED = ("unsupported", "wrong", "build_error", "crash", "timeout", "failed", "error")
+_STATUSES = (*SOUND_STATUSES, "unsupported", *FAILED_STATUSES, "failed", "error")
 _SUMMARIES = frozenset(("total", "grand total", "sum", "mean", "average"))
 _RATE = re.compile(r"(?i)/s$|per_s|flops|gbps|throughput|bandwidth")
 _LISTED = 5
@@ -72,7 +71,7 @@ class RecordedSpace:
     def outcome(self, row: Row) -> list[float] | None:
         """None for a design that failed, or that lacks an objective."""
         values = [row.get(name) for name in self.objectives]
-        if _status_of(row) in _WORKED and all(map(is_number, values)):
+        if _status_of(row) in SOUND_STATUSES and all(map(is_number, values)):
             return [row[name] for name in self.objectives]
         return None
 
@@ -86,7 +85,7 @@ def read_space(
     """The knobs are those given, or those that the file names, or its upper-case columns."""
     recording = read_recording(file)
     table = recording.table
-    try:
+    with prefixed(f"{file}: "):
         if not table.rows:
             raise RefusalError("found only a header, expected a row for each design")
         for knob in knobs:
@@ -104,16 +103,14 @@ def read_space(
         if not _DEVICE_TIMES.isdisjoint(objectives) and "emulated" not in knobs:
             table = _without_emulated(table)
         if any(row.get("off_target") for row in table.rows):
-            print("warning: these FPGA designs were not timed on a board", file=sys.stderr)
+            say("warning: these FPGA designs were not timed on a board")
         space = RecordedSpace(table, objectives, knobs)
         if not recording.knobs:  # Only a spreadsheet has a row of totals.
             _check_no_summary(table)
         _check_rows(space)
         _check_designs(space)
         for doubt in _doubts_about(space, recording.objective, is_guessed):
-            print(printable(f"warning: {doubt}"), file=sys.stderr)
-    except RefusalError as error:
-        raise RefusalError(f"{file}: {error}") from error
+            say(f"warning: {doubt}")
     return space
 
 
@@ -218,10 +215,10 @@ def _check_rows(space: RecordedSpace) -> None:
     """Looks at the kind of each cell, so that nothing misread can pass for a failure."""
     rows = space.table.rows
     for row in rows:
-        if _status_of(row) not in _WORKED + _FAILED:
-            raise unknown("status", str(row["status"]), _WORKED + _FAILED)
+        if _status_of(row) not in _STATUSES:
+            raise unknown("status", str(row["status"]), _STATUSES)
     for name in space.objectives:
-        for value in _values_in([row for row in rows if _status_of(row) in _WORKED], name):
+        for value in _values_in([row for row in rows if _status_of(row) in SOUND_STATUSES], name):
             if not is_number(value) and str(value).lower() not in _NO_VALUE:
                 raise RefusalError(f"found {value!r} in the column {name}, expected a number")
             if name in _DEVICE_TIMES and isinstance(value, int | float) and value < 0:
@@ -245,5 +242,4 @@ def _hint(rows: list[Row], column: str) -> str:
 
 
 def _listing(values: Sequence[object]) -> str:
-    more = f" and {len(values) - _LISTED} more" if len(values) > _LISTED else ""
-    return ", ".join(map(str, values[:_LISTED])) + more
+    return some(values, _LISTED)

@@ -2,15 +2,15 @@
 """Opens a file of measured designs. Its content says what it is, not its name."""
 
 import gzip
+import io
 import re
-import tempfile
 import zlib
 from pathlib import Path
 
 from clsweep.search.tuner_json import Recording, parse_tuner_json
-from clsweep.support.csv_table import read_csv
-from clsweep.support.errors import RefusalError
-from clsweep.support.files import read_text
+from clsweep.support.csv_table import parse_csv
+from clsweep.support.errors import RefusalError, prefixed
+from clsweep.support.files import decoded, read_bytes
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _LARGEST_UNPACKED = 1 << 29
@@ -18,35 +18,20 @@ _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 
 
 def read_recording(file: Path) -> Recording:
+    data = read_bytes(file, _LARGEST_UNPACKED)
+    with prefixed(f"{file}: "):
+        text = decoded(_unpacked(data) if data.startswith(_GZIP_MAGIC) else data)
+        if _JSON_START.match(text):
+            return parse_tuner_json(text)
+    return Recording(parse_csv(text, file))
+
+
+def _unpacked(packed: bytes) -> bytes:
     try:
-        with file.open("rb") as stream:
-            is_packed = stream.peek(2).startswith(_GZIP_MAGIC)
-            if file.is_file() and not is_packed:
-                return _read_plain(file)
-            data = (gzip.GzipFile(fileobj=stream) if is_packed else stream).read(
-                _LARGEST_UNPACKED + 1
-            )
+        data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(_LARGEST_UNPACKED + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise RefusalError(f"{file}: found a damaged gzip file: {error}") from error
-    except OSError as error:
-        raise RefusalError(f"{file}: {error.strerror}") from error
+        raise RefusalError(f"found a damaged gzip file: {error}") from error
     if len(data) > _LARGEST_UNPACKED:
         found = f"found over {_LARGEST_UNPACKED >> 20} MiB from gzip or a pipe"
-        raise RefusalError(f"{file}: {found}, expected less, or a plain file")
-    # The readers take a path, and a pipe can be read only once.
-    with tempfile.NamedTemporaryFile() as copy:
-        Path(copy.name).write_bytes(data)
-        try:
-            return _read_plain(Path(copy.name))
-        except RefusalError as error:
-            raise RefusalError(str(error).replace(copy.name, str(file))) from error
-
-
-def _read_plain(file: Path) -> Recording:
-    text = read_text(file)
-    if not _JSON_START.match(text):
-        return Recording(read_csv(file))
-    try:
-        return parse_tuner_json(text)
-    except RefusalError as error:
-        raise RefusalError(f"{file}: {error}") from error
+        raise RefusalError(f"{found}, expected less, or a plain file")
+    return data

@@ -3,7 +3,7 @@
 
 import contextlib
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import xxhash
@@ -14,10 +14,11 @@ from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
 from clsweep.support import outputs
-from clsweep.support.csv_table import CsvTable, Row
+from clsweep.support.bindings import format_csv
+from clsweep.support.columns import Row
+from clsweep.support.csv_table import CsvTable
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import locked, write_atomically
-from clsweep.support.host import format_csv
 
 _RESULTS = "results.csv"
 _PROGRESS = "replay.json"
@@ -76,7 +77,7 @@ def replay(request: ReplayRequest, out: Path) -> Replay:
                     search.tell(index, space.outcome(rows[index]))
         finally:  # Ctrl-C keeps what was visited.
             visited = CsvTable(space.table.columns, [rows[index] for index in order])
-            progress = {"schema": _SCHEMA, "key": key, "visited": order}
+            progress = {"schema": _SCHEMA, "key": key, "visited": order} | asdict(visited)
             write_atomically(out / _PROGRESS, f"{json.dumps(progress)}\n".encode())
             table = format_csv(visited.columns, visited.rows).encode()
             outputs.write({out / _RESULTS: table}, "replay")
@@ -102,7 +103,7 @@ def _check_folder(out: Path, file: Path) -> None:
 def _key_of(request: ReplayRequest, space: RecordedSpace) -> str:
     """The hash of all that decides the order of the visits."""
     decisive = [space.table.rows, space.objectives, request.seed, request.strategy, request.batch]
-    if space.knobs != space.table.knobs:  # Otherwise the key stays as release 0.1 stored it.
+    if space.knobs != space.table.knobs:  # The rows imply the table's own knobs.
         decisive.append(space.knobs)
     return xxhash.xxh3_128_hexdigest(json.dumps(decisive).encode())
 

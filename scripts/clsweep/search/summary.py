@@ -3,7 +3,7 @@
 
 from collections.abc import Sequence
 
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 from clsweep.support.errors import printable
 
 

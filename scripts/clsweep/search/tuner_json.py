@@ -11,12 +11,13 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from clsweep.support.csv_table import CsvTable, Row
-from clsweep.support.errors import RefusalError, unknown
+from clsweep.support.columns import Row
+from clsweep.support.csv_table import CsvTable
+from clsweep.support.errors import RefusalError, say, unknown
 
-# Measurements are comparable only where these agree.
+# Measurements are comparable only where these columns agree.
 CONDITIONS = ("operation", "precision", "input", "device", "device_setup", "cache")
-# Kernel Tuner writes these in place of a time, or under `__error__`.
+# Kernel Tuner writes these words in place of a time, or under `__error__`.
 TUNER_FAILURES = {
     "InvalidConfig": "unsupported",
     "CompilationFailedConfig": "build_error",
@@ -41,8 +42,8 @@ _Shape = TypeVar("_Shape")
 @dataclass(frozen=True)
 class Recording:
     table: CsvTable
-    knobs: tuple[str, ...] = ()  # Empty where the file does not say.
-    objective: str = ""  # What its tuner optimized, if it says.
+    knobs: tuple[str, ...] = ()  # Empty if the file does not name its knobs.
+    objective: str = ""  # The column that the tuner optimized, if the file names it.
 
 
 class _Cache(msgspec.Struct):
@@ -62,7 +63,7 @@ class _Result(msgspec.Struct):
     invalidity: str
     correctness: float | bool = 1
     measurements: list[_Measurement] = []
-    design: str | None = None  # Only in our own export.
+    design: str | None = None  # Only clsweep's own export names its designs.
 
 
 class _T4(msgspec.Struct):
@@ -85,7 +86,7 @@ def _document_of(text: str) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        whole = text.rstrip("\0").rstrip()  # After a crash, a file system may end it in zeros.
+        whole = text.rstrip("\0").rstrip()  # After a crash, a file may end in zeros.
         repairs = {
             "": whole,
             "; its last line is cut short and left out": whole.rpartition("\n")[0],
@@ -94,7 +95,7 @@ def _document_of(text: str) -> object:
             with contextlib.suppress(ValueError, RecursionError):
                 document = json.loads(kept.rstrip().removesuffix(",") + "}}")
                 if list(document)[-1] == "cache":
-                    print(f"warning: the cache is of an unfinished run{loss}", file=sys.stderr)
+                    say(f"warning: the cache is of an unfinished run{loss}")
                     return document
         raise RefusalError(f"found damaged JSON: {error}") from error
 
@@ -144,12 +145,12 @@ def _from_t4(document: _T4) -> Recording:
     # Kernel Tuner lists a design again whenever its strategy returns to it.
     distinct = list({json.dumps(row, sort_keys=True): row for row in rows}.values())
     if repeats := len(rows) - len(distinct):
-        print(f"warning: {repeats:,} results repeat earlier ones, and count once", file=sys.stderr)
+        say(f"warning: {repeats:,} results repeat earlier ones, and count once")
     return _recording_of(distinct, [k for k in knobs if not (is_ours and k in CONDITIONS)])
 
 
 def _mixed_units(results: list[_Result]) -> set[str]:
-    """The measurements that have more than one unit."""
+    """Returns the names of the measurements that have more than one unit."""
     units = defaultdict(set)
     for result in results:
         for each in result.measurements:
@@ -159,7 +160,7 @@ def _mixed_units(results: list[_Result]) -> set[str]:
 
 
 def _row_of(knobs: Row, status: str, entry: Row) -> Row:
-    """A list, as of every launch's time, is no cell. Nor is the name of a failure."""
+    """Leaves out lists, such as every launch's time, and turns failure marks into a status."""
     others = {
         name: value
         for name, value in entry.items()
@@ -181,7 +182,7 @@ def _row_of(knobs: Row, status: str, entry: Row) -> Row:
 
 
 def _cell_of(value: object) -> object:
-    """What is no finite number becomes text, as it would in a CSV file."""
+    """Lists, objects and non-finite numbers become text, as they would in a CSV file."""
     if isinstance(value, list | dict):
         return json.dumps(value)
     if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:

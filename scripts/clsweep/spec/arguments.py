@@ -26,11 +26,11 @@ _FORMS = '"const real* x", "uint n", "float step = 1.0 / n" or "local float* til
 @dataclass(frozen=True)
 class Argument:
     name: str
-    declaration: str  # For the kernel's signature.
-    source: str  # For the host: a buffer's name, or an expression.
+    declaration: str  # The text that stands in the kernel's signature.
+    source: str  # The host passes this buffer, or this expression's value.
     kind: Literal["buffer", "scalar", "local"]
-    type: str | None  # Of its elements, as a value of TYPES. None for a typedef or a struct.
-    copies: str = ""  # An expression, if it stands for so many buffers: NAME_0, NAME_1 and so on.
+    type: str | None  # The element type is a value of TYPES, or None for a typedef or struct.
+    copies: str = ""  # This expression, if any, counts the buffers NAME_0, NAME_1 and so on.
 
     def copy(self, number: int) -> "Argument":
         name = f"{self.name}_{number}"
@@ -40,6 +40,10 @@ class Argument:
     @property
     def is_buffer(self) -> bool:
         return self.kind == "buffer"
+
+    @property
+    def is_constant(self) -> bool:
+        return not {"const", "constant"}.isdisjoint(self.declaration.partition("*")[0].split())
 
     def describe(self, precision: str) -> object:
         if self.is_buffer or (self.kind, self.type) == ("scalar", "i32"):
@@ -77,7 +81,7 @@ def argument_from(text: str) -> Argument:
 
 
 def _parts_of(text: str) -> tuple[str, str, str]:
-    """The address space, the qualifiers, and the type by its short name."""
+    """Splits a type into its address space, its qualifiers and its short name."""
     words = [word[2:] if word[2:] in (*_SPACES, "private") else word for word in text.split()]
     space = next((word for word in words if word in _SPACES), "global")
     qualifiers = "".join(f"{word} " for word in ("const", "volatile") if word in words)

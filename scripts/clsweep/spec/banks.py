@@ -8,7 +8,7 @@ from clsweep.support.errors import RefusalError
 
 # The HBM switch has 33 connections, and the host takes one.
 _HBM_PORTS = 32
-# AMD's limit for one bank of any other kind.
+# AMD allows this many ports on one bank that is not HBM.
 PORTS_PER_BANK = 15
 USUAL_KINDS = ("HBM", "DDR", "PLRAM", "HOST")
 
@@ -28,12 +28,12 @@ class Banks:
 
     @property
     def is_hbm(self) -> bool:
-        """Only there does a switch let one port reach a run of banks."""
+        """Only HBM has a switch that lets one port reach a run of banks."""
         return self.kind.upper() == "HBM"
 
     @property
     def most_ports(self) -> int:
-        """On all of HBM, or on each bank of another kind."""
+        """The limit holds for all of HBM together, or for each bank of another kind."""
         return _HBM_PORTS if self.is_hbm else PORTS_PER_BANK
 
     def run(self, start: int, count: int) -> str:

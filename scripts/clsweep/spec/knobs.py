@@ -7,8 +7,8 @@ import numbers
 import re
 from collections.abc import Iterable, Sequence
 
-from clsweep.spec.expressions import FUNCTIONS, KEYWORDS
-from clsweep.support.errors import RefusalError
+from clsweep.spec.expressions import WORDS
+from clsweep.support.errors import RefusalError, prefixed
 from clsweep.support.toml_table import NotEmpty, Table
 
 COMMON_KNOBS = ("BLOCKDIM", "COMP_U", "UNROLL_F", "VECT_WIDTH")
@@ -17,9 +17,7 @@ NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 KnobValue = bool | int | float | str
 KnobValues = dict[str, tuple[KnobValue, ...]]
 
-_RESERVED = frozenset(
-    (*KEYWORDS, *FUNCTIONS, "real_bytes", "vector_bytes", "where", "none", "None")
-)
+_RESERVED = WORDS | {"real_bytes", "vector_bytes", "where", "none", "None"}
 _KINDS: dict[type, str] = {
     bool: "true or false",
     int: "an integer of at most 64 bits",
@@ -40,24 +38,20 @@ def knobs_from(table: Table, declared: KnobValues | None = None) -> KnobValues:
             raise table.refusal(name, problem)
         values = table.value(name, NotEmpty[object])
         example = (1,) if name in COMMON_KNOBS else (declared or {}).get(name, values)
-        try:
+        with table.blaming(name):
             knobs[name] = _converted(values, _kind_of(example), from_text=False)
-        except RefusalError as error:
-            raise table.refusal(name, error) from error
     return knobs
 
 
 def like(
     knob: str, given: Iterable[object], declared: Sequence[KnobValue]
 ) -> tuple[KnobValue, ...]:
-    """The values of --knob, as of the same kind as those of op.toml."""
+    """Converts the values of --knob to the kind of the values in op.toml."""
     kind = _kind_of(declared)
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise RefusalError(f"knob {knob}: found {given!r}, expected a list")
-    try:
+    with prefixed(f"knob {knob}: "):
         return _converted(given, kind, from_text=True)
-    except RefusalError as error:
-        raise RefusalError(f"knob {knob}: {error}") from error
 
 
 def in_c(value: KnobValue) -> int | float | str:

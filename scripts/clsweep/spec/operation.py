@@ -8,6 +8,7 @@ from pathlib import Path
 
 from clsweep.spec.expressions import check_names, check_syntax, variables_in
 from clsweep.spec.knobs import COMMON_KNOBS, NAME, KnobValue, KnobValues, knobs_from
+from clsweep.spec.sharing import resolved_variant
 from clsweep.spec.specialization import SpecializationRule
 from clsweep.spec.steps import (
     Expression,
@@ -29,17 +30,17 @@ REAL_BYTES = {"f32": 4, "f64": 8}
 NO_PRECISION = "none"
 FPGA_TARGETS = ("intel-fpga", "amd-fpga")
 REQUIREMENTS = ("warps", "matrix_units")
+FORMS = ("ptx", "amdgcn", "sub_group")
 TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
 
-_FIRST_OPERATIONS = ("spmv", "spmm", "gemm", "strassen", "hpe", "sap", "opsa", "opsaw", "sasaw")
 _OPERATION_KEYS = (
     *("schema", "name", "case", "depends", "precisions", "reference", "sizes", "lengths"),
-    "variants",
+    *("let", "variants"),
 )
 _VARIANT_KEYS = (
-    *("like", "template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
+    *("template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
     *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
-    *("source", "defines", "on_amd", "on_intel"),
+    *("source", "defines", "on_amd", "on_intel", "unaligned_inputs", "forms"),
 )
 
 
@@ -55,7 +56,7 @@ class Variant:
     name: str
     template: str
     targets: tuple[str, ...]
-    baseline: bool  # Too slow for a CPU's or GPU's default space, unless it is named.
+    baseline: bool  # A baseline is too slow for the default space of a CPU or a GPU.
     constraints: tuple[str, ...]
     local_bytes: str
     spaces: dict[str, KnobSpace]
@@ -67,11 +68,15 @@ class Variant:
     origin: Table
     requires: tuple[str, ...] = ()
     max_registers: str = "0"
-    sources: tuple[str, ...] = ()  # Plain OpenCL C, in place of the template.
-    defines: dict[str, str] = field(default_factory=dict)  # Expressions, for those sources.
-    declared: tuple[str, ...] = ()  # The knobs that the user has named. Only they are defined.
-    names_of_precision: tuple[str, ...] = ("real_bytes",)  # Which its expressions may use.
-    on_gpu_kind: dict[str, KnobSpace] = field(default_factory=dict)  # Changes to its spaces.
+    sources: tuple[str, ...] = ()  # These files of plain OpenCL C replace the template.
+    # The sources get these expressions as macros.
+    defines: dict[str, str] = field(default_factory=dict)
+    declared: tuple[str, ...] = ()  # Sources get only these knobs, which the user has named.
+    names_of_precision: tuple[str, ...] = ("real_bytes",)  # Expressions may use these names.
+    # These values replace those of the spaces on a kind of GPU.
+    on_gpu_kind: dict[str, KnobSpace] = field(default_factory=dict)
+    unaligned_inputs: bool = False  # Whether the kernels read an input from any element on.
+    forms: tuple[str, ...] = FORMS  # The kernels have these forms of warps and matrix units.
 
     @property
     def knobs(self) -> KnobValues:
@@ -88,9 +93,9 @@ class Variant:
     def sizes_in(self, expression: str) -> frozenset[str]:
         return variables_in(expression) - {*self.knobs, "real_bytes", "vector_bytes"}
 
-    def keeps_fractions_in(self, constraint: str) -> bool:
-        """Whether its `/` is a true division. Released files rely on that wherever they could."""
-        return not self.sources and not self.sizes_in(constraint)
+    def must_divide_exactly(self, expression: str) -> bool:
+        """In a template's expressions of knobs alone, `7 / 2` reads as 3.5 as well as 3."""
+        return not self.sources and not self.sizes_in(expression)
 
     def check_defines(self, sizes: Iterable[str]) -> None:
         known = [*self.knobs, *self.names_of_precision, *sizes]
@@ -103,7 +108,7 @@ class Variant:
                 ) from None
 
     def space(self, name: str, target: str, gpu_kind: str = "nvidia") -> KnobSpace:
-        """A variant that stands in for another may lack that one's space."""
+        """A fallback variant may lack the space that was asked for, and then takes its default."""
         name = name if name in self.spaces else "default"
         own = f"{name}_fpga"
         space = self.spaces[own if target in FPGA_TARGETS and own in self.spaces else name]
@@ -127,14 +132,16 @@ class Operation:
     folder: Path
     variants: dict[str, Variant]
     case_script: Path | None  # The host makes the cases of a built-in operation.
-    precisions: tuple[str, ...] = tuple(REAL_BYTES)  # Empty if it has no reals.
+    precisions: tuple[str, ...] = tuple(REAL_BYTES)  # An operation without reals has no precision.
     reference: Reference | None = None
-    sizes: dict[str, dict[str, int]] = field(default_factory=dict)  # Of the spaces that have any.
-    depends: tuple[Path, ...] | None = None  # All that the script reads. None if that is not known.
-    lengths: Table | None = None  # Of the operands, as expressions of the sizes.
+    # A space may have sizes of its own.
+    sizes: dict[str, dict[str, int]] = field(default_factory=dict)
+    # The script reads only these files. None means that its files are unknown.
+    depends: tuple[Path, ...] | None = None
+    lengths: Table | None = None  # The operands' lengths are expressions of the sizes.
 
     def precisions_for(self, asked: Sequence[str]) -> tuple[str, ...]:
-        """A command asks for f32 by default, so that gives way to the operation's only one."""
+        """A command's default of f32 gives way to an operation's only precision."""
         if list(asked) in (["f32"], [NO_PRECISION]) and len(self.precisions) < 2:
             return self.precisions or (NO_PRECISION,)
         if not self.precisions:
@@ -158,16 +165,16 @@ def built_in_operations() -> dict[str, Path]:
 
 
 def built_in_operations_in(folder: Path) -> dict[str, Path]:
-    """Those that a bare name stands for there. A new one takes no name from a user's operation."""
+    """Returns the built-in operations whose names no operation in the folder has taken."""
     return {
         name: own
         for name, own in built_in_operations().items()
-        if name in _FIRST_OPERATIONS or not (folder / name / "op.toml").is_file()
+        if not (folder / name / "op.toml").is_file()
     }
 
 
 def load_operation(name_or_folder: str) -> Operation:
-    """A built-in operation by its name, or the one in a folder."""
+    """Loads the operation in that folder, or else the built-in operation of that name."""
     built_in = built_in_operations_in(Path())
     folder = built_in.get(name_or_folder, Path(name_or_folder))
     if not folder.is_dir():
@@ -183,9 +190,8 @@ def load_operation(name_or_folder: str) -> Operation:
     variants = document.table("variants")
     if not variants.entries:
         raise document.refusal("variants", "found none, expected at least one")
-    precisions = document.value("precisions", tuple[str, ...], tuple(REAL_BYTES))
-    document.require_among("precisions", precisions, REAL_BYTES)
-    by_name = {name: _variant_from(variants, name, bool(precisions)) for name in variants.entries}
+    precisions = document.choices("precisions", REAL_BYTES, default=REAL_BYTES)
+    by_name = {name: _variant_from(document, name, bool(precisions)) for name in variants.entries}
     return Operation(
         document.value("name", Name),
         folder,
@@ -230,23 +236,20 @@ def _reference_from(document: Table, variants: dict[str, Variant]) -> Reference 
     return Reference(name, table.table("knobs").each(KnobValue))
 
 
-def _variant_from(variants: Table, name: str, has_reals: bool) -> Variant:
-    # The name becomes part of a folder's.
+def _variant_from(document: Table, name: str, has_reals: bool) -> Variant:
+    variants = document.table("variants")
+    # The variant's name becomes part of a folder's name.
     if not re.fullmatch(r"[A-Za-z]\w*", name):
         problem = f"found the variant {name!r}, expected letters, digits and underscores"
         raise variants.refusal(name, problem)
-    table = _with_inherited_keys(variants, name)
-    targets = table.value("targets", tuple[str, ...], TARGETS)
-    table.require_among("targets", targets, TARGETS)
-    requires = table.value("requires", tuple[str, ...], ())
-    table.require_among("requires", requires, REQUIREMENTS)
+    table = resolved_variant(document, name, _VARIANT_KEYS)
     spaces = _spaces_from(table)
     constraints = table.value("constraints", tuple[str, ...], ())
     check_syntax(table, "constraints", constraints)
     variant = Variant(
         name,
         table.value("template", str, f"{name}.cl.j2"),
-        targets,
+        table.choices("targets", TARGETS, default=TARGETS),
         table.value("baseline", bool, False),
         constraints,
         _amount_from(table, "local_bytes"),
@@ -257,7 +260,7 @@ def _variant_from(variants: Table, name: str, has_reals: bool) -> Variant:
         tuple(map(scratch_from, table.tables("scratch"))),
         steps_from(table),
         table,
-        requires,
+        table.choices("requires", REQUIREMENTS, default=()),
         _amount_from(table, "max_registers"),
         declared=tuple(table.table("knobs").entries),
         names_of_precision=("real_bytes",) if has_reals else (),
@@ -266,6 +269,8 @@ def _variant_from(variants: Table, name: str, has_reals: bool) -> Variant:
             for kind in ("amd", "intel")
             if f"on_{kind}" in table.entries
         },
+        unaligned_inputs=table.value("unaligned_inputs", bool, False),
+        forms=table.choices("forms", FORMS, default=FORMS),
     )
     known = [*variant.knobs, *variant.names_of_precision]
     check_names(table, "max_registers", [variant.max_registers], known)
@@ -314,23 +319,6 @@ def _amount_from(variant: Table, key: str) -> str:
     return expression
 
 
-def _with_inherited_keys(variants: Table, name: str) -> Table:
-    table = variants.table(name)
-    table.allow_only(_VARIANT_KEYS)
-    if "like" not in table.entries:
-        return table
-    model = table.value("like", str)
-    earlier = list(variants.entries)[: list(variants.entries).index(name)]
-    if model not in earlier:
-        raise table.refusal("like", unknown("earlier variant", model, earlier))
-    inherited = _with_inherited_keys(variants, model).entries
-    if "source" not in inherited:
-        inherited = {"template": f"{model}.cl.j2"} | inherited
-    if table.entries.keys() & {"source", "template"}:  # Either one replaces the other too.
-        inherited = {k: v for k, v in inherited.items() if k not in ("source", "template")}
-    return replace(table, entries=inherited | table.entries)
-
-
 def _rule_from(variants: Table, variant: Table) -> SpecializationRule | None:
     if "specialize" not in variant.entries:
         return None
@@ -342,19 +330,26 @@ def _rule_from(variants: Table, variant: Table) -> SpecializationRule | None:
 
 
 def _spaces_from(variant: Table) -> dict[str, KnobSpace]:
-    """A space takes all values of the knobs that it does not name."""
+    """A knob that a space omits takes all its values, or its values in the `like` space."""
     full: KnobValues = dict.fromkeys(COMMON_KNOBS, (1,))
     full |= knobs_from(variant.table("knobs"))
     spaces = dict.fromkeys(("quick", "default", "full"), KnobSpace(full))
     tables = variant.table("spaces")
-    for name in tables.entries:
-        space = _space_from(tables.table(name), full)
-        spaces[name] = replace(space, knobs=full | space.knobs)
+    for index, name in enumerate(tables.entries):
+        table, model = tables.table(name), KnobSpace(full)
+        if isinstance(like := table.entries.get("like"), str):  # A list would be a knob's values.
+            if like not in (earlier := list(tables.entries)[:index]):
+                raise table.refusal("like", unknown("earlier space", like, earlier))
+            table = replace(table, entries={k: v for k, v in table.entries.items() if k != "like"})
+            model = spaces[like]
+        own = _space_from(table, full)
+        where = own.where if "where" in table.entries else model.where
+        spaces[name] = KnobSpace(model.knobs | own.knobs, where, table)
     return spaces
 
 
 def _space_from(table: Table, full: KnobValues) -> KnobSpace:
-    """With only the knobs that the table names."""
+    """Returns a space with only the knobs that the table names."""
     table.allow_only([*full, "where"])
     where = table.value("where", tuple[str, ...], ())
     check_syntax(table, "where", where)

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from clsweep.spec.knobs import KnobValue
 from clsweep.spec.profile import load_profile
 from clsweep.spec.tool_settings import ToolSettings
+from clsweep.support.bindings import Input, inputs_of
 from clsweep.support.errors import RefusalError, unknown
 from clsweep.support.resources import library_folders
 
@@ -21,58 +22,78 @@ Redo = Literal["nothing", "failures", "everything"]
 
 @dataclass(frozen=True)
 class Space:
-    """Which designs."""
+    """Says which designs a sweep takes."""
 
     name: str = "default"
-    variants: Sequence[str] = ()  # By default, those that suit the target.
-    knobs: Mapping[str, Sequence[KnobValue]] = field(default_factory=dict)  # Replace the space's.
+    variants: Sequence[str] = ()  # The default is every variant that suits the target.
+    # These values replace the space's own.
+    knobs: Mapping[str, Sequence[KnobValue]] = field(default_factory=dict)
     precisions: Sequence[str] = ("f32",)
-    target: str | None = None  # By default, the device's.
+    target: str | None = None  # The default is the device's target.
     overwrite: bool = False  # Whether designs that were edited by hand are replaced.
 
 
 @dataclass(frozen=True)
 class Problem:
-    """On what data. Operands that are not given are drawn from the seed."""
+    """Says on what data the designs run. Operands that are not given are drawn from the seed."""
 
-    inputs: Sequence[Any] = ()  # Paths, or SciPy matrices.
-    # Paths, or NumPy arrays.
+    inputs: Sequence[Any] = ()  # An input is a path or a SciPy matrix.
+    # An operand is a path or a NumPy array.
     operands: Mapping[str, Any] = field(default_factory=dict)
     # Several values are an axis, with a problem for each. A key such as "m=n=k" sets several sizes.
     size: Mapping[str, int | Sequence[int]] = field(default_factory=dict)
     seed: int | None = None
     cases: Sequence[StrPath] = ()
+    columns: str | Sequence[str | int] | None = None  # An edge list's source, target and weight.
+    undirected: bool = False  # Whether each edge of an edge list counts both ways.
 
     def anchored(self) -> "Problem":
-        """The same from any working directory."""
+        """Gives a copy that means the same from any working directory."""
         return Problem(
             [_absolute(path) for path in listed(self.inputs)],
             {name: _absolute(file) for name, file in self.operands.items()},
             {name: each if each[1:] else each[0] for name, each in self._axes().items()},
             None if self.seed is None else int(self.seed),
             [_absolute(path) for path in listed(self.cases)],
+            self.columns,
+            self.undirected,
         )
 
     def size_texts(self) -> list[str]:
-        """The values of --size."""
+        """Spells the sizes as --size takes them."""
         return [f"{name}={','.join(map(str, each))}" for name, each in self._axes().items()]
 
     def _axes(self) -> dict[str, list[int]]:
         return {name: _extents(name, given) for name, given in self.size.items()}
 
     def flags(self) -> list[str]:
-        return _words(
+        given = _words(
             *(("input", path) for path in listed(self.inputs)),
             *(("case", path) for path in listed(self.cases)),
-            *(("operand", f"{name}={os.fspath(file)}") for name, file in self.operands.items()),
+            *(("operand", text) for text in self._operand_texts()),
             *(("size", text) for text in self.size_texts()),
             ("seed", self.seed),
         )
+        return given + self.edge_flags()
+
+    def edge_flags(self) -> list[str]:
+        columns = self.columns
+        text = (
+            columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns))
+        )
+        return _words(("columns", text)) + (["--undirected"] if self.undirected else [])
+
+    def listed_inputs(self) -> list[Input]:
+        """Lists each file at each combination of sizes."""
+        return inputs_of(self.size_texts(), self._operand_texts(), listed(self.inputs), self.seed)
+
+    def _operand_texts(self) -> list[str]:
+        return [f"{name}={os.fspath(file)}" for name, file in self.operands.items()]
 
 
 @dataclass(frozen=True)
 class Measure:
-    """Where and how. None leaves a setting at the host's default, and the host checks each."""
+    """Says where and how designs are measured. None leaves a setting at the host's default."""
 
     device: str | int | None = None
     samples: int | None = None
@@ -86,8 +107,8 @@ class Measure:
     build_timeout: float | None = None
     redo: Redo = "nothing"
     shard: str | None = None  # "I/N"
-    format: Literal["csv", "json", "none"] = "none"  # Of what goes to standard output.
-    baselines: Sequence[str] = ()  # Libraries to run beside the designs: NAME, NAME=PATH or "all".
+    format: Literal["csv", "json", "none"] = "none"  # Standard output has this format.
+    baselines: Sequence[str] = ()  # Each library is given as NAME, NAME=PATH or "all".
 
     def build_flags(self) -> list[str]:
         redo = {"nothing": [], "failures": ["--retry-failed"], "everything": ["--force"]}
@@ -128,19 +149,19 @@ class Synthesis:
 
     stage: Literal["estimate", "emulate", "hardware"]
     settings: ToolSettings = field(default_factory=ToolSettings)
-    dry_run: bool = False  # Only print the commands.
+    dry_run: bool = False  # A dry run only prints the commands.
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """What a search looks for, and for how long. It needs at least one of the budgets."""
+    """Says what a search looks for, and for how long. At least one budget is needed."""
 
-    budget: int | None = None  # Designs.
-    time_budget: float | None = None  # Seconds, after which no batch starts.
+    budget: int | None = None  # The search visits this many designs.
+    time_budget: float | None = None  # No batch starts after this many seconds.
     minimize: Sequence[str] = ("time",)
     strategy: Literal["model", "random"] = "model"
     seed: int = 1
-    batch: int | None = None  # Designs to propose at once.
+    batch: int | None = None  # The search proposes this many designs at once.
 
 
 def listed(items: Sequence[StrPath] | StrPath) -> list[str]:

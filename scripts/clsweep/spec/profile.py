@@ -49,7 +49,7 @@ class _Datasheet:
 
 
 def load_profile(name_or_file: str) -> str:
-    """A built-in profile by its name, or the one in a file, as the host's --profile-json."""
+    """Gives a built-in profile, or a file's profile, as the host's --profile-json takes it."""
     built_in = {file.stem: file for file in sorted(PROFILES.glob("*.toml"))}
     file = built_in.get(name_or_file, Path(name_or_file))
     if not file.exists():

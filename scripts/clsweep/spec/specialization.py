@@ -15,7 +15,7 @@ Structure = dict[str, Any]
 
 @dataclass(frozen=True)
 class Specialization:
-    """What one design is specialized on. Never any values."""
+    """Holds the sizes and index tables that a design is specialized on, and never any values."""
 
     dimensions: dict[str, int]
     hashes: dict[str, str]
@@ -51,14 +51,14 @@ class SpecializationRule:
         )
 
     def obstacle(self, case: Structure) -> str | None:
-        """Why the case is too large to be rendered, if it is."""
+        """Says why the case is too large to be rendered, or returns None."""
         for key, names, known in (
             ("dimensions", self.dimensions, case["dimensions"]),
             ("operands", self.operands, case["tables"]),
         ):
             self.origin.require_among(key, names, known)
         sizes = case["dimensions"]
-        broken = (f"breaks {t}" for t in self.where if not value_of(t, sizes, keeps_fractions=True))
+        broken = (f"breaks {t}" for t in self.where if not value_of(t, sizes, is_exact=True))
         tables = case["tables"]
         long = (f"has too long a {name}" for name in self.operands if "indices" not in tables[name])
         return next(broken, None) or next(long, None)

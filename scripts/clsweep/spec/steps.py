@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from clsweep.spec.arguments import TYPES, Argument, argument_from
-from clsweep.support.errors import RefusalError
 from clsweep.support.toml_table import Table
 
 Expression = int | str  # A bare number needs no quotes.
@@ -19,9 +18,9 @@ class Launch:
     work_items: tuple[str, ...]
     group_size: tuple[str, ...]
     cut: bool
-    task: bool  # A single work-item, or one for each of the COMP_U replicas if it may be cut.
+    task: bool  # A task has one work-item, or one for each of COMP_U replicas if it may be cut.
     origin: Table
-    loops: bool = False  # Whether its kernel is one of common.each_item.
+    loops: bool = False  # Whether common.each_item wrote the kernel.
 
     @property
     def expressions(self) -> list[str]:
@@ -36,7 +35,7 @@ class Launch:
         return change(self)
 
     def looping(self) -> "Launch":
-        """One work-item for each replica, which takes its turns of the groups in a loop."""
+        """Gives each replica a single work-item, which loops over the replica's groups."""
         sizes = (f"int work_items = {self.work_items[0]}", f"int group_size = {self.group_size[0]}")
         return replace(
             self,
@@ -71,7 +70,7 @@ class ZeroFill:
 
 @dataclass(frozen=True)
 class Repeat:
-    rounds: str  # With a flag, the most that are allowed.
+    rounds: str  # With a flag, this is only a limit on the rounds.
     counter: str
     flag: str
     swap: tuple[str, ...]
@@ -111,7 +110,7 @@ class Layout:
     name: str
     parameters: dict[str, str]
     operands: tuple[str, ...]
-    prefix: str = ""  # Before the names of all that it makes.
+    prefix: str = ""  # The prefix goes before the name of everything that the layout makes.
 
     @property
     def expressions(self) -> list[str]:
@@ -126,7 +125,7 @@ class Layout:
 @dataclass(frozen=True)
 class Scratch:
     name: str
-    type: str  # An element type of the host's, or "real" for the design's precision.
+    type: str  # The type is one of the host's, or "real" for the design's precision.
     count: str
 
     @property
@@ -142,10 +141,8 @@ def steps_from(holder: Table) -> tuple[Step, ...]:
 
 def _arguments_from(step: Table) -> tuple[Argument, ...]:
     texts = step.value("arguments", list[str])
-    try:
+    with step.blaming("arguments"):
         return tuple(map(argument_from, texts))
-    except RefusalError as error:
-        raise step.refusal("arguments", error) from error
 
 
 def _repeat_from(step: Table) -> Repeat:
@@ -172,11 +169,16 @@ def _step_from(step: Table) -> Step:
     task = step.value("task", bool, False)
     of_a_range = () if task else ("work_items", "group_size", "loops")
     step.allow_only(["kernel", "arguments", *of_a_range, "cut", "task"])
+    work_items = ["1"] if task else step.value("work_items", list[Expression])
+    # Only a launch in one dimension has a default for its work-group.
+    is_stated = "group_size" in step.entries or len(work_items) > 1
+    usual_group = ["1" if task else "BLOCKDIM"]
+    group_size = step.value("group_size", list[Expression]) if is_stated else usual_group
     launch = Launch(
         step.value("kernel", str),
         _arguments_from(step),
-        ("1",) if task else tuple(map(str, step.value("work_items", list[Expression]))),
-        ("1",) if task else tuple(map(str, step.value("group_size", list[Expression]))),
+        tuple(map(str, work_items)),
+        tuple(map(str, group_size)),
         step.value("cut", bool, False),
         task,
         step,

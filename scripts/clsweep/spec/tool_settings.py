@@ -11,7 +11,6 @@ from typing import Annotated, Any
 import msgspec
 
 from clsweep.spec.banks import Banks
-from clsweep.support.errors import RefusalError
 from clsweep.support.toml_table import Count, Name, Natural, Positive, Table
 
 EMULATIONS = ("sw_emu", "hw_emu")
@@ -39,15 +38,14 @@ class ToolSettings:
     emulation: str = "sw_emu"
     fit_percent: Positive = 100.0
     capacity: Capacity = Capacity()
-    # Folders of cluster jobs are named after the repr, and some are older than this field.
-    banks: Name | None = dataclasses.field(default=None, repr=False)
+    banks: Name | None = None
 
 
 def add_tool_flags(parser: argparse.ArgumentParser, *seed_flags: str) -> None:
     group = parser.add_argument_group("FPGA compiler (a flag replaces the file's value)")
 
     def flag(name: str, setting: str, metavar: str, text: str, **options: Any) -> None:
-        # The prefix keeps these apart from the host's flags, which have a seed of their own.
+        # The prefix keeps these flags apart from the host's, which include another seed.
         group.add_argument(name, dest=f"fpga_{setting}", metavar=metavar, help=text, **options)
 
     flag("--settings", "file", "FILE.toml", "the settings below, and a capacity", type=Path)
@@ -85,10 +83,8 @@ def _checked(table: Table, folder: Path) -> dict[str, Any]:
     settings = table.fields_of(ToolSettings)
     table.require_among("emulation", [settings.get("emulation", "sw_emu")], EMULATIONS)
     if "banks" in settings:
-        try:
+        with table.blaming("banks"):
             Banks.parse(settings["banks"])
-        except RefusalError as error:
-            raise table.refusal("banks", error) from None
     for key in settings.keys() & {"tool", "platform", "board"}:
         name = settings[key].strip()
         settings[key] = name if key == "board" else _anchored(name, folder)

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Errors, files, tables and the host, which know nothing of the rest."""
+"""Errors, files, tables and calls of the host. This folder imports no other."""

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""CSV files: ours, and those that a spreadsheet has saved."""
+"""Reads clsweep's CSV files, and CSV files that a spreadsheet has saved."""
 
 import csv
 import functools
@@ -8,31 +8,21 @@ import json
 import math
 import re
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from clsweep.support.bindings import format_csv
+from clsweep.support.columns import TEXT_COLUMNS, Row
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_text
-from clsweep.support.host import format_csv
 
-# As in a record, a value that does not apply has no key.
-Row = dict[str, Any]
-
-# These stay text even where they look like a number.
-_TEXT_COLUMNS = frozenset(
-    (
-        *("design", "operation", "variant", "input", "device", "driver", "machine", "message"),
-        *("profile", "device_setup", "item_unit", "reference", "key"),
-    )
-)
 _DELIMITERS = "\t;|,"  # The comma is last, since numbers may hold it too.
 _SAMPLED_LINES = 30
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _INTEGER = re.compile(r"[+-]?\d{1,18}", re.ASCII)
 _REAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-# By decimal mark: a number with separators between its thousands.
+# For each decimal mark, this matches a number with separators between its thousands.
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.'\s]\d{3})+(,\d*)?"),
@@ -46,33 +36,19 @@ class CsvTable:
 
     @property
     def knobs(self) -> tuple[str, ...]:
-        """In results.csv those of any letter case stand between the common ones and the input."""
+        """In results.csv, every column between VECT_WIDTH and `input` is a knob too."""
         columns, ends = self.columns, ("VECT_WIDTH", "input")
         is_ours = columns[:1] == ("design",) and set(ends) <= set(columns)
         own = columns[slice(*map(columns.index, ends))] if is_ours else ()
-        return tuple(name for name in columns if is_knob(name) or name in own)
+        return tuple(name for name in columns if name.isupper() or name in own)
 
 
-def is_knob(column: str) -> bool:
-    return column.isupper()
+def read_csv(path: Path) -> CsvTable:
+    return parse_csv(read_text(path), path)
 
 
-def knobs_of(record: Row) -> Row:
-    others = record.get("knob_columns", ())
-    return {name: value for name, value in record.items() if is_knob(name) or name in others}
-
-
-def is_dimension(column: str) -> bool:
-    return column in ("rows", "cols", "nnz") or column.startswith("size_")
-
-
-def dimensions_of(row: Row) -> dict[str, int]:
-    return {name.removeprefix("size_"): row[name] for name in row if is_dimension(name)}
-
-
-def read_csv(path: Path, wanted: Callable[[str], object] = bool) -> CsvTable:
+def parse_csv(text: str, path: Path) -> CsvTable:
     """Numbers and truth values get their types. Refuses a row that does not fit the header."""
-    text = read_text(path)
     if "\0" in text:
         raise RefusalError(f"{path}: found binary data, expected CSV")
     delimiter = _delimiter_of(text)
@@ -90,7 +66,7 @@ def read_csv(path: Path, wanted: Callable[[str], object] = bool) -> CsvTable:
         raise RefusalError(f"{path}: found the column {repeated[0]!r} twice")
 
     width = header.index(columns[-1]) + 1
-    places = [at for at, name in enumerate(header) if name and wanted(name)]
+    places = [at for at, name in enumerate(header) if name]
     records = []
     for number, cells in lines[1:]:
         if len(cells) < width or "".join(cells[len(header) :]).strip():
@@ -103,11 +79,11 @@ def read_csv(path: Path, wanted: Callable[[str], object] = bool) -> CsvTable:
 
 
 def value_of(column: str, cell: str, marks: str = ".,") -> object:
-    """What a cell stands for. `marks` are the decimal marks, the likelier first."""
+    """Gives a cell's value its type. `marks` are the decimal marks, the likelier first."""
     if cell.startswith("'") and _FORMULA.match(cell[1:]):
         return cell[1:]
     word = cell.strip()
-    if column in _TEXT_COLUMNS:
+    if column in TEXT_COLUMNS:
         return word
     if word.lower() in ("true", "false"):
         return word.lower() == "true"
@@ -116,7 +92,7 @@ def value_of(column: str, cell: str, marks: str = ".,") -> object:
 
 
 def print_rows(columns: Sequence[str], rows: Sequence[Row], form: str) -> None:
-    """As `csv`, as a line of `json` each, or else not at all."""
+    """Prints the rows as `csv` or as lines of `json`. Any other form prints nothing."""
     if form == "csv":
         print(format_csv(columns, rows), end="", flush=True)
     elif form == "json":
@@ -136,7 +112,7 @@ def _title_length(lines: list[list[str]]) -> int:
 
 
 def _starts_with_units(rows: list[Row]) -> bool:
-    """A first row with no digit, that fills only columns which hold numbers further down."""
+    """A row of units has no digit, and fills only columns that hold numbers further down."""
     if not rows or not rows[0] or re.search(r"\d", "".join(map(str, rows[0].values()))):
         return False
     kinds = ({type(row[name]) for row in rows[1:] if name in row} for name in rows[0])
@@ -144,12 +120,12 @@ def _starts_with_units(rows: list[Row]) -> bool:
 
 
 def _decimal_marks(path: Path, records: list[dict[str, str]]) -> str:
-    """1,234 can be read in two ways, so the numbers that cannot, such as 0,5, decide."""
+    """1,234 can be read in two ways, so unambiguous numbers such as 0,5 decide."""
     words = {
         cell.strip()
         for record in records
         for name, cell in record.items()
-        if name not in _TEXT_COLUMNS
+        if name not in TEXT_COLUMNS
     }
     if not any("," in word and _number_of(word, ",") is not None for word in words):
         return ".,"

@@ -1,25 +1,22 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Calls clsweep-host, which does all that touches a device or a number."""
+"""Starts clsweep-host for all that touches a device, or that takes long."""
 
 import contextlib
-import json
-import math
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError
 
-Record = dict[str, Any]
 # The GPUs that get different designs. The host decides which kind a device is.
 GPU_KINDS = ("nvidia", "amd", "intel", "other", "warpless")
 
@@ -37,21 +34,11 @@ class Device:
     local_bytes: int
     max_buffer_bytes: int
     memory_bytes: int
-    target: str = "gpu"  # The one whose designs suit it.
+    target: str = "gpu"  # The target whose designs suit the device.
     emulated: bool = False
     has_compiler: bool = True  # An FPGA board takes only binaries.
-    vector_bytes: int = 64  # Of the widest vector that its compiler uses.
+    vector_bytes: int = 64  # The size of the widest vector that its compiler uses.
     gpu_kind: str = "nvidia"  # One of GPU_KINDS.
-    reported_name: str = ""  # As its driver has it, and as earlier releases recorded it.
-
-
-@dataclass(frozen=True)
-class Input:
-    """One file, if there is any, at one combination of sizes."""
-
-    name: str
-    file: Path | None
-    sizes: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -59,19 +46,19 @@ class Run:
     """What one call of the host did."""
 
     status: int = 0
-    records: list[Record] = field(default_factory=list)  # New and reused ones alike.
-    refused: tuple[str, ...] = ()  # Inputs.
+    records: list[Row] = field(default_factory=list)  # The records include those that were reused.
+    refused: tuple[str, ...] = ()  # The host refused these inputs.
 
     def at_least(self, status: int) -> "Run":
         return Run(max(self.status, status), self.records, self.refused)
 
 
-# They are asked for here, since the first use of sysconfig is not safe in several threads.
+# The folders are asked for here, since the first use of sysconfig is not safe in several threads.
 _INSTALLED_IN = (sysconfig.get_path("scripts"), sysconfig.get_path("scripts", "posix_user"))
 
 
 def program(name: str = "clsweep-host") -> str:
-    """The one that was installed with this package comes before any other on the path."""
+    """The program that was installed with this package comes before any other on the path."""
     found = shutil.which(name, path=os.pathsep.join([*_INSTALLED_IN, *os.get_exec_path()]))
     if found is None:
         raise RefusalError(f"found no {name}; scripts/setup.sh builds it")
@@ -90,174 +77,95 @@ def _exit_status(returncode: int) -> int:
     return returncode
 
 
-def _answer(*arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    """For a short command, whose error becomes ours."""
-    done = subprocess.run(_command(*arguments), input=given, capture_output=True, check=False)
-    if _exit_status(done.returncode) != 0:
-        raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
-    return done
-
-
 def _joined(paths: Sequence[Path]) -> bytes:
     return b"\0".join(map(os.fsencode, paths))
 
 
-def designs_in(*folders: Path, shard: str | None = None) -> list[Path]:
-    """Each folder is a design, or holds designs."""
-    flags = [] if shard is None else [f"--shard={shard}"]
-    found = _answer("designs", "--designs-from-stdin", *flags, given=_joined(folders))
-    print(found.stderr.decode(errors="replace"), end="", file=sys.stderr)
-    return [Path(os.fsdecode(name)) for name in found.stdout.split(b"\0")[:-1]]
+def _answer(*arguments: str, worst_status: int = 0) -> subprocess.CompletedProcess[bytes]:
+    """Runs a command in silence, and raises the host's error as a refusal."""
+    done = subprocess.run(_command(*arguments), capture_output=True, check=False)
+    if _exit_status(done.returncode) > worst_status:
+        raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
+    return done
 
 
-def describe(designs: Sequence[Path]) -> list[Record]:
-    """For each design its `hash` and what a vendor's compiler needs, or else a `refusal`."""
-    return list(map(json.loads, _answer("describe", given=_joined(designs)).stdout.splitlines()))
-
-
-def axes_and_operands(flags: Sequence[str]) -> tuple[dict[str, list[int]], dict[str, str]]:
-    """What --size and --operand say, as `Problem` takes it."""
-    problem = json.loads(_answer("problem", *flags).stdout)
-    return (
-        {"=".join(axis["names"]): axis["values"] for axis in problem["axes"]},
-        {name: _path_from(file) for name, file in problem["operands"].items()},
-    )
-
-
-def inputs_of(flags: Sequence[str]) -> list[Input]:
-    answer = _answer("problem", *flags)
-    print(answer.stderr.decode(errors="replace"), end="", file=sys.stderr)
-    return [
-        Input(each["name"], Path(_path_from(each["file"])) if each["file"] else None, each["sizes"])
-        for each in json.loads(answer.stdout)["inputs"]
-    ]
-
-
-def _path_from(in_hex: str) -> str:
-    return os.fsdecode(bytes.fromhex(in_hex))
-
-
-def format_csv(columns: Sequence[str], rows: Iterable[Record]) -> str:
-    cells = [{name: _finite(row.get(name)) for name in columns} for row in rows]
-    table = json.dumps({"columns": columns, "rows": cells}, ensure_ascii=False)
-    return _answer("csv", given=table.encode(errors="replace")).stdout.decode()
-
-
-def _finite(value: object) -> object:
-    """JSON has no infinity."""
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+def _rows_in(output: bytes) -> list[Row]:
+    return msgspec.json.Decoder(Row).decode_lines(output)
 
 
 def choose_device(choice: str | int | None, target: str | None) -> Device:
-    """The named device, or else the first that suits the target, or else the first of all."""
+    """Takes the named device, or else the first that suits the target, or else the first."""
     named = [] if choice is None else ["--device", str(choice)]
     return list_devices("--target", target or "gpu", *named)[0]
 
 
 def list_devices(*flags: str) -> list[Device]:
-    """Refuses if there is none."""
-    lines = _answer("devices", "--format=json", *flags).stdout.splitlines()
-    return [
-        Device(**{each.name: device[each.name] for each in fields(Device)})
-        for device in map(json.loads, lines)
-    ]
+    """Refuses if there is no device."""
+    found = _rows_in(_answer("devices", "--format=json", *flags).stdout)
+    return msgspec.convert(found, list[Device])
 
 
-def call(*arguments: str) -> int:
-    return _exit_status(subprocess.run(_command(*arguments), check=False).returncode)
+def call(*arguments: str, given: bytes | None = None) -> int:
+    return _exit_status(subprocess.run(_command(*arguments), input=given, check=False).returncode)
 
 
-def query(*arguments: str) -> tuple[int, list[Record]]:
+def query(*arguments: str, given: bytes | None = None) -> tuple[int, list[Row]]:
     """Returns the status and the lines of JSON of a command."""
-    done = subprocess.run(_command(*arguments), stdout=subprocess.PIPE, check=False)
-    return _exit_status(done.returncode), msgspec.json.Decoder().decode_lines(done.stdout)
+    done = subprocess.run(_command(*arguments), input=given, stdout=subprocess.PIPE, check=False)
+    return _exit_status(done.returncode), _rows_in(done.stdout)
 
 
-def structures(operation: str, precision: str, problem: Sequence[str]) -> list[Record]:
-    """For each case its `input`, `folder`, `dimensions` and index `tables`, or else a `refusal`."""
+def structures(operation: str, precision: str, problem: Sequence[str]) -> list[Row]:
+    """Gives each case's `input`, `folder`, `dimensions` and index `tables`, or a `refusal`."""
     status, found = query("structure", operation, "--precision", precision, *problem)
     if status != 0:
         raise RefusalError("the problem could not be prepared")
     return found
 
 
-def sound_structures(operation: str, precision: str, problem: Sequence[str]) -> list[Record]:
-    """An input that is refused is left for the run to report, unless all are."""
+def sound_structures(operation: str, precision: str, problem: Sequence[str]) -> list[Row]:
+    """Leaves a refused input for the run to report, unless every input is refused."""
     found = structures(operation, precision, problem)
     if not (sound := [structure for structure in found if "refusal" not in structure]):
         raise RefusalError(found[0]["refusal"])
     return sound
 
 
-def features(operation: str, precision: str, problem: Sequence[str]) -> list[Record]:
-    """For each case its `input`, its `dimensions`, and the `features` of its matrix."""
-    answer = _answer("features", operation, "--precision", precision, *problem)
-    return list(map(json.loads, answer.stdout.splitlines()))
+def features(operation: str, precision: str, problem: Sequence[str]) -> list[Row]:
+    """Gives each case's `input` and `dimensions`, and the `features` of its matrix."""
+    return _rows_in(_answer("features", operation, "--precision", precision, *problem).stdout)
 
 
-def cached_case(key: str) -> tuple[Path, str] | None:
-    """The folder of a case that was kept, and its note."""
-    answer = _answer("cached", key)
-    print(answer.stderr.decode(errors="replace"), end="", file=sys.stderr)
-    if not answer.stdout:
-        return None
-    found = json.loads(answer.stdout)
-    return Path(_path_from(found["folder"])), found["note"]
-
-
-def keep_case(key: str, folder: Path, note: str) -> None:
-    _answer("keep", key, str(folder.absolute()), given=json.dumps(note).encode())
-
-
-def about_outputs(
-    action: str, kind: str, files: Sequence[Path]
-) -> subprocess.CompletedProcess[bytes]:
-    return _answer("outputs", action, kind, given=_joined(files))
-
-
-def convert_to_npy(operand: Path, npy: Path) -> None:
-    _answer("npy", str(operand.absolute()), str(npy))
+def convert(file: Path, out: Path, *flags: str) -> None:
+    notes = _answer("convert", str(file.absolute()), f"--out={out}", *flags).stderr
+    print(notes.decode(errors="replace"), end="", file=sys.stderr)
 
 
 def merge(sources: Sequence[Path], out: Path) -> int:
-    """Also without sources, it brings out/results.csv up to date."""
+    """Brings out/results.csv up to date, even if there are no sources."""
     return call("merge", f"--out={out.absolute()}", *(str(each.absolute()) for each in sources))
 
 
-def rows(folder: Path) -> tuple[list[str], list[Record]]:
-    """The columns of results.csv, and its rows with all that their records hold."""
-    status, lines = query("rows", str(folder.absolute()))
+def retime(pairs: Sequence[Path], flags: Sequence[str]) -> list[Row]:
+    """Gives an outcome for each two consecutive designs."""
+    status, outcomes = query("retime", "--designs-from-stdin", *flags, given=_joined(pairs))
     if status != 0:
-        raise RefusalError(f"{folder}: its results could not be read")
-    return lines[0]["columns"], lines[1:]
-
-
-def retime(pairs: Sequence[Path], flags: Sequence[str]) -> list[Record]:
-    """An outcome for each two designs."""
-    command = _command("retime", "--designs-from-stdin", *flags)
-    done = subprocess.run(command, input=_joined(pairs), stdout=subprocess.PIPE, check=False)
-    if _exit_status(done.returncode) != 0:
         raise RefusalError("the host refused, for the reason above")
-    return list(map(json.loads, done.stdout.splitlines()))
+    return outcomes
 
 
 def build(designs: Sequence[Path], flags: Sequence[str]) -> int:
-    command = _command("compile", "--designs-from-stdin", *flags)
-    return _exit_status(subprocess.run(command, input=_joined(designs), check=False).returncode)
+    return call("compile", "--designs-from-stdin", *flags, given=_joined(designs))
 
 
-def run_quietly(design: Path, flags: Sequence[str]) -> Record:
-    """Its record on one case, for which it is timed once."""
-    command = _command("run", str(design), "--samples=1", "--format=json", *flags)
-    done = subprocess.run(command, capture_output=True, check=False)
-    if _exit_status(done.returncode) > 1:
-        raise RefusalError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
-    record: Record = json.loads(done.stdout)
-    return record
+def run_quietly(design: Path, flags: Sequence[str]) -> Row:
+    """Times a design once on one case, and returns its record."""
+    done = _answer("run", str(design), "--samples=1", "--format=json", *flags, worst_status=1)
+    return _rows_in(done.stdout)[0]
 
 
 def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
-    """Runs designs, with the host's output and progress as ours."""
+    """Runs designs, and lets the host print its output and progress."""
     read_end, write_end = os.pipe()
     command = _command("run", "--designs-from-stdin", f"--json-fd={write_end}", *flags)
     with subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[write_end]) as host:
@@ -265,7 +173,8 @@ def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
         assert host.stdin is not None
         try:
             with os.fdopen(read_end, "rb") as lines:
-                with contextlib.suppress(BrokenPipeError), host.stdin:  # It refused a flag.
+                # The host has exited if it refused a flag.
+                with contextlib.suppress(BrokenPipeError), host.stdin:
                     host.stdin.write(_joined(designs))
                 # Parsing waits until the timing is over.
                 output = lines.read()
@@ -273,6 +182,6 @@ def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
             host.kill()
             raise
     status = _exit_status(host.returncode)
-    found = [json.loads(line) for line in output.splitlines()]
+    found = _rows_in(output)
     refused = tuple(each["refused"] for each in found if "refused" in each)
     return Run(status, [each for each in found if "refused" not in each], refused)

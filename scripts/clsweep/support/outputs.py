@@ -1,43 +1,44 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Writes the files that users get, under the rule of host/support/outputs.hpp."""
 
-import os
-import sys
 import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from clsweep.support import host
+from clsweep.support.bindings import call
 from clsweep.support.errors import RefusalError
 
 
 def require_replaceable(files: Iterable[Path], kind: str) -> None:
     """Refuses by name a file that this kind of command did not write, or that has changed."""
-    _apply("require", kind, [file for file in files if file.exists()])
+    for file in files:
+        call("require_replaceable", file, kind)
 
 
 def require_results_folder(folder: Path) -> None:
     """Refuses a folder that is no sweep's yet, and has a results.csv of somebody else's."""
-    _apply("claim", "results", [folder] if (folder / "results.csv").exists() else [])
+    call("require_results_folder", folder)
 
 
 def foreign(files: Iterable[Path], kind: str) -> list[Path]:
     """Lists the files that `require_replaceable` would refuse."""
-    return [Path(os.fsdecode(name)) for name in _apply("foreign", kind, files).split(b"\0")[:-1]]
+    return [file for file in files if not call("is_replaceable", file, kind)]
 
 
 def place(drafts: Mapping[Path, Path], kind: str) -> None:
     """Moves each draft to its key. A foreign file there is renamed, with a note."""
-    _apply("place", kind, [path for file, draft in drafts.items() for path in (draft, file)])
+    for file, draft in drafts.items():
+        call("put_in_place", draft, file, kind)
 
 
 def clear(files: Iterable[Path], kind: str) -> None:
     """Deletes the files. A foreign one is renamed instead, with a note."""
-    _apply("remove", kind, files)
+    for file in files:
+        call("remove_output", file, kind)
 
 
 def draft_for(file: Path) -> Path:
-    """A new name on the file's own file system."""
+    """A draft lies on the file's own file system, so that renaming it is atomic."""
     folder = file.resolve().parent
     folder.mkdir(parents=True, exist_ok=True)
     return folder / f".{uuid.uuid4().hex[:8]}.partial"
@@ -60,11 +61,3 @@ def write(files: Mapping[Path, bytes], kind: str) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
-
-
-def _apply(action: str, kind: str, files: Iterable[Path]) -> bytes:
-    if not (listed := list(files)):
-        return b""
-    answer = host.about_outputs(action, kind, listed)
-    print(answer.stderr.decode(errors="replace"), end="", file=sys.stderr)
-    return answer.stdout

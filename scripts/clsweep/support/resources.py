@@ -5,6 +5,8 @@ import site
 import sys
 from pathlib import Path
 
+from clsweep.support.errors import RefusalError
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -20,8 +22,16 @@ SUITES = _shipped("benchmarks/suites")
 PROFILES = _shipped("benchmarks/devices")
 
 
+def installed(folder: str, name: str) -> Path:
+    """A wheel has a library or a header in the package, and a checkout in its environment."""
+    for file in (_PACKAGE / name, Path(sys.prefix, folder, name)):
+        if file.exists():
+            return file
+    raise RefusalError(f"found no {name}; scripts/setup.sh builds it")
+
+
 def library_folders() -> list[Path]:
-    """Where the wheels of MKL, SciPy, NVIDIA and Mops put their libraries in this environment."""
+    """Lists the folders where the wheels of MKL, SciPy, NVIDIA and Mops put their libraries."""
     packages = map(Path, [*site.getsitepackages(), site.getusersitepackages()])
     patterns = ("scipy.libs", "nvidia/cu*/lib", "mops/lib")
     found = (folder for root in packages for each in patterns for folder in sorted(root.glob(each)))

@@ -4,7 +4,7 @@
 import contextlib
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_type_hints, overload
@@ -49,7 +49,7 @@ Keys = tuple[str | int, ...]
 @dataclass(frozen=True)
 class Table:
     entries: dict[str, Any]
-    keys: Keys = ()  # The way to it from the top of the document.
+    keys: Keys = ()  # These keys lead from the top of the document to the table.
     text: str = field(default="", repr=False)
     file: Path | None = None
 
@@ -68,7 +68,7 @@ class Table:
         return Table.parse(read_text(file), file)
 
     def refusal(self, key: str | None, message: object) -> RefusalError:
-        """Without a key, of the table as a whole."""
+        """Makes a refusal that names the key, or the whole table if the key is None."""
         keys = self.keys if key is None else (*self.keys, key)
         path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in keys)[1:]
         line = _line_of(self.text, keys)
@@ -76,6 +76,14 @@ class Table:
             f"{f'{self.file}: ' if self.file else ''}{path}: {message}"
             + (f" (at line {line})" if line else "")
         )
+
+    @contextlib.contextmanager
+    def blaming(self, key: str | None) -> Iterator[None]:
+        """Adds the key and its line to any refusal that the block raises."""
+        try:
+            yield
+        except RefusalError as error:
+            raise self.refusal(key, error) from error
 
     def allow_only(self, keys: Iterable[str]) -> None:
         known = list(keys)
@@ -104,11 +112,11 @@ class Table:
             raise self.refusal(key, f"found {found!r}, expected {expected}") from error
 
     def each(self, kind: object) -> dict[str, Any]:
-        """For a table whose keys are the user's own names."""
+        """Checks every value of a table whose keys are the user's own names."""
         return {key: self.value(key, kind) for key in self.entries}
 
     def fields_of(self, kind: type[Any]) -> dict[str, Any]:
-        """Those of a dataclass's fields that are stated or needed, checked by their annotations."""
+        """Reads a dataclass's stated and required fields, and checks them by their annotations."""
         types = get_type_hints(kind, include_extras=True)
         self.allow_only(types)
         needed = [each.name for each in fields(kind) if each.default is each.default_factory]
@@ -124,6 +132,11 @@ class Table:
             if name not in known:
                 raise self.refusal(key, unknown("value", name, known))
 
+    def choices(self, key: str, known: Collection[str], default: Iterable[str]) -> tuple[str, ...]:
+        found = self.value(key, tuple[str, ...], tuple(default))
+        self.require_among(key, found, known)
+        return found
+
     def table(self, key: str) -> "Table":
         return replace(self, entries=self.value(key, dict, {}), keys=(*self.keys, key))
 
@@ -135,14 +148,15 @@ class Table:
 
 
 def _line_of(text: str, keys: Keys) -> int | None:
-    """Where the key is stated, or else the nearest table around it.
+    """Finds the line that states the key, or else the line of the nearest table around the key.
 
     tomllib keeps no positions, so this looks for the statement with which the key appears.
     """
     lines = text.split("\n")[:_MOST_LINES_SEARCHED]
     found, deepest, start = None, 0, 1
     for end in range(1, len(lines) + 1):
-        with contextlib.suppress(tomllib.TOMLDecodeError):  # Within a value of several lines.
+        # The text may end within a value of several lines.
+        with contextlib.suppress(tomllib.TOMLDecodeError):
             depth = _depth_in(tomllib.loads("\n".join(lines[:end])), keys)
             if depth > deepest:
                 found, deepest = start, depth

@@ -45,8 +45,8 @@ TEST(Assemble, AgreesWithAMapForShortLongAndEmptyRows) {
 }
 
 TEST(Assemble, TakesMatricesWithoutEntries) {
-  EXPECT_EQ(assemble(0, 0, {}), Csr{});
-  EXPECT_EQ(assemble(2, 3, {}), (Csr{2, 3, {0, 0, 0}, {}, {}}));
+  EXPECT_EQ(assemble_blocks(0, 0, {}), Csr{});
+  EXPECT_EQ(assemble_blocks(2, 3, {}), (Csr{2, 3, {0, 0, 0}, {}, {}}));
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ TEST(DenseOperand, RefusesWhatItCannotGive) {
   for (const auto& [content, message] :
        {std::pair(market("array real general\n1 1\n1.5\n"), "found 1.5 at [0, 0]"),
         {market("coordinate real general\n50000 50000 0\n"), "found 50000 rows of 50000 elements"},
-        {"0 1\n1 2\n", "found what looks like a plain table of numbers, expected a .npy"}}) {
+        {"0 1\n1 2\n", "found another format, expected a .npy"}}) {
     const std::string& file = content;
     const std::string refusal = refusal_of([&] { dense_of(file, ElementType::i32); });
     EXPECT_NE(refusal.find(message), std::string::npos) << refusal;

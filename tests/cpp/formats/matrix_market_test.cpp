@@ -78,7 +78,6 @@ TEST(MatrixMarket, RefusesValuesThatThePrecisionCannotHold) {
 TEST(MatrixMarket, RefusesABadHeader) {
   expect_refusals({
       {" \n", "m:1: found an empty file, expected a matrix"},
-      {"<html>\n", "m: found what looks like a web page, expected a matrix"},
       {market("coordinate complex general\n"), "m:1: found 'complex', expected the field real"},
       {market("coordinate real\n"), "m:1: found the end of the banner, expected the symmetry"},
       {market("array pattern general\n"), "m:1: found the field pattern, expected real or integer"},

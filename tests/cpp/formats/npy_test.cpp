@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "reading.hpp"
+#include "sparse/dense.hpp"
 
 namespace clsweep {
 namespace {
@@ -32,7 +33,7 @@ class Npy : public testing::Test {
 
   static Array read(std::string_view content, ElementType type) {
     write_file(path(), content);
-    return read_npy(path(), type);
+    return read_dense(path(), type);
   }
 
   /// Without the file's name.

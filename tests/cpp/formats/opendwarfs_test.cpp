@@ -28,7 +28,7 @@ TEST(OpenDwarfs, RefusesAFaultByItsLine) {
       {file_of("0 1 3", "0 1 2", "1 inf 3"), "m:5: found 'inf', expected a finite value"},
       {file_of("0 1 3", "0 1 2", "1 2"), "m:5: found the end of the file, expected a value"},
       {file_of("0 1 3", "0 1 2", "1 2 3 4"), "m:5: found '4', expected the end of the file"},
-      {"1 3 3 2 0 0 0 0\n0 2 1 2", "m:2: found '1', expected a row pointer of 2"},
+      {"1\n3 3 2 0 0 0 0\n0 2 1 2", "m:3: found '1', expected a row pointer of 2"},
   });
   expect_refusals({{file_of("0 1 3", "0 1 2", "1 1e39 3"), "m:5: found '1e39', expected a finite"}},
                   ElementType::f32);
@@ -45,8 +45,8 @@ TEST(OpenDwarfs, IsNoEdgeListHoweverItsLinesBreak) {
 
 TEST(OpenDwarfs, SaysWhyOtherNumbersWereTakenForIt) {
   expect_refusals(
-      {{"2 2 2 1 1 5 2 2 6\n",
-        "m:1: found '6', expected a first row pointer of 0 (without a %%MatrixMarket banner"}});
+      {{"2\n2 2 1 1 5 2 2 6\n",
+        "m:2: found '6', expected a first row pointer of 0 (without a %%MatrixMarket banner"}});
 }
 
 }  // namespace

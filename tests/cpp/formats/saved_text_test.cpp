@@ -34,14 +34,14 @@ TEST(SavedText, ReadsLikeTheCleanFile) {
            "\xff\xfe" + widened(replaced(text, '\n', "\r\n"), 2, false),
            "\xfe\xff" + widened(text, 2, true),
            "\xff\xfe\0\0"s + widened(text, 4, false),
-           widened(text, 2, false),
-           widened(text, 4, true),
+           "\0\0\xfe\xff"s + widened(text, 4, true),
            replaced(text, '\n', "\r"),
            replaced(text, '\n', "\r\r\n"),
            replaced(text, '\n', " \t\n\n  "),
            replaced(text, ' ', "\t"),
            replaced(text, ' ', "\xc2\xa0"),
            replaced(text, '-', "\xe2\x88\x92"),
+           "%" + std::string(100'000, 'x') + "\n" + text,
            "\n# exported\n% by a script\n" + text,
            "%matrixmarket MATRIX Coordinate Real General by Zo\xeb\n2 2 2\n1 2 -1.5\n2 1 4"s,
            text + "\x1a",
@@ -50,15 +50,11 @@ TEST(SavedText, ReadsLikeTheCleanFile) {
   }
 }
 
-TEST(SavedText, AllowsInvalidWideCharactersOnlyInComments) {
-  const std::size_t in_comment = clean.find("note");
-  const std::size_t in_number = clean.find(".5");
-  for (const std::string& unit : {"\0\xd8"s, "\0\xdc"s, "\0\xd8\0\0"s, "\xff\xff\xff\xff"s}) {
-    const auto with_unit_at = [&](std::size_t position) {
-      return widened(clean, unit.size(), false).insert(position * unit.size(), unit);
-    };
-    EXPECT_EQ(matrix_of(with_unit_at(in_comment)), matrix_of(clean));
-    expect_refusals({{with_unit_at(in_number), "m:4: found '-1\xef\xbf\xbd.5'"}});
+TEST(SavedText, KeepsASurrogatePairWhereverAReadEnds) {
+  for (std::size_t length = 32'760; length < 32'770; ++length) {
+    const std::string saved = "\xff\xfe" + widened(std::string(length, '%'), 2, false) +
+                              "\x3d\xd8\0\xde"s + widened("\n" + std::string(clean), 2, false);
+    ASSERT_EQ(matrix_of(saved), matrix_of(clean)) << length;
   }
 }
 
@@ -73,9 +69,11 @@ TEST(SavedText, DoesNotDependOnWhereAReadEnds) {
 
 TEST(SavedText, RefusesWhatIsNotText) {
   expect_refusals({
-      {"\x01\x02\x1b[0m", R"(m:1: found '\x01\x02\x1b[0m', expected a matrix)"},
-      {widened(clean, 2, false) + "x", "m: found UTF-16 text that ends inside a character"},
-      {std::string(20 << 20, 'x'), "m: found 'xxxx"},
+      {"\x01\x02\x1b[0m", "m: found binary data, expected Matrix Market, Rutherford-Boeing"},
+      {widened(clean, 2, false), "m: found binary data"},
+      {"\xff\xfe" + widened(clean, 2, false) + "x", "m: found a broken character"},
+      {"\xff\xfe\0\xdc"s + widened(clean, 2, false), "m: found a broken character"},
+      {market(std::string(20 << 20, 'x')), "m: found '%%MatrixMarket matrix xxxx"},
   });
 }
 

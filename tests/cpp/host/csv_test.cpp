@@ -22,11 +22,13 @@ TEST(Csv, DisarmsFormulas) {
 TEST(Csv, PlacesKnobsAndSizesAndLeavesTheRestEmpty) {
   const Json record = {{"design", "d"}, {"COMP_U", 2}, {"SIGMA", 8}, {"size_k", 0.123456789}};
   CsvColumns columns;
-  columns.add_those_of(record);
-  EXPECT_TRUE(columns.header().starts_with(
-      "design,operation,variant,precision,BLOCKDIM,COMP_U,UNROLL_F,VECT_WIDTH,SIGMA,input,rows,"
-      "cols,nnz,size_k,device,"));
-  EXPECT_TRUE(columns.row(record).starts_with("\"d\",,,,,2,,,8,,,,,0.1234568,,"));
+  columns.add_knobs({{"COMP_U", 2}, {"SIGMA", 8}});
+  columns.add_sizes({{"k", 1}, {"rows", 1}});
+  EXPECT_TRUE(csv_header(columns.names())
+                  .starts_with("design,operation,variant,precision,BLOCKDIM,COMP_U,UNROLL_F,VECT_"
+                               "WIDTH,SIGMA,input,rows,"
+                               "cols,nnz,size_k,device,"));
+  EXPECT_TRUE(csv_line(columns.names(), record).starts_with("\"d\",,,,,2,,,8,,,,,0.1234568,,"));
 }
 
 }  // namespace

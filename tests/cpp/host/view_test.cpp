@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include "results/upgrade.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -14,22 +16,23 @@ class View : public testing::Test {
   /// Design `a` took 2 ms on the content `x` of /d1/A.mtx, but for what `changes` patches.
   std::size_t add(const char* changes = "{}") {
     Json record = Json::parse(R"({
-      "design": "a", "operation": "spmm", "precision": "f32", "input": "A.mtx", "case_hash": "x",
+      "schema": 1, "design": "a", "operation": "spmm", "precision": "f32", "input": "A.mtx",
       "nnz": 9, "device": "cpu", "device_index": 0, "cache": "warm", "status": "ok", "time_ms": 2.0,
-      "flops": 1e6, "bytes": 4e6, "key": "k",
+      "case_hash": "x", "flops": 1e6, "bytes": 4e6, "key": "k",
       "recipe": {"kind": "matrix", "name": "A.mtx", "file": "/d1/A.mtx", "operands": {}, "sizes": {},
                  "seed": 1, "axes": []}})");
     record.merge_patch(Json::parse(changes));
     record["measured_at"] = std::to_string(++clock_);
-    return rows_.add(std::make_shared<const Json>(record));
+    return rows_.add(std::make_shared<const Record>(upgrade(record)));
   }
 
   /// For each row its cells in these columns, with `-` for an empty one.
   Texts table(const Texts& columns) const {
     Texts lines;
     const Evidence evidence{[&](const Contest&) { return final_; },
-                            [&](const Json&) { return ceilings_; }};
-    view(rows_, rows_.records(), evidence, [&](const Json& row) {
+                            [&](const Record&) { return ceilings_; }};
+    for (const Row& viewed : view(rows_, rows_.records(), evidence)) {
+      const Json row = cells_of(viewed);
       std::string line;
       for (const std::string& column : columns) {
         const Json cell = field_or(row, column, Json("-"));
@@ -37,17 +40,17 @@ class View : public testing::Test {
                 (cell.is_string() ? cell.get<std::string>() : to_text(cell));
       }
       lines.push_back(line);
-    });
+    }
     return lines;
   }
 
-  void hold_final(const char* final) { final_ = Json::parse(final); }
+  void hold_final(const char* final) { final_ = Json::parse(final).get<Final>(); }
   void judge_by(const Ceilings& ceilings) { ceilings_ = ceilings; }
 
  private:
   Rows rows_;
   int clock_ = 100;
-  std::optional<Json> final_;
+  std::optional<Final> final_;
   std::optional<Ceilings> ceilings_;
 };
 
@@ -96,11 +99,10 @@ TEST_F(View, TwoMachinesRankTogetherOnlyOnTheSameMatrix) {
             (Texts{"A.mtx case=x|2", "A.mtx case=x|1", "A.mtx case=y|1"}));
 }
 
-TEST_F(View, AScriptsCaseMayDifferInItsLastBitsBetweenMachines) {
+TEST_F(View, AScriptsCasesThatDifferBetweenMachinesAreRankedApart) {
   add(R"({"recipe": {"kind": "case"}})");
   add(R"({"merged": true, "machine": "m", "case_hash": "y", "time_ms": 1.0, "recipe": {"kind": "case"}})");
-  add(R"({"case_hash": "z", "recipe": {"kind": "case", "file": "/d2/A.mtx"}})");
-  EXPECT_EQ(table({"input", "rank"}), (Texts{"d1/A.mtx|2", "d1/A.mtx|1", "d2/A.mtx|1"}));
+  EXPECT_EQ(table({"input", "rank"}), (Texts{"A.mtx case=x|1", "A.mtx case=y|1"}));
 }
 
 TEST_F(View, AChangedFileWithdrawsItsRowsAtEverySize) {
@@ -116,6 +118,11 @@ TEST_F(View, RecordsWithoutARecipeAreShownAsTheirReleaseShowedThem) {
   EXPECT_EQ(table({"input", "size_n"}), (Texts{"A.mtx|256"}));
   add(R"({"size_n": 8, "case_hash": "z"})");
   EXPECT_EQ(table({"input"}), (Texts{"A.mtx n=256", "A.mtx n=8"}));
+}
+
+TEST_F(View, AnOldKnobMayHaveTheNameOfANewField) {
+  add(R"({"knob_columns": ["dimensions"], "dimensions": 3})");
+  EXPECT_EQ(table({"knob_dimensions", "nnz"}), (Texts{"3|9"}));
 }
 
 TEST_F(View, OnlySoundRowsOfOneDeviceAndCacheModeAreRankedTogether) {
@@ -142,7 +149,7 @@ TEST_F(View, OtherCeilingsJudgeTheSameRecordsAnew) {
   add(R"({"sol_percent": 400, "sol_note": "stale", "profile": "old"})");
   add(R"({"design": "b", "flops": null, "bytes": null, "gflops": 0.5, "gbps": 2.0})");
   add(R"({"design": "c", "matrix_units": true})");
-  EXPECT_EQ(table({"sol_percent"}).front(), "400");
+  EXPECT_EQ(table({"sol_percent"}).front(), "400.0");
   judge_by({1, 100, "", 4});
   EXPECT_EQ(table({"sol_percent", "sol_note", "profile"}),
             (Texts{"50.0|-|-", "50.0|-|-", "12.5|-|-"}));

@@ -43,6 +43,34 @@ Step step_for(const Instruction& in, const Kernel& kernel) {
 /// Lanes by the step at which they stand.
 using Positions = std::map<std::size_t, LaneMask>;
 
+/// The lanes of `mask` for which the instruction's guard holds.
+LaneMask guarded(const Instruction& in, const Warp& warp, LaneMask mask) {
+  LaneMask active = mask;
+  if (in.text.front() == '@') {
+    for_each_lane(mask, [&](int lane) {
+      const bool holds = ((warp.registers[in.guard][lane] & 1) != 0) == in.guard_value;
+      active &= holds ? all_lanes : ~(LaneMask{1} << lane);
+    });
+  }
+  return active;
+}
+
+void perform(const Step& step, Warp& warp, LaneMask active) {
+  try {
+    step.action(warp, active);
+  } catch (const Fault& fault) {
+    throw Fault(fault.what() + (", in " + step.instruction->text));
+  }
+}
+
+/// Sends the lanes to a branch's target, or lets them wait at a barrier. Lanes that exit are gone.
+void divert(const Step& step, std::size_t at, LaneMask lanes, Positions& running,
+            Positions& at_barriers) {
+  if (step.flow != Flow::exit) {
+    (step.flow == Flow::branch ? running[step.target] : at_barriers[at]) |= lanes;
+  }
+}
+
 /// The lanes at the earliest step go first, so lanes that have parted meet again where their paths
 /// do. Returns the barriers at which lanes wait; the other lanes have ended.
 Positions advance(const std::vector<Step>& steps, Warp& warp, Positions running) {
@@ -53,14 +81,7 @@ Positions advance(const std::vector<Step>& steps, Warp& warp, Positions running)
     running.erase(running.begin());
     for (; mask != 0 && (running.empty() || at < running.begin()->first); ++at) {
       const Step& step = steps.at(at);
-      const Instruction& in = *step.instruction;
-      LaneMask active = mask;
-      if (in.text.front() == '@') {
-        for_each_lane(mask, [&](int lane) {
-          const bool holds = ((warp.registers[in.guard][lane] & 1) != 0) == in.guard_value;
-          active &= holds ? all_lanes : ~(LaneMask{1} << lane);
-        });
-      }
+      LaneMask active = guarded(*step.instruction, warp, mask);
       if (active == 0) {
         continue;
       }
@@ -73,17 +94,11 @@ Positions advance(const std::vector<Step>& steps, Warp& warp, Positions running)
         mask = active = all_lanes;
       }
       if (step.action) {
-        try {
-          step.action(warp, active);
-        } catch (const Fault& fault) {
-          throw Fault(fault.what() + (", in " + in.text));
-        }
+        perform(step, warp, active);
         continue;
       }
       mask &= ~active;
-      if (step.flow != Flow::exit) {
-        (step.flow == Flow::branch ? running[step.target] : at_barriers[at]) |= active;
-      }
+      divert(step, at, active, running, at_barriers);
     }
     if (mask != 0) {
       running[at] |= mask;

@@ -10,29 +10,32 @@ from clsweep.analysis.compare.noise import Noise
 from clsweep.analysis.compare.pairing import pair_up
 from clsweep.analysis.ranks import is_library, name_of
 from clsweep.analysis.results import load
-from clsweep.support.errors import RefusalError
-from clsweep.support.host import Record
+from clsweep.support.columns import Row
+from clsweep.support.errors import RefusalError, some
 
 __all__ = ["Change", "Comparison", "Difference", "compare"]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    changes: list[Change]  # In A's order, then what only B has.
+    changes: list[Change]  # The changes follow A's order, and rows that only B has come last.
     differences: list[Difference]
     margin_percent: float
 
     def regressions(self, percent: float) -> list[Change]:
-        """What broke or went missing, and what is surely slower by more than `percent`."""
-        return [change for change in self.changes if change.is_lost or _is_slower(change, percent)]
-
-    def suspects(self, percent: float) -> list[Change]:
-        """What looks slower by more than `percent`, but on samples that do not prove it."""
-        limit = 1 + percent / 100
+        """Lists lost rows, and designs (not libraries) surely slower by more than `percent`."""
         return [
             change
             for change in self.changes
-            if (change.ratio or 0) > limit and not (change.interval and change.interval[0] > limit)
+            if change.is_lost or (change.is_slower_by(percent) and not is_library(change.subject))
+        ]
+
+    def suspects(self, percent: float) -> list[Change]:
+        """Lists the rows that look slower by more than `percent`, but not surely so."""
+        return [
+            change
+            for change in self.changes
+            if (change.ratio or 0) > 1 + percent / 100 and not change.is_slower_by(percent)
         ]
 
 
@@ -51,21 +54,12 @@ def compare(a: Path, b: Path, margin_percent: float = MARGIN_PERCENT) -> Compari
     return Comparison(changes, differences_of(shared), margin_percent)
 
 
-def _is_slower(change: Change, percent: float) -> bool:
-    """A library's speed is not what a gate guards."""
-    surely = change.interval is not None and change.interval[0] > 1 + percent / 100
-    return surely and not is_library(change.subject)
-
-
-def _records_in(folder: Path) -> list[Record]:
+def _records_in(folder: Path) -> list[Row]:
     if not (folder / "results.csv").is_file():
         raise RefusalError(f"{folder}: found no results.csv, expected the folder of a sweep")
     return [record | {"design": name_of(record)} for record in load(folder).records]
 
 
-def _contents(records: list[Record]) -> str:
-    if not records:
-        return "no rows"
-    first = records[0]
-    more = f" and {len(records) - 1:,} more" if len(records) > 1 else ""
-    return f"{first['design']} on {first.get('input', 'no input')}{more}"
+def _contents(records: list[Row]) -> str:
+    names = [f"{record['design']} on {record.get('input', 'no input')}" for record in records]
+    return some(names, 1) or "no rows"

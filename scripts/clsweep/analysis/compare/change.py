@@ -11,28 +11,28 @@ import numpy as np
 import scipy.stats
 
 from clsweep.analysis.compare.noise import Noise
-from clsweep.analysis.ranks import FAILURES, is_timed, sweep_time
+from clsweep.analysis.ranks import is_timed, sweep_time
 from clsweep.search.pareto import is_number
-from clsweep.support.host import Record
+from clsweep.support.columns import FAILED_STATUSES, SOUND_STATUSES, Row
 
 Verdict = Literal[
     "broken", "slower", "faster", "fixed", "changed", "undecided", "same", "only_a", "only_b"
 ]
 
 MARGIN_PERCENT = 5.0
-_FEWEST_SAMPLES = 6  # With fewer, not even their whole range holds the median 95 times in 100.
+_FEWEST_SAMPLES = 6  # The whole range of fewer samples holds the median under 95 times in 100.
 _RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
 class Change:
-    a: Record | None
-    b: Record | None
+    a: Row | None
+    b: Row | None
     verdict: Verdict
     ratio: float | None = None  # B's median time over A's.
-    interval: tuple[float, float] | None = None  # The ratio's, at 95%.
+    interval: tuple[float, float] | None = None  # The 95% interval of the ratio.
     note: str = ""
-    retimed_ms: tuple[float, float] | None = None  # In place of the sweeps' own times.
+    retimed_ms: tuple[float, float] | None = None  # These times replace the sweeps' own.
 
     @property
     def is_lost(self) -> bool:
@@ -41,12 +41,16 @@ class Change:
         return self.verdict == "broken" or (was_ok and self.verdict in ("only_a", "changed"))
 
     @property
-    def subject(self) -> Record:
+    def subject(self) -> Row:
         """Either record, for what the two have in common."""
         return self.a or self.b or {}
 
+    def is_slower_by(self, percent: float) -> bool:
+        """Whether the whole interval says that B takes over `percent` longer."""
+        return self.interval is not None and self.interval[0] > 1 + percent / 100
 
-def change_of(a: Record | None, b: Record | None, noise: Noise, margin_percent: float) -> Change:
+
+def change_of(a: Row | None, b: Row | None, noise: Noise, margin_percent: float) -> Change:
     if a is None or b is None:
         return Change(a, b, "only_a" if a else "only_b")
     before, after = (record.get("status", "ok") for record in (a, b))
@@ -62,9 +66,8 @@ def change_of(a: Record | None, b: Record | None, noise: Noise, margin_percent: 
     if (fewest := min(len(samples_a), len(samples_b))) < _FEWEST_SAMPLES:
         known = is_timed(a) and is_timed(b) and sweep_time(a) > 0
         ratio = sweep_time(b) / sweep_time(a) if known else None
-        return Change(
-            a, b, "undecided", ratio, note=f"{fewest} of {_FEWEST_SAMPLES} samples needed"
-        )
+        note = f"{fewest} of {_FEWEST_SAMPLES} samples needed"
+        return Change(a, b, "undecided", ratio, note=note)
     ratio = statistics.median(samples_b) / statistics.median(samples_a)
     low, high = (math.log(end / ratio) for end in _ratio_interval(samples_a, samples_b))
     between = noise.half_width(a, b)
@@ -75,14 +78,13 @@ def change_of(a: Record | None, b: Record | None, noise: Noise, margin_percent: 
     return Change(a, b, _time_verdict(interval, margin_percent), ratio, interval)
 
 
-def retimed(change: Change, outcome: Record, margin_percent: float) -> Change:
-    """From the host's times of both designs in each of several processes."""
+def retimed(change: Change, outcome: Row, margin_percent: float) -> Change:
+    """Judges a change anew, from the times of both designs in each of several processes."""
     a, b = change.a, change.b
     if outcome["status"] != "ok":
-        note = f"not timed again: {outcome['message']}"
-        if outcome.get("side") == "after" and outcome["status"] in FAILURES:
+        if outcome.get("side") == "after" and outcome["status"] in FAILED_STATUSES:
             return Change(a, b, "broken", note=f"ok, now {outcome['status']}: {outcome['message']}")
-        return dataclasses.replace(change, note=note)
+        return dataclasses.replace(change, note=f"not timed again: {outcome['message']}")
     before, after = outcome["before_ms"], outcome["after_ms"]
     if min(*before, *after) <= 0:
         return dataclasses.replace(change, note="not timed again: the clock is too coarse")
@@ -97,9 +99,9 @@ def retimed(change: Change, outcome: Record, margin_percent: float) -> Change:
 
 
 def _status_verdict(before: str, after: str) -> Verdict:
-    if after in FAILURES and before in ("ok", "built"):
+    if after in FAILED_STATUSES and before in SOUND_STATUSES:
         return "broken"
-    return "fixed" if before in FAILURES and after in ("ok", "built") else "changed"
+    return "fixed" if before in FAILED_STATUSES and after in SOUND_STATUSES else "changed"
 
 
 def _time_verdict(interval: tuple[float, float], margin_percent: float) -> Verdict:
@@ -112,13 +114,13 @@ def _time_verdict(interval: tuple[float, float], margin_percent: float) -> Verdi
     return "same" if low >= 1 / limit and high <= limit else "undecided"
 
 
-def _samples(record: Record) -> list[float]:
-    """A zero only says that the device's clock is too coarse."""
+def _samples(record: Row) -> list[float]:
+    """Leaves out samples of zero, which only say that the device's clock is too coarse."""
     return [time for time in record.get("samples_ms") or () if is_number(time) and time > 0]
 
 
 def _ratio_interval(a: list[float], b: list[float]) -> tuple[float, float]:
-    """A percentile bootstrap, which assumes no distribution. The fixed seed makes it repeat."""
+    """A percentile bootstrap assumes no distribution. The fixed seed makes the result repeat."""
     low, high = scipy.stats.bootstrap(
         (a, b),
         lambda a, b, axis: np.median(b, axis=axis) / np.median(a, axis=axis),

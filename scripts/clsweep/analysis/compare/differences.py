@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from clsweep.support.host import Record
+from clsweep.support.columns import Row
 
 _SETTINGS = (
     *("device", "driver", "platform", "platform_version", "environment", "machine"),
@@ -18,11 +18,11 @@ class Difference:
     what: str
     a: str
     b: str
-    # Where a hash differs: the designs or inputs whose content has changed.
+    # Where a hash differs, `names` has the designs or inputs whose content has changed.
     names: tuple[str, ...] = ()
 
 
-def differences_of(pairs: list[tuple[Record, Record]]) -> list[Difference]:
+def differences_of(pairs: list[tuple[Row, Row]]) -> list[Difference]:
     settings = dict.fromkeys(found for pair in pairs for found in _changed_settings(*pair))
     contents: dict[str, dict[str, None]] = defaultdict(dict)
     for a, b in pairs:
@@ -34,21 +34,21 @@ def differences_of(pairs: list[tuple[Record, Record]]) -> list[Difference]:
     ]
 
 
-def changed_contents(a: Record, b: Record) -> Iterator[tuple[str, str]]:
-    """What is another thing under the same name, and that name."""
+def changed_contents(a: Row, b: Row) -> Iterator[tuple[str, str]]:
+    """Yields each kind of content that changed under an unchanged name, with that name."""
 
     def differs(key: str) -> bool:
         return key in a and key in b and a[key] != b[key]
 
     if differs("kernel_hash"):
         yield "kernel source", a["design"]
-    elif differs("design_hash"):  # It covers the source too.
+    elif differs("design_hash"):  # The design's hash covers the source too.
         yield "design.json", a["design"]
     if differs("case_hash"):
         yield "case content", a["input"]
 
 
-def _changed_settings(a: Record, b: Record) -> Iterator[Difference]:
+def _changed_settings(a: Row, b: Row) -> Iterator[Difference]:
     for name in _SETTINGS:
         of_a, of_b = (str(record.get(name, "")) for record in (a, b))
         if of_a != of_b:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """How far a time may move from one sweep to the next, though nothing has changed.
 
-A design's samples do not show it: they come from one process, one place in memory and one moment.
+A design's samples hide this noise: they come from one process, one place in memory and one moment.
 All figures are natural logarithms of ratios.
 """
 
@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from clsweep.analysis import ranks
-from clsweep.support.host import Record
+from clsweep.support.columns import Row
 
 # The least standard deviations. docs/method.md says where they come from.
 _ON_A_CPU = 0.08
@@ -23,7 +23,7 @@ _UNCHANGED = ("design_hash", "case_hash", "device", "driver", "cache", "environm
 
 class Noise:
     def __init__(
-        self, a: Sequence[Record], b: Sequence[Record], pairs: Sequence[tuple[Record, Record]]
+        self, a: Sequence[Row], b: Sequence[Row], pairs: Sequence[tuple[Row, Row]]
     ) -> None:
         self._deviations = _deviations(a) | _deviations(b)
         moves: dict[object, list[float]] = defaultdict(list)
@@ -35,26 +35,26 @@ class Noise:
             if len(each) >= _FEWEST_CONTROLS
         }
 
-    def half_width(self, a: Record, b: Record) -> float:
-        """Of a 95% interval: what each sweep saw by itself, or what the unchanged designs show."""
+    def half_width(self, a: Row, b: Row) -> float:
+        """Returns half a 95% interval: the sweeps' own noise, or the unchanged designs' if more."""
         within = _Z * math.hypot(self._deviations[id(a)], self._deviations[id(b)])
         return max(within, self._of_controls.get(b.get("device"), 0))
 
 
-def _deviations(records: Sequence[Record]) -> dict[int, float]:
-    """A sweep times its finalists twice, and its control design again and again."""
+def _deviations(records: Sequence[Row]) -> dict[int, float]:
+    """Estimates each record's noise from the finalists' two times and the control's drift."""
     found: dict[int, float] = {}
     for contest in ranks.contests(records):
         twice = [row for row in contest if row.get("final_ms", 0) > 0 and row["time_ms"] > 0]
         squares = [math.log(row["final_ms"] / row["time_ms"]) ** 2 for row in twice] or [0]
         drift = max(row.get("drift_percent", 0) for row in contest) / 100
-        least = _ON_A_CPU if contest[0].get("device_type", "cpu") == "cpu" else _ELSEWHERE
+        least = _ON_A_CPU if contest[0].get("device_type") in ("cpu", "", None) else _ELSEWHERE
         deviation = max(least, math.sqrt(statistics.fmean(squares) / 2), math.log1p(drift) / 2)
         found |= dict.fromkeys(map(id, contest), deviation)
     return found
 
 
-def _is_control(pair: tuple[Record, Record]) -> bool:
+def _is_control(pair: tuple[Row, Row]) -> bool:
     a, b = pair
     timed = all(ranks.is_timed(row) and row.get("time_ms", 0) > 0 for row in pair)
     return timed and "design_hash" in a and all(a.get(key) == b.get(key) for key in _UNCHANGED)

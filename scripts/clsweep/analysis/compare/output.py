@@ -12,9 +12,9 @@ from clsweep.analysis.compare import Change, Comparison, Difference
 from clsweep.analysis.compare.change import Verdict
 from clsweep.analysis.compare.differences import changed_contents
 from clsweep.analysis.ranks import is_timed
-from clsweep.support.csv_table import Row
-from clsweep.support.errors import printable
-from clsweep.support.host import format_csv
+from clsweep.support.bindings import format_csv
+from clsweep.support.columns import Row
+from clsweep.support.errors import printable, some
 
 _SHARED = ("design", "operation", "precision", "input")
 _COLUMNS = (
@@ -33,7 +33,7 @@ def as_csv(comparison: Comparison) -> str:
 
 
 def print_tables(comparison: Comparison, console: Console) -> None:
-    """One for each input and pair of devices. What only one side has is named, not tabled."""
+    """Prints a table for each input and pair of devices, and names the unpaired designs."""
     groups: dict[str, list[Change]] = defaultdict(list)
     for change in comparison.changes:
         groups[_heading(change)].append(change)
@@ -43,7 +43,9 @@ def print_tables(comparison: Comparison, console: Console) -> None:
             console.print(_table(shared))
         for side, verdict in (("A", "only_a"), ("B", "only_b")):
             if names := [each.subject["design"] for each in changes if each.verdict == verdict]:
-                console.print(printable(f"Only in {side}: {_some(names)}"), soft_wrap=True)
+                console.print(
+                    printable(f"Only in {side}: {some(names, _MOST_NAMES)}"), soft_wrap=True
+                )
         console.print()
 
 
@@ -59,7 +61,7 @@ def summary(comparison: Comparison) -> str:
 
 
 def regression_lines(comparison: Comparison, percent: float) -> list[str]:
-    """Why a build fails, and where it passes only for want of evidence."""
+    """Says why the gate fails, and where the gate passes only for want of evidence."""
     lines = []
     for change in comparison.regressions(percent):
         what = change.note or "it was ok, and is now missing"
@@ -69,11 +71,11 @@ def regression_lines(comparison: Comparison, percent: float) -> list[str]:
     if suspects := [change.subject["design"] for change in comparison.suspects(percent)]:
         lines.append(
             f"warning: more than {percent:g}% slower, but on samples too few or too noisy to be "
-            f"sure: {_some(suspects)}"
+            f"sure: {some(suspects, _MOST_NAMES)}"
         )
         if not any(change.retimed_ms for change in comparison.changes):
             lines.append("--retime times both sides again in turns, which tells far more.")
-    return list(map(printable, lines))
+    return lines
 
 
 def _row(change: Change) -> Row:
@@ -127,10 +129,5 @@ def _interval(change: Change) -> str:
 
 def _describe(difference: Difference) -> str:
     if difference.names:
-        return f"{difference.what} of {_some(list(difference.names))}"
+        return f"{difference.what} of {some(difference.names, _MOST_NAMES)}"
     return f"{difference.what}: {difference.a or 'none'} -> {difference.b or 'none'}"
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES:,} more" if names[_MOST_NAMES:] else ""
-    return ", ".join(names[:_MOST_NAMES]) + more

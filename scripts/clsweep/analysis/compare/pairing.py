@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from clsweep.support.host import Record
+from clsweep.support.columns import Row
 
-Pair = tuple[Record | None, Record | None]
+Pair = tuple[Row | None, Row | None]
 
 
 class _Bench(NamedTuple):
@@ -17,7 +17,7 @@ class _Bench(NamedTuple):
     setup: str = ""
 
 
-# Like is paired with like first, and only what is left over with less like.
+# Benches that agree in everything are paired first, and the leftovers by ever looser likenesses.
 _LIKENESSES: tuple[Callable[[_Bench], object], ...] = (
     lambda bench: bench,
     lambda bench: bench[:2],
@@ -27,12 +27,12 @@ _LIKENESSES: tuple[Callable[[_Bench], object], ...] = (
 )
 
 
-def pair_up(a: list[Record], b: list[Record]) -> list[Pair]:
+def pair_up(a: list[Row], b: list[Row]) -> list[Pair]:
     """Every record is in a pair, with None if the other sweep has no counterpart."""
     partners: dict[_Bench, list[_Bench]] = defaultdict(list)
     for bench_a, bench_b in _paired_benches(a, b):
         partners[bench_a].append(bench_b)
-    in_b: dict[tuple[object, ...], list[Record]] = defaultdict(list)
+    in_b: dict[tuple[object, ...], list[Row]] = defaultdict(list)
     shared = {r.get("problem") for r in a} & {r.get("problem") for r in b} - {None}
     for record in b:
         in_b[_subject(record, shared), _bench(record)].append(record)
@@ -46,9 +46,9 @@ def pair_up(a: list[Record], b: list[Record]) -> list[Pair]:
     return pairs + [(None, record) for record in b if id(record) not in paired]
 
 
-def _paired_benches(a: list[Record], b: list[Record]) -> Iterator[tuple[_Bench, _Bench]]:
-    """One is set against several, but several against several would be a guess."""
-    left_a, left_b = (list(dict.fromkeys(map(_bench, _run(records)))) for records in (a, b))
+def _paired_benches(a: list[Row], b: list[Row]) -> Iterator[tuple[_Bench, _Bench]]:
+    """One bench may be set against several, but several against several would be a guess."""
+    left_a, left_b = _benches(a), _benches(b)
     for likeness in _LIKENESSES:
         for kind in dict.fromkeys(map(likeness, left_a)):
             of_a, of_b = ([x for x in left if likeness(x) == kind] for left in (left_a, left_b))
@@ -59,17 +59,17 @@ def _paired_benches(a: list[Record], b: list[Record]) -> Iterator[tuple[_Bench, 
     yield _Bench("", ""), _Bench("", "")  # Designs that are only built are on no device.
 
 
-def _run(records: list[Record]) -> list[Record]:
-    return [record for record in records if any(_bench(record))]
+def _benches(records: list[Row]) -> list[_Bench]:
+    return [bench for bench in dict.fromkeys(map(_bench, records)) if any(bench)]
 
 
-def _nearest(record: Record, candidates: list[Record]) -> Record:
-    """There are several only where a folder has like devices in several slots or machines."""
+def _nearest(record: Row, candidates: list[Row]) -> Row:
+    """Prefers the same machine and slot, where a folder has like devices in several places."""
     places = ("machine", "device_index")
     return max(candidates, key=lambda other: [other.get(x) == record.get(x) for x in places])
 
 
-def _subject(record: Record, shared: set[str | None]) -> tuple[object, ...]:
+def _subject(record: Row, shared: set[str | None]) -> tuple[object, ...]:
     """A problem that both sweeps have pairs with itself, whatever label each has given it."""
     # Otherwise the content may differ, but not a size that was asked for.
     sizes = sorted(name for name in record if name.startswith("size_"))
@@ -77,5 +77,5 @@ def _subject(record: Record, shared: set[str | None]) -> tuple[object, ...]:
     return tuple(record.get(name) for name in ("operation", "precision", "design", *problem))
 
 
-def _bench(record: Record) -> _Bench:
+def _bench(record: Row) -> _Bench:
     return _Bench(record.get("device", ""), record.get("cache", ""), record.get("device_setup", ""))

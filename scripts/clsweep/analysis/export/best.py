@@ -14,10 +14,9 @@ import xxhash
 from clsweep.analysis import ranks
 from clsweep.analysis.results import Results
 from clsweep.support import outputs
-from clsweep.support.csv_table import dimensions_of
+from clsweep.support.columns import CONTEST, Row
 from clsweep.support.errors import RefusalError, printable
 from clsweep.support.files import read_json
-from clsweep.support.host import Record
 from clsweep.support.resources import KERNELS
 
 _LAUNCH = "launch.json"
@@ -25,7 +24,7 @@ _WHOLE, _PART = "export", "export of one winner"
 
 
 def export_winners(results: Results, chosen: Path | None) -> list[Path]:
-    """Into the chosen folder or the sweep's `best`, or into a folder there for each of several."""
+    """Exports to the chosen folder or to `best`. Several winners get a subfolder each."""
     out = chosen or results.folder / "best"
     winners = results.winners()
     varying = ranks.varying(winners)
@@ -46,7 +45,7 @@ def export_winners(results: Results, chosen: Path | None) -> list[Path]:
         for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True)
         for name, data in _files_for(winner, design, sweep).items()
     }
-    # By its kind, a winner's folder is told from an export that was made into that folder.
+    # The kind tells a winner's subfolder from an export that was made into that subfolder.
     kind = _WHOLE if folders == [out] else _PART
     outputs.require_replaceable(files if chosen else [], kind)
     for earlier in [*(file.parent for file in out.glob(f"*/{_LAUNCH}")), out]:
@@ -72,7 +71,7 @@ def _remove_export(folder: Path, kind: str, sweep: str | None) -> None:
 
 
 def _synthesized(design: Path) -> list[Path]:
-    """An FPGA's binaries with their manifests, from the design's folder."""
+    """Lists an FPGA design's binaries and manifests, relative to the design's folder."""
     files = []
     for manifest in [*design.glob("build/*/hardware.json"), *design.glob("build/*/emulate.json")]:
         binary = manifest.parent / read_json(manifest).get("binary", "")
@@ -81,16 +80,16 @@ def _synthesized(design: Path) -> list[Path]:
     return [file.relative_to(design) for file in files]
 
 
-def _files_for(winner: Record, design: Path, sweep: str) -> dict[Path, bytes]:
+def _files_for(winner: Row, design: Path, sweep: str) -> dict[Path, bytes]:
     description = read_json(design / "design.json")
     launch = {
         "schema": 1,
-        **{name: winner[name] for name in ("design", *ranks.CONTEST) if name in winner},
+        **{name: winner[name] for name in ("design", *CONTEST) if name in winner},
         "sweep": sweep,
         "time_ms": ranks.quoted_time(winner)[0],
         **({"off_target": True} if winner.get("off_target") else {}),
         "knobs": dict(sorted(description.get("knobs", {}).items())),
-        "dimensions": dimensions_of(winner),
+        "dimensions": winner["dimensions"],
         "build_options": winner.get("build_options", description.get("build_options", "")),
         "layouts": description.get("layouts", []),
         **winner.get("launch", {}),

@@ -8,9 +8,8 @@ from pathlib import Path
 from clsweep.analysis import phrases, ranks
 from clsweep.search.tuner_json import T4_INVALIDITY
 from clsweep.support import outputs
-from clsweep.support.csv_table import knobs_of
+from clsweep.support.columns import CONTEST, Row, knobs_of
 from clsweep.support.errors import RefusalError
-from clsweep.support.host import Record
 
 _MEASUREMENTS = {
     "time_ms": ("time", "ms"),
@@ -30,15 +29,15 @@ _MEASUREMENTS = {
 T4_KIND = "t4"
 
 
-def export_t4(records: Sequence[Record], file: Path) -> None:
+def export_t4(records: Sequence[Row], file: Path) -> None:
     """T4 has no word for a library, a design that has not run, or an emulator's time."""
     records = [record for record in records if not ranks.is_library(record)]
     ran = [r for r in records if r.get("status") in T4_INVALIDITY and not r.get("emulated")]
     if not ran:
         raise RefusalError("found no design that has run on hardware")
-    # T4 describes one problem on one device. Where a folder has several, they become parameters.
+    # T4 describes one problem on one device, so any column that varies becomes a parameter.
     varying = ranks.varying(ran)
-    shared = [name for name in ranks.CONTEST if name not in varying and name in ran[0]]
+    shared = [name for name in CONTEST if name not in varying and name in ran[0]]
     note = next(filter(None, map(phrases.off_target, ran)), None)
     caveats = {"note": note} if note else {}
     document = {
@@ -51,14 +50,14 @@ def export_t4(records: Sequence[Record], file: Path) -> None:
     outputs.write({file: f"{json.dumps(document, indent=1)}\n".encode()}, T4_KIND)
 
 
-def _result_of(record: Record, varying: list[str]) -> dict[str, object]:
+def _result_of(record: Row, varying: list[str]) -> dict[str, object]:
     parameters = ["variant", *knobs_of(record), *varying]
-    # The schema has the first name, and the tools that write or read T4 the second.
+    # T4's schema has the first name, and the tools that use T4 have the second name.
     times = dict.fromkeys(("compilation_time", "compilation"), record.get("build_ms"))
     times["runtimes"] = record.get("samples_ms")
     return {
         **({"timestamp": record["measured_at"]} if "measured_at" in record else {}),
-        "design": record["design"],  # Tells apart designs with the same knobs.
+        "design": record["design"],  # The name tells apart designs with the same knobs.
         "configuration": {name: record[name] for name in parameters if name in record},
         "times": {name: value for name, value in times.items() if value is not None},
         "invalidity": T4_INVALIDITY[record["status"]],

@@ -18,7 +18,7 @@ __all__ = ["table_of_winners", "write_report"]
 
 
 def table_of_winners(folder: Path, form: str) -> str:
-    """In "markdown" or "latex"."""
+    """`form` is "markdown" or "latex"."""
     if not (studies := [study for study in studies_of(load_results(folder)) if study.rankings]):
         raise RefusalError(f"{folder}: found no design with a time, so there is no winner")
     return winners_table(studies, form)
@@ -38,7 +38,7 @@ def write_report(folder: Path, figures: Path | None = None, out: Path | None = N
     is_a_sweeps = out is None and source.with_name("records").is_dir()
     outputs.require_replaceable([] if is_a_sweeps else [page], "report")
     table = load_results(folder)
-    # Altair would check each chart against Vega-Lite's schema, at length. The tests do that.
+    # Altair would check each chart against Vega-Lite's schema, which is slow. Tests do that.
     with debug_mode(False):
         studies = studies_of(table)
         opening, sections = overview(studies), list(map(section_of, studies))

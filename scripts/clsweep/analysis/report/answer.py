@@ -8,7 +8,8 @@ from clsweep.analysis import phrases, ranks
 from clsweep.analysis.report import wording
 from clsweep.analysis.report.study import Study, positive
 from clsweep.search.pareto import is_number
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
+from clsweep.support.errors import some
 
 _NOTABLE_DRIFT_PERCENT = 10
 _MOST_NAMES = 5
@@ -23,13 +24,13 @@ class Winner:
     unit: str
     interval: str
     retimed: bool
-    sweep_time: str  # The one that `rate` and `share` belong to.
+    sweep_time: str  # `rate` and `share` belong to this time, not to the final's.
     rate: str
-    share: float | None  # Of its limit, in percent.
+    share: float | None  # The percentage of its limit that the design reaches.
     light: str
     speedup: str
     remarks: list[str]
-    ties: str  # What `tied` are, or that there are none.
+    ties: str  # The words that introduce `tied`, or say that no design is tied.
     tied: list[str]
 
 
@@ -50,8 +51,6 @@ def answer_of(study: Study) -> Answer:
     libraries = {row["variant"] for row in study.rows if ranks.is_library(row) and "variant" in row}
     designs = wording.count(len(names), "design")
     designs += f" beside {', '.join(sorted(libraries))}" if libraries else ""
-    winners = [ranking[0] for ranking in study.rankings.values()]
-    off_target = next(filter(None, map(phrases.off_target, winners)), "")
     inputs = f" on {len(study.contests):,} inputs" if len(study.contests) > 1 else ""
     outcomes = ", ".join(f"{amount:,} {status}" for status, amount in statuses.most_common())
     return Answer(
@@ -59,19 +58,19 @@ def answer_of(study: Study) -> Answer:
         winners=[_winner(study, name, ranking) for name, ranking in study.rankings.items()],
         unwon=len(study.rankings) < len(study.contests),
         overall=study.overall if len(study.rankings) > 1 else None,
-        mean_speedup=phrases.mean_speedup(winners) or "",
-        off_target=off_target,
-        notices=[*filter(None, [off_target]), *_notices(study)],
+        mean_speedup=phrases.mean_speedup(study.winners) or "",
+        off_target=study.off_target,
+        notices=_notices(study),
     )
 
 
 def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
     row = ranking[0]
     time, interval = ranks.quoted_time(row)
-    rate, share = phrases.rate(row), phrases.share(row)
+    rate = phrases.rate(row)
     ties, tied = _ties(ranking)
     knobs = {knob: row[knob] for knob in study.knobs if knob in row}
-    if row["design"] == ranks.name_of(knobs):  # A replayed design's name spells them out.
+    if row["design"] == ranks.name_of(knobs):  # A replayed design's name spells its knobs.
         knobs = {}
     return Winner(
         input=name,
@@ -83,7 +82,7 @@ def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
         retimed="final_ms" in row,
         sweep_time=wording.number(ranks.sweep_time(row)),
         rate=f"{wording.number(rate[0], 3)} {rate[1]}" if rate else "",
-        share=share,
+        share=phrases.share(row),
         light=_light(row),
         speedup=f"{row['speedup']:.2f}x" if positive(row, "speedup") else "",
         remarks=phrases.remarks(row, study.contests[name]),
@@ -112,7 +111,7 @@ def _ties(ranking: list[Row]) -> tuple[str, list[Row]]:
 def _notices(study: Study) -> list[str]:
     if study.emulated:
         return ["These ran on an emulator or simulator. Their times are not ranked or charted."]
-    notices = []
+    notices = [study.off_target] if study.off_target else []
     if unwon := [name for name in study.contests if name not in study.rankings]:
         built = all(row.get("status") == "built" for row in study.rows)
         why = "the designs are built, but not yet run" if built else "no design has a time"
@@ -131,5 +130,4 @@ def _drift_percent(row: Row) -> float:
 
 
 def _on(inputs: list[str]) -> str:
-    more = f" and {len(inputs) - _MOST_NAMES} more" if inputs[_MOST_NAMES:] else ""
-    return f" on {', '.join(inputs[:_MOST_NAMES])}{more}" if any(inputs) else ""
+    return f" on {some(inputs, _MOST_NAMES)}" if any(inputs) else ""

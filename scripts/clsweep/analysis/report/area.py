@@ -12,6 +12,7 @@ from clsweep.analysis.report.figure import (
     TIP,
     Figure,
     Point,
+    Spec,
     View,
     by_variant,
     chart_of,
@@ -20,7 +21,7 @@ from clsweep.analysis.report.figure import (
 )
 from clsweep.analysis.report.study import AREAS, Study, variant_of
 from clsweep.search.pareto import by_area_basis, is_number, pareto_front
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 
 _SIZE = {"width": 600, "height": 300}
 
@@ -37,7 +38,7 @@ def fronts(study: Study) -> Figure | None:
 
 
 def untimed_areas(study: Study) -> Figure | None:
-    """For designs that are built but not run, or run only on an emulator."""
+    """Charts the designs that are built but not run, or run only on an emulator."""
     timed = {design.name for design in study.designs}
     untimed = {row["design"]: row for row in study.rows if row["design"] not in timed}
     views = [
@@ -49,7 +50,7 @@ def untimed_areas(study: Study) -> Figure | None:
 
 
 def _with_area(rows: list[Row]) -> Iterator[tuple[str, str, list[Row]]]:
-    """For each basis: its label, the column that stands for area, and the rows that have it."""
+    """Yields each basis's label, the column that stands for area, and the rows with that column."""
     for basis, group in by_area_basis(rows).items():
         for area in AREAS:
             if sized := [row for row in group if is_number(row.get(area))]:
@@ -57,14 +58,12 @@ def _with_area(rows: list[Row]) -> Iterator[tuple[str, str, list[Row]]]:
                 break
 
 
-def _front(study: Study, rows: list[Row], area: str, basis: str) -> Point:
+def _front(study: Study, rows: list[Row], area: str, basis: str) -> Spec:
     points = [_point(row, area, ranks.sweep_time(row), wording.sweep_time(row)) for row in rows]
     times = [point["y"] for point in points]
     title = f"Time, {study.unit}" if study.unit else "Time"
-    x, y = (
-        _area_axis(area, basis),
-        alt.Y("y:Q", **log_axis(min(times) / 1.2, max(times) * 1.2, title)),
-    )
+    x = _area_axis(area, basis)
+    y = alt.Y("y:Q", **log_axis(min(times) / 1.2, max(times) * 1.2, title))
     dots = {"tooltip": TIP, **by_variant(study.variants)}
     chart = alt.layer(
         chart_of("front")
@@ -78,8 +77,8 @@ def _front(study: Study, rows: list[Row], area: str, basis: str) -> Point:
     return spec_of(chart.properties(**_SIZE), points=points, front=pareto_front(points, ("x", "y")))
 
 
-def _areas(study: Study, rows: list[Row], area: str, basis: str) -> Point:
-    """Against the clock's limit where every design has one, and else in order of size."""
+def _areas(study: Study, rows: list[Row], area: str, basis: str) -> Spec:
+    """Plots area against Fmax if every design has an Fmax, and otherwise in order of size."""
     if all(is_number(row.get("fmax_mhz")) for row in rows):
         y = alt.Y("y:Q", title="Fmax, MHz", scale=alt.Scale(zero=False, padding=12))
         points = [_point(row, area, row["fmax_mhz"], f"{row['fmax_mhz']:g} MHz") for row in rows]

@@ -13,12 +13,12 @@ from clsweep.support import outputs
 from clsweep.support.errors import RefusalError
 
 _LONGEST_PART = 80
-# SVG cannot hold these, not even escaped, and vl-convert aborts the process on one.
+# SVG cannot hold these characters, even escaped, and they make vl-convert abort the process.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_figures(opening: Figure | None, sections: list[Section], folder: Path) -> None:
-    """Names them [STUDY-]FIGURE[-VIEW], with the parts that are needed to tell them apart."""
+    """Names the files [STUDY-]FIGURE[-VIEW], with the parts that tell them apart."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -52,7 +52,7 @@ def _fit_for_xml(part: Any) -> Any:
 
 
 def _new_stem(parts: list[str], taken: set[str]) -> str:
-    """Only small letters, digits and hyphens, which suit every file system and LaTeX."""
+    """A stem has only small letters, digits and hyphens, which suit every file system and LaTeX."""
     words = (re.findall(r"[a-z0-9]+", part.lower()[:_LONGEST_PART]) for part in parts)
     stem = plain = "-".join(word for part in words for word in part)
     copies = 1

@@ -4,7 +4,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import SOUND_STATUSES, Row
 
 
 @dataclass(frozen=True)
@@ -15,10 +15,10 @@ class Failure:
 
 
 def failures_of(rows: list[Row]) -> list[Failure]:
-    """The commonest first, but `unsupported`, which is no fault of a design, last."""
+    """Lists the commonest cause first, but `unsupported` last, since it is no design's fault."""
     causes: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in rows:
-        if row.get("status", "ok") not in ("ok", "built"):
+        if row.get("status", "ok") not in SOUND_STATUSES:
             where = f"{row['design']} on {row['input']}" if "input" in row else row["design"]
             causes[str(row["status"]), row.get("message", "")].append(where)
     failures = (Failure(*cause, where) for cause, where in causes.items())

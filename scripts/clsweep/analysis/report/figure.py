@@ -29,7 +29,7 @@ TIP = alt.Tooltip("tip:N")
 _LOOK = {
     "font": "Helvetica, Arial, DejaVu Sans, sans-serif",
     "background": "white",
-    "aria": False,  # Its descriptions are expressions made of titles. The table has the same data.
+    "aria": False,  # Vega builds ARIA labels as expressions from titles. The table has the data.
     "view": {"stroke": None},
     "title": {"color": INK, "fontSize": 12, "anchor": "start"},
     "axis": {
@@ -90,6 +90,11 @@ def by_variant(variants: Sequence[str]) -> dict[str, Any]:
     }
 
 
+def winner_rings(x: alt.X, y: alt.Y) -> alt.Chart:
+    rings: alt.Chart = chart_of("winners").mark_point(size=230, color=INK, strokeWidth=1.2)
+    return rings.encode(x, y)
+
+
 def log_axis(low: float, high: float, title: str) -> dict[str, Any]:
     """A logarithmic channel, with round ticks that do not crowd however wide the range is."""
     steps = (1,) if high / low > 3000 else (1, 2, 5) if high / low > 8 else ()
@@ -103,12 +108,12 @@ def log_axis(low: float, high: float, title: str) -> dict[str, Any]:
 
 
 def label_angle(labels: Collection[str], width: int) -> int:
-    """Level, unless neighbours would touch. A letter is about seven pixels wide."""
+    """Labels are level unless they would touch. A letter is about seven pixels wide."""
     return 0 if 7 * max(map(len, labels)) * len(labels) <= width else -45
 
 
 def speed_grid(dataset: str, x: alt.X, y: alt.Y) -> alt.LayerChart:
-    """Cells shaded by their field `speed`, with their `text` so that no one needs the shade."""
+    """Shades cells by their field `speed`, and prints `text` so that no one needs the shade."""
     cells = chart_of(dataset).encode(x, y, TIP)
     shade = alt.Color(
         "speed:Q",

@@ -9,6 +9,7 @@ from clsweep.analysis.report.figure import (
     VERMILION,
     Figure,
     Point,
+    Spec,
     View,
     label_angle,
     spec_of,
@@ -16,7 +17,7 @@ from clsweep.analysis.report.figure import (
     speed_grid,
 )
 from clsweep.analysis.report.study import Study
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import FAILED_STATUSES, Row
 
 _LEADERS = 12
 _INPUTS_IN_A_VIEW = 20
@@ -36,7 +37,7 @@ def designs_against_inputs(study: Study) -> Figure | None:
     return Figure("inputs", "Designs against inputs", caption, views)
 
 
-def _grid(study: Study, inputs: list[str]) -> Point:
+def _grid(study: Study, inputs: list[str]) -> Spec:
     chosen = {design.name for design in study.designs[:_LEADERS]}
     chosen |= {study.rankings[name][0]["design"] for name in inputs}
     if overall := study.overall:
@@ -64,5 +65,5 @@ def _cell(row: Row, winner: Row) -> Point:
         share = f"{wording.sweep_time(row)}, {wording.percent(speed)} of the winner's speed"
         return speed_cell(speed) | {"tip": wording.tip(*heading, share)}
     status = str(row.get("status", "no time"))
-    mark = "\N{MULTIPLICATION SIGN}" if status in ranks.FAILURES else "\N{EN DASH}"
+    mark = "\N{MULTIPLICATION SIGN}" if status in FAILED_STATUSES else "\N{EN DASH}"
     return {"speed": 0, "text": mark, "ink": VERMILION, "tip": wording.tip(*heading, status)}

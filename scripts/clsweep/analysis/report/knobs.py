@@ -15,6 +15,7 @@ from clsweep.analysis.report.figure import (
     TIP,
     Figure,
     Point,
+    Spec,
     View,
     by_variant,
     chart_of,
@@ -26,17 +27,17 @@ from clsweep.analysis.report.figure import (
 from clsweep.analysis.report.study import Design, Study, variant_of
 from clsweep.search.pareto import is_number
 
-_POINTS_PER_VALUE = 60  # More would hide each other.
+_POINTS_PER_VALUE = 60  # More points would hide each other.
 _PANELS_IN_A_ROW = 5
 _PAIRED_KNOBS = 8
 _VALUES_IN_A_MAP = 24
-_GOLDEN = 0.618034  # Its multiples spread points evenly, and alike in every report.
+_GOLDEN = 0.618034  # Multiples of this ratio spread points evenly, and alike in every report.
 
 
 @dataclass(frozen=True)
 class Knob:
     name: str
-    designs: dict[str, list[Design]]  # By value, in the values' order; the fastest first.
+    designs: dict[str, list[Design]]  # The values are in order, each with its fastest design first.
 
     @property
     def effect(self) -> float:
@@ -83,7 +84,7 @@ def heat_maps(study: Study) -> Figure | None:
 
 
 def _varied_knobs(study: Study) -> list[Knob]:
-    """The strongest first. A design counts only for the knobs that its variant has."""
+    """Lists the strongest knob first. A design counts only for the knobs that its variant has."""
     knobs = []
     for name in ("variant", *study.knobs):
         by_value: dict[object, list[Design]] = defaultdict(list)
@@ -163,8 +164,8 @@ def _cells(study: Study, down: Knob, across: Knob) -> list[Point]:
     ]
 
 
-def _heat_map(down: Knob, across: Knob, cells: list[Point]) -> Point:
-    def channel(knob: Knob, angle: int) -> Point:
+def _heat_map(down: Knob, across: Knob, cells: list[Point]) -> Spec:
+    def channel(knob: Knob, angle: int) -> Spec:
         axis = alt.Axis(title=knob.name, titleColor=INK, labelAngle=angle, domain=False)
         return {"scale": alt.Scale(domain=list(knob.designs)), "axis": axis}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import altair as alt
 
-from clsweep.analysis import phrases, ranks
+from clsweep.analysis import ranks
 from clsweep.analysis.report import wording
 from clsweep.analysis.report.figure import (
     BLUE,
@@ -24,9 +24,9 @@ from clsweep.analysis.report.figure import (
     spec_of,
 )
 from clsweep.analysis.report.study import Study, positive, variant_of
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 
-_MOST_BARS = 50  # Inputs. Beyond them, a profile says more.
+_MOST_BARS = 50  # With more inputs than this, a performance profile says more than bars.
 _MEAN = "Geometric mean"
 _TITLES = {
     "speedup": "Speed-up over the fastest library",
@@ -40,16 +40,14 @@ _WORST_RATIO = 8
 def overview(studies: Sequence[Study]) -> Figure | None:
     groups: dict[tuple[object, ...], list[Study]] = defaultdict(list)
     for study in (each for each in studies if each.rankings):
-        groups[
-            tuple(map(study.rows[0].get, ("operation", "device", "device_setup", "cache")))
-        ].append(study)
+        key = tuple(map(study.rows[0].get, ("operation", "device", "device_setup", "cache")))
+        groups[key].append(study)
     views = [view for group in groups.values() for view in _views_of(group, len(groups) > 1)]
     if len(groups) > 1:
         # The rates of different operations or devices do not belong on one axis.
         everything = [study for group in groups.values() for study in group]
         views[:0] = _bars(everything, "Everything", ("speedup", "limit_percent"))
-    winners = (ranking[0] for study in studies for ranking in study.rankings.values())
-    caption = next(filter(None, map(phrases.off_target, winners)), "")
+    caption = next((study.off_target for study in studies if study.off_target), "")
     return Figure("overview", "The winners", caption, views) if views else None
 
 
@@ -63,17 +61,15 @@ def _views_of(group: list[Study], is_named: bool) -> Iterator[View]:
 
 
 def _bars(studies: list[Study], label: str, measures: Sequence[str]) -> list[View]:
-    """By the first measure that every winner has. Nothing if there is none."""
-    winners = [ranking[0] for study in studies for ranking in study.rankings.values()]
+    """Charts the first measure that every winner has, if there is such a measure."""
+    winners = [row for study in studies for row in study.winners]
     measure = next((m for m in measures if all(positive(row, m) for row in winners)), None)
+    if not measure:
+        return []
     naming = [name for name in ranks.varying(winners) if name != "precision"]
-    points = [
-        _bar(" ".join(str(row.get(name, "")) for name in naming), row, measure)
-        for row in winners
-        if measure
-    ]
+    points = [_bar(row, naming, measure) for row in winners]
     names = list(dict.fromkeys(point["x"] for point in points))
-    if not measure or len(names) > _MOST_BARS:
+    if len(names) > _MOST_BARS:
         return []
     precisions = sorted({point["precision"] for point in points})
     for precision in precisions:
@@ -111,7 +107,8 @@ def _bars(studies: list[Study], label: str, measures: Sequence[str]) -> list[Vie
     return [View(label, spec_of(chart, points=points, numbers=numbers, par=[{"y": 1}]))]
 
 
-def _bar(name: str, row: Row, measure: str) -> Point:
+def _bar(row: Row, naming: list[str], measure: str) -> Point:
+    name = " ".join(str(row.get(column, "")) for column in naming)
     text = wording.number(row[measure], 3)
     tip = wording.tip(name, row["design"], f"{_TITLES[measure]}: {text}", wording.sweep_time(row))
     return {
@@ -149,7 +146,7 @@ def _profile(study: Study) -> Spec:
 
 
 def _relative_times(ranking: list[Row], libraries: list[Row]) -> dict[str, float]:
-    """Beside libraries the speed-ups count, since those compare like clocks."""
+    """Uses speed-ups where libraries take part, since a speed-up compares like clocks."""
     rows = [*ranking, *libraries]
     by_speedup = all(positive(row, "speedup") for row in rows)
     times: dict[str, float] = {}
@@ -165,10 +162,9 @@ def _steps(ratios: list[float], widest: float) -> dict[float, int]:
 
 
 def _means(study: Study) -> str:
-    winners = [ranking[0] for ranking in study.rankings.values()]
     means = [
         form.format(wording.number(statistics.geometric_mean(values), 3))
         for name, form in (("gflops", "{} GFLOP/s"), ("speedup", "{}x the fastest library"))
-        if (values := list(filter(None, (positive(row, name) for row in winners))))
+        if (values := list(filter(None, (positive(row, name) for row in study.winners))))
     ]
     return f"The winners in geometric mean: {' and '.join(means)}." if means else ""

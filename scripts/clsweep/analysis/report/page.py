@@ -14,7 +14,7 @@ from clsweep.analysis.report.section import Section
 from clsweep.support.csv_table import CsvTable
 
 _ASSETS = Path(__file__).with_name("assets")
-# The table opens with those of these columns, and of the knobs, that differ between rows.
+# The table opens with these columns and the knobs, where their values differ between rows.
 _MAIN_COLUMNS = (
     *("design", "operation", "precision", "input", "device", "device_setup", "machine", "cache"),
     "status",
@@ -62,7 +62,7 @@ def render_page(
 
 
 def _by_device(sections: list[Section]) -> dict[str, list[tuple[int, Section]]]:
-    """Each section with its number on the page."""
+    """Groups the sections by device, each with its number on the page."""
     devices: dict[str, list[tuple[int, Section]]] = {}
     for number, section in enumerate(sections, 1):
         devices.setdefault(section.setting, []).append((number, section))
@@ -86,5 +86,5 @@ def _table(table: CsvTable) -> dict[str, object]:
 
 @functools.cache
 def _vega() -> str:
-    """Vega and Vega-Lite as one script. vl-convert has them inside, and downloads nothing."""
+    """Returns Vega and Vega-Lite as one script, which vl-convert bundles without a download."""
     return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")

@@ -17,14 +17,15 @@ from clsweep.analysis.report.figure import (
     chart_of,
     log_axis,
     spec_of,
+    winner_rings,
 )
 from clsweep.analysis.report.study import Study, positive, variant_of
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 
 Roof = tuple[float, float]  # GFLOP/s and GB/s; infinite where unknown.
 
 _WIDTH, _HEIGHT = 400, 330
-_MOST_COLUMNS = 3  # More would run into each other.
+_MOST_COLUMNS = 3  # More columns of points would run into each other.
 
 
 def roofline(study: Study) -> Figure | None:
@@ -58,7 +59,7 @@ def roofline(study: Study) -> Figure | None:
         chart_of("labels")
         .mark_text(dy=-9, color=INK, fontSize=11)
         .encode(x, y, text=alt.Text("text:N"), angle=alt.Angle("angle:Q", scale=None)),
-        chart_of("winners").mark_point(size=230, color=INK, strokeWidth=1.2).encode(x, y),
+        winner_rings(x, y),
         chart_of("points")
         .mark_point(filled=True, size=60, opacity=0.85)
         .encode(x, y, TIP, **by_variant(study.variants)),
@@ -88,7 +89,7 @@ def _point(row: Row) -> Point:
 
 
 def _roofs(rows: list[Row]) -> list[Roof]:
-    """One for each origin of ceilings: a folder may hold measured ones and a datasheet's."""
+    """Returns a roof for each origin, since a folder may mix measured and datasheet ceilings."""
     peaks: dict[str, dict[str, float]] = {}
     for row in rows:
         known = peaks.setdefault(row.get("profile", ""), {})
@@ -120,7 +121,7 @@ def _edges(roof: Roof, left: float, right: float) -> list[Point]:
 
 
 def _cache_levels(rows: list[Row]) -> list[tuple[float, Row]]:
-    """Each measured cache, with the ceiling of arithmetic at which its roof ends."""
+    """Pairs each measured cache with the ceiling of arithmetic at which its roof ends."""
     known = [
         row for row in rows if isinstance(row.get("caches"), list) and positive(row, "peak_gflops")
     ]

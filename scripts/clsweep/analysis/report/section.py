@@ -13,7 +13,7 @@ from clsweep.analysis.report.roofline import roofline
 from clsweep.analysis.report.sizes import over_sizes
 from clsweep.analysis.report.study import Study
 
-# Each gives None for a study that lacks its data.
+# Each function returns None for a study that lacks its data.
 _FIGURES = (
     over_sizes,
     roofline,
@@ -28,7 +28,7 @@ _FIGURES = (
 @dataclass(frozen=True)
 class Section:
     title: str
-    operation: str  # With its precision.
+    operation: str  # The operation and its precision.
     setting: str  # The device and the state of its cache.
     answer: Answer
     figures: list[Figure]

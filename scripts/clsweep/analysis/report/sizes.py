@@ -9,15 +9,15 @@ import altair as alt
 from clsweep.analysis import phrases, ranks
 from clsweep.analysis.report import wording
 from clsweep.analysis.report.figure import (
-    INK,
     TIP,
     Figure,
-    Point,
+    Spec,
     View,
     by_variant,
     chart_of,
     log_axis,
     spec_of,
+    winner_rings,
 )
 from clsweep.analysis.report.study import Study, variant_of
 
@@ -38,7 +38,7 @@ def over_sizes(study: Study) -> Figure | None:
 
 
 def _curves(labels: list[str]) -> dict[tuple[str, str], dict[int, str]]:
-    """By axis and by the rest of the label, the input at each value of that axis."""
+    """Maps an axis and the rest of a label to the input at each value of that axis."""
     families: dict[str, dict[str, dict[str, int]]] = defaultdict(dict)
     for label in labels:
         families[_SIZE.sub("", label)][label] = {n: int(v) for n, v in _SIZE.findall(label)}
@@ -56,7 +56,7 @@ def _curves(labels: list[str]) -> dict[tuple[str, str], dict[int, str]]:
     return curves
 
 
-def _chart(study: Study, axis: str, inputs: dict[int, str]) -> Point | None:
+def _chart(study: Study, axis: str, inputs: dict[int, str]) -> Spec | None:
     points, winners, unit = [], [], ""
     for size, label in inputs.items():
         ranking = study.rankings[label]
@@ -75,7 +75,7 @@ def _chart(study: Study, axis: str, inputs: dict[int, str]) -> Point | None:
     look = by_variant(study.variants)
     chart = alt.layer(
         chart_of("points").mark_line(strokeWidth=1.5).encode(x, y, color=look["color"]),
-        chart_of("winners").mark_point(size=230, color=INK, strokeWidth=1.2).encode(x, y),
+        winner_rings(x, y),
         chart_of("points").mark_point(filled=True, size=60, opacity=1).encode(x, y, TIP, **look),
     ).properties(width=400, height=280)
     return spec_of(chart, points=points, winners=winners)

@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from clsweep.analysis import ranks
+from clsweep.analysis import phrases, ranks
 from clsweep.analysis.results import load
 from clsweep.search.pareto import is_number
-from clsweep.support.csv_table import CsvTable, Row, read_csv
+from clsweep.support.columns import Row
+from clsweep.support.csv_table import CsvTable, read_csv
 from clsweep.support.errors import RefusalError
 
 AREAS = ("logic", "ram_blocks", "dsp", "registers")
-PEAKS = ("peak_gflops", "peak_gbps")
 _EMULATED = " (emulated)"
 
 
 @dataclass(frozen=True)
 class Design:
     name: str
-    row: Row  # Any of its rows, for the knobs.
-    speed: float  # In percent of the winner's; the geometric mean over the inputs it ran on.
+    row: Row  # Any row of the design, since all have the same knobs.
+    speed: float  # The percentage of the winner's speed, in geometric mean over the inputs.
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Study:
 
     @property
     def title(self) -> str:
-        return self.title_without("")
+        return self.title_without()
 
     @property
     def operation(self) -> str:
@@ -44,22 +44,21 @@ class Study:
     @property
     def setting(self) -> str:
         row = self.rows[0]
+        device = row.get("device", "An unnamed device")
+        setup = f" ({row['device_setup']})" if "device_setup" in row else ""
         cache = f", with a {row['cache']} cache" if "cache" in row else ""
-        cache = f" ({row['device_setup']}){cache}" if "device_setup" in row else cache
-        return (
-            f"{row.get('device', 'An unnamed device')}{cache}{_EMULATED if self.emulated else ''}"
-        )
+        return f"{device}{setup}{cache}{_EMULATED if self.emulated else ''}"
 
     def title_without(self, *columns: str) -> str:
         row = {name: value for name, value in self.rows[0].items() if name not in columns}
-        phrases = {
+        forms = {
             "operation": "{}",
             "precision": "in {}",
             "device": "on {}",
             "device_setup": "({})",
             "cache": "with a {} cache",
         }
-        title = " ".join(form.format(row[name]) for name, form in phrases.items() if name in row)
+        title = " ".join(form.format(row[name]) for name, form in forms.items() if name in row)
         title = title if "operation" in row else f"Recorded designs {title}".strip()
         return title + _EMULATED if self.emulated else title
 
@@ -69,7 +68,7 @@ class Study:
 
     @property
     def unit(self) -> str:
-        """Of time. That of a replayed space is unknown."""
+        """The unit of time is empty for a replayed space, whose file does not state it."""
         return "ms" if any("time_ms" in row for row in self.rows) else ""
 
     @cached_property
@@ -78,13 +77,22 @@ class Study:
 
     @cached_property
     def rankings(self) -> dict[str, list[Row]]:
-        """By input, for those on which something was timed."""
+        """Ranks the designs on each input. An input with no timed design is left out."""
         rankings = {name: ranks.ranked(rows) for name, rows in self.contests.items()}
         return {name: ranking for name, ranking in rankings.items() if ranking}
 
+    @property
+    def winners(self) -> list[Row]:
+        return [ranking[0] for ranking in self.rankings.values()]
+
+    @property
+    def off_target(self) -> str:
+        """The caveat for FPGA designs that won on another kind of device, or an empty string."""
+        return next(filter(None, map(phrases.off_target, self.winners)), "")
+
     @cached_property
     def designs(self) -> list[Design]:
-        """Those that were timed, the fastest first."""
+        """The designs that were timed, with the fastest first."""
         timed: dict[str, list[tuple[Row, float]]] = defaultdict(list)
         for ranking in self.rankings.values():
             for row in ranking:
@@ -101,14 +109,14 @@ class Study:
 
     @cached_property
     def variants(self) -> list[str]:
-        """Those that some chart can show."""
+        """The variants that some chart can show, so that legends list no others."""
         designs = (row for row in self.rows if not ranks.is_library(row))
         drawn = (row for row in designs if ranks.is_timed(row) or row.keys() & AREAS)
         return sorted(set(map(variant_of, drawn)))
 
 
 def load_results(path: Path) -> CsvTable:
-    """Of a sweep's folder or a CSV file. Every row gets a `design`."""
+    """Reads a sweep's folder or a CSV file, and gives every row a `design`."""
     if path.is_dir():
         results = load(path)
         kept = (*results.columns, "caches", "speedup_over")
@@ -129,7 +137,7 @@ def load_results(path: Path) -> CsvTable:
 
 
 def studies_of(table: CsvTable) -> list[Study]:
-    """Those with a winner come first."""
+    """Studies that have a winner come first."""
     studies = [Study(rows, table.knobs) for rows in ranks.settings(table.rows)]
     return sorted(studies, key=lambda study: not study.rankings)
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from clsweep.analysis import phrases, ranks
 from clsweep.analysis.report import wording
 from clsweep.analysis.report.study import Study, positive
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import CONTEST, Row
 from clsweep.support.errors import printable
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # They would be arguments of \\.
+    **{character: f"{{{character}}}" for character in "[]*"},  # Bare, \\ would take these marks.
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -26,7 +26,7 @@ _LATEX = {
 
 @dataclass(frozen=True)
 class _Table:
-    texts: int  # The columns on the left that are not numbers.
+    texts: int  # This many columns on the left hold text, and the rest hold numbers.
     header: list[str]
     rows: list[list[str]]
     means: list[list[str]]
@@ -41,7 +41,7 @@ def _table_of(studies: Sequence[Study]) -> _Table:
     by_study = [[_winner(study, name) for name in study.rankings] for study in studies]
     winners = [row for rows in by_study for row in rows]
     varying = ranks.varying(winners)
-    naming = [name for name in ranks.CONTEST if name in varying and name != "input"]
+    naming = [name for name in CONTEST if name in varying and name != "input"]
     texts = {name: name.capitalize() for name in [*naming, "input"]}
     texts |= {"design": "Fastest design", "library": "Fastest library", "item_unit": "Items"}
     numbers: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -63,10 +63,10 @@ def _table_of(studies: Sequence[Study]) -> _Table:
     caveats = (
         say(row) for row in winners for say in (phrases.off_target, phrases.against_reference)
     )
-    notes = dict.fromkeys(filter(None, caveats))
+    notes = list(dict.fromkeys(filter(None, caveats)))
     if any("final_ms" in row for row in winners):
-        notes["Times are the final's as a rule. Rates and shares of a limit are the sweep's."] = (
-            None
+        notes.append(
+            "Times are the final's as a rule. Rates and shares of a limit are the sweep's."
         )
     return _Table(
         len(texts),
@@ -78,11 +78,11 @@ def _table_of(studies: Sequence[Study]) -> _Table:
 
 
 def _winner(study: Study, name: str) -> Row:
-    """With the two times that its speed-up is the ratio of."""
+    """Returns an input's winner, with the two times whose ratio is its speed-up."""
     winner = study.rankings[name][0]
     row = winner | {"quoted": ranks.quoted_time(winner)[0]}
     if (library := phrases.library_behind(winner, study.contests[name])) is not None:
-        column = winner.get("speedup_by", "")  # A CSV does not have it.
+        column = winner.get("speedup_by", "")  # A CSV file lacks this field.
         if phrases.has_host_clock(library):
             in_final = "final_wall_ms" in winner and "final_wall_ms" in library
             row["on_host"] = winner[column or ("final_wall_ms" if in_final else "wall_ms")]
@@ -114,7 +114,7 @@ def _markdown(table: _Table) -> str:
 
 
 def _latex(table: _Table) -> str:
-    """It needs no package."""
+    """The table needs no LaTeX package."""
 
     def plain(text: str) -> str:
         return text.translate(str.maketrans(_LATEX))

@@ -2,7 +2,7 @@
 """Numbers and rows as the report spells them."""
 
 from clsweep.analysis import ranks
-from clsweep.support.csv_table import Row
+from clsweep.support.columns import Row
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The subcommands of `clsweep`. Each module has a `register` that adds its own.
+"""The subcommands of `clsweep`. Each module's `register` adds that module's commands.
 
 Modules import NumPy and the like inside their actions, so that no other command waits for them.
 """

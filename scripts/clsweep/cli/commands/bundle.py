@@ -2,7 +2,6 @@
 """`clsweep bundle`, which takes a sweep to another machine, and `merge`, which brings it back."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from clsweep.analysis.results import load
@@ -12,7 +11,7 @@ from clsweep.cli.summary import print_summary
 from clsweep.running.bundle import write_bundle
 from clsweep.running.folder import adopt_designs
 from clsweep.support import host, outputs
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import locked
 
 
@@ -33,13 +32,13 @@ def _bundle(arguments: argparse.Namespace) -> int:
     problem, measure = flags.problem_from(arguments), flags.measure_from(arguments)
     run_flags = [*measure.profile_flags(), *measure.baseline_flags()]
     name = write_bundle(arguments.folder, arguments.out, problem, run_flags)
-    print(printable(f"Unpack {arguments.out} there, and start {name}/run.sh"), file=sys.stderr)
+    say(f"Unpack {arguments.out} there, and start {name}/run.sh")
     return 0
 
 
 def _merge(arguments: argparse.Namespace) -> int:
     out: Path = arguments.out or arguments.folders[0]
-    # The folder that takes the others in is a source only for what its shards and jobs have left.
+    # The receiving folder is a source only for the records that its shards and jobs have left.
     sources = [f for f in arguments.folders if f != out or any(f.glob("*/*/**/records/*.json"))]
     if not arguments.out and not any((out / part).exists() for part in ("records", "designs")):
         found = "no records or designs" if out.is_dir() else "no such folder"

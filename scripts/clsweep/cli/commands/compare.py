@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.console import Console
 
 from clsweep.cli.commands import AddCommand
+from clsweep.support.errors import say
 
 
 def register(add: AddCommand) -> None:
@@ -50,7 +51,7 @@ def _compare(arguments: argparse.Namespace) -> int:
     from clsweep.analysis.compare.change import MARGIN_PERCENT
 
     limit, margin = arguments.fail_on_regression, arguments.margin
-    if margin is None:  # What fails the build should not be called the same.
+    if margin is None:  # A change that fails the gate must not be called the same.
         margin = MARGIN_PERCENT if limit is None else min(MARGIN_PERCENT, limit)
     comparison = compare(arguments.a, arguments.b, margin)
 
@@ -70,6 +71,5 @@ def _compare(arguments: argparse.Namespace) -> int:
         print(output.summary(comparison), file=sys.stderr)
     if limit is None:
         return 0
-    for line in output.regression_lines(comparison, limit):
-        print(line, file=sys.stderr)
+    say(*output.regression_lines(comparison, limit))
     return 1 if comparison.regressions(limit) else 0

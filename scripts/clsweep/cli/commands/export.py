@@ -2,15 +2,15 @@
 """`clsweep export`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from clsweep.analysis.export.best import export_winners
 from clsweep.analysis.export.t4 import T4_KIND, export_t4
 from clsweep.analysis.results import load
 from clsweep.cli.commands import AddCommand
+from clsweep.running.folder import follow_edits
 from clsweep.support import outputs
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 
 
 def register(add: AddCommand) -> None:
@@ -28,6 +28,8 @@ def register(add: AddCommand) -> None:
 def _export(arguments: argparse.Namespace) -> int:
     if not arguments.best and not arguments.format:
         raise RefusalError("found nothing to export, expected --best or --format t4")
+    if arguments.best:
+        follow_edits(arguments.folder)
     results = load(arguments.folder)
     if arguments.best and not results.winners():
         raise RefusalError(f"{arguments.folder}: found no design with a time on hardware")
@@ -37,6 +39,5 @@ def _export(arguments: argparse.Namespace) -> int:
         export_t4(results.winners() if arguments.best else results.records, written[0])
     else:
         written = export_winners(results, arguments.out)
-    for path in written:
-        print(f"Wrote {printable(path)}", file=sys.stderr)
+    say(*(f"Wrote {path}" for path in written))
     return 0

@@ -4,13 +4,11 @@
 import argparse
 import re
 import shlex
-import sys
 from pathlib import Path
 
 from clsweep.cli.commands import AddCommand
 from clsweep.designs.draft import draft
-from clsweep.spec.operation import built_in_operations
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import write_atomically
 from clsweep.support.resources import STARTER
 
@@ -35,7 +33,7 @@ def register(add: AddCommand) -> None:
 
 def _new(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.folder
-    # A draft may join the kernel that it is for.
+    # A draft may be written into the folder that holds its kernel.
     in_the_way = ("op.toml", "case.py") if arguments.sources else ("*",)
     if folder.exists() and (not folder.is_dir() or any(any(folder.glob(p)) for p in in_the_way)):
         raise RefusalError(f"{folder}: found something there, expected a new or empty folder")
@@ -49,19 +47,13 @@ def _new(arguments: argparse.Namespace) -> int:
         write_atomically(folder / file, text.encode(errors="surrogateescape"))
     *others, last = files
     then = "Correct their guesses, and try" if sources else "Try"
-    # A bare name would stand for the built-in operation.
-    word = f"./{folder}" if str(folder) in built_in_operations() else str(folder)
-    print(
-        printable(f"Wrote {', '.join(others)} and {last} in {folder}. {then}:"),
-        printable(f"  clsweep sweep {shlex.quote(word)} --space quick --out {name}-results"),
-        sep="\n",
-        file=sys.stderr,
-    )
+    say(f"Wrote {', '.join(others)} and {last} in {folder}. {then}:")
+    say(f"  clsweep sweep {shlex.quote(str(folder))} --space quick --out {name}-results")
     return 0
 
 
 def _starter(name: str) -> dict[str, str]:
-    # Without their first lines, since the licence is the user's to choose.
+    # Each file's first line is dropped, since the licence is the user's to choose.
     files = ("op.toml", "plain.cl.j2", "case.py")
     texts = {file: (STARTER / file).read_text().split("\n", 1)[1] for file in files}
     return {file: text.replace(_STARTERS_NAME, f'name = "{name}"') for file, text in texts.items()}

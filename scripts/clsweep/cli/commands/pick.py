@@ -4,7 +4,6 @@
 import argparse
 import dataclasses
 import json
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,7 +18,7 @@ from clsweep.running.sweeps import run_designs
 from clsweep.spec.operation import REAL_BYTES, load_operation
 from clsweep.spec.options import Measure, Problem
 from clsweep.support import host
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 
 if TYPE_CHECKING:
     from clsweep.analysis.pick import Candidate, Pick
@@ -80,7 +79,7 @@ def _pick(arguments: argparse.Namespace) -> int:
         answer = {"design": chosen.design, "folder": str(chosen.folder), "times_ms": times}
         print(json.dumps(answer | {"input": found[0]["input"], **_facts_of(pick)}))
     else:
-        print(*map(printable, _explained(pick, chosen.design, times)), sep="\n", file=sys.stderr)
+        say(*_explained(pick, chosen.design, times))
         print(chosen.folder)
     return 0
 
@@ -88,7 +87,7 @@ def _pick(arguments: argparse.Namespace) -> int:
 def _times_of(
     designs: list[Path], problem: Problem, device: host.Device, out: Path
 ) -> dict[str, float]:
-    """By design, the fastest first."""
+    """Times the designs, and returns their times by name with the fastest first."""
     run = run_designs(designs, out, problem, Measure(device=device.index))
     ranked = ranks.ranked(load(out).records) if run.records else []
     if not ranked:

@@ -2,11 +2,10 @@
 """`clsweep report`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from clsweep.cli.commands import AddCommand
-from clsweep.support.errors import printable
+from clsweep.support.errors import say
 
 
 def register(add: AddCommand) -> None:
@@ -31,7 +30,7 @@ def _report(arguments: argparse.Namespace) -> int:
         if not (arguments.out or arguments.figures):
             return 0
     page = write_report(arguments.folder, arguments.figures, arguments.out)
-    print(f"Report: {printable(page)}", file=sys.stderr)
+    say(f"Report: {page}")
     if arguments.figures:
-        print(f"Figures: {printable(arguments.figures)}", file=sys.stderr)
+        say(f"Figures: {arguments.figures}")
     return 0

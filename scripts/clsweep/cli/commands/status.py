@@ -10,7 +10,7 @@ from pathlib import Path
 from clsweep.analysis.results import load
 from clsweep.cli.commands import AddCommand
 from clsweep.running.cluster import progress
-from clsweep.support import host
+from clsweep.support import bindings
 from clsweep.support.errors import printable
 from clsweep.support.files import read_json
 
@@ -25,7 +25,7 @@ def _status(arguments: argparse.Namespace) -> int:
     out: Path = arguments.out
     has_results = (out / "results.csv").exists()
     rows = load(out).records if has_results else []
-    designs = host.designs_in(out) if (out / "designs").exists() or not has_results else []
+    designs = bindings.designs_in(out) if (out / "designs").exists() or not has_results else []
     statuses = Counter(row.get("status", "ok") for row in rows)
     untouched = len({design.name for design in designs} - {row.get("design") for row in rows})
     files = sorted(out.glob(f"cluster/*/{progress.JOBS}"), key=lambda file: file.stat().st_mtime)

@@ -2,7 +2,6 @@
 """`clsweep suite`."""
 
 import argparse
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from clsweep.cli.summary import print_summary
 from clsweep.running.suite.bundle import bundle_suite
 from clsweep.running.suite.file import built_in_suites, read_suite
 from clsweep.running.suite.schedule import run_suite
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 
 
 def register(add: AddCommand) -> None:
@@ -41,13 +40,11 @@ def _suite(arguments: argparse.Namespace) -> int:
             raise RefusalError("found --device or --stage beside --bundle; run.sh takes the device")
         with tempfile.TemporaryDirectory() as work:
             name = bundle_suite(suite, arguments.out or Path(work), arguments.bundle, measure)
-        print(
-            printable(f"Unpack {arguments.bundle} there, and start {name}/run.sh"), file=sys.stderr
-        )
+        say(f"Unpack {arguments.bundle} there, and start {name}/run.sh")
         return 0
     out = arguments.out or Path(f"{suite.file.stem}-results")
     results = run_suite(suite, out, arguments.devices, measure, synthesis)
     print_summary(results)
     if results.records:
-        print(f"Report: {printable(write_report(out))}", file=sys.stderr)
+        say(f"Report: {write_report(out)}")
     return results.status

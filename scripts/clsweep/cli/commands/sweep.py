@@ -12,7 +12,7 @@ from clsweep.running.cluster.settings import Cluster
 from clsweep.running.cluster.work import Work
 from clsweep.running.folder import or_remembered, problem_for, remember
 from clsweep.running.plan import Plan
-from clsweep.support import host
+from clsweep.support import bindings
 
 _FOLDER = "a folder that `clsweep generate` wrote"
 
@@ -59,7 +59,7 @@ def _compile(arguments: argparse.Namespace) -> int:
     out, measure = arguments.out, flags.measure_from(arguments)
     synthesis = flags.synthesis_from(arguments)
     if cluster := cluster_flags.cluster_from(arguments):
-        return _submit(Work(out, measure, synthesis=synthesis), host.designs_in(out), cluster)
+        return _submit(Work(out, measure, synthesis=synthesis), bindings.designs_in(out), cluster)
     return sweeps.compile_all(out, measure, synthesis)
 
 
@@ -68,7 +68,7 @@ def _run(arguments: argparse.Namespace) -> int:
     measure = flags.measure_from(arguments)
     if cluster := cluster_flags.cluster_from(arguments):
         problem = problem_for(out, or_remembered(problem, out, "generated_for"))
-        return _submit(Work(out, measure, problem), host.designs_in(out), cluster)
+        return _submit(Work(out, measure, problem), bindings.designs_in(out), cluster)
     results = sweeps.run(out, problem=problem, measure=measure)
     print_summary(results)
     return results.status

@@ -1,17 +1,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Readers of the vendors' reports. A file that may have lost a figure, or a digit, is refused."""
 
-import contextlib
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from clsweep.fpga.area import Area
 from clsweep.fpga.reports import amd, intel_json, intel_text
-from clsweep.support.errors import RefusalError
+from clsweep.support.errors import RefusalError, prefixed
 from clsweep.support.files import read_text
 
-# Each layout is known by a line that it alone has, since people rename reports.
+# Each layout is known by a line that no other layout has, since people rename reports.
 _READERS: dict[str, Callable[[str], Area]] = {
     r"\A\s*\{": intel_json.read,
     r"Estimated Resource Usage Summary|^Compiler Command: ": intel_text.read_log,
@@ -28,24 +27,10 @@ _EXPECTED = (
 )
 
 
-def read_report_text(path: Path) -> str:
-    """aoc leaves stray bytes in the names of files. One beside a digit may have been a digit."""
-    try:
-        return read_text(path)
-    except RefusalError:
-        with contextlib.suppress(OSError):
-            text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
-            if text and not re.search(r"\x00|\d\ufffd|\ufffd\d", text):
-                return text
-        raise
-
-
 def read_area(path: Path) -> Area:
-    text = read_report_text(path)
-    try:
+    text = read_text(path)
+    with prefixed(f"{path}: "):
         return parse_area(text)
-    except RefusalError as error:
-        raise RefusalError(f"{path}: {error}") from error
 
 
 def parse_area(text: str) -> Area:

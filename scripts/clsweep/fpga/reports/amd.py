@@ -9,7 +9,7 @@ from clsweep.support.errors import RefusalError
 
 Row = dict[str, str]
 
-# Their names differ between the UltraScale, 7 series and Versal families.
+# The names of site types differ between the UltraScale, 7 series and Versal families.
 _SITE_TYPES = {
     "lut": ("CLB LUTs", "Slice LUTs"),
     "registers": ("CLB Registers", "Slice Registers", "Registers"),
@@ -19,7 +19,7 @@ _SITE_TYPES = {
 
 
 def read_system_estimate(text: str) -> Area:
-    """system_estimate_*.xtxt"""
+    """Reads system_estimate_*.xtxt."""
     labels = {"lut": "LUT", "registers": "FF", "ram_blocks": "BRAM", "dsp": "DSP"}
     # A unit's own row includes the modules that it calls.
     units = [
@@ -37,7 +37,7 @@ def read_system_estimate(text: str) -> Area:
 
 
 def read_kernel_utilization(text: str) -> Area:
-    """*_kernel_util_routed.rpt, whose cells read `count [ share%]`."""
+    """Reads *_kernel_util_routed.rpt, whose cells are `count [ share%]`."""
     row = _first_row(_ruled_tables(text), "Name", ("Used Resources",))
     counts = {column: cell.partition("[")[0] for column, cell in row.items()}
     labels = {"lut": "LUT", "registers": "REG", "ram_blocks": "BRAM", "dsp": "DSP"}
@@ -45,7 +45,7 @@ def read_kernel_utilization(text: str) -> Area:
 
 
 def read_full_utilization(text: str) -> Area:
-    """*_full_util_routed.rpt. Later rows of the same names describe one die each."""
+    """Reads *_full_util_routed.rpt. Later rows of the same names describe one die each."""
     rows = _ruled_tables(text)
     figures: dict[str, float] = {}
     for name, site_types in _SITE_TYPES.items():
@@ -54,7 +54,7 @@ def read_full_utilization(text: str) -> Area:
 
 
 def read_xclbin_info(text: str) -> Area:
-    """*.xclbin.info. The kernels run on DATA_CLK, whatever the name KERNEL_CLK suggests."""
+    """Reads *.xclbin.info. The kernels run on DATA_CLK, whatever the name KERNEL_CLK suggests."""
     section = re.search(
         r"^(?:Scalable |System )?Clocks$(.*?)^(?:Memory Configuration|=====)",
         text,
@@ -74,7 +74,7 @@ def read_xclbin_info(text: str) -> Area:
 
 
 def _achieved_mhz(clocks: dict[str, Row]) -> float:
-    """Of the one system clock that can be the kernels', or else 0."""
+    """Returns the frequency of the one system clock that can drive the kernels, or else 0."""
     achieved = {
         name: mhz
         for name, clock in clocks.items()
@@ -85,7 +85,7 @@ def _achieved_mhz(clocks: dict[str, Row]) -> float:
 
 
 def _aligned_table(text: str, title: str) -> list[Row]:
-    """A title, a header, a rule in pieces, the rows, and then an empty line or a whole rule."""
+    """A table has a title, a header, a broken rule, rows, and an empty line or a whole rule."""
     table = re.search(rf"^{title}.*\n(.+)\n-+ [- ]+\n((?:\w.*\n)+)[-\n]", text, re.MULTILINE)
     if table is None:
         raise missing(f"end of the table {title!r}")
@@ -98,7 +98,7 @@ def _aligned_table(text: str, title: str) -> list[Row]:
 
 
 def _ruled_tables(text: str) -> list[Row]:
-    """The whole rows of all tables that are drawn with + - and |, each under its own header."""
+    """Reads the whole rows of all tables drawn with + - and |, each under its own header."""
     rows = []
     for table in re.findall(r"^\+-.*\n(?:[|+].*\n?)+", text, re.MULTILINE):
         lines = [

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Numbers as the vendors' tools print them."""
+"""Numbers and JSON as the vendors' tools print them."""
 
+import json
 import re
 from collections.abc import Mapping
 
 from clsweep.support.errors import RefusalError
+from clsweep.support.toml_table import Table
 
 _NUMBER = re.compile(r"(\d{1,3}(,\d{3}){1,4}|\d{1,15})(\.\d+)?")
 
@@ -18,12 +20,19 @@ def number(found: object, label: str) -> float:
     return float(digits) if "." in digits else int(digits)
 
 
+def json_table(text: str) -> Table:
+    try:
+        return Table(json.loads(text, strict=False))
+    except (ValueError, RecursionError) as error:
+        raise RefusalError(f"expected whole JSON; is the file cut off? {error}") from error
+
+
 def missing(what: str) -> RefusalError:
     return RefusalError(f"found no {what}, expected a whole report; is the file cut off?")
 
 
 def pick(cells: Mapping[str, object], labels: Mapping[str, str]) -> dict[str, float]:
-    """For each figure in `labels`, the number in the cell with that label."""
+    """Returns, for each figure in `labels`, the number in the cell with that label."""
     for label in labels.values():
         if label not in cells:
             raise missing(repr(label))

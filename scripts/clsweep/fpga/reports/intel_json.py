@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """summary.json and quartus.json, which aoc writes for its HTML report."""
 
-import json
 import re
 from typing import Any
 
 from clsweep.fpga.area import Area
-from clsweep.fpga.reports.figures import missing, pick, total
+from clsweep.fpga.reports.figures import json_table, missing, pick, total
 from clsweep.support.errors import RefusalError
 from clsweep.support.toml_table import Table
 
@@ -19,10 +18,7 @@ _OBJECT_IN_BRACKETS = re.compile(r'("data"\s*:\s*)\[(\s*"[^"]*"\s*:[^][]*)\]')
 
 
 def read(text: str) -> Area:
-    try:
-        document = Table(json.loads(_OBJECT_IN_BRACKETS.sub(r"\1{\2}", text), strict=False))
-    except (ValueError, RecursionError) as error:
-        raise RefusalError(f"expected whole JSON; is the file cut off? {error}") from error
+    document = json_table(_OBJECT_IN_BRACKETS.sub(r"\1{\2}", text))
     if _ESTIMATE in document.entries:
         return _estimate(document.table(_ESTIMATE))
     if _FIT not in document.entries:
@@ -41,7 +37,7 @@ def _estimate(table: Table) -> Area:
 
 
 def _fit_in_rows(fit: Table, clocks: Table) -> Area:
-    """Release 19: a row per kernel, and nothing on the rest of the chip."""
+    """Release 19 writes a row per kernel, and nothing on the rest of the chip."""
     rows = _rows(fit)
     if not rows:
         raise missing(f"kernel in {_FIT}")
@@ -54,7 +50,7 @@ def _fit_in_rows(fit: Table, clocks: Table) -> Area:
 
 
 def _fit_in_nodes(fit: Table, clocks: Table) -> Area:
-    """Release 21: a node per kernel, one for all kernels, and one for the chip."""
+    """Release 21 writes a node per kernel, one for all kernels, and one for the chip."""
     nodes = {node.value("type", str): node.entries for node in fit.tables("nodes")}
     node = nodes.get("aclsystem") or nodes.get("system")
     if node is None:
@@ -69,7 +65,7 @@ def _fit_in_nodes(fit: Table, clocks: Table) -> Area:
 
 
 def _rows(table: Table) -> dict[str, dict[str, Any]]:
-    """Cells by row and column. The first column heads the rows' names, and has no data."""
+    """Returns cells by row and column. The first column heads the rows' names, and has no data."""
     columns = [column.strip() for column in table.value("columns", list[str], [])[1:]]
     rows = {}
     for row in table.tables("children"):

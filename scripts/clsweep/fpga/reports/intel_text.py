@@ -8,12 +8,12 @@ from clsweep.fpga.reports.figures import missing, pick
 from clsweep.support.errors import RefusalError
 
 _ESTIMATE_TITLE = "Estimated Resource Usage Summary"
-# Of `used / total ( share % )`. The slash shows that `used` has all its digits.
+# A cell reads `used / total ( share % )`. The slash shows that `used` has all its digits.
 _USED = re.compile(r"(\d) */.*")
 
 
 def read_quartus_report(text: str) -> Area:
-    """acl_quartus_report.txt"""
+    """Reads acl_quartus_report.txt."""
     cells = _keys_and_values(text)
     labels = {
         "logic_alm": "Logic utilization",
@@ -30,7 +30,7 @@ def read_quartus_report(text: str) -> Area:
 
 
 def read_fit_summary(text: str) -> Area:
-    """top.fit.summary"""
+    """Reads top.fit.summary."""
     cells = _keys_and_values(text)
     labels = {
         "logic_alm": "Logic utilization (in ALMs)",
@@ -47,9 +47,9 @@ def read_fit_summary(text: str) -> Area:
 
 
 def read_log(text: str) -> Area:
-    """The estimate in aoc's log, which has none in recent releases."""
+    """Reads the estimate in aoc's log. Recent releases log no estimate."""
     if _ESTIMATE_TITLE not in text:
-        # The table comes before this line, so only then is it known that there is none.
+        # The table comes before this line, so a log without the line may be cut off.
         if "\nSystem name:" not in text:
             raise missing(repr(_ESTIMATE_TITLE))
         return Area()

@@ -5,21 +5,18 @@ import json
 import re
 from collections.abc import Iterator
 
-from clsweep.support.errors import RefusalError
+from clsweep.fpga.reports.figures import json_table
 from clsweep.support.toml_table import Table
 
 
 def intervals_in_vpp_log(text: str) -> list[int]:
-    """Vitis unrolls whatever is inside a pipelined loop, so each of these is innermost."""
+    """Vitis unrolls whatever is inside a pipelined loop, so such a loop is innermost."""
     return list(map(int, re.findall(r"Pipelining result ?:.*\bFinal II = (\d{1,9}),", text)))
 
 
 def intervals_in_loops_json(text: str) -> list[int]:
-    """Of single work-items alone. For an NDRange kernel, aoc 18.1 writes numbers like 52628672."""
-    try:
-        document = Table(json.loads(text, strict=False))
-    except (ValueError, RecursionError) as error:
-        raise RefusalError(f"expected whole JSON; is the file cut off? {error}") from error
+    """Skips NDRange kernels, for which aoc 18.1 writes intervals like 52628672."""
+    document = json_table(text)
     columns = document.value("columns", list[str])[1:]
     intervals = []
     for kernel in document.tables("children"):

@@ -2,20 +2,19 @@
 """A sweep as an archive that needs nothing but an OpenCL driver and /bin/sh."""
 
 import shlex
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clsweep.running.bundle.archive import SCRIPTS, new_archive
 from clsweep.running.folder import or_remembered, problem_for, stated
 from clsweep.spec.options import Problem
-from clsweep.support import host
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support import bindings, host
+from clsweep.support.errors import RefusalError, say
 
 
 def write_bundle(folder: Path, out: Path, problem: Problem, run_flags: Sequence[str]) -> str:
-    """Returns the name of the archive's folder. An empty problem stands for the folder's last."""
-    designs = host.designs_in(folder)
+    """Returns the name of the archive's folder. The default problem is the folder's latest."""
+    designs = bindings.designs_in(folder)
     if len(operations := stated(designs, "operation")) > 1:
         raise RefusalError(f"found designs of {' and '.join(operations)}, expected one operation")
     problem = problem_for(folder, or_remembered(problem, folder, "problem"))
@@ -32,14 +31,10 @@ def write_bundle(folder: Path, out: Path, problem: Problem, run_flags: Sequence[
         words += [shlex.join(run_flags)] if run_flags else []
         run = (SCRIPTS / "run.sh").read_text()
         archive.add_script("run.sh", run.replace('"$@"', " \\\n  ".join([*words, '"$@"'])))
-    print(printable(f"{len(designs)} designs; inputs: {', '.join(inputs)}"), file=sys.stderr)
-    described = zip(designs, host.describe(designs), strict=True)
-    if unbuilt := [design.name for design, each in described if each.get("lacks_binary")]:
+    say(f"{len(designs)} designs; inputs: {', '.join(inputs)}")
+    if unbuilt := [each.name for each in designs if bindings.describe(each).get("lacks_binary")]:
         warning = f"{len(unbuilt)} designs, such as {unbuilt[0]}, have no binary for a board"
-        print(
-            printable(f"warning: {warning}; `compile --stage hardware` builds them"),
-            file=sys.stderr,
-        )
+        say(f"warning: {warning}; `compile --stage hardware` builds them")
     return str(archive.top)
 
 

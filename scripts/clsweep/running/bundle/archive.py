@@ -47,7 +47,7 @@ class Archive:
 
 @contextlib.contextmanager
 def new_archive(out: Path) -> Iterator[Archive]:
-    """It comes with the host, and the file appears only when it is whole."""
+    """Adds the host to the archive, whose file appears only when it is whole."""
     if not out.name.endswith((".tar.gz", ".tgz")):
         raise RefusalError(f"found {out.name}, expected a name that ends in .tar.gz")
     top = PurePosixPath(out.name.removesuffix(".tar.gz").removesuffix(".tgz").strip(".") or "sweep")
@@ -66,7 +66,7 @@ def new_archive(out: Path) -> Iterator[Archive]:
 
 
 def _libraries() -> dict[str, Path]:
-    """All that the host loads, by the name that it asks for. The loader itself is `ld.so`."""
+    """Finds the host's libraries by the names that it asks for. The loader is called `ld.so`."""
     listing = subprocess.run(["ldd", host.program()], capture_output=True, text=True, check=False)
     found = re.findall(r"^\s*(?:(\S+) => )?(/.*) \(0x", listing.stdout, re.MULTILINE)
     if listing.returncode != 0 or "not found" in listing.stdout:

@@ -21,12 +21,12 @@ def job_name(folder: Path) -> str:
 
 
 def jobs_in(folder: Path) -> dict[str, list[str]]:
-    """The designs of every job that was submitted, by its id, as paths from the folder."""
+    """Maps each submitted job's id to its designs, as paths relative to the folder."""
     return dict(read_json(folder / JOBS)["jobs"]) if (folder / JOBS).exists() else {}
 
 
 def live_jobs(folder: Path) -> dict[str, str]:
-    """By id, `running` or `queued`. squeue works where there is no accounting for sacct."""
+    """Maps each job's id to `running` or `queued`. Unlike sacct, squeue needs no accounting."""
     if shutil.which("squeue") is None:
         return {}
     # Without --all, jobs in a hidden partition would seem to have ended.
@@ -40,13 +40,13 @@ def live_jobs(folder: Path) -> dict[str, str]:
 
 
 def states_in(folder: Path) -> dict[Path, str]:
-    """For every design that was submitted, one of STATES."""
+    """Gives each submitted design one of STATES."""
     jobs = jobs_in(folder)
     # Finished work needs no scheduler, so its folder can be read away from the cluster.
     finished = all(
         receipt_of(folder, (folder / p).resolve()) for each in jobs.values() for p in each
     )
-    # The queue comes before the receipts, so that a job that ends meanwhile has left its own.
+    # The queue is read before the receipts, so that a job that ends meanwhile is not missed.
     live = {} if finished else live_jobs(folder)
     states: dict[Path, str] = {}
     for job, paths in jobs.items():
@@ -56,7 +56,8 @@ def states_in(folder: Path) -> dict[Path, str]:
                 states[design] = "done" if receipt["status"] == 0 else "failed"
             elif design.exists() and states.get(design, "missing") == "missing":
                 states[design] = state
-                state = "queued" if state == "running" else state  # A job takes them in turn.
+                # A job runs only one of its designs at a time.
+                state = "queued" if state == "running" else state
     return states
 
 

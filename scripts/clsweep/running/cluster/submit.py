@@ -6,7 +6,6 @@ import math
 import os
 import shlex
 import shutil
-import sys
 import time
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from clsweep.running.cluster.settings import Cluster
 from clsweep.running.cluster.work import Work, carry_out, receipt_file, receipt_of
 from clsweep.running.folder import shard_of, stated
 from clsweep.support import host
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import locked, write_atomically
 
 _MOST_JOBS = 1000  # Slurm's default MaxArraySize allows no more.
@@ -39,7 +38,7 @@ def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
         states = progress.states_in(folder)
         idle = [design for design in chosen if states.get(design) not in ("running", "queued")]
         missing = _unfinished(work, folder, idle)
-        _say(f"{len(chosen) - len(idle)} designs in the queue, {len(idle) - len(missing)} finished")
+        say(f"{len(chosen) - len(idle)} designs in the queue, {len(idle) - len(missing)} finished")
         if missing and work.problem:  # A typing error should not have to wait in the queue.
             operation, precision = (stated(missing, name)[0] for name in ("operation", "precision"))
             host.sound_structures(operation, precision, work.problem.flags())
@@ -52,10 +51,10 @@ def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
     if any(folder.glob("results/*/records/*.json")):
         host.merge([folder / "results"], work.out)
     if not cluster.wait:
-        _say(f"To follow them: clsweep status {shlex.quote(str(work.out))}")
+        say(f"To follow them: clsweep status {shlex.quote(str(work.out))}")
         return 0
     states = {k: state for k, state in progress.states_in(folder).items() if k in chosen}
-    _say(f"{work.title}: {progress.summary(states)}; the logs are in {folder / 'logs'}")
+    say(f"{work.title}: {progress.summary(states)}; the logs are in {folder / 'logs'}")
     return 2 if "missing" in states.values() else int("failed" in states.values())
 
 
@@ -100,9 +99,9 @@ def _submit_array(work: Work, folder: Path, designs: list[Path], cluster: Cluste
         cpus_per_task=cluster.cpus,
         array_parallelism=cluster.max_jobs or len(shares),
         stderr_to_stdout=True,
-        # In Slurm 22.05 to 23.02, srun does not inherit the job's number.
+        # In Slurm 22.05 to 23.02, srun does not inherit the job's number of CPUs.
         srun_args=[f"--cpus-per-task={cpus}"] if cpus else [],
-        wckey=None,  # A site that enforces keys would refuse submitit's own.
+        wckey=None,  # A site that enforces keys would refuse submitit's default key.
         additional_parameters=options,
     )
     (folder / "done").mkdir(exist_ok=True)
@@ -121,8 +120,4 @@ def _submit_array(work: Work, folder: Path, designs: list[Path], cluster: Cluste
     }
     text = json.dumps({"schema": 1, "title": work.title, "jobs": submitted}, indent=2)
     write_atomically(folder / progress.JOBS, f"{text}\n".encode())
-    _say(f"Submitted {len(designs)} designs in {count} jobs, as {jobs[0].job_id.split('_')[0]}")
-
-
-def _say(line: str) -> None:
-    print(printable(line), file=sys.stderr)
+    say(f"Submitted {len(designs)} designs in {count} jobs, as {jobs[0].job_id.split('_')[0]}")

@@ -25,7 +25,7 @@ from clsweep.support.files import read_json, write_atomically
 class Work:
     out: Path
     measure: Measure
-    problem: Problem | None = None  # None only compiles.
+    problem: Problem | None = None  # Without a problem, the designs are only compiled.
     synthesis: Synthesis | None = None
 
     @property
@@ -38,18 +38,16 @@ class Work:
         return [self.measure.timeout, self.measure.build_timeout]
 
     def folder(self, cluster: Cluster) -> Path:
-        """Named after all that decides an outcome. The device is known only on the node."""
+        """The folder's name hashes all that decides an outcome and is known before the job."""
         measure = self.measure
         decisive: list[object] = [measure.device, self.synthesis and self.synthesis.settings]
-        if self.synthesis and self.synthesis.settings.banks:
-            decisive.append(self.synthesis.settings.banks)
         if self.problem:
             problem = self.problem.anchored()
             files = [*listed(problem.inputs), *listed(problem.cases), *problem.operands.values()]
             decisive += [problem, [_stamps_under(Path(file)) for file in files]]
             decisive += [measure.samples, measure.sample_time, measure.cache]
             decisive += [*measure.profile_flags(), *measure.baseline_flags()]
-            # These may choose other nodes, or another share of one.
+            # These options may choose other nodes, or another share of a node.
             decisive += filter(
                 None, [cluster.partition, cluster.gpus, cluster.cpus, *cluster.sbatch]
             )
@@ -58,7 +56,7 @@ class Work:
 
 
 def receipt_of(folder: Path, design: Path) -> dict[str, object] | None:
-    """Nothing if the design is not finished, or has changed since."""
+    """Returns None if the design is not finished, or has changed since it finished."""
     with contextlib.suppress(RefusalError, OSError):
         receipt = read_json(receipt_file(folder, design))
         if receipt.get("design") == _state_of(design):
@@ -79,7 +77,7 @@ def carry_out(work: Work, folder: Path, designs: list[Path]) -> None:
     try:
         for design in designs:
             status, rows = _process(work, design, own)
-            if status != 2:  # What was refused, as by a node without a device, is tried again.
+            if status != 2:  # A refused design, as on a node without a device, is tried again.
                 receipt: dict[str, object] = {
                     "design": _state_of(design),
                     "status": status,
@@ -94,12 +92,13 @@ def carry_out(work: Work, folder: Path, designs: list[Path]) -> None:
 
 
 def _end_job(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # srun repeats it, while the records are merged.
+    # srun repeats the signal while the records are merged.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise KeyboardInterrupt("Slurm ended the job; the same command submits what is missing")
 
 
 def _process(work: Work, design: Path, own: Path) -> tuple[int, set[str]]:
-    """The exit status, and the statuses of the design's rows."""
+    """Returns the exit status, and the statuses of the design's rows."""
     measure = dataclasses.replace(work.measure, finalists=0, shard=None, format="none")
     status = 0
     if work.synthesis or not work.problem:
@@ -115,7 +114,7 @@ def _process(work: Work, design: Path, own: Path) -> tuple[int, set[str]]:
 
 
 def _state_of(design: Path) -> str:
-    """Of its source, and of what a vendor's compiler has made of it."""
+    """Hashes the design's source, and the manifests of a vendor's compiler."""
     files = [design / "kernel.cl", design / "design.json", *manifests_of(design)]
     return xxhash.xxh3_128_hexdigest(b"\0".join(file.read_bytes() for file in files))
 

@@ -4,6 +4,7 @@
 import dataclasses
 import re
 import shlex
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,9 +18,10 @@ from clsweep.running.suite.parts import (
     require_distinct,
 )
 from clsweep.spec.options import Measure, StrPath, listed
+from clsweep.support import bindings, host
 from clsweep.support.errors import RefusalError
 
-# Stands for the bundle's folder until the words are quoted. No file's name can hold it.
+# NUL stands for the bundle's folder until the words are quoted, since no path can hold it.
 _HERE = "\0"
 
 
@@ -45,7 +47,7 @@ class _Packer:
 
     def __init__(self, archive: Archive, matrices: dict[str, Path]) -> None:
         self._archive = archive
-        self._places = {file: f"matrices/{file.name}" for file in matrices.values()}
+        self._places = {(file, ""): f"matrices/{file.name}" for file in matrices.values()}
         self._designs: set[Path] = set()
 
     def generating(self, suite: Suite, name: str) -> str:
@@ -65,10 +67,10 @@ class _Packer:
         problem = dataclasses.replace(
             part.problem,
             inputs=list(map(self._carried, listed(part.problem.inputs))),
-            cases=list(map(self._carried, listed(part.problem.cases))),
-            operands={name: self._carried(file) for name, file in part.problem.operands.items()},
+            cases=[self._carried(case, is_case=True) for case in listed(part.problem.cases)],
+            operands={n: self._carried(file, n) for n, file in part.problem.operands.items()},
         )
-        # The folders in which this machine has its libraries mean nothing on the other.
+        # This machine's library folders mean nothing on the other machine.
         flags = dataclasses.replace(part.measure, baselines=()).flags()
         words = [
             f"{_HERE}/bin/clsweep-host",
@@ -79,12 +81,29 @@ class _Packer:
         words += [f"{_HERE}/{folder}/{design.name}" for design in part.designs]
         return _step([*words, *problem.flags(), *flags, *part.measure.baseline_flags()]) + ' "$@"'
 
-    def _carried(self, given: StrPath) -> str:
+    def _carried(self, given: StrPath, operand: str = "", is_case: bool = False) -> str:
         path = Path(given).absolute()
-        if path not in self._places:
-            self._places[path] = f"files/{len(self._places)}/{path.name}"
-            self._archive.add(path, self._places[path])
-        return f"{_HERE}/{self._places[path]}"
+        if (path, operand) not in self._places:
+            place = self._places[path, operand] = f"files/{len(self._places)}/{path.name}"
+            if is_case:
+                self._archive.add(path, place)
+            else:
+                self._add_matrices(path, place, operand)
+        return f"{_HERE}/{self._places[path, operand]}"
+
+    def _add_matrices(self, path: Path, place: str, operand: str) -> None:
+        """The other machine has no Python, so a file that needs it is converted under its name."""
+        if path.is_dir():
+            for entry in sorted(path.glob("[!.]*")):  # The host reads no hidden file.
+                if not (entry.is_symlink() and entry.is_dir()):
+                    self._add_matrices(entry, f"{place}/{entry.name}", operand)
+        elif bindings.call("needs_importer", path):
+            with tempfile.TemporaryDirectory() as folder:
+                converted = Path(folder, "operand.npy" if operand else "matrix.npz")
+                host.convert(path, converted, "--variable", operand)
+                self._archive.add(converted, place)
+        else:
+            self._archive.add(path, place)
 
 
 def _step(words: Iterable[str]) -> str:

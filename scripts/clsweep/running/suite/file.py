@@ -22,7 +22,7 @@ _MEASURE: dict[str, object] = {
     "profile": str,
     "baselines": tuple[str, ...],
 }
-# A study takes these from the top of the file, unless it has its own.
+# A study inherits these keys from the top of the file, unless it states them.
 _SHARED = ("space", "precisions", "target", "cache", *_MEASURE)
 _OWN = ("operation", "variants", "knobs", "inputs", "sizes", "operands", "seed")
 
@@ -31,8 +31,8 @@ _OWN = ("operation", "variants", "knobs", "inputs", "sizes", "operands", "seed")
 class Study:
     operation: str
     space: Space
-    inputs: tuple[str, ...]  # Each a path, or the name of one of the suite's matrices.
-    problems: tuple[Problem, ...]  # Without the inputs.
+    inputs: tuple[str, ...]  # An input is a path, or the name of one of the suite's matrices.
+    problems: tuple[Problem, ...]  # These problems lack the inputs.
     measure: dict[str, Any]
     origin: Table
 
@@ -41,7 +41,7 @@ class Study:
 class Suite:
     file: Path
     devices: tuple[str, ...]
-    matrices: dict[str, list[str]]  # The flags of csr_gen for each.
+    matrices: dict[str, list[str]]  # Each matrix has its flags of csr_gen.
     studies: tuple[Study, ...]
 
 
@@ -115,7 +115,8 @@ def _study_from(study: Table, top: Table, folder: Path, matrices: dict[str, list
     built_in = built_in_operations_in(folder)
     operation = existing(study, "operation", study.value("operation", str), list(built_in))
     if operation in built_in and operation not in built_in_operations_in(Path()):
-        operation = str(built_in[operation])  # Not the working directory's folder of that name.
+        # A suite's names are relative to its file, so the working directory's folder does not win.
+        operation = str(built_in[operation])
     return Study(
         operation,
         space,

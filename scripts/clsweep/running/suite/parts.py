@@ -18,7 +18,7 @@ from clsweep.support.errors import RefusalError
 
 @dataclass(frozen=True)
 class Part:
-    """One sweep. Devices share an operation's designs, so that none is synthesized twice."""
+    """A part is one sweep. Devices share designs, so that no design is synthesized twice."""
 
     operation: str
     designs: list[Path]
@@ -26,7 +26,7 @@ class Part:
     problem: Problem
     measure: Measure
     is_for_fpga: bool
-    gpu_kinds: tuple[str, ...] = ()  # The kinds of GPU that run this part; empty if all do.
+    gpu_kinds: tuple[str, ...] = ()  # Only these kinds of GPU run the part. Empty means every kind.
 
 
 def generator_flags(suite: Suite, name: str) -> list[str]:
@@ -52,24 +52,20 @@ def generate_matrices(suite: Suite, folder: Path) -> dict[str, Path]:
 
 
 def require_distinct(studies: Sequence[Study]) -> None:
-    """An operation's designs go into a folder of its name."""
+    """Two operations must not share a name, since that name is their designs' folder."""
     folders: dict[str, Path] = {}
     for study in studies:
         operation = load_operation(study.operation)
-        if (
-            folders.setdefault(operation.name, operation.folder.resolve())
-            != operation.folder.resolve()
-        ):
-            clash = (
-                f"found the name {operation.name!r} for two different things; rename a copy of one"
-            )
+        name, folder = operation.name, operation.folder.resolve()
+        if folders.setdefault(name, folder) != folder:
+            clash = f"found the name {name!r} for two different things; rename a copy of one"
             raise study.origin.refusal("operation", clash)
 
 
 def parts_of(
     study: Study, matrices: dict[str, Path], out: Path, device: host.Device | None, given: Measure
 ) -> Iterator[Part]:
-    """Without a device, they are for another machine, which may have any kind of GPU."""
+    """Without a device, the parts are for another machine, which may have any kind of GPU."""
     index = device.index if device else None
     kinds = (device.gpu_kind,) if device else host.GPU_KINDS
     settings = {
@@ -81,11 +77,12 @@ def parts_of(
     folder = out / "parts" / operation.folder_name
     space = study.space
     if not operation.precisions and "precisions" not in study.origin.entries:
-        space = dataclasses.replace(space, precisions=(NO_PRECISION,))  # Not the whole suite's.
+        # The suite's precisions do not apply to an operation without reals.
+        space = dataclasses.replace(space, precisions=(NO_PRECISION,))
     for sized in study.problems:
         problem = dataclasses.replace(sized, inputs=[matrices.get(i, i) for i in study.inputs])
         kinds_by_designs: dict[tuple[Path, ...], list[str]] = {}
-        try:
+        with study.origin.blaming(None):
             here = device is not None
             plan = Plan(
                 study.operation, folder, space, problem, index, needs_device=here, runs_here=here
@@ -96,8 +93,6 @@ def parts_of(
                 kinds_by_designs.setdefault(tuple(plan.write(points)), []).append(kind)
                 if points[0].target != "gpu":
                     break
-        except RefusalError as error:
-            raise study.origin.refusal(None, error) from error
         is_for_fpga = points[0].target in FPGA_TARGETS
         for designs, own_kinds in kinds_by_designs.items():
             only = tuple(own_kinds) if len(kinds_by_designs) > 1 else ()

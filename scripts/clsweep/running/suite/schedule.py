@@ -2,7 +2,6 @@
 """Runs a suite: GPUs and boards side by side, and then each CPU device alone."""
 
 import dataclasses
-import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,22 +14,19 @@ from clsweep.running.suite.parts import Part, generate_matrices, parts_of, requi
 from clsweep.spec.options import Measure, Synthesis
 from clsweep.support import host
 from clsweep.support.csv_table import print_rows
-from clsweep.support.errors import RefusalError, printable
+from clsweep.support.errors import RefusalError, say
 
 
 def run_suite(
     suite: Suite, out: Path, choices: Sequence[str], measure: Measure, synthesis: Synthesis | None
 ) -> Results:
-    """`choices` of devices, and the settings that `measure` has, replace the file's.
-
-    Its baselines are added to the file's.
-    """
+    """The given devices and settings replace the suite's own, and baselines are added."""
     if measure.save:
         raise RefusalError("found --save, which a suite does not take")
     devices = _devices(choices or suite.devices)
     matrices = generate_matrices(suite, out / "matrices")
     require_distinct(suite.studies)
-    # All is rendered first, so that a mistake in the last study does not show hours later.
+    # Every design is rendered first, so that a mistake does not show only hours later.
     parts = {
         device: [
             p for each in suite.studies for p in parts_of(each, matrices, out, device, measure)
@@ -90,8 +86,7 @@ def _run_side_by_side(queues: dict[host.Device, list[Part]]) -> list[host.Run]:
         for number, part in enumerate(queue, start=1):
             if stop.is_set():
                 break
-            title = printable(f"{part.operation} on {device.name}")
-            sys.stderr.write(f"[suite {number}/{len(queue)}] {title}\n")
+            say(f"[suite {number}/{len(queue)}] {part.operation} on {device.name}")
             runs.append(sweeps.run_designs(part.designs, _out_of(part), part.problem, part.measure))
         return runs
 

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "sweep/problem_run.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "cases/cache_folder.hpp"
+#include "model/parameters.hpp"
+#include "runtime/layouts/features.hpp"
+#include "support/outputs.hpp"
+#include "sweep/finalists.hpp"
+#include "sweep/measurement.hpp"
+#include "sweep/specialization.hpp"
+
+namespace clsweep {
+namespace {
+
+/// A device starts a queued kernel within a few microseconds, and the host takes tens to send one.
+constexpr double longest_gate_gap_ms = 0.02;
+
+}  // namespace
+
+ProblemRun::ProblemRun(const SweepParts& sweep, const StoredCase& stored, ProblemNames names)
+    : sweep_(sweep),
+      stored_(stored),
+      names_(std::move(names)),
+      workload_{stored.folder, sweep.settings.cache},
+      avoidable_(avoidable_in(stored.problem)) {
+  for (const Design& design :
+       names_.save_folder.empty() ? std::span<const Design>() : sweep.designs) {
+    for (const auto& [name, expectation] : test_case().real.outputs) {
+      require_replaceable(save_folder_for(design) / (name + ".npy"), saved_kind);
+    }
+  }
+  const DeviceInfo& device = sweep.device.info();
+  if (sweep.tally.results() != nullptr && sweep.settings.finalists > 0 && !device.is_fpga() &&
+      !device.emulated) {
+    finals_.emplace(workload_, names_.label, sweep.settings, sweep.device.worker());
+  }
+}
+
+fs::path ProblemRun::save_folder_for(const Design& design) const {
+  const fs::path& folder = names_.save_folder;
+  return sweep_.designs.size() > 1 && !folder.empty() ? folder / design.name : folder;
+}
+
+void ProblemRun::run(const Design& design, const Build& build, Progress& progress) {
+  const Record planned = planned_record(design, build, test_case(), names_.input, names_.recipe,
+                                        sweep_.device.info(), sweep_.settings);
+  const ResultsFolder* results = sweep_.tally.results();
+  SharedRecord record = results != nullptr && names_.save_folder.empty()
+                            ? results->find(planned.history.key)
+                            : nullptr;
+  if (record && can_stand_for(*record, planned, sweep_.settings)) {
+    if (record->is_ranked() && record->origin().empty()) {
+      sweep_.device.find_ceilings(test_case().precision);
+    }
+    record = sweep_.tally.reuse(record, planned);
+    progress.skip();
+  } else {
+    record = sweep_.tally.add(measured(planned, design, build), names_.label);
+    if (finals_ && record->times && sweep_.designs.size() > 1 && !design.library) {
+      control_ = control_ ? control_ : record;
+      finals_->observe(entry_for(design, build));
+    }
+    progress.advance(summary_of(*record, names_.label), !record->outcome.is_ok());
+  }
+  if (record->times && record->times->time_ms > 0 && !design.library) {
+    best_ms_ = best_ms_ > 0 ? std::min(best_ms_, record->times->time_ms) : record->times->time_ms;
+  }
+  ranked_ = record->is_ranked() ? record : ranked_;
+}
+
+Record ProblemRun::measured(Record record, const Design& design, const Build& build) {
+  record.outcome = obstacle_to(design, test_case(), build.parameters).value_or(record.outcome);
+  if (record.outcome.is_ok()) {
+    sweep_.device.lock();
+    sweep_.device.find_ceilings(test_case().precision);
+    StoppingRule stopping = sweep_.settings.stopping;
+    stopping.best_ms = design.library ? 0 : best_ms_;
+    const Reply<Trial> reply = sweep_.device.worker().ask(
+        request::Measure{workload_, entry_for(design, build), stopping, save_folder_for(design)});
+    // A remark of the vendor's compiler stays unless the trial has a message of its own.
+    record.outcome = {reply.outcome.status,
+                      reply.outcome.message ? reply.outcome.message : record.outcome.message,
+                      reply.outcome.error_ratio};
+    if (reply.outcome.is_ok()) {
+      add_trial(record, reply.value, test_case(), avoidable_);
+    } else if (reply.outcome.status == Status::crash ||
+               reply.outcome.status == Status::build_error) {
+      require_disk_space(sweep_.out);
+    }
+  }
+  report_doubts(record, design, build);
+  if (!features_) {
+    features_ = features_of(test_case().dimensions, test_case().real.operands);
+  }
+  record.problem.features = features_->empty() ? Json() : *features_;
+  record.history.measured_at = timestamp();
+  record.light = sweep_.device.light_for(record, test_case().precision);
+  return record;
+}
+
+/// Adds a likely cause to a failure, or warns of a doubtful buffer or timing in a success.
+void ProblemRun::report_doubts(Record& record, const Design& design, const Build& build) {
+  Outcome& outcome = record.outcome;
+  const std::optional<std::string> doubt = doubtful_buffer(design, test_case(), build.parameters);
+  if (doubt && outcome.is_failure() && outcome.status != Status::build_error) {
+    outcome.message = fmt::format("{}; {}", outcome.cause(), *doubt);
+  } else if (doubt && outcome.is_ok()) {
+    sweep_.tally.warn_once(*doubt, *doubt);
+  }
+  if (const double gap_ms = record.usage.gate_gap_ms.value_or(0); gap_ms > longest_gate_gap_ms) {
+    sweep_.tally.warn_once(
+        "gate",
+        fmt::format("the driver left the device idle for {:.0f} us before each sample of {}, so "
+                    "times of several launches may include such gaps",
+                    1000 * gap_ms, design.name));
+  }
+}
+
+void ProblemRun::hold_final() {
+  while (finals_ && ranked_ && !try_final()) {
+  }
+}
+
+bool ProblemRun::withdraw_failed_control() {
+  const std::optional<Outcome> fault = finals_->take_fault_of_control();
+  if (fault) {
+    sweep_.tally.withdraw(*control_, *fault);
+  }
+  return fault.has_value();
+}
+
+/// Returns false if a contestant failed, so that the final must be held again without it.
+bool ProblemRun::try_final() {
+  withdraw_failed_control();
+  ResultsFolder& results = *sweep_.tally.results();
+  Worker& worker = sweep_.device.worker();
+  const Contest contest = results.rows().contest_of(*ranked_);
+  if (contest.size() < 2 || results.final_of(contest)) {
+    return true;
+  }
+  const Contest finalists =
+      records_for_final(finals_->finalists_of(contest), contest, sweep_.designs, worker);
+  std::vector<Design> designs;
+  try {
+    for (const Record* record : finalists) {
+      designs.push_back(finalist_for(*record, sweep_.designs, test_case().precision, sweep_.out));
+    }
+  } catch (const Refusal& refusal) {
+    note("{}: there is no final, since {}", names_.label, refusal.what());
+    return true;
+  }
+  if (designs.empty()) {
+    return true;
+  }
+
+  sweep_.device.release();  // Building takes a lock of its own.
+  Settings as_built = sweep_.settings;
+  as_built.redo = Redo::nothing;
+  std::vector<Entry> entries;
+  std::ranges::transform(designs, build_designs(designs, as_built, worker),
+                         std::back_inserter(entries), entry_for);
+  sweep_.device.lock();
+  const Reply<Final> final = finals_->hold(finalists, entries);
+  if (withdraw_failed_control()) {
+    return false;
+  }
+  if (final.outcome.is_ok()) {
+    results.add_final(contest, final.value);
+  } else if (final.at_fault) {
+    sweep_.tally.withdraw(*finalists.at(*final.at_fault), final.outcome);
+    return false;
+  } else {
+    note("{}: the final failed, so the sweep's own times decide: {}", names_.label,
+         final.outcome.cause());
+  }
+  return true;
+}
+
+}  // namespace clsweep

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""`clsweep convert`."""
+
+import argparse
+from pathlib import Path
+
+from clsweep.cli import flags
+from clsweep.cli.commands import AddCommand
+from clsweep.spec.options import Problem
+from clsweep.support import host
+
+
+def register(add: AddCommand) -> None:
+    parser = add("convert", _convert, "write a matrix in a format that the host reads by itself")
+    parser.add_argument("file", type=Path, metavar="FILE", help="any matrix that clsweep reads")
+    text = "FILE.npz or FILE.mtx for a matrix, and FILE.npy for a dense operand"
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz", help=text)
+    parser.add_argument("--variable", default="", help="the dense operand's name in a .mat file")
+    flags.add_edge_flags(parser)
+
+
+def _convert(arguments: argparse.Namespace) -> int:
+    edges = Problem(columns=arguments.columns, undirected=arguments.undirected).edge_flags()
+    host.convert(arguments.file, arguments.out, "--variable", arguments.variable, *edges)
+    return 0
