@@ -267,7 +267,7 @@ def test_a_users_own_kernel_from_its_export(tmp_path):
     on_device = partial(
         pyopencl.array.to_device, (kernel := Kernel(tmp_path / "best", alpha=1)).queue
     )
-    with pytest.raises(RefusalError, match="found B in a part of its buffer"):
+    with pytest.raises(RefusalError, match="found 4 elements in B, expected 512"):
         kernel(A=on_device(small), B=on_device(small.ravel())[:4])
     with pytest.raises(RefusalError, match="found Context, expected a CommandQueue"):
         Kernel(tmp_path / "best", queue=kernel.queue.context)

@@ -154,7 +154,7 @@ class Renderer:
     def _operands_of(self, point: Point) -> dict[str, object]:
         """A built-in operation has operands.json. A script's operands are its steps' buffers."""
         operation, variant = self._operation, point.variant
-        is_inherited = variant.template.startswith(f"{operation.name}/")
+        is_inherited = not operation.case_script and (KERNELS / variant.template).is_file()
         if variant.is_built_in or (is_inherited and operation.name in built_in_operations()):
             return read_json(KERNELS / operation.name / "operands.json")
         if variant.layouts or not operation.case_script:
