@@ -173,8 +173,9 @@ Recipe Input::recipe(const std::string& record_name, const std::string& operatio
   if (kind == Kind::matrix) {
     made.hashes[true_path()] = hash_of_file(path);
   }
-  // A script's hash lies beside its cases, so that editing the script withdraws all their rows.
-  if (const fs::path script = path.parent_path() / (".script-" + hash_of(operation));
+  // A script's hash lies in the sweep's folder, so that editing the script withdraws all their
+  // rows.
+  if (const fs::path script = path.parent_path().parent_path() / (".script-" + hash_of(operation));
       kind == Kind::ready_case && fs::is_regular_file(script)) {
     made.hashes[as_text(resolved(script))] = hash_of_file(script);
   }

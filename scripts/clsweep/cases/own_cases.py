@@ -38,7 +38,7 @@ class OwnCases:
         self._operation, self._script, self._out, self._run_reference = operation, script, out, run
         self._warned: set[str] = set()
         # The host withdraws the rows of every case that was made while this file read otherwise.
-        self._mark = out / f"cases/.script-{xxhash.xxh3_128_hexdigest(operation.name.encode())}"
+        self._mark = out / f".script-{xxhash.xxh3_128_hexdigest(operation.name.encode())}"
 
     def make(self, problem: Problem, precisions: Sequence[str]) -> list[Path]:
         """Makes a folder for each input, which holds a case for each precision."""
