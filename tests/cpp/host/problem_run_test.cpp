@@ -75,6 +75,7 @@ class SweepInParts : public testing::Test {
   void SetUp() override {
     ::setenv("CLSWEEP_LOCK_DIR", out_.c_str(), 1);
     settings.profile = Profile{"any", 1, {{"f32", 1}}};
+    settings.jobs = 1;  // A second job would start this program as a real worker.
   }
 
   ScriptedWorker worker;
