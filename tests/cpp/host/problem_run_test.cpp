@@ -73,6 +73,7 @@ class SweepInParts : public testing::Test {
   }
 
   void SetUp() override {
+    fs::remove_all(out_);  // A killed process of the same number may have left records.
     ::setenv("CLSWEEP_LOCK_DIR", out_.c_str(), 1);
     settings.profile = Profile{"any", 1, {{"f32", 1}}};
     settings.jobs = 1;  // A second job would start this program as a real worker.
