@@ -74,6 +74,15 @@ def test_an_edited_kernels_old_design_is_neither_exported_nor_run():
     assert "sweep it again" in call("clsweep", "run", "out", status=2).stderr
 
 
+def test_an_edit_of_a_plain_source_retires_a_design_whose_stamp_has_no_marks():
+    sweep(write_operation(Path("own")))
+    (stamp,) = Path("out").glob("designs/*/.generated")
+    stamp.write_text("".join(stamp.read_text().splitlines(keepends=True)[:2]))
+    call("clsweep", "export", "out", "--best")
+    write_operation(Path("own"), TWICE % "9 * x[i]")
+    assert "no longer competes" in call("clsweep", "export", "out", "--best", status=2).stderr
+
+
 def test_the_designs_of_an_edited_kernel_stop_competing_until_it_is_restored():
     def with_kernel(term, *flags, **options):
         keys = "knobs = { B = [1, 2] }"

@@ -35,12 +35,10 @@ def retire_outdated(operation: Operation, out: Path, wanted: Container[str] = ()
     with contextlib.redirect_stderr(io.StringIO()):  # A renderer's warnings are no news here.
         for folder, files in unedited_designs(out).items():
             design, stamp = json.loads(files["design.json"]), (folder / STAMP).read_bytes()
-            # Without marks, an edit of the operation cannot be told from an upgrade of clsweep.
-            is_marked = stamp.count(b"\n") > len(files)
             is_its_own = (
                 design["variant"] in operation.variants or origin_mark(operation, out) in stamp
             )
-            if design["operation"] == operation.name and is_its_own and is_marked:
+            if design["operation"] == operation.name and is_its_own:
                 is_current[folder] = _is_current(operation, renderer, files, stamp)
     retired = []
     with locked(out) if is_current else contextlib.nullcontext():
@@ -61,17 +59,21 @@ def _is_current(
 ) -> bool:
     design = json.loads(files["design.json"])
     fixed = design.get("specialized_on")
+    is_marked = stamp.count(b"\n") > len(files)
     try:
         variant = operation.variants[design["variant"]]
+        # A template's text also changes with clsweep's macros, so only a mark shows an edit.
+        if not is_marked and not variant.sources:
+            return True
         # Rendering would need the case's tables, or the clsweep that generated the design.
-        if (fixed and fixed["operands"]) or renderer_mark() not in stamp:
+        if is_marked and ((fixed and fixed["operands"]) or renderer_mark() not in stamp):
             return inputs_mark(operation, variant) in stamp
         point = Point(
             variant,
             *(design["precision"], design["target"], design["knobs"]),
             Specialization(fixed["dimensions"], {}, {}) if fixed else None,
         )
-        described = json.loads(renderer.description(point))
-        return described == design and renderer.kernel(point).encode() == files["kernel.cl"]
+        is_described = not is_marked or json.loads(renderer.description(point)) == design
+        return is_described and renderer.kernel(point).encode() == files["kernel.cl"]
     except (RefusalError, KeyError):
         return False
