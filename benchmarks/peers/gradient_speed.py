@@ -7,7 +7,7 @@ from pathlib import Path
 
 import clsweep
 import product
-from clsweep.spec.operation import built_in_operations
+from clsweep.support.resources import built_in_operations
 
 
 def measure(operation: str, mops: Path, out: Path) -> float:

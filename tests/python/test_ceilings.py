@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from clsweep.spec.operation import built_in_operations
+from clsweep.support.resources import built_in_operations
 from sweeping import call, results, row_design, run, write_matrix, write_record
 
 

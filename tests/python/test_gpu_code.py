@@ -9,7 +9,8 @@ import pytest
 import gpu_code
 from clsweep import Problem, Space
 from clsweep.running.plan import Plan
-from clsweep.spec.operation import built_in_operations, load_operation
+from clsweep.spec.operation import load_operation
+from clsweep.support.resources import built_in_operations
 from sweeping import call, row_design
 
 pytestmark = pytest.mark.slow

@@ -13,7 +13,8 @@ import test_gradients
 import test_mops
 import test_products
 import test_spector
-from clsweep.spec.operation import built_in_operations, load_operation
+from clsweep.spec.operation import load_operation
+from clsweep.support.resources import built_in_operations
 from sweeping import call
 
 pytestmark = pytest.mark.slow

@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 
 import odd_designs
-from clsweep.spec.operation import built_in_operations, load_operation
+from clsweep.spec.operation import load_operation
+from clsweep.support.resources import built_in_operations
 from gpu_designs import DESIGNS, forms_in, generate, save_matrices, verify
 from gpus import NO_PROBES
 from sweeping import STORE, call, row_design, write_matrix

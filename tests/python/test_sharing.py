@@ -10,8 +10,9 @@ import pytest
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.running.suite.file import read_suite
-from clsweep.spec.operation import FORMS, built_in_operations, load_operation
+from clsweep.spec.operation import FORMS, load_operation
 from clsweep.support.errors import RefusalError
+from clsweep.support.resources import built_in_operations
 
 STEP = 'steps = [{ kernel = "k", arguments = ["int n"], work_items = ["n"] }]'
 

@@ -11,7 +11,8 @@ import pytest
 import clsweep
 from clsweep.running.plan import Plan
 from clsweep.running.suite.file import read_suite
-from clsweep.spec.operation import built_in_operations, load_operation
+from clsweep.spec.operation import load_operation
+from clsweep.support.resources import built_in_operations
 from sweeping import call, results, write_matrix
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -17,7 +17,6 @@ from clsweep.spec.operation import (
     FPGA_TARGETS,
     REAL_BYTES,
     Operation,
-    built_in_operations,
     load_operation,
 )
 from clsweep.spec.options import StrPath
@@ -25,6 +24,7 @@ from clsweep.support import host
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json
 from clsweep.support.library import check, library, parsed
+from clsweep.support.resources import built_in_operations
 
 Sweeps = StrPath | Results | Sequence[StrPath | Results]
 

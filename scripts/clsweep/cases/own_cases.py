@@ -79,8 +79,7 @@ class OwnCases:
             raise RefusalError(f"{file}: found no file")
         storage = Storage(self._operation, precision)
         asked = self._key_of(problem, file, [precision, made_by, storage.describe()])
-        # A reference design needs the device, so its script runs every time.
-        key = None if self._operation.depends is None or self._operation.reference else asked
+        key = None if self._operation.depends is None else asked
         if key and (cached := bindings.cached_case(key)):
             # Another sweep may evict the cached case meanwhile.
             with locked(self._out), contextlib.suppress(FileNotFoundError, shutil.Error):
@@ -98,7 +97,7 @@ class OwnCases:
             has_changed = _replace(to, write)
             was_asked = (to / _REQUEST).exists() and (to / _REQUEST).read_text() == asked
             # Another case for the same request shows that the script's data changed, at any size.
-            if has_changed and was_asked and not self._operation.reference:
+            if has_changed and was_asked:
                 made = xxhash.xxh3_128_hexdigest(_hash_of(sorted(to.rglob("*.npy"))).encode())
                 write_atomically(self._mark, f"{made_by} {made}".encode())
             write_atomically(to / _REQUEST, (asked or "").encode())
@@ -106,6 +105,8 @@ class OwnCases:
 
     def _key_of(self, problem: Problem, file: Path | None, more: list[object]) -> str | None:
         """Hashes all that the script is known to get. A missing file leaves no key."""
+        if self._operation.reference:  # The case then depends on the device too.
+            return None
         alone = dataclasses.replace(problem, inputs=[file] if file else []).anchored()
         given = [Path(each) for each in (*alone.inputs, *alone.operands.values())]
         if not all(map(Path.is_file, given)):

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from clsweep.fpga.compiler import STAGES
-from clsweep.spec.operation import REAL_BYTES, TARGETS, built_in_operations
+from clsweep.spec.operation import REAL_BYTES, TARGETS
 from clsweep.spec.options import Measure, Problem, Space, Synthesis
 from clsweep.spec.tool_settings import ToolSettings, add_tool_flags, settings_from
 from clsweep.support import bindings
 from clsweep.support.errors import RefusalError
+from clsweep.support.resources import built_in_operations
 
 
 def add_operation(parser: argparse.ArgumentParser, optional: bool = False) -> None:

@@ -2,6 +2,7 @@
 """The text of a design's two files."""
 
 import dataclasses
+import functools
 import json
 import re
 import traceback
@@ -15,11 +16,11 @@ from clsweep.designs.filters import FILTERS
 from clsweep.designs.point import Point
 from clsweep.designs.sources import Sources, overridden_in
 from clsweep.spec.knobs import in_c
-from clsweep.spec.operation import SCHEMA, Operation, Variant, built_in_operations
+from clsweep.spec.operation import SCHEMA, Operation, Variant
 from clsweep.spec.steps import Launch, launches_in
 from clsweep.support.errors import RefusalError, say, suggestion, unknown
 from clsweep.support.files import read_json, read_text
-from clsweep.support.resources import KERNELS
+from clsweep.support.resources import KERNELS, built_in_operations
 
 _REALS = {"f32": "float", "f64": "double"}
 _PLAIN_OPTION = re.compile(r"[\w.+-]+", re.ASCII)  # Drivers differ in how anything else is quoted.
@@ -151,12 +152,18 @@ class Renderer:
             description["specialized_on"] = point.specialization.describe()
         return json.dumps(description, indent=2) + "\n"
 
+    @functools.cached_property
+    def _built_in_operands(self) -> dict[str, object]:
+        folder = built_in_operations().get(self._operation.name)
+        return read_json(folder / "operands.json") if folder else {}
+
     def _operands_of(self, point: Point) -> dict[str, object]:
         """A built-in operation has operands.json. A script's operands are its steps' buffers."""
         operation, variant = self._operation, point.variant
-        is_inherited = not operation.case_script and (KERNELS / variant.template).is_file()
-        if variant.is_built_in or (is_inherited and operation.name in built_in_operations()):
-            return read_json(KERNELS / operation.name / "operands.json")
+        if variant.is_built_in or (
+            not operation.case_script and (KERNELS / variant.template).is_file()
+        ):
+            return self._built_in_operands
         if variant.layouts or not operation.case_script:
             return {}
         scratch = {buffer.name for buffer in variant.scratch}

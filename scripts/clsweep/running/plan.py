@@ -16,11 +16,12 @@ from clsweep.designs.space import MAX_SEARCHED, MAX_SWEPT, points_of, suited_to
 from clsweep.running.folder import remember
 from clsweep.running.given_arrays import with_files
 from clsweep.running.own_problem import with_own_cases
-from clsweep.spec.operation import FPGA_TARGETS, TARGETS, built_in_operations, load_operation
+from clsweep.spec.operation import FPGA_TARGETS, TARGETS, load_operation
 from clsweep.spec.options import Problem, Space, StrPath, Synthesis, listed
 from clsweep.spec.specialization import Structure
 from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError, say, unknown
+from clsweep.support.resources import built_in_operations
 
 
 class Plan:

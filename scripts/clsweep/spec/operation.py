@@ -22,7 +22,7 @@ from clsweep.spec.steps import (
     steps_from,
 )
 from clsweep.support.errors import RefusalError, unknown
-from clsweep.support.resources import KERNELS
+from clsweep.support.resources import KERNELS, built_in_operations
 from clsweep.support.toml_table import Name, NotEmpty, SchemaOne, Table
 
 SCHEMA = 1
@@ -158,10 +158,6 @@ class Operation:
     @property
     def folder_name(self) -> str:
         return re.sub(r"[^\w-]", "_", self.name)
-
-
-def built_in_operations() -> dict[str, Path]:
-    return {file.parent.name: file.parent for file in sorted(KERNELS.glob("*/op.toml"))}
 
 
 def built_in_operations_in(folder: Path) -> dict[str, Path]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from clsweep.spec.knobs import NAME
 from clsweep.support.errors import RefusalError, unknown
-from clsweep.support.resources import KERNELS
+from clsweep.support.resources import KERNELS, built_in_operations
 from clsweep.support.toml_table import Table
 
 Entries = dict[str, Any]
@@ -67,10 +67,9 @@ def _lineage(document: Table, name: str) -> tuple[list[Table], Entries]:
 
 def _built_in_model(table: Table, model: str) -> tuple[Table, str]:
     operation, _, name = model.partition("/")
-    files = {file.parent.name: file for file in sorted(KERNELS.glob("*/op.toml"))}
-    if operation not in files:
-        raise table.refusal("like", unknown("built-in operation", operation, files))
-    document = _shipped(files[operation])
+    if operation not in (folders := built_in_operations()):
+        raise table.refusal("like", unknown("built-in operation", operation, folders))
+    document = _shipped(folders[operation] / "op.toml")
     if name not in (variants := document.table("variants").entries):
         raise table.refusal("like", unknown("variant", name, variants))
     return document, name

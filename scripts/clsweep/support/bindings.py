@@ -64,11 +64,11 @@ def designs_in(*folders: Path, shard: str | None = None) -> list[Path]:
 
 
 def describe(design: Path) -> dict[str, Any]:
-    """Gives the design's hashes and what a vendor's compiler needs, or else a `refusal`."""
+    """Gives the design's hashes and what a vendor's compiler needs, or {} for a bad design."""
     try:
         return dict(call("describe", design))
-    except RefusalError as error:
-        return {"refusal": str(error)}
+    except RefusalError:
+        return {}
 
 
 def axes_and_operands(

@@ -22,6 +22,10 @@ SUITES = _shipped("benchmarks/suites")
 PROFILES = _shipped("benchmarks/devices")
 
 
+def built_in_operations() -> dict[str, Path]:
+    return {file.parent.name: file.parent for file in sorted(KERNELS.glob("*/op.toml"))}
+
+
 def installed(folder: str, name: str) -> Path:
     """A wheel has a library or a header in the package, and a checkout in its environment."""
     for file in (_PACKAGE / name, Path(sys.prefix, folder, name)):

@@ -11,9 +11,10 @@ from clsweep.cli.commands import AddCommand
 from clsweep.cli.sol_output import print_sol
 from clsweep.designs import strassen
 from clsweep.running.own_problem import with_own_cases
-from clsweep.spec.operation import built_in_operations, load_operation
+from clsweep.spec.operation import load_operation
 from clsweep.spec.profile import PRECISIONS
 from clsweep.support import host
+from clsweep.support.resources import built_in_operations
 
 
 def register(add: AddCommand) -> None:

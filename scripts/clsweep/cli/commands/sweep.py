@@ -44,8 +44,14 @@ def register(add: AddCommand) -> None:
 
 def _plan(arguments: argparse.Namespace, needs_device: bool) -> Plan:
     space, problem = flags.space_from(arguments), flags.problem_from(arguments)
-    where = (arguments.operation, arguments.out)
-    return Plan(*where, space, problem, arguments.device, needs_device=needs_device)
+    return Plan(
+        arguments.operation,
+        arguments.out,
+        space,
+        problem,
+        arguments.device,
+        needs_device=needs_device,
+    )
 
 
 def _generate(arguments: argparse.Namespace) -> int:
