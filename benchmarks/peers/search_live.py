@@ -12,7 +12,7 @@ from pathlib import Path
 
 import clsweep
 import product
-from clsweep.analysis.ranks import quoted_time
+from clsweep.analysis.ranks import time_of
 from clsweep.search import STRATEGIES
 
 SPACE = ("spmv", "--space=full", "--variant=csr,sell,packed")
@@ -51,7 +51,7 @@ def main() -> None:
                     f"--seed={seed}",
                 )
         product.run("clsweep", "run", final, *problem, "--sample-time=2")
-        times = {row["design"]: quoted_time(row)[0] for row in clsweep.load(final).records}
+        times = {row["design"]: time_of(row).value for row in clsweep.load(final).records}
 
     product.print_header("Run", "Designs", "Seconds", "ms", "Behind the best", "Winner")
     for title, (winner, count, seconds) in runs.items():

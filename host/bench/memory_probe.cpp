@@ -87,9 +87,21 @@ kernel void read_own(global const uint16* source, global uint* sink, int length,
   }
   if (any(a + b + c + d == 1)) sink[0] = 1;
 }
+
+// Each work-item reads one word from each of many lines of a table, in an order that no prefetcher
+// follows. The generator visits every line before it repeats.
+kernel void read_scattered(global const uint* table, global uint* sink, uint lines, int turns) {
+  const uint mask = 16 * (lines - 1);
+  uint at = 16 * 0x9E3779B1u * (uint)get_global_id(0), a = 0, b = 0;
+  for (int turn = 0; turn < OWN(turns); ++turn) {
+    at = 5 * at + 16;
+    a += table[at & mask] + table[(at + 16 * 1031) & mask];
+    b += table[(at + 16 * 2053) & mask] + table[(at + 16 * 3079) & mask];
+  }
+  if (a + b == 1) sink[0] = 1;
+}
 )";
 
-constexpr std::size_t line_bytes = 64;
 constexpr std::size_t read_unit_bytes = 1 << 18;  // One work-group reads this many bytes.
 
 cl_int lines_per_item(const DeviceInfo& device) {
@@ -149,6 +161,22 @@ double MemoryProbe::copy_gbps() const {
     best = std::max(best, static_cast<double>(2 * groups * read_unit_bytes) / time_ms / 1e6);
   }
   return best;
+}
+
+double MemoryProbe::reads_per_ns(std::size_t table_bytes) const {
+  const std::size_t lines = table_bytes / line_bytes;
+  constexpr std::size_t reads_per_turn = 4;
+  const DeviceInfo& device = session_.info();
+  if (device.is_simulator() || bytes_ < table_bytes) {
+    return 0;
+  }
+  const std::size_t groups = device.compute_units * 32;
+  const std::size_t turns = device.type == "cpu" ? 32'768 : 256;
+  const cl::Kernel kernel = kernel_with(program_, "read_scattered", source_, sink_,
+                                        static_cast<cl_uint>(lines), static_cast<cl_int>(turns));
+  const double time_ms = fastest_ms(0.02, [&] { return launch_ms(session_, kernel, groups); });
+  return static_cast<double>(groups * probe_group_size(device) * turns * reads_per_turn) / time_ms /
+         1e6;
 }
 
 double MemoryProbe::cpu_gbps_at(std::size_t bytes) const {

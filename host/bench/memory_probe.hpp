@@ -22,6 +22,10 @@ class MemoryProbe {
   /// reads. Returns 0 on other devices, where reading alone keeps the memory busy.
   double copy_gbps() const;
 
+  /// Measures how many reads the device completes in a nanosecond, if each needs another line of
+  /// a table. `table_bytes` must be a power of two.
+  double reads_per_ns(std::size_t table_bytes) const;
+
   /// Measures the rate of reading the same data repeatedly, for sizes in steps of sqrt(2).
   std::vector<Level> levels() const;
 

@@ -2,6 +2,7 @@
 #include "bench/probes.hpp"
 
 #include <ctime>
+#include <fstream>
 
 #include "bench/arithmetic_probe.hpp"
 #include "bench/memory_probe.hpp"
@@ -12,8 +13,16 @@ namespace {
 
 constexpr int most_passes = 4;
 constexpr double agreement = 1.1;
-/// An undisturbed probe keeps a CPU's cores at least this busy.
+/// On a quiet machine, at least this share of a CPU's cores works for the probes or is idle.
 constexpr double least_share_of_cores = 0.8;
+
+/// Counts the processor time that no other process has used.
+double own_and_idle_seconds() {
+  double uptime = 0;
+  double idle = 0;
+  std::ifstream("/proc/uptime") >> uptime >> idle;
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC + idle;
+}
 
 class Probes {
  public:
@@ -34,17 +43,18 @@ class Probes {
   MeasuredCeilings pass() {
     MeasuredCeilings found;
     const Stopwatch wall;
-    const std::clock_t start = std::clock();
+    const double start = own_and_idle_seconds();
     for (auto& [precision, probe] : ordinary_) {
       found.peak_gflops[precision] = probe.gflops();
     }
     found.peak_gbps = memory_.memory_gbps();
     found.copy_gbps = memory_.copy_gbps();
-    const double cores =
-        static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / wall.seconds();
+    found.scattered_per_ns = memory_.reads_per_ns(near_table_bytes);
+    found.far_per_ns = memory_.reads_per_ns(far_table_bytes);
+    const double cores = (own_and_idle_seconds() - start) / wall.seconds();
     const DeviceInfo& device = session_.info();
-    found.disturbed = device.type == "cpu" &&
-                      cores < least_share_of_cores * static_cast<double>(device.compute_units);
+    found.busy = device.type == "cpu" &&
+                 cores < least_share_of_cores * static_cast<double>(device.compute_units);
     for (auto& [precision, probe] : matrix_) {
       found.matrix_gflops[precision] = probe.gflops();
     }
@@ -69,10 +79,10 @@ MeasuredCeilings measure_ceilings(const Session& session) {
   for (int pass = 1; pass < most_passes && !session.info().is_simulator(); ++pass) {
     const MeasuredCeilings next = probes.pass();
     const bool confirmed =
-        !next.disturbed && !next.exceeds(best, agreement) && !best.exceeds(next, agreement);
+        !next.busy && !next.exceeds(best, agreement) && !best.exceeds(next, agreement);
     best.take_best_of(next);
-    best.disturbed = !confirmed;
-    if (confirmed) {
+    best.unsteady = !confirmed;
+    if (confirmed || best.busy) {
       break;
     }
   }

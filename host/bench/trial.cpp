@@ -2,7 +2,6 @@
 #include "bench/trial.hpp"
 
 #include "arrays/npy.hpp"
-#include "model/statistics.hpp"
 #include "support/arithmetic.hpp"
 #include "support/stopwatch.hpp"
 
@@ -67,8 +66,8 @@ Trial run_trial(Contestant& contestant, const SamplerOptions& options, const Sto
   }
   sampler.check_all("after repeated runs, ");
   contestant.rest();
-  return {device_ms, summarize(wall_ms).median, sampler.worst().error_ratio,
-          sampler.worst().max_error, contestant.usage()};
+  return {device_ms, wall_ms, sampler.worst().error_ratio, sampler.worst().max_error,
+          contestant.usage()};
 }
 
 }  // namespace clsweep

@@ -12,7 +12,7 @@ inline constexpr const char* saved_kind = "saved";
 /// The measurements of a contestant that passed verification.
 struct Trial {
   std::vector<double> samples_ms;
-  double wall_ms = 0;
+  std::vector<double> wall_ms;
   double error_ratio = 0;
   double max_error = 0;
   Usage usage;

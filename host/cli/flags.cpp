@@ -15,6 +15,7 @@ using Texts = std::vector<std::string>;
 constexpr int max_samples = 1'000'000;
 constexpr int max_finalists = 1000;
 constexpr int max_jobs = 1024;
+constexpr std::size_t max_label_bytes = 60;
 
 /// A path may hold commas, so a comma starts the next item only if a library's name follows.
 void add_baselines(const std::string& text, std::map<std::string, std::string>& baselines) {
@@ -51,6 +52,14 @@ void add_seconds(CLI::App& command, const std::string& flag, double& seconds,
   command.add_option_function<double>(flag, store, fmt::format("{} (default {:g})", help, seconds))
       ->type_name("SECONDS")
       ->take_last();
+}
+
+std::string checked_label(const std::string& text) {
+  std::string label = CLI::detail::trim_copy(text);
+  if (label.empty() || label.size() > max_label_bytes) {
+    refuse("--label: found {} bytes, expected a name of 1 to {}", label.size(), max_label_bytes);
+  }
+  return Json::parse(to_text(label));  // A record stores only UTF-8.
 }
 
 /// A repeatable flag takes one value each time, so that it swallows no design folder.
@@ -135,6 +144,8 @@ void add_baseline_flags(CLI::App& command, Settings& settings) {
 // The last value counts, so that a user's flags replace the flags in a bundle's script.
 void add_measure_flags(CLI::App& command, Settings& settings) {
   add_profile_flag(command, settings);
+  add_repeatable(command, "--label", "NAME", "A short name for the device and its set-up",
+                 [&](const std::string& name) { settings.label = checked_label(name); });
   command
       .add_option("--samples", settings.stopping.samples,
                   "Exactly this many samples; by default until the median's interval is tight")

@@ -12,6 +12,14 @@ namespace {
 /// No kernel's source should hold a longer table.
 constexpr std::size_t longest_table = 1 << 16;
 
+Json described(const Integers& dimensions, double bytes, double flops) {
+  return {{"dimensions", dimensions}, {"bytes", bytes}, {"flops", flops}};
+}
+
+Json described(const Case& test_case) {
+  return described(test_case.dimensions, test_case.bytes, test_case.flops.value_or(0));
+}
+
 Json structure_of(const Case& test_case) {
   Json tables = Json::object();
   for (const auto& [name, array] : test_case.real.operands) {
@@ -22,31 +30,38 @@ Json structure_of(const Case& test_case) {
       }
     }
   }
-  return {{"dimensions", test_case.dimensions}, {"tables", tables}};
+  Json structure = described(test_case);
+  structure["tables"] = tables;
+  return structure;
 }
 
 /// Describes each of the input's matrices, or else its one problem.
 std::vector<Json> features_in(const Input& input, const std::string& operation,
                               ElementType precision) {
-  const auto described = [](const Integers& dimensions, const Arrays& operands) {
-    return Json{{"dimensions", dimensions}, {"features", features_of(dimensions, operands)}};
-  };
   std::vector<Json> found;
+  const auto add = [&](Json size, const Arrays& operands) {
+    size["features"] = features_of(size["dimensions"], operands);
+    found.push_back(std::move(size));
+  };
+  const auto add_work = [&](const Work& work, const Arrays& operands) {
+    const std::size_t value_bytes = work.unit.empty() ? size_of(precision) : 0;
+    add(described(work.dimensions, work.bytes(value_bytes), work.flops), operands);
+  };
   if (input.kind == Input::Kind::matrix) {
     for (Csr& matrix : read_matrices(input.path, precision, input.edges)) {
       Ingredients ingredients{precision, std::move(matrix), input.operands};
-      const Integers dimensions = work_of(operation, ingredients).dimensions;
+      const Work work = work_of(operation, ingredients);
       Csr read = std::move(ingredients.matrix).value_or(Csr());
-      found.push_back(described(dimensions, {{"Ap", Array(std::move(read.row_starts))},
-                                             {"Aj", Array(std::move(read.columns))}}));
+      add_work(work,
+               {{"Ap", Array(std::move(read.row_starts))}, {"Aj", Array(std::move(read.columns))}});
     }
   } else if (input.kind == Input::Kind::generated &&
              std::ranges::count(interface_of(operation, precision), "Aj", &Operand::name) == 0) {
-    found.push_back(described(work_of(operation, {precision, {}, input.operands}).dimensions, {}));
+    add_work(work_of(operation, {precision, {}, input.operands}), {});
   } else {
     const CacheEntry entry = prepare_cases(input, operation, precision);
     const Case& test_case = entry.cases.front().problem;
-    found.push_back(described(test_case.dimensions, test_case.real.operands));
+    add(described(test_case), test_case.real.operands);
   }
   return found;
 }

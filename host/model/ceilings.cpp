@@ -5,13 +5,13 @@ namespace clsweep {
 
 double Ceilings::gbps_at(double bytes) const {
   double gbps = peak_gbps;
-  for (std::size_t index = levels.size(); index-- > 0;) {
-    const Level& level = levels[index];
-    // Data that is far larger than any level is in memory.
-    gbps = bytes < 2 * static_cast<double>(level.bytes) ? std::max(gbps, level.gbps) : gbps;
-    if (static_cast<double>(level.bytes) <= bytes) {
-      break;
-    }
+  // Data that is far larger than any level is in memory.
+  double above = levels.empty() ? 0 : 2 * static_cast<double>(levels.back().bytes);
+  for (std::size_t index = levels.size(); index-- > 0 && bytes < above;) {
+    const auto size = static_cast<double>(levels[index].bytes);
+    const double nearness = std::min((above - bytes) / (above - size), 1.0);
+    gbps += nearness * std::max(levels[index].gbps - gbps, 0.0);
+    above = size;
   }
   return gbps;
 }
@@ -36,7 +36,8 @@ Ceilings MeasuredCeilings::of(std::string_view precision) const {
   const auto rate = [name = rated_as(precision)](const std::map<std::string, double>& rates) {
     return rates.contains(name) ? rates.at(name) : 0;
   };
-  return {rate(peak_gflops), peak_gbps, "", rate(matrix_gflops), levels, launch_ms, copy_gbps};
+  return {rate(peak_gflops), peak_gbps,        "",        rate(matrix_gflops), levels, launch_ms,
+          copy_gbps,         scattered_per_ns, far_per_ns};
 }
 
 void MeasuredCeilings::take_best_of(const MeasuredCeilings& other) {
@@ -47,6 +48,9 @@ void MeasuredCeilings::take_best_of(const MeasuredCeilings& other) {
   }
   peak_gbps = std::max(peak_gbps, other.peak_gbps);
   copy_gbps = std::max(copy_gbps, other.copy_gbps);
+  scattered_per_ns = std::max(scattered_per_ns, other.scattered_per_ns);
+  far_per_ns = std::max(far_per_ns, other.far_per_ns);
+  busy = busy && other.busy;
   launch_ms = std::min(launch_ms, other.launch_ms);
   for (Level& level : levels) {
     const auto same = std::ranges::find(other.levels, level.bytes, &Level::bytes);

@@ -11,6 +11,12 @@
 
 namespace clsweep {
 
+inline constexpr std::size_t line_bytes = 64;
+/// Scattered reads are probed in a table that fits any second-level cache, since a design can cut
+/// its operand into such tiles. Far reads are probed in a table that only a last level holds.
+inline constexpr std::size_t near_table_bytes = 256 << 10;
+inline constexpr std::size_t far_table_bytes = 8 << 20;
+
 /// The rate at which a working set of `bytes` can be read repeatedly.
 struct Level {
   std::uint64_t bytes = 0;
@@ -32,11 +38,14 @@ struct Ceilings {
   std::vector<Level> levels{};  ///< Sorted by size. A datasheet has no levels.
   double launch_ms = 0;         ///< An empty kernel's time on the device's clock.
   double copy_gbps = 0;         ///< Counts bytes read plus bytes written, or is 0 if unknown.
-  CLSWEEP_FIELDS(peak_gflops, peak_gbps, profile, matrix_gflops, levels, launch_ms, copy_gbps)
+  double scattered_per_ns = 0;  ///< The device's rate of scattered reads, or 0 if unknown.
+  double far_per_ns = 0;
+  CLSWEEP_FIELDS(peak_gflops, peak_gbps, profile, matrix_gflops, levels, launch_ms, copy_gbps,
+                 scattered_per_ns, far_per_ns)
 
   const char* origin() const { return profile.empty() ? "measured" : "datasheet"; }
 
-  /// The highest read rate for `bytes` of data: the best from the level just below it upwards.
+  /// The highest read rate for `bytes` of data: the best from that size upwards.
   double gbps_at(double bytes) const;
 
   /// Whether `bytes` of data can be read much faster than from main memory.
@@ -53,9 +62,13 @@ struct MeasuredCeilings {
   double peak_gbps = 0;
   std::vector<Level> levels;
   double launch_ms = 0;
-  bool disturbed = false;  ///< Whether other work or noise makes the figures doubtful.
   double copy_gbps = 0;
-  CLSWEEP_FIELDS(peak_gflops, matrix_gflops, peak_gbps, levels, launch_ms, disturbed, copy_gbps)
+  double scattered_per_ns = 0;
+  double far_per_ns = 0;
+  bool busy = false;      ///< Whether other work took the processor during every pass.
+  bool unsteady = false;  ///< Whether no quiet pass has confirmed the figures.
+  CLSWEEP_FIELDS(peak_gflops, matrix_gflops, peak_gbps, levels, launch_ms, copy_gbps,
+                 scattered_per_ns, far_per_ns, busy, unsteady)
 
   Ceilings of(std::string_view precision) const;
   void take_best_of(const MeasuredCeilings& other);

@@ -12,7 +12,7 @@ namespace clsweep {
 
 using Json = nlohmann::ordered_json;
 
-/// The version of every stored format but records, which have Record::schema.
+/// The version of every stored format but records and finals, which state their own.
 inline constexpr int schema = 1;
 
 /// Serializes a value. Bytes that are not UTF-8, as in some file names and logs, become U+FFFD.

@@ -95,11 +95,12 @@ struct Bench {
   std::optional<std::string> fingerprint;
   double timeout_s = 0;
   double build_timeout_s = 0;
-  Flag lacks_gate;       ///< Whether the time includes the wait of a GPU for the host.
-  Flag includes_set_up;  ///< Whether the time includes a library's allocation.
+  Flag lacks_gate;                   ///< Whether the time includes the wait of a GPU for the host.
+  Flag includes_set_up;              ///< Whether the time includes a library's allocation.
+  std::optional<std::string> label;  ///< The user's short name for the device and its set-up.
   CLSWEEP_FIELDS(device, driver, cache, emulated, machine, platform, platform_version, device_index,
                  device_type, environment, compute_units, fingerprint, timeout_s, build_timeout_s,
-                 lacks_gate, includes_set_up)
+                 lacks_gate, includes_set_up, label)
 };
 
 /// What an FPGA vendor's compiler reports. A figure is an integer or a real, as the report has it.
@@ -126,29 +127,30 @@ struct Usage {
   std::optional<std::int64_t> cycles;
   std::optional<double> padding_percent;
   Json launch;
-  std::optional<std::uint64_t> launches, data_bytes, moved_bytes, written_bytes;
+  std::optional<std::uint64_t> launches, data_bytes, moved_bytes, written_bytes, scattered_reads,
+      far_reads;
   std::optional<double> own_flops;
   std::optional<double> gate_gap_ms;
   std::optional<double> wait_ms;
   Flag host_clock;
   Flag may_use_matrix_units;
   CLSWEEP_FIELDS(layout_ms, layout_bytes, cycles, padding_percent, launch, launches, data_bytes,
-                 moved_bytes, written_bytes, own_flops, gate_gap_ms, wait_ms, host_clock,
-                 may_use_matrix_units)
+                 moved_bytes, written_bytes, scattered_reads, far_reads, own_flops, gate_gap_ms,
+                 wait_ms, host_clock, may_use_matrix_units)
 };
 
 /// The samples of a contestant that verified, and what follows from them.
 struct Times {
   std::vector<double> samples_ms;
-  std::optional<double> wall_ms;
+  std::optional<double> wall_ms, wall_low_ms, wall_high_ms;
   std::optional<double> max_error;
   double time_ms = 0;
   double min_ms = 0;
   std::size_t samples = 0;
   std::optional<double> ci_low_ms, ci_high_ms, gflops, gbps, items_per_s;
   std::optional<std::string> item_unit;
-  CLSWEEP_FIELDS(samples_ms, wall_ms, max_error, time_ms, min_ms, samples, ci_low_ms, ci_high_ms,
-                 gflops, gbps, items_per_s, item_unit)
+  CLSWEEP_FIELDS(samples_ms, wall_ms, wall_low_ms, wall_high_ms, max_error, time_ms, min_ms,
+                 samples, ci_low_ms, ci_high_ms, gflops, gbps, items_per_s, item_unit)
 };
 
 /// How a time compares with the plain speed of light, and with the design's own limit.

@@ -42,11 +42,13 @@ struct Work {
   }
 };
 
-/// An operand that is read only at the places along one axis that an index operand names.
+/// An operand whose places along one axis are read in an order that an index operand decides.
 struct Gather {
   const char* operand;
   const char* index;
-  const char* extent;  ///< The dimension of that axis.
+  /// The dimension of the axis whose places the indices name. Without it, the operand has a row for
+  /// each index, and the rows of equal indices are read together.
+  const char* extent = nullptr;
 };
 
 /// A built-in operation. Its name is that of the folder in kernels/ that has its operands.json.
@@ -62,21 +64,15 @@ struct Operation {
   double (*least_bytes)(const Case&) = nullptr;
 };
 
+/// Gives null for a user's own operation.
+const Operation* find_operation(std::string_view name);
+
 /// Both functions refuse an unknown operation.
 Work work_of(std::string_view operation, const Ingredients& ingredients);
 Case make_case(std::string_view operation, Ingredients ingredients);
 
 /// Calls Operation::share_of_flops. Returns 1 for a user's own operation.
 double share_of_flops(std::string_view operation, const Json& knobs);
-
-/// The bytes in a design's buffers that the design need not move.
-struct Avoidable {
-  std::map<std::string, double> unread_bytes;  ///< For each operand, the bytes that no index names.
-  std::optional<double> least_bytes;           ///< See Operation::least_bytes.
-};
-
-/// Finds a case's avoidable bytes. The result is empty for a user's own operation.
-Avoidable avoidable_in(const Case& test_case);
 
 #include "built_in_declarations.inc"
 

@@ -54,8 +54,8 @@ double opsa_vjp_flops(const Integers& sizes) {
 
 }  // namespace
 
-const Operation opsa =
-    sums_of_products({"opsa", opsa_sizes, "PO"}, opsa_flops, {{"O", opsa_formula}});
+const Operation opsa = sums_of_products({"opsa", opsa_sizes, "PO"}, opsa_flops,
+                                        {{"O", opsa_formula}}, {{"A", "PO"}, {"B", "PO"}});
 const Operation opsa_vjp = sums_of_products(
     {"opsa_vjp", opsa_sizes, "PO"}, opsa_vjp_flops,
     {{"dA", opsa_gradient<'A'>, {{"A", "0"}}, "L"}, {"dB", opsa_gradient<'B'>, {{"B", "0"}}, "K"}},

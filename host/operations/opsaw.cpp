@@ -60,8 +60,9 @@ double opsaw_vjp_flops(const Integers& sizes) {
 
 }  // namespace
 
-const Operation opsaw = sums_of_products({"opsaw", opsaw_sizes, "PO", "PW"}, opsaw_flops,
-                                         {{"O", opsaw_formula}}, {{"W", "PW", "NW"}});
+const Operation opsaw =
+    sums_of_products({"opsaw", opsaw_sizes, "PO", "PW"}, opsaw_flops, {{"O", opsaw_formula}},
+                     {{"W", "PW", "NW"}, {"A", "PO"}, {"B", "PO"}});
 const Operation opsaw_vjp =
     sums_of_products({"opsaw_vjp", opsaw_sizes, "PO", "PW"}, opsaw_vjp_flops,
                      {{"dA", opsaw_gradient<'A'>, {{"A", "0"}}, "L"},

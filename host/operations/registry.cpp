@@ -30,36 +30,14 @@ Work work_of(std::string_view operation, const Ingredients& ingredients) {
   return operation_named(operation).work_of(ingredients);
 }
 
-double share_of_flops(std::string_view operation, const Json& knobs) {
-  const auto found = operations.find(operation);
-  const auto share = found != operations.end() ? found->second->share_of_flops : nullptr;
-  return share != nullptr ? share(knobs) : 1;
+const Operation* find_operation(std::string_view name) {
+  const auto found = operations.find(name);
+  return found != operations.end() ? found->second : nullptr;
 }
 
-Avoidable avoidable_in(const Case& test_case) {
-  const auto found = operations.find(test_case.operation);
-  if (found == operations.end()) {
-    return {};
-  }
-  const Arrays& operands = test_case.real.operands;
-  std::map<std::string, double> unread;
-  for (const auto& [operand, index, extent] : found->second->gathers) {
-    // A ready case may have other operands than the built-in ones.
-    if (!operands.contains(operand) || !operands.contains(index) ||
-        operands.at(index).type() != ElementType::i32 || !test_case.dimensions.contains(extent)) {
-      continue;
-    }
-    std::vector<bool> is_read(
-        std::clamp<std::int64_t>(test_case.dimensions.at(extent), 1, max_index));
-    for (const std::size_t place : operands.at(index).as<std::int32_t>()) {
-      is_read[std::min(place, is_read.size() - 1)] = true;
-    }
-    unread[operand] = static_cast<double>(operands.at(operand).bytes().size()) *
-                      static_cast<double>(std::count(is_read.begin(), is_read.end(), false)) /
-                      static_cast<double>(is_read.size());
-  }
-  const auto least_bytes = found->second->least_bytes;
-  return {unread, least_bytes != nullptr ? std::optional(least_bytes(test_case)) : std::nullopt};
+double share_of_flops(std::string_view operation, const Json& knobs) {
+  const Operation* found = find_operation(operation);
+  return found != nullptr && found->share_of_flops != nullptr ? found->share_of_flops(knobs) : 1;
 }
 
 Case make_case(std::string_view operation, Ingredients ingredients) {

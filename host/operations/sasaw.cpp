@@ -89,8 +89,9 @@ double sasaw_vjp_flops(const Integers& sizes) {
 
 }  // namespace
 
-const Operation sasaw = sums_of_products({"sasaw", sasaw_sizes, "PO1", "PW1"}, sasaw_flops,
-                                         {{"O", sasaw_formula}}, {{"W", "PW1", "NW"}});
+const Operation sasaw =
+    sums_of_products({"sasaw", sasaw_sizes, "PO1", "PW1"}, sasaw_flops, {{"O", sasaw_formula}},
+                     {{"W", "PW1", "NW"}, {"A", "PO1"}, {"B", "PO1"}});
 const Operation sasaw_vjp =
     sums_of_products({"sasaw_vjp", sasaw_sizes, "PO1", "PW1"}, sasaw_vjp_flops,
                      {{"dA", sasaw_gradient<'A'>, {{"A", "0"}}, "L"},

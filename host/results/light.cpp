@@ -22,6 +22,11 @@ double as_double(const std::optional<std::uint64_t>& count) {
   return static_cast<double>(count.value_or(0));
 }
 
+/// A datasheet has no rate for scattered reads, so by a datasheet they cost nothing.
+double time_of_reads(const std::optional<std::uint64_t>& reads, double per_ns) {
+  return per_ns > 0 ? as_double(reads) / per_ns / 1e6 : 0;
+}
+
 /// Writes can hide behind reads, until both together go at the rate of a copy.
 double with_writes(const Usage& usage, double read_gbps, double copy_gbps) {
   const double moved = as_double(usage.moved_bytes);
@@ -32,24 +37,34 @@ double with_writes(const Usage& usage, double read_gbps, double copy_gbps) {
 /// The least time for what a design really does.
 class Limit {
  public:
-  Limit(const Usage& usage, bool is_warm, const Ceilings& ceilings)
-      : flops_(usage.own_flops.value_or(0)),
-        moved_bytes_(as_double(usage.moved_bytes)),
-        data_bytes_(as_double(usage.data_bytes)),
-        cached_(is_warm && ceilings.is_cached(data_bytes_)),
-        read_gbps_(is_warm ? ceilings.gbps_at(data_bytes_) : ceilings.peak_gbps),
-        gbps_(with_writes(usage, read_gbps_, ceilings.copy_gbps)),
+  Limit(const Record& record, const Ceilings& ceilings)
+      : flops_(record.usage.own_flops.value_or(0)),
+        moved_bytes_(as_double(record.usage.moved_bytes)),
+        data_bytes_(as_double(record.usage.data_bytes)),
+        cached_(record.bench.cache == "warm" && ceilings.is_cached(data_bytes_)),
+        on_cpu_(record.bench.device_type == "cpu"),
+        read_gbps_(record.bench.cache == "warm" ? ceilings.gbps_at(data_bytes_)
+                                                : ceilings.peak_gbps),
+        gbps_(with_writes(record.usage, read_gbps_, ceilings.copy_gbps)),
         work_(speed_of_light(flops_, moved_bytes_, {ceilings.peak_gflops, gbps_, ""})),
-        launches_ms_(as_double(usage.launches) * ceilings.launch_ms) {}
+        scattered_ms_(time_of_reads(record.usage.scattered_reads, ceilings.scattered_per_ns) +
+                      time_of_reads(record.usage.far_reads, ceilings.far_per_ns)),
+        launches_ms_(as_double(record.usage.launches) * ceilings.launch_ms) {}
 
-  double time_ms() const { return work_.time_ms() + launches_ms_; }
+  double time_ms() const { return std::max(work_.compute_ms, reading_ms()) + launches_ms_; }
   double gbps() const { return gbps_; }
 
   const char* cause() const {
-    if (launches_ms_ > work_.time_ms()) {
+    if (launches_ms_ > std::max(work_.compute_ms, reading_ms())) {
       return "launch";
     }
-    return cached_ && work_.memory_ms >= work_.compute_ms ? "cache" : work_.bound();
+    if (work_.compute_ms > reading_ms()) {
+      return "compute";
+    }
+    if (scattered_ms_ > work_.memory_ms) {
+      return "scatter";
+    }
+    return cached_ ? "cache" : "memory";
   }
 
   /// Lists what the design saves on the plain model, in the resource that bounds the model.
@@ -74,19 +89,26 @@ class Limit {
   }
 
  private:
+  /// A CPU's core has a few slots for lines on their way, which streams and scattered reads share.
+  double reading_ms() const {
+    return on_cpu_ ? work_.memory_ms + scattered_ms_ : std::max(work_.memory_ms, scattered_ms_);
+  }
+
   double flops_;
   double moved_bytes_;
   double data_bytes_;
   bool cached_;
+  bool on_cpu_;
   double read_gbps_;
   double gbps_;
   SpeedOfLight work_;
+  double scattered_ms_;
   double launches_ms_;
 };
 
 /// A note explains a time below the speed of light only if the time respects the design's limit.
 void add_limit(Light& light, const Record& record, const Ceilings& ceilings, double time_ms) {
-  const Limit limit(record.usage, record.bench.cache == "warm", ceilings);
+  const Limit limit(record, ceilings);
   light.limit_ms = limit.time_ms();
   light.limit = limit.cause();
   light.limit_gbps = limit.gbps();

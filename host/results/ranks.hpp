@@ -16,6 +16,8 @@ using Contest = std::vector<const Record*>;
 
 /// The finalists' times in each round of a final.
 struct Final {
+  static constexpr int schema = 2;
+
   double tie_margin = widest_tie_margin;
   std::vector<std::string> designs;
   RoundTimes turns_ms;  ///< The times are in the order of `designs`.
@@ -26,6 +28,10 @@ struct Final {
   std::vector<std::string> measurements;  ///< The records that took part, if the final says.
   CLSWEEP_FIELDS(tie_margin, designs, turns_ms, library_ms, wall_ms, control_ms, drift_percent,
                  measurements)
+
+  /// Whether tied finalists rank before the other finalists, and those before all other designs,
+  /// whatever their times.
+  bool ranks_in_tiers = false;
 };
 
 /// Names a contest's final. The name changes when the contest gains, loses or replaces a record.

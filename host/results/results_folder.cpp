@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "results/upgrade.hpp"
 #include "support/outputs.hpp"
 #include "support/parallel.hpp"
 
@@ -104,7 +105,7 @@ SharedRecord ResultsFolder::add(Record record) {
 }
 
 /// The rows depend on the records alone. So a record is stored again if a later record had replaced
-/// it, or if a new recipe has led to it.
+/// it, if a new recipe has led to it, or if its set-up gets a new label.
 SharedRecord ResultsFolder::reuse(const SharedRecord& record, const Record& asked) {
   const bool is_own = record->origin().empty();
   const auto sources = sources_of(*record, asked.problem.recipe);
@@ -112,10 +113,13 @@ SharedRecord ResultsFolder::reuse(const SharedRecord& record, const Record& aske
       !is_own || std::ranges::any_of(rows_.recipes_of(*record), [&](const Recipe& recipe) {
         return sources_of(*record, recipe) == sources;
       });
-  if (rows_.shows(*record) && is_known && record->id.design == asked.id.design) {
+  const std::optional<std::string>& label = asked.bench.label;
+  if (rows_.shows(*record) && is_known && record->id.design == asked.id.design &&
+      (!label || label == rows_.set_ups().label_of(record->bench))) {
     return record;
   }
   Record again = *record;
+  again.bench.label = label;
   again.id.design = asked.id.design;  // A merge may have renamed the design as another version.
   if (is_own) {
     again.problem.recipe_added_later = again.problem.recipe_added_later || !again.problem.recipe;
@@ -172,12 +176,12 @@ fs::path ResultsFolder::final_file(const Contest& contest) const {
 }
 
 std::optional<Final> ResultsFolder::final_of(const Contest& contest) const {
-  const std::optional<Json> stored = read_with_checksum(final_file(contest));
-  return stored ? std::optional(stored->get<Final>()) : std::nullopt;
+  const std::optional<Json> stored = read_with_checksum(final_file(contest), Final::schema);
+  return stored ? std::optional(upgrade_final(*stored)) : std::nullopt;
 }
 
 void ResultsFolder::add_final(const Contest& contest, const Final& final) const {
-  write_with_checksum(final_file(contest), final);
+  write_with_checksum(final_file(contest), final, Final::schema);
 }
 
 Evidence ResultsFolder::evidence() const {

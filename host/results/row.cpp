@@ -36,8 +36,12 @@ void add_knob_cells(Json& cells, const Json& knobs) {
 
 }  // namespace
 
-Row::Row(const Record& shown, std::string label)
-    : record(&shown), input(std::move(label)), light(shown.light), area(shown.area) {
+Row::Row(const Record& shown, std::string input_label)
+    : record(&shown),
+      input(std::move(input_label)),
+      label(shown.bench.label),
+      light(shown.light),
+      area(shown.area) {
   context.input_name = shown.plain_name();
   context.kind = shown.is_library() ? "library" : "design";
   // Only a vendor's binary runs on an FPGA.
@@ -48,6 +52,7 @@ Row::Row(const Record& shown, std::string label)
 Json cells_of(const Row& row) {
   Record judged = *row.record;
   judged.problem.input = row.input;
+  judged.bench.label = row.label;
   judged.light = row.light;
   judged.area = row.area;
   Json cells = judged;

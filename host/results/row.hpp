@@ -14,12 +14,16 @@ namespace clsweep {
 struct Standing {
   std::optional<std::size_t> rank;
   std::optional<bool> tied;
-  std::optional<double> final_ms, final_low_ms, final_high_ms, final_wall_ms, drift_percent,
-      speedup;
-  std::optional<std::string> speedup_by;    ///< The column whose times give the speed-up.
+  std::optional<double> final_ms, final_low_ms, final_high_ms, final_wall_ms, drift_percent;
+  /// The time by which a design is ranked, and which people are shown.
+  std::optional<double> ranked_ms, ranked_low_ms, ranked_high_ms;
+  std::optional<double> speedup, speedup_low, speedup_high;
+  std::optional<double> speedup_own_ms, speedup_library_ms;  ///< Their ratio is the speed-up.
+  std::optional<std::string> speedup_by;    ///< The column from which those two times come.
   std::optional<std::string> speedup_over;  ///< The library that the speed-up refers to.
   CLSWEEP_FIELDS(rank, tied, final_ms, final_low_ms, final_high_ms, final_wall_ms, drift_percent,
-                 speedup, speedup_by, speedup_over)
+                 ranked_ms, ranked_low_ms, ranked_high_ms, speedup, speedup_low, speedup_high,
+                 speedup_own_ms, speedup_library_ms, speedup_by, speedup_over)
 };
 
 /// The cells of a row that depend on the folder's other records and on its ceilings.
@@ -36,10 +40,11 @@ struct Context {
 /// A record with the judgements that are made anew whenever it is shown.
 struct Row {
   /// A row starts with the judgements that the record stored.
-  Row(const Record& shown, std::string label);
+  Row(const Record& shown, std::string input_label);
 
   const Record* record;
   std::string input;
+  std::optional<std::string> label;
   Light light;
   Area area;
   Standing standing;

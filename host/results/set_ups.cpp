@@ -48,6 +48,9 @@ std::size_t DeviceSetUps::add(const Bench& bench) {
   if (bench.compute_units) {
     known[number].bench.compute_units = bench.compute_units;
   }
+  if (bench.label) {
+    known[number].bench.label = bench.label;
+  }
   if (bench.fingerprint) {
     known[number].fingerprints.try_emplace(slot_of(bench), *bench.fingerprint);
   }
@@ -64,6 +67,10 @@ std::size_t DeviceSetUps::number_of(const Bench& bench) const {
 }
 
 std::optional<std::string> DeviceSetUps::label_of(const Bench& bench) const {
+  return by_device_.at(bench.device).at(number_of(bench)).bench.label;
+}
+
+std::optional<std::string> DeviceSetUps::difference_of(const Bench& bench) const {
   if (by_device_.at(bench.device).size() < 2) {
     return std::nullopt;
   }
@@ -71,19 +78,19 @@ std::optional<std::string> DeviceSetUps::label_of(const Bench& bench) const {
   std::vector<SetUp> alike = by_device_.at(bench.device);
   const std::size_t number = number_of(bench);
   const auto own = facts_of(alike.at(number).bench);
-  std::string label;
+  std::string words;
   for (std::size_t fact = 0; fact < own.size(); ++fact) {
     const auto differs = [&](const SetUp& other) {
       return facts_of(other.bench)[fact] != own[fact];
     };
     if (std::erase_if(alike, differs) > 0 && !own[fact].empty()) {
-      label += ' ' + own[fact];
+      words += ' ' + own[fact];
     }
   }
-  if (alike.size() > 1 || label.empty()) {
-    label += fmt::format(" set-up {}", number + 1);
+  if (alike.size() > 1 || words.empty()) {
+    words += fmt::format(" set-up {}", number + 1);
   }
-  return label.substr(1);
+  return words.substr(1);
 }
 
 }  // namespace clsweep

@@ -24,6 +24,9 @@ class DeviceSetUps {
   bool vary() const { return vary_; }
 
   /// Names the facts that tell a set-up from the device's other set-ups, if the device has several.
+  std::optional<std::string> difference_of(const Bench& bench) const;
+
+  /// Gives the last label that a user gave to the set-up.
   std::optional<std::string> label_of(const Bench& bench) const;
 
  private:

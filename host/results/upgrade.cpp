@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// This is the only code that knows records of schema 1.
+// This is the only code that knows records and finals of schema 1.
 #include "results/upgrade.hpp"
 
 #include <set>
@@ -60,6 +60,12 @@ Record upgrade(Json stored) {
     problem.bytes = problem.bytes.value_or(times->gbps.value_or(0) * times->time_ms * 1e6);
   }
   return record;
+}
+
+Final upgrade_final(const Json& stored) {
+  Final final = stored;
+  final.ranks_in_tiers = field<int>(stored, "schema") == 1;
+  return final;
 }
 
 }  // namespace clsweep

@@ -8,7 +8,8 @@ namespace clsweep {
 Row unranked_row(const Rows& rows, const Record& record, const Evidence& evidence) {
   Row row(record, rows.label_of(record));
   row.context.problem = rows.problem_id_of(record);
-  row.context.device_setup = rows.set_ups().label_of(record.bench);
+  row.context.device_setup = rows.set_ups().difference_of(record.bench);
+  row.label = rows.set_ups().label_of(record.bench);
   if (const std::optional<Ceilings> ceilings = evidence.ceilings_of(record)) {
     row.light = judge(record, *ceilings);
   }

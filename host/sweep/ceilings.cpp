@@ -8,11 +8,11 @@
 namespace clsweep {
 namespace {
 
-/// Disturbed ceilings are kept this long, so that a busy machine does not probe all the time.
-constexpr std::chrono::minutes doubt_lasts{5};
+/// Unsteady ceilings are kept this long, so that a busy machine does not probe all the time.
+constexpr std::chrono::minutes doubt_lasts{1};
 constexpr int most_repeats = 3;
 /// Raise this version when the probes change, so that cached ceilings are measured again.
-constexpr int probe_version = 2;
+constexpr int probe_version = 3;
 
 }  // namespace
 
@@ -28,13 +28,19 @@ std::optional<Ceilings> CachedCeilings::of(ElementType precision) {
         stored && field_or(*stored, "probe_version", 0) == probe_version) {
       known_ = stored->get<MeasuredCeilings>();
     }
-    if (!known_ || (known_->disturbed &&
+    if (!known_ || (known_->unsteady &&
                     fs::file_time_type::clock::now() - fs::last_write_time(file_) > doubt_lasts)) {
       note("measuring the ceilings of {}", device_.name);
       measure();
     }
+    if (known_ && known_->busy) {
+      note(
+          "other work kept {} busy while its ceilings were measured, so no limits are shown; "
+          "run the command again when the machine is quiet",
+          device_.name);
+    }
   }
-  const Ceilings found = known_ ? known_->of(name_of(precision)) : Ceilings();
+  const Ceilings found = known_ && !known_->busy ? known_->of(name_of(precision)) : Ceilings();
   return found.peak_gflops > 0 ? std::optional(found) : std::nullopt;
 }
 
@@ -56,12 +62,7 @@ void CachedCeilings::measure() {
   }
   if (known_) {
     found.take_best_of(*known_);
-    found.disturbed = found.disturbed && known_->disturbed;
-  }
-  if (found.disturbed) {
-    note(
-        "warning: the device was busy or unsteady, so its ceilings may be too low; a later sweep "
-        "measures them again");
+    found.unsteady = found.unsteady && known_->unsteady;
   }
   known_ = found;
   Json stored = found;

@@ -15,8 +15,8 @@ class CachedCeilings {
  public:
   explicit CachedCeilings(Worker& worker);
 
-  /// Measures the ceilings if they are missing, or were disturbed some time ago. An FPGA has no
-  /// ceilings, and neither has a device that cannot run the probes, which a note reports.
+  /// Measures the ceilings if they are missing, or were unsteady some time ago. An FPGA has no
+  /// ceilings. Neither has a device that was busy or cannot run the probes, which a note reports.
   std::optional<Ceilings> of(ElementType precision);
 
   /// Measures again after a design has beaten the ceilings, and returns whether the probes ran.

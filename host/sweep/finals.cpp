@@ -126,7 +126,7 @@ Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& en
     const auto [fastest, slowest] = std::ranges::minmax(control_ms_);
     note(
         "warning: the machine drifted by {:.0f}% during the sweep of {}: one design took from "
-        "{:.4g} to {:.4g} ms. Trust `rank` and `tied` over small differences in `time_ms`.",
+        "{:.4g} to {:.4g} ms. The ranks allow for that, but the CSV's `time_ms` does not.",
         100 * drift(), input_, fastest, slowest);
   }
   return {{}, {}, final};

@@ -44,7 +44,12 @@ Times times_of(const Trial& trial, const Case& test_case) {
   const SampleSummary summary = summarize(trial.samples_ms);
   Times times;
   times.samples_ms = trial.samples_ms;
-  times.wall_ms = trial.wall_ms;
+  const SampleSummary wall = summarize(trial.wall_ms);
+  times.wall_ms = wall.median;
+  if (wall.interval) {
+    times.wall_low_ms = wall.interval->low;
+    times.wall_high_ms = wall.interval->high;
+  }
   times.max_error = trial.max_error;
   times.time_ms = summary.median;
   times.min_ms = summary.minimum;
@@ -67,12 +72,11 @@ Times times_of(const Trial& trial, const Case& test_case) {
   return times;
 }
 
-std::uint64_t unavoidable_part(std::uint64_t bytes, const Usage& usage,
-                               const Avoidable& avoidable) {
-  for (const auto& [operand, unread] : avoidable.unread_bytes) {
+std::uint64_t unavoidable_part(std::uint64_t bytes, const Usage& usage, const Traffic& traffic) {
+  for (const auto& [operand, unread] : traffic.unread_bytes) {
     bytes -= usage.launch["buffers"].contains(operand) ? static_cast<std::uint64_t>(unread) : 0;
   }
-  return avoidable.least_bytes ? static_cast<std::uint64_t>(*avoidable.least_bytes) : bytes;
+  return traffic.least_bytes ? static_cast<std::uint64_t>(*traffic.least_bytes) : bytes;
 }
 
 }  // namespace
@@ -108,7 +112,8 @@ Record planned_record(const Design& design, const Build& build, const Case& test
                   settings.limits.run_s,
                   settings.limits.build_s,
                   false,
-                  false};
+                  false,
+                  settings.label};
   record.history.version = CLSWEEP_VERSION;
   record.history.key = key_of(record, settings);
   return record;
@@ -120,8 +125,7 @@ bool can_stand_for(const Record& stored, const Record& planned, const Settings& 
          settings.may_reuse(stored.outcome, {then.build_timeout_s, then.timeout_s});
 }
 
-void add_trial(Record& record, const Trial& trial, const Case& test_case,
-               const Avoidable& avoidable) {
+void add_trial(Record& record, const Trial& trial, const Case& test_case, const Traffic& traffic) {
   record.outcome.error_ratio = trial.error_ratio;
   record.times = times_of(trial, test_case);
   record.problem.flops = test_case.flops.value_or(0);
@@ -129,8 +133,10 @@ void add_trial(Record& record, const Trial& trial, const Case& test_case,
   Usage& usage = record.usage = trial.usage;
   if (!record.is_library()) {
     usage.own_flops = *record.problem.flops * share_of_flops(record.id.operation, record.id.knobs);
-    usage.moved_bytes = unavoidable_part(usage.moved_bytes.value_or(0), usage, avoidable);
-    usage.data_bytes = unavoidable_part(usage.data_bytes.value_or(0), usage, avoidable);
+    usage.scattered_reads = traffic.scattered_reads;
+    usage.far_reads = traffic.far_reads;
+    usage.moved_bytes = unavoidable_part(usage.moved_bytes.value_or(0), usage, traffic);
+    usage.data_bytes = unavoidable_part(usage.data_bytes.value_or(0), usage, traffic);
   }
 }
 

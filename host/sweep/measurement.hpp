@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "operations/operation.hpp"
+#include "operations/traffic.hpp"
 #include "sweep/builds.hpp"
 
 namespace clsweep {
@@ -18,8 +18,7 @@ bool can_stand_for(const Record& stored, const Record& planned, const Settings& 
 
 /// Adds a trial's samples, with their summary and their rates. The worker counts whole buffers, so
 /// the bytes that no design needs to read are subtracted.
-void add_trial(Record& record, const Trial& trial, const Case& test_case,
-               const Avoidable& avoidable);
+void add_trial(Record& record, const Trial& trial, const Case& test_case, const Traffic& traffic);
 
 /// Replaces a record's times by a failure that a later run of the design had.
 Record withdrawn(Record record, const Outcome& outcome);

@@ -25,7 +25,7 @@ ProblemRun::ProblemRun(const SweepParts& sweep, const StoredCase& stored, Proble
       stored_(stored),
       names_(std::move(names)),
       workload_{stored.folder, sweep.settings.cache},
-      avoidable_(avoidable_in(stored.problem)) {
+      traffic_(traffic_of(stored.problem)) {
   for (const Design& design :
        names_.save_folder.empty() ? std::span<const Design>() : sweep.designs) {
     for (const auto& [name, expectation] : test_case().real.outputs) {
@@ -85,7 +85,7 @@ Record ProblemRun::measured(Record record, const Design& design, const Build& bu
                       reply.outcome.message ? reply.outcome.message : record.outcome.message,
                       reply.outcome.error_ratio};
     if (reply.outcome.is_ok()) {
-      add_trial(record, reply.value, test_case(), avoidable_);
+      add_trial(record, reply.value, test_case(), traffic_);
     } else if (reply.outcome.status == Status::crash ||
                reply.outcome.status == Status::build_error) {
       require_disk_space(sweep_.out);

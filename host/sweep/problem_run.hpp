@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cases/case_cache.hpp"
-#include "operations/operation.hpp"
+#include "operations/traffic.hpp"
 #include "sweep/device_use.hpp"
 #include "sweep/finals.hpp"
 #include "sweep/progress.hpp"
@@ -56,7 +56,7 @@ class ProblemRun {
   const StoredCase& stored_;
   ProblemNames names_;
   Workload workload_;
-  Avoidable avoidable_;
+  Traffic traffic_;
   std::optional<Json> features_;
   std::optional<Finals> finals_;
   SharedRecord ranked_;  ///< Any ranked record of the case leads to its contest.

@@ -14,6 +14,7 @@ enum class Redo { nothing, failures, everything };
 
 struct Settings {
   std::string device;
+  std::optional<std::string> label;
   TimeLimits limits;
   Redo redo = Redo::nothing;
   std::size_t jobs = 0;  ///< The number of parallel builds; 0 means one per processor.

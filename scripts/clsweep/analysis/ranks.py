@@ -6,11 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from clsweep.analysis.estimate import Estimate
 from clsweep.search.pareto import is_number
 from clsweep.support.columns import CONTEST, Row, knobs_of
 
 # Times can be compared only where all of these columns agree.
-SETTING = (*(name for name in CONTEST if name != "input"), "emulated")
+SETTING = (*(name for name in CONTEST if name != "input"), "label", "emulated")
+# These columns hold better evidence than the sweep's own time, each with the ends of its interval.
+_TIMES = {f"{name}_ms": (f"{name}_low_ms", f"{name}_high_ms") for name in ("ranked", "final")}
 
 
 @dataclass(frozen=True)
@@ -82,13 +85,11 @@ def best_overall(rows: Iterable[Row]) -> Overall | None:
 def loss(row: Row, winner: Row) -> float:
     """How much longer than the winner a design takes, as a share of the winner's time."""
     # The machine may have drifted between the sweep and the final, so their times never mix.
-    if _is_time(row.get("final_ms")) and _is_time(winner.get("final_ms")):
-        time, best = float(row["final_ms"]), float(winner["final_ms"])
-    else:
-        time, best = sweep_time(row), sweep_time(winner)
+    column = next((c for c in _TIMES if _is_time(row.get(c)) and _is_time(winner.get(c))), "")
+    time, best = (each[column] if column else sweep_time(each) for each in (row, winner))
     if time <= best:
         return 0.0
-    return time / best - 1 if best else math.inf
+    return float(time / best - 1) if best else math.inf
 
 
 def is_timed(row: Row) -> bool:
@@ -105,14 +106,12 @@ def sweep_time(row: Row) -> float:
     return float(row["time_ms"] if "time_ms" in row else row["time"])
 
 
-def quoted_time(row: Row) -> tuple[float, tuple[float, float] | None]:
-    """Returns a row's time and its 95% interval, from the final if the row was a finalist."""
-    if _is_time(row.get("final_ms")):
-        time, ends = float(row["final_ms"]), ("final_low_ms", "final_high_ms")
-    else:
-        time, ends = sweep_time(row), ("ci_low_ms", "ci_high_ms")
-    known = all(_is_time(row.get(end)) for end in ends)
-    return time, (row[ends[0]], row[ends[1]]) if known else None
+def time_of(row: Row) -> Estimate:
+    """Gives the one time that people are shown for a timed row. A CSV file may lack `ranked_ms`."""
+    for column, ends in _TIMES.items():
+        if _is_time(row.get(column)):
+            return Estimate.of(row, column, *ends)
+    return Estimate.of(row, "time_ms" if "time_ms" in row else "time", "ci_low_ms", "ci_high_ms")
 
 
 def name_of(row: Row) -> str:

@@ -145,6 +145,13 @@ def add_build_flags(parser: argparse.ArgumentParser, several_devices: bool = Fal
     add("--force", action="store_true", help="redo everything")
 
 
+def add_source_labels(parser: argparse.ArgumentParser) -> None:
+    text = "a short name for a folder's device; give one for each folder, in their order"
+    parser.add_argument(
+        "--label", dest="labels", action="append", default=[], metavar="NAME", help=text
+    )
+
+
 def add_shard_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--shard", metavar="I/N", help="only every Nth design, from the Ith on")
 
@@ -170,6 +177,7 @@ def add_measure_flags(parser: argparse.ArgumentParser) -> None:
         ("finalists", int, "N", "at most N designs are timed again, in rounds (default 24)"),
         ("timeout", float, "SECONDS", "time limit for one application of a design (default 60)"),
         ("save", str, "DIR", "write each output after one application to DIR/NAME.npy"),
+        ("label", str, "NAME", "a short name for the device and its set-up, in rows and reports"),
     ):
         group.add_argument(f"--{name}", type=kind, metavar=value, help=text)
     group.add_argument(

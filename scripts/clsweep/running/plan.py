@@ -68,6 +68,11 @@ class Plan:
         """Refuses a problem if none of its inputs can run."""
         _ = self._structures
 
+    @property
+    def work(self) -> list[tuple[float, float]]:
+        """Lists the bytes and the flops of each problem, in the first precision."""
+        return [(each["bytes"], each["flops"]) for each in self._structures]
+
     def device_after(self, synthesis: Synthesis | None) -> host.Device | None:
         """Returns the device that can run the designs. An estimate leaves nothing for a board."""
         only_estimated = synthesis is not None and synthesis.stage == "estimate"

@@ -109,6 +109,7 @@ class Measure:
     shard: str | None = None  # "I/N"
     format: Literal["csv", "json", "none"] = "none"  # Standard output has this format.
     baselines: Sequence[str] = ()  # Each library is given as NAME, NAME=PATH or "all".
+    label: str | None = None  # A short name for the device and its set-up.
 
     def build_flags(self) -> list[str]:
         redo = {"nothing": [], "failures": ["--retry-failed"], "everything": ["--force"]}
@@ -140,6 +141,7 @@ class Measure:
             ("format", self.format),
             *(("library-folder", folder) for folder in folders),
         )
+        measuring += [] if self.label is None else [f"--label={self.label}"]
         return [*self.build_flags(), *self.profile_flags(), *self.baseline_flags(), *measuring]
 
 

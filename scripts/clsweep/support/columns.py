@@ -22,3 +22,9 @@ def knobs_of(row: Row) -> Row:
     """Only knobs have upper-case columns, and `knob_columns` lists a row's other knobs."""
     others = row.get("knob_columns", ())
     return {name: value for name, value in row.items() if name.isupper() or name in others}
+
+
+def positive(row: Row, column: str) -> float | None:
+    """Gives the cell if it is a number above zero, which can stand on a logarithmic axis."""
+    value = row.get(column)
+    return value if isinstance(value, int | float) and value is not True and value > 0 else None

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from clsweep.support.errors import RefusalError, say
+from clsweep.support.resources import KERNELS
 
 
 def read_bytes(path: Path, longest_stream: int = 1 << 28) -> bytes:
@@ -23,18 +24,17 @@ def read_bytes(path: Path, longest_stream: int = 1 << 28) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return decoded(read_bytes(path))
+    """clsweep's own kernels are UTF-8, and any other file is read as its editor saved it."""
+    data = read_bytes(path)
+    return data.decode() if path.is_relative_to(KERNELS) else decoded(data)
 
 
 def decoded(data: bytes) -> str:
     """Gives text with plain newlines, from UTF-8, UTF-16 or Windows' Western code page."""
-    if data.isascii():  # Most commands read only ASCII, and need not wait for the import.
-        text = data.decode("ascii")
-    else:
-        from bs4 import UnicodeDammit
+    from bs4 import UnicodeDammit  # Its import takes time, and most commands read no such text.
 
-        # A byte order mark decides, and else the first of these encodings that fits every byte.
-        text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    # A byte order mark decides, and else the first of these encodings that fits every byte.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

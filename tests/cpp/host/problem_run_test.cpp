@@ -21,7 +21,7 @@ class ScriptedWorker : public Worker {
     if (message["task"] == request::Measure::task) {
       ++trials;
       const double time_ms = std::stod(message.get<request::Measure>().entry.design_hash);
-      return {{}, {}, Trial{std::vector(6, time_ms), time_ms, 0, 0, {}}};
+      return {{}, {}, Trial{std::vector(6, time_ms), {time_ms}, 0, 0, {}}};
     }
     if (message["task"] != request::TimeInRounds::task) {
       return {};

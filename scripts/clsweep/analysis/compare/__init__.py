@@ -6,8 +6,8 @@ from pathlib import Path
 
 from clsweep.analysis.compare.change import MARGIN_PERCENT, Change, change_of
 from clsweep.analysis.compare.differences import Difference, differences_of
-from clsweep.analysis.compare.noise import Noise
 from clsweep.analysis.compare.pairing import pair_up
+from clsweep.analysis.noise import Noise
 from clsweep.analysis.ranks import is_library, name_of
 from clsweep.analysis.results import load
 from clsweep.support.columns import Row

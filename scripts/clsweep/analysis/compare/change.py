@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import scipy.stats
 
-from clsweep.analysis.compare.noise import Noise
+from clsweep.analysis.noise import Noise
 from clsweep.analysis.ranks import is_timed, sweep_time
 from clsweep.search.pareto import is_number
 from clsweep.support.columns import FAILED_STATUSES, SOUND_STATUSES, Row

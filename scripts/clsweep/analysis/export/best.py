@@ -86,7 +86,7 @@ def _files_for(winner: Row, design: Path, sweep: str) -> dict[Path, bytes]:
         "schema": 1,
         **{name: winner[name] for name in ("design", *CONTEST) if name in winner},
         "sweep": sweep,
-        "time_ms": ranks.quoted_time(winner)[0],
+        "time_ms": ranks.time_of(winner).value,
         **({"off_target": True} if winner.get("off_target") else {}),
         "knobs": dict(sorted(description.get("knobs", {}).items())),
         "dimensions": winner["dimensions"],

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from clsweep.analysis import phrases, ranks
+from clsweep.analysis import ranks, verdict
 from clsweep.search.tuner_json import T4_INVALIDITY
 from clsweep.support import outputs
 from clsweep.support.columns import CONTEST, Row, knobs_of
@@ -38,7 +38,7 @@ def export_t4(records: Sequence[Row], file: Path) -> None:
     # T4 describes one problem on one device, so any column that varies becomes a parameter.
     varying = ranks.varying(ran)
     shared = [name for name in CONTEST if name not in varying and name in ran[0]]
-    note = next(filter(None, map(phrases.off_target, ran)), None)
+    note = next(filter(None, map(verdict.off_target, ran)), None)
     caveats = {"note": note} if note else {}
     document = {
         "schema_version": "1.0.0",

@@ -4,15 +4,17 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from clsweep.analysis import phrases, ranks
-from clsweep.analysis.report import wording
-from clsweep.analysis.report.study import Study, positive
+from clsweep.analysis import ranks, verdict, wording
+from clsweep.analysis.report.study import Study
+from clsweep.analysis.report.table import winners_table
+from clsweep.analysis.tables import Table
 from clsweep.search.pareto import is_number
 from clsweep.support.columns import Row
 from clsweep.support.errors import some
 
 _NOTABLE_DRIFT_PERCENT = 10
 _MOST_NAMES = 5
+_MOST_CARDS = 3
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,9 @@ class Winner:
     time: str
     unit: str
     interval: str
-    retimed: bool
-    sweep_time: str  # `rate` and `share` belong to this time, not to the final's.
     rate: str
     share: float | None  # The percentage of its limit that the design reaches.
-    light: str
-    speedup: str
-    remarks: list[str]
+    explanation: list[str]
     ties: str  # The words that introduce `tied`, or say that no design is tied.
     tied: list[str]
 
@@ -37,12 +35,10 @@ class Winner:
 @dataclass(frozen=True)
 class Answer:
     tally: str
-    winners: list[Winner]
-    unwon: bool  # Whether some input has no winner.
-    overall: ranks.Overall | None
-    mean_speedup: str
-    off_target: str
     notices: list[str]
+    overall: str
+    winners: list[Winner]
+    table: Table | None  # With a table, the winners' cards are folded away below it.
 
 
 def answer_of(study: Study) -> Answer:
@@ -53,21 +49,20 @@ def answer_of(study: Study) -> Answer:
     designs += f" beside {', '.join(sorted(libraries))}" if libraries else ""
     inputs = f" on {len(study.contests):,} inputs" if len(study.contests) > 1 else ""
     outcomes = ", ".join(f"{amount:,} {status}" for status, amount in statuses.most_common())
+    count = len(study.rankings)
+    overall = (verdict.best_for_all(study.overall, count), verdict.mean_speedup(study.winners))
     return Answer(
         tally=": ".join(filter(None, (designs + inputs, outcomes))),
-        winners=[_winner(study, name, ranking) for name, ranking in study.rankings.items()],
-        unwon=len(study.rankings) < len(study.contests),
-        overall=study.overall if len(study.rankings) > 1 else None,
-        mean_speedup=phrases.mean_speedup(study.winners) or "",
-        off_target=study.off_target,
         notices=_notices(study),
+        overall=" ".join(filter(None, overall)),
+        winners=[_winner(study, name, ranking) for name, ranking in study.rankings.items()],
+        table=winners_table([study], for_a_paper=False) if count > _MOST_CARDS else None,
     )
 
 
 def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
     row = ranking[0]
-    time, interval = ranks.quoted_time(row)
-    rate = phrases.rate(row)
+    time, rate = ranks.time_of(row), verdict.rate(row)
     ties, tied = _ties(ranking)
     knobs = {knob: row[knob] for knob in study.knobs if knob in row}
     if row["design"] == ranks.name_of(knobs):  # A replayed design's name spells its knobs.
@@ -76,25 +71,17 @@ def _winner(study: Study, name: str, ranking: list[Row]) -> Winner:
         input=name,
         design=row["design"],
         knobs={knob: wording.knob_value(value) for knob, value in knobs.items()},
-        time=wording.number(time),
+        time=wording.number(time.value),
         unit=study.unit,
-        interval=" to ".join(map(wording.number, interval or ())),
-        retimed="final_ms" in row,
-        sweep_time=wording.number(ranks.sweep_time(row)),
+        interval=wording.interval(time),
         rate=f"{wording.number(rate[0], 3)} {rate[1]}" if rate else "",
-        share=phrases.share(row),
-        light=_light(row),
-        speedup=f"{row['speedup']:.2f}x" if positive(row, "speedup") else "",
-        remarks=phrases.remarks(row, study.contests[name]),
+        share=verdict.share(row),
+        explanation=[
+            each for each in verdict.explanation(study.contests[name]) if each != study.off_target
+        ],
         ties=ties,
         tied=[other["design"] for other in tied],
     )
-
-
-def _light(row: Row) -> str:
-    # The share is the row's own, as in the CSV, while the time beside it may be the final's.
-    when = f", at the sweep's {wording.sweep_time(row)}" if "final_ms" in row else ""
-    return phrases.share_of_what(row) + when
 
 
 def _ties(ranking: list[Row]) -> tuple[str, list[Row]]:
@@ -103,7 +90,7 @@ def _ties(ranking: list[Row]) -> tuple[str, list[Row]]:
         return "The only design timed.", []
     if "tied" in winner:
         tied = ranks.tied_with_winner(ranking)
-        return "Statistically tied with" if tied else "No design is tied with it.", tied
+        return "Tied with it, and as good a choice:" if tied else "No design is tied with it.", tied
     behind = wording.percent(100 * ranks.loss(others[0], winner))
     return f"The next takes {behind} longer:", others[:1]
 

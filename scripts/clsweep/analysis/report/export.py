@@ -2,13 +2,15 @@
 """The charts as files for a paper."""
 
 import re
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import vl_convert
 
-from clsweep.analysis.report.figure import Figure
+from clsweep.analysis.report.figure import Figure, Spec, View
 from clsweep.analysis.report.section import Section
+from clsweep.analysis.report.study import Study
 from clsweep.support import outputs
 from clsweep.support.errors import RefusalError
 
@@ -17,28 +19,42 @@ _LONGEST_PART = 80
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_figures(opening: Figure | None, sections: list[Section], folder: Path) -> None:
+def write_figures(opening: list[Figure], sections: list[Section], folder: Path) -> None:
     """Names the files [STUDY-]FIGURE[-VIEW], with the parts that tell them apart."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RefusalError(f"cannot make the folder {folder}: {error.strerror}") from error
     taken: set[str] = set()
-    figures = [("", opening)] if opening else []
+    figures = [(each, [section.study for section in sections], "") for each in opening]
     for section in sections:
-        figures += [(section.title if len(sections) > 1 else "", each) for each in section.figures]
+        name = section.study.title if len(sections) > 1 else ""
+        own = filter(None, [section.front, *section.figures])
+        figures += [(each, [section.study], name) for each in own]
     charts = {}
-    for study, figure in figures:
+    for figure, studies, name in figures:
         views = [view for view in figure.views if view.exported]
         for view in views:
-            stem = _new_stem([study, figure.name, view.label if len(views) > 1 else ""], taken)
-            charts[folder / stem] = view.spec
+            stem = _new_stem([name, figure.name, view.label if len(views) > 1 else ""], taken)
+            charts[folder / stem] = view.spec | {"title": _title_of(figure, view, studies)}
     files = (path.with_suffix(suffix) for path in charts for suffix in (".svg", ".pdf"))
     outputs.require_replaceable(files, "figure")
     for path, spec in charts.items():
         svg = vl_convert.vegalite_to_svg(_fit_for_xml(spec), allowed_base_urls=[])
         drawn = {".svg": svg.encode(), ".pdf": vl_convert.svg_to_pdf(svg)}
         outputs.write({path.with_suffix(each): data for each, data in drawn.items()}, "figure")
+
+
+def _title_of(figure: Figure, view: View, studies: list[Study]) -> Spec:
+    """A figure travels without its page, so its title names the devices that gave its times."""
+    timed = [study for study in studies if study.rankings and figure.name != "area"]
+    devices = ", ".join(filter(None, dict.fromkeys(study.device for study in timed)))
+    subjects = [studies[0].operation] if len(studies) == 1 else []
+    subject = "; ".join(filter(None, [*subjects, view.label]))
+    notes = [subject, f"Times are from {devices}." if devices else ""]
+    notes += dict.fromkeys(study.off_target for study in timed)
+    lines = [line for note in notes for line in textwrap.wrap(note, _LONGEST_PART)]
+    return {"text": view.spec.get("title", figure.title), "subtitle": lines, "offset": 10}
 
 
 def _fit_for_xml(part: Any) -> Any:

@@ -7,10 +7,12 @@ a field or an expression, which Vega would interpret.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import chain, count, cycle, islice
 from typing import Any
 
 import altair as alt
+
+from clsweep.analysis.tables import Table
 
 Spec = dict[str, Any]
 Point = dict[str, Any]
@@ -36,6 +38,8 @@ _LOOK = {
         **dict.fromkeys(("labelColor", "titleColor"), MUTED),
         **dict.fromkeys(("domainColor", "tickColor"), "#b9c0ca"),
         "gridColor": FAINT,
+        "labelLimit": 0,  # No label is cut.
+        "maxExtent": 2000,
         "labelFontSize": 11,
         "titleFontSize": 11,
         "titleFontWeight": "normal",
@@ -45,6 +49,8 @@ _LOOK = {
         "labelFontSize": 11,
         "titleFontWeight": "normal",
         "symbolOpacity": 1,
+        "labelLimit": 0,
+        "titleLimit": 0,
     },
 }
 
@@ -55,6 +61,7 @@ class View:
 
     label: str
     spec: Spec
+    table: Table | None = None
     exported: bool = True
 
 
@@ -77,6 +84,12 @@ def spec_of(chart: alt.TopLevelMixin, **datasets: list[Point]) -> Spec:
     return spec | {"config": _LOOK, "datasets": datasets}
 
 
+def colours_for(series: Sequence[str]) -> list[str]:
+    """Beyond the colours that suit every reader, hues follow at the golden angle."""
+    more = (f"hsl({137.5 * turn % 360:.0f}, 55%, {35 + 15 * (turn % 3)}%)" for turn in count(1))
+    return list(islice(chain(_COLOURS, more), len(series)))
+
+
 def by_variant(variants: Sequence[str]) -> dict[str, Any]:
     """The colour and shape of points by their field `variant`."""
     legend = alt.Legend(title=None, orient="bottom", columns=6) if len(variants) > 1 else None
@@ -85,7 +98,7 @@ def by_variant(variants: Sequence[str]) -> dict[str, Any]:
         return alt.Scale(domain=variants, range=list(islice(cycle(choices), len(variants))))
 
     return {
-        "color": alt.Color("variant:N", scale=scale(_COLOURS), legend=legend),
+        "color": alt.Color("variant:N", scale=scale(colours_for(variants)), legend=legend),
         "shape": alt.Shape("variant:N", scale=scale(_SHAPES), legend=legend),
     }
 
@@ -99,7 +112,7 @@ def log_axis(low: float, high: float, title: str) -> dict[str, Any]:
     """A logarithmic channel, with round ticks that do not crowd however wide the range is."""
     steps = (1,) if high / low > 3000 else (1, 2, 5) if high / low > 8 else ()
     ticks = [step * 10.0**power for power in range(-12, 16) for step in steps]
-    axis = alt.Axis(title=title, format=",~g", labelOverlap=True, labelSeparation=6)
+    axis = alt.Axis(title=title, format=",~r", labelOverlap=True, labelSeparation=6)
     if ticks:
         axis.values = [tick for tick in ticks if low <= tick <= high]
     else:
@@ -109,7 +122,7 @@ def log_axis(low: float, high: float, title: str) -> dict[str, Any]:
 
 def label_angle(labels: Collection[str], width: int) -> int:
     """Labels are level unless they would touch. A letter is about seven pixels wide."""
-    return 0 if 7 * max(map(len, labels)) * len(labels) <= width else -45
+    return 0 if 7 * max(map(len, labels)) * len(labels) <= width else -90
 
 
 def speed_grid(dataset: str, x: alt.X, y: alt.Y) -> alt.LayerChart:

@@ -3,8 +3,7 @@
 
 import altair as alt
 
-from clsweep.analysis import ranks
-from clsweep.analysis.report import wording
+from clsweep.analysis import ranks, wording
 from clsweep.analysis.report.figure import (
     VERMILION,
     Figure,
@@ -43,17 +42,18 @@ def _grid(study: Study, inputs: list[str]) -> Spec:
     if overall := study.overall:
         chosen.add(overall.design)
     designs = [design.name for design in study.designs if design.name in chosen]
+    short = wording.short_inputs(inputs)
     cells = [
-        {"x": name, "y": row["design"]} | _cell(row, study.rankings[name][0])
+        {"x": short[name], "y": row["design"]} | _cell(row, study.rankings[name][0])
         for name in inputs
         for row in study.contests[name]
         if row["design"] in chosen
     ]
     width = max(260, 36 * len(inputs))
-    angle = label_angle(inputs, width)
+    angle = label_angle(short.values(), width)
     plain = {"title": None, "domain": False, "ticks": False, "labelPadding": 6}
-    x = alt.X("x:N", scale=alt.Scale(domain=inputs), axis={**plain, "labelAngle": angle})
-    y = alt.Y("y:N", scale=alt.Scale(domain=designs), axis={**plain, "labelLimit": 320})
+    x = alt.X("x:N", scale=alt.Scale(domain=[*short.values()]), axis={**plain, "labelAngle": angle})
+    y = alt.Y("y:N", scale=alt.Scale(domain=designs), axis=plain)
     grid = speed_grid("cells", x, y).properties(width=width, height=_CELL_HEIGHT * len(designs))
     return spec_of(grid, cells=cells)
 
@@ -62,7 +62,7 @@ def _cell(row: Row, winner: Row) -> Point:
     heading = (row["design"], row.get("input", ""))
     if ranks.is_timed(row):
         speed = 100 / (1 + ranks.loss(row, winner))
-        share = f"{wording.sweep_time(row)}, {wording.percent(speed)} of the winner's speed"
+        share = f"{wording.time(row)}, {wording.percent(speed)} of the winner's speed"
         return speed_cell(speed) | {"tip": wording.tip(*heading, share)}
     status = str(row.get("status", "no time"))
     mark = "\N{MULTIPLICATION SIGN}" if status in FAILED_STATUSES else "\N{EN DASH}"

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import altair as alt
 
-from clsweep.analysis.report import wording
+from clsweep.analysis import wording
 from clsweep.analysis.report.figure import (
     INK,
     SPEED,
@@ -131,8 +131,7 @@ def _panel(
             title=knob.name,
             titleColor=INK,
             labelAngle=label_angle(knob.designs, width),
-            labelOverlap=len(knob.designs) > width / 9,
-            labelLimit=80,
+            labelOverlap=len(knob.designs) > width / 13,
         ),
     )
     y = alt.Y(

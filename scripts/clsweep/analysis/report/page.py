@@ -8,37 +8,22 @@ from pathlib import Path
 import jinja2
 import vl_convert
 
-from clsweep.analysis.report import wording
-from clsweep.analysis.report.figure import Figure
+from clsweep.analysis import ranks, verdict, wording
+from clsweep.analysis.report.opening import Opening
 from clsweep.analysis.report.section import Section
+from clsweep.support.columns import Row
 from clsweep.support.csv_table import CsvTable
 
 _ASSETS = Path(__file__).with_name("assets")
-# The table opens with these columns and the knobs, where their values differ between rows.
+# The table of all rows opens with these columns, where their values differ between rows.
 _MAIN_COLUMNS = (
-    *("design", "operation", "precision", "input", "device", "device_setup", "machine", "cache"),
-    "status",
-    *(
-        "emulated",
-        "rank",
-        "tied",
-        "final_ms",
-        "time_ms",
-        "time",
-        "gflops",
-        "items_per_s",
-        "speedup",
-        "limit_percent",
-        "sol_percent",
-    ),
-    *("logic", "ram_blocks", "dsp", "fmax_mhz", "logic_unit", "area_scope", "area_stage"),
+    *("design", "operation", "precision", "input", "label", "machine", "status", "emulated"),
+    *("rank", "tied", "ms", "time", "rate", "% of limit", "logic", "ram_blocks", "dsp", "fmax_mhz"),
 )
-_SHOWN_EVEN_IF_CONSTANT = ("design", "status", "time_ms", "time", "logic")
+_SHOWN_EVEN_IF_CONSTANT = ("design", "status", "ms", "time", "logic")
 
 
-def render_page(
-    source: Path, table: CsvTable, opening: Figure | None, sections: list[Section]
-) -> str:
+def render_page(table: CsvTable, opening: Opening, sections: list[Section]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,
@@ -48,40 +33,43 @@ def render_page(
     )
     environment.filters |= {"percent": wording.percent, "counted": wording.count}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    is_suite = len({row.get("operation") for row in table.rows}) > 1
-    name = source.resolve().parent.name if source.name == "results.csv" else source.name
+    operations = dict.fromkeys(
+        section.study.rows[0].get("operation", "designs") for section in sections
+    )
+    has_charts = opening.figures or any(each.front or each.figures for each in sections)
     return environment.get_template("page.html.j2").render(
-        name=name.encode(errors="replace").decode(),  # A file's name need not be Unicode.
+        name=", ".join(map(str, operations))
+        if len(operations) <= 3
+        else f"{len(operations)} operations",
         version=metadata.version("clsweep"),
         opening=opening,
         sections=sections,
-        devices=_by_device(sections) if is_suite else {},
         table=_table(table),
-        vega=_vega() if opening or any(section.figures for section in sections) else "",
+        vega=_vega() if has_charts else "",
     )
 
 
-def _by_device(sections: list[Section]) -> dict[str, list[tuple[int, Section]]]:
-    """Groups the sections by device, each with its number on the page."""
-    devices: dict[str, list[tuple[int, Section]]] = {}
-    for number, section in enumerate(sections, 1):
-        devices.setdefault(section.setting, []).append((number, section))
-    return devices
-
-
 def _table(table: CsvTable) -> dict[str, object]:
-    filled = [name for name in table.columns if any(name in row for row in table.rows)]
+    cells = [row | _as_shown(row) for row in table.rows]
+    filled = [name for name in table.columns if any(name in row for row in cells)]
 
     def is_main(name: str) -> bool:
-        values = {row.get(name) for row in table.rows}
-        if name == "emulated":
-            return any(values)
-        return name in filled and (len(values) > 1 or name in _SHOWN_EVEN_IF_CONSTANT)
+        values = {row.get(name) for row in cells}
+        is_kept = name in _SHOWN_EVEN_IF_CONSTANT and values != {None}
+        return any(values) if name == "emulated" else len(values) > 1 or is_kept
 
-    main = list(filter(is_main, (*_MAIN_COLUMNS, *table.knobs)))
+    main = list(filter(is_main, _MAIN_COLUMNS))
     columns = main + [name for name in filled if name not in main]
-    rows = [[row.get(name) for name in columns] for row in table.rows]
+    rows = [[row.get(name) for name in columns] for row in cells]
     return {"columns": columns, "mainColumns": len(main), "rows": rows}
+
+
+def _as_shown(row: Row) -> Row:
+    """Gives the row's one time, and the rate and the share that follow from that time."""
+    if not (ranks.is_timed(row) and "time_ms" in row):
+        return {}
+    rate, _ = verdict.rate(row) or (None, "")
+    return {"ms": ranks.time_of(row).value, "rate": rate, "% of limit": verdict.share(row)}
 
 
 @functools.cache

@@ -2,11 +2,11 @@
 """The roofline: each design's rate under the ceilings of memory and arithmetic."""
 
 import math
+from itertools import cycle, islice
 
 import altair as alt
 
-from clsweep.analysis import phrases
-from clsweep.analysis.report import wording
+from clsweep.analysis import verdict, wording
 from clsweep.analysis.report.figure import (
     INK,
     TIP,
@@ -19,12 +19,13 @@ from clsweep.analysis.report.figure import (
     spec_of,
     winner_rings,
 )
-from clsweep.analysis.report.study import Study, positive, variant_of
-from clsweep.support.columns import Row
+from clsweep.analysis.report.study import Study, variant_of
+from clsweep.support.columns import Row, positive
 
 Roof = tuple[float, float]  # GFLOP/s and GB/s; infinite where unknown.
 
-_WIDTH, _HEIGHT = 400, 330
+_WIDTH, _HEIGHT = 400, 300
+_DASHES = ([1, 0], [8, 3], [4, 3], [1.5, 2.5], [8, 3, 2, 3])
 _MOST_COLUMNS = 3  # More columns of points would run into each other.
 
 
@@ -47,28 +48,29 @@ def roofline(study: Study) -> Figure | None:
     heights = [point["y"] for point in points] + [e[end] for e in edges for end in ("y", "y2")]
     bottom, top = min(heights) / 1.5, max(heights) * 1.8
 
-    x = alt.X("x:Q", **log_axis(left, right, "Flops per compulsory byte"))
+    x = alt.X("x:Q", **log_axis(left, right, "Flops per byte of the plain format"))
     y = alt.Y("y:Q", **log_axis(bottom, top, "GFLOP/s"))
-    # The memory roof rises a decade for each decade, whatever angle that is on the page.
-    slope = math.atan2(_HEIGHT / math.log(top / bottom), _WIDTH / math.log(right / left))
-    labels = [_label(edge, -math.degrees(slope)) for edge in edges]
+    # Roofs lie too close together for labels of their own, so a legend names them.
+    names = list(dict.fromkeys(edge["roof"] for edge in edges))
+    dashes = alt.StrokeDash(
+        "roof:N",
+        scale=alt.Scale(domain=names, range=list(islice(cycle(_DASHES), len(names)))),
+        legend=alt.Legend(title=None, orient="top", direction="vertical", symbolSize=600),
+    )
     chart = alt.layer(
         chart_of("edges")
         .mark_rule(color=INK, strokeWidth=1.5)
-        .encode(x, y, alt.X2("x2:Q"), alt.Y2("y2:Q"), alt.StrokeDash("dash:N", scale=None)),
-        chart_of("labels")
-        .mark_text(dy=-9, color=INK, fontSize=11)
-        .encode(x, y, text=alt.Text("text:N"), angle=alt.Angle("angle:Q", scale=None)),
+        .encode(x, y, alt.X2("x2:Q"), alt.Y2("y2:Q"), *([dashes] if names else [])),
         winner_rings(x, y),
         chart_of("points")
         .mark_point(filled=True, size=60, opacity=0.85)
         .encode(x, y, TIP, **by_variant(study.variants)),
     ).properties(width=_WIDTH, height=_HEIGHT)
     winners = [_point(ranking[0]) for ranking in rankings if ranking and not only_winners]
-    spec = spec_of(chart, edges=edges, labels=labels, winners=winners, points=points)
+    spec = spec_of(chart, edges=edges, winners=winners, points=points)
     caption = "The designs of one input stand in a column, and its winner is ringed."
     caption = "A point is the winner on one input." if only_winners else caption
-    caption += " Dashed roofs are for data that fits a cache." if levels else ""
+    caption += " A point lies above a roof if its design moves less than the plain format."
     return Figure("roofline", "Roofline", caption, [View("", spec)])
 
 
@@ -77,14 +79,14 @@ def _has_rates(row: Row) -> bool:
 
 
 def _point(row: Row) -> Point:
-    rates = f"{wording.sweep_time(row)}, {wording.number(row['gflops'], 3)} GFLOP/s"
-    share = phrases.share(row)
-    light = f"{wording.percent(share)} {phrases.share_of_what(row)}" if share else ""
+    gflops, share = verdict.at_ranked_time(row, "gflops") or row["gflops"], verdict.share(row)
+    rates = f"{wording.time(row)}, {wording.number(gflops, 3)} GFLOP/s"
+    reached = f"{wording.percent(share)} of its limit" if share else ""
     return {
         "x": row["gflops"] / row["gbps"],
-        "y": row["gflops"],
+        "y": gflops,
         "variant": variant_of(row),
-        "tip": wording.tip(row["design"], row.get("input", ""), rates, light),
+        "tip": wording.tip(row["design"], row.get("input", ""), rates, reached),
     }
 
 
@@ -110,14 +112,14 @@ def _roofs(rows: list[Row]) -> list[Roof]:
 def _edges(roof: Roof, left: float, right: float) -> list[Point]:
     gflops, gbps = roof
     corner = min(max(gflops / gbps, left), right)
-    edges = []
+    edges, names = [], []
     if math.isfinite(gbps):
-        text = f"{wording.number(gbps, 3)} GB/s"
-        edges.append({"x": left, "y": left * gbps, "x2": corner, "y2": corner * gbps, "text": text})
+        names.append(f"{wording.number(gbps, 3)} GB/s from memory")
+        edges.append({"x": left, "y": left * gbps, "x2": corner, "y2": corner * gbps})
     if math.isfinite(gflops):
-        text = f"{wording.number(gflops, 3)} GFLOP/s"
-        edges.append({"x": corner, "y": gflops, "x2": right, "y2": gflops, "text": text})
-    return [edge | {"dash": [1, 0]} for edge in edges]
+        names.append(f"{wording.number(gflops, 3)} GFLOP/s")
+        edges.append({"x": corner, "y": gflops, "x2": right, "y2": gflops})
+    return [edge | {"roof": " and ".join(names)} for edge in edges]
 
 
 def _cache_levels(rows: list[Row]) -> list[tuple[float, Row]]:
@@ -129,23 +131,6 @@ def _cache_levels(rows: list[Row]) -> list[tuple[float, Row]]:
 
 
 def _cache_edge(gflops: float, level: Row, left: float) -> Point:
-    size, gbps = level["bytes"], level["gbps"]
-    room = f"{size / 1e6:.2g} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
-    text = f"{wording.number(gbps, 3)} GB/s up to {room}"
-    return {
-        "x": left,
-        "y": left * gbps,
-        "x2": gflops / gbps,
-        "y2": gflops,
-        "text": text,
-        "dash": [4, 3],
-    }
-
-
-def _label(edge: Point, slope_degrees: float) -> Point:
-    return {
-        "x": math.sqrt(edge["x"] * edge["x2"]),
-        "y": math.sqrt(edge["y"] * edge["y2"]),
-        "text": edge["text"],
-        "angle": 0 if edge["y"] == edge["y2"] else slope_degrees,
-    }
+    gbps = level["gbps"]
+    name = f"{wording.number(gbps, 3)} GB/s from a cache of {wording.size(level['bytes'])}"
+    return {"x": left, "y": left * gbps, "x2": gflops / gbps, "y2": gflops, "roof": name}

@@ -14,22 +14,13 @@ from clsweep.analysis.report.sizes import over_sizes
 from clsweep.analysis.report.study import Study
 
 # Each function returns None for a study that lacks its data.
-_FIGURES = (
-    over_sizes,
-    roofline,
-    knob_effects,
-    heat_maps,
-    designs_against_inputs,
-    fronts,
-    untimed_areas,
-)
+_FIGURES = (over_sizes, roofline, knob_effects, heat_maps, designs_against_inputs, untimed_areas)
 
 
 @dataclass(frozen=True)
 class Section:
-    title: str
-    operation: str  # The operation and its precision.
-    setting: str  # The device and the state of its cache.
+    study: Study
+    front: Figure | None  # A study with areas opens with its Pareto front.
     answer: Answer
     figures: list[Figure]
     failures: list[Failure]
@@ -37,11 +28,4 @@ class Section:
 
 def section_of(study: Study) -> Section:
     figures = [figure for draw in _FIGURES if (figure := draw(study))]
-    return Section(
-        study.title,
-        study.operation,
-        study.setting,
-        answer_of(study),
-        figures,
-        failures_of(study.rows),
-    )
+    return Section(study, fronts(study), answer_of(study), figures, failures_of(study.rows))

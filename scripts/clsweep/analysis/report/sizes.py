@@ -6,8 +6,7 @@ from collections import defaultdict
 
 import altair as alt
 
-from clsweep.analysis import phrases, ranks
-from clsweep.analysis.report import wording
+from clsweep.analysis import ranks, verdict, wording
 from clsweep.analysis.report.figure import (
     TIP,
     Figure,
@@ -31,7 +30,7 @@ def over_sizes(study: Study) -> Figure | None:
         for (axis, rest), inputs in _curves(list(study.rankings)).items()
         if len(inputs) > 1 and (chart := _chart(study, axis, inputs))
     ]
-    caption = "Each variant's best design, at its rate in the sweep. The final's winner is ringed."
+    caption = "A line follows each variant's best design, and the winners are ringed."
     if views[_MOST_VIEWS:]:
         caption += f" These are the first {_MOST_VIEWS} of {len(views):,} curves."
     return Figure("sizes", "Over the size", caption, views[:_MOST_VIEWS]) if views else None
@@ -61,9 +60,9 @@ def _chart(study: Study, axis: str, inputs: dict[int, str]) -> Spec | None:
     for size, label in inputs.items():
         ranking = study.rankings[label]
         for row in {variant_of(row): row for row in reversed(ranking)}.values():
-            if found := phrases.rate(row):
+            if found := verdict.rate(row):
                 rate, unit = found
-                time = f"{wording.sweep_time(row)}, {wording.number(rate, 3)} {unit}"
+                time = f"{wording.time(row)}, {wording.number(rate, 3)} {unit}"
                 tip = wording.tip(ranks.name_of(row), label, time)
                 points.append({"x": size, "y": rate, "variant": variant_of(row), "tip": tip})
                 winners += points[-1:] if row is ranking[0] else []

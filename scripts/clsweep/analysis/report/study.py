@@ -6,17 +6,11 @@ import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
-from clsweep.analysis import phrases, ranks
-from clsweep.analysis.results import load
-from clsweep.search.pareto import is_number
+from clsweep.analysis import ranks, verdict
+from clsweep.analysis.fronts import RESOURCES
 from clsweep.support.columns import Row
-from clsweep.support.csv_table import CsvTable, read_csv
-from clsweep.support.errors import RefusalError
-
-AREAS = ("logic", "ram_blocks", "dsp", "registers")
-_EMULATED = " (emulated)"
+from clsweep.support.csv_table import CsvTable
 
 
 @dataclass(frozen=True)
@@ -34,33 +28,21 @@ class Study:
     knobs: tuple[str, ...]
 
     @property
-    def title(self) -> str:
-        return self.title_without()
-
-    @property
     def operation(self) -> str:
-        return self.title_without("device", "device_setup", "cache").removesuffix(_EMULATED)
+        """Names the operation and its precision."""
+        row = self.rows[0]
+        return " in ".join(
+            filter(None, (row.get("operation", "Recorded designs"), row.get("precision")))
+        )
 
     @property
-    def setting(self) -> str:
-        row = self.rows[0]
-        device = row.get("device", "An unnamed device")
-        setup = f" ({row['device_setup']})" if "device_setup" in row else ""
-        cache = f", with a {row['cache']} cache" if "cache" in row else ""
-        return f"{device}{setup}{cache}{_EMULATED if self.emulated else ''}"
+    def device(self) -> str:
+        return str(self.rows[0].get("label", ""))
 
-    def title_without(self, *columns: str) -> str:
-        row = {name: value for name, value in self.rows[0].items() if name not in columns}
-        forms = {
-            "operation": "{}",
-            "precision": "in {}",
-            "device": "on {}",
-            "device_setup": "({})",
-            "cache": "with a {} cache",
-        }
-        title = " ".join(form.format(row[name]) for name, form in forms.items() if name in row)
-        title = title if "operation" in row else f"Recorded designs {title}".strip()
-        return title + _EMULATED if self.emulated else title
+    @property
+    def title(self) -> str:
+        title = " on ".join(filter(None, (self.operation, self.device)))
+        return f"{title} (emulated)" if self.emulated else title
 
     @property
     def emulated(self) -> bool:
@@ -88,7 +70,7 @@ class Study:
     @property
     def off_target(self) -> str:
         """The caveat for FPGA designs that won on another kind of device, or an empty string."""
-        return next(filter(None, map(phrases.off_target, self.winners)), "")
+        return next(filter(None, map(verdict.off_target, self.winners)), "")
 
     @cached_property
     def designs(self) -> list[Design]:
@@ -111,29 +93,8 @@ class Study:
     def variants(self) -> list[str]:
         """The variants that some chart can show, so that legends list no others."""
         designs = (row for row in self.rows if not ranks.is_library(row))
-        drawn = (row for row in designs if ranks.is_timed(row) or row.keys() & AREAS)
+        drawn = (row for row in designs if ranks.is_timed(row) or row.keys() & RESOURCES)
         return sorted(set(map(variant_of, drawn)))
-
-
-def load_results(path: Path) -> CsvTable:
-    """Reads a sweep's folder or a CSV file, and gives every row a `design`."""
-    if path.is_dir():
-        results = load(path)
-        kept = (*results.columns, "caches", "speedup_over")
-        table = CsvTable(
-            results.columns,
-            [{c: row[c] for c in kept if row.get(c, "") != ""} for row in results.records],
-        )
-    else:
-        table = read_csv(path)
-    if table.rows and not {"time_ms", "time", "status", *AREAS} & set(table.columns):
-        raise RefusalError(
-            f"{path}: found the columns {', '.join(table.columns)}, "
-            "expected time_ms, time, status or logic among them"
-        )
-    for row in table.rows:
-        row["design"] = ranks.name_of(row)
-    return table
 
 
 def studies_of(table: CsvTable) -> list[Study]:
@@ -144,8 +105,3 @@ def studies_of(table: CsvTable) -> list[Study]:
 
 def variant_of(row: Row) -> str:
     return str(row.get("variant", "design"))
-
-
-def positive(row: Row, column: str) -> float | None:
-    """The value, if it can stand on a logarithmic axis."""
-    return row[column] if is_number(row.get(column)) and row[column] > 0 else None

@@ -1,128 +1,86 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The winners as a table for a paper."""
+"""The table of the winners, on the page and for a paper."""
 
-import re
 import statistics
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from clsweep.analysis import phrases, ranks
-from clsweep.analysis.report import wording
-from clsweep.analysis.report.study import Study, positive
-from clsweep.support.columns import CONTEST, Row
-from clsweep.support.errors import printable
+from clsweep.analysis import ranks, verdict, wording
+from clsweep.analysis.estimate import geometric_mean
+from clsweep.analysis.report.study import Study
+from clsweep.analysis.tables import Cells, Table
+from clsweep.support.columns import Row, positive
 
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # Bare, \\ would take these marks.
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
+_NAMING = {"operation": "Operation", "precision": "Type", "label": "Device"}
+_TEXTS = (*_NAMING.values(), "Input", "Winner", "Library")
 
 
-@dataclass(frozen=True)
-class _Table:
-    texts: int  # This many columns on the left hold text, and the rest hold numbers.
-    header: list[str]
-    rows: list[list[str]]
-    means: list[list[str]]
-    notes: list[str]
+def winners_table(studies: Sequence[Study], for_a_paper: bool) -> Table:
+    """A paper's table has less room, so it names a winner by its variant and has no interval."""
+    winners = [row for study in studies for row in study.winners]
+    naming = {k: title for k, title in _NAMING.items() if len({row.get(k) for row in winners}) > 1}
+    inputs = wording.short_inputs([row.get("input", "") for row in winners])
+    units = {found[1] for row in winners if (found := verdict.rate(row))}
+    rate_title = next(iter(units)) if len(units) == 1 else "Rate"
+
+    def rate(value: float, unit: str) -> Cells:
+        return {rate_title: wording.number(value, 3) + ("" if unit == rate_title else f" {unit}")}
+
+    rows, means = [], []
+    for study in studies:
+        for row in study.winners:
+            is_short = for_a_paper and len(study.variants) > 1
+            time, share = ranks.time_of(row), verdict.share(row)
+            rows.append(
+                {title: row.get(column, "") for column, title in naming.items()}
+                | {"Input": inputs[row.get("input", "")]}
+                | {"Winner": str(row["variant" if is_short else "design"])}
+                | {"Rows": _whole(row, "rows"), "Entries": _whole(row, "nnz")}
+                | {"Time, ms" if study.unit else "Time": wording.number(time.value)}
+                | {"95% interval": "" if for_a_paper else wording.interval(time)}
+                | (rate(*found) if (found := verdict.rate(row)) else {rate_title: ""})
+                | {"Of its limit": wording.percent(share) if share else ""}
+                | _against_library(row)
+            )
+        if len(study.winners) > 1:
+            mean = {title: rows[-1][title] for title in naming.values()}
+            rates = list(filter(None, map(verdict.rate, study.winners)))
+            if len(rates) == len(study.winners):
+                mean |= rate(statistics.geometric_mean(each for each, _ in rates), rates[0][1])
+            speedups = list(filter(None, map(verdict.speedup, study.winners)))
+            if len(speedups) == len(study.winners):
+                mean["Speed-up"] = wording.ratio(geometric_mean(speedups))
+            means += [mean | {"Input": "Geometric mean"}] if len(mean) > len(naming) else []
+    return Table.of(_TEXTS, rows, means, _notes(winners, "label" not in naming and for_a_paper))
 
 
-def winners_table(studies: Sequence[Study], form: str) -> str:
-    return {"markdown": _markdown, "latex": _latex}[form](_table_of(studies))
+def _whole(row: Row, column: str) -> str:
+    return f"{value:,.0f}" if (value := positive(row, column)) else ""
 
 
-def _table_of(studies: Sequence[Study]) -> _Table:
-    by_study = [[_winner(study, name) for name in study.rankings] for study in studies]
-    winners = [row for rows in by_study for row in rows]
-    varying = ranks.varying(winners)
-    naming = [name for name in CONTEST if name in varying and name != "input"]
-    texts = {name: name.capitalize() for name in [*naming, "input"]}
-    texts |= {"design": "Fastest design", "library": "Fastest library", "item_unit": "Items"}
-    numbers: dict[str, tuple[str, Callable[[float], str]]] = {
-        "quoted": ("Time, ms" if all(study.unit for study in studies) else "Time", wording.number),
-        "on_host": ("On the host's clock, ms", wording.number),
-        "library_ms": ("Library's time, ms", wording.number),
-        "speedup": ("Speed-up", lambda ratio: f"{ratio:#.3g}".removesuffix(".")),
-        "gflops": ("GFLOP/s", lambda rate: wording.number(rate, 3)),
-        "items_per_s": ("Items a second", lambda rate: f"{rate:.3g}"),
-        "limit_percent": ("Of its limit", wording.percent),
+def _against_library(row: Row) -> Cells:
+    """The winner's own time is repeated only where the speed-up comes from another clock or run."""
+    speedup = verdict.speedup(row)
+    own, theirs = (positive(row, f"speedup_{side}_ms") for side in ("own", "library"))
+    is_another = own and wording.number(own) != wording.number(ranks.time_of(row).value)
+    return {
+        "Library": row.get("speedup_over", ""),
+        "Our call, ms": wording.number(own) if own and is_another else "",
+        "Its call, ms": wording.number(theirs) if theirs else "",
+        "Speed-up": wording.ratio(speedup) if speedup else "",
     }
-    texts = {key: title for key, title in texts.items() if any(key in row for row in winners)}
-    numbers = {key: each for key, each in numbers.items() if any(key in row for row in winners)}
 
-    def cells(row: Row) -> list[str]:
-        figures = (spell(row[key]) if key in row else "" for key, (_, spell) in numbers.items())
-        return [*(printable(row.get(key, "")) for key in texts), *figures]
 
+def _notes(winners: Sequence[Row], names_the_device: bool) -> list[str]:
+    notes = (
+        [f"Times are from {winners[0]['label']}."]
+        if names_the_device and "label" in winners[0]
+        else []
+    )
+    if any(map(verdict.speedup, winners)):
+        notes.append("A speed-up is the library's call over ours, with its 95% interval.")
+    if any(map(verdict.on_the_hosts_clock, winners)):
+        notes.append("Calls are timed on the host's clock, so ours includes its launch.")
     caveats = (
-        say(row) for row in winners for say in (phrases.off_target, phrases.against_reference)
+        say(row) for row in winners for say in (verdict.off_target, verdict.against_reference)
     )
-    notes = list(dict.fromkeys(filter(None, caveats)))
-    if any("final_ms" in row for row in winners):
-        notes.append(
-            "Times are the final's as a rule. Rates and shares of a limit are the sweep's."
-        )
-    return _Table(
-        len(texts),
-        [*texts.values(), *(title for title, _ in numbers.values())],
-        list(map(cells, winners)),
-        [cells(_mean_of(rows, naming)) for rows in by_study if len(rows) > 1],
-        list(map(printable, notes)),
-    )
-
-
-def _winner(study: Study, name: str) -> Row:
-    """Returns an input's winner, with the two times whose ratio is its speed-up."""
-    winner = study.rankings[name][0]
-    row = winner | {"quoted": ranks.quoted_time(winner)[0]}
-    if (library := phrases.library_behind(winner, study.contests[name])) is not None:
-        column = winner.get("speedup_by", "")  # A CSV file lacks this field.
-        if phrases.has_host_clock(library):
-            in_final = "final_wall_ms" in winner and "final_wall_ms" in library
-            row["on_host"] = winner[column or ("final_wall_ms" if in_final else "wall_ms")]
-        elif column:
-            row["quoted"] = winner[column]
-        row["library"] = library["design"]
-        row["library_ms"] = row["speedup"] * row.get("on_host", row["quoted"])
-    return row
-
-
-def _mean_of(rows: list[Row], naming: list[str]) -> Row:
-    mean = {name: rows[0].get(name, "") for name in naming} | {"input": "Geometric mean"}
-    for key in ("speedup", "gflops", "items_per_s"):
-        if all(positive(row, key) for row in rows):
-            mean[key] = statistics.geometric_mean(row[key] for row in rows)
-    return mean
-
-
-def _markdown(table: _Table) -> str:
-    def plain(text: str) -> str:
-        return re.sub(r"([\\`*_|<>\[\]&$~])", r"\\\1", text)
-
-    def line(cells: list[str]) -> str:
-        return f"| {' | '.join(map(plain, cells))} |\n"
-
-    rule = "|" + "---|" * table.texts + "--:|" * (len(table.header) - table.texts) + "\n"
-    body = "".join(map(line, table.rows + table.means))
-    return line(table.header) + rule + body + "".join(f"\n{plain(note)}\n" for note in table.notes)
-
-
-def _latex(table: _Table) -> str:
-    """The table needs no LaTeX package."""
-
-    def plain(text: str) -> str:
-        return text.translate(str.maketrans(_LATEX))
-
-    def block(rows: list[list[str]]) -> str:
-        return "".join(" & ".join(map(plain, row)) + " \\\\\n" for row in rows) + "\\hline\n"
-
-    columns = "l" * table.texts + "r" * (len(table.header) - table.texts)
-    body = "".join(block(rows) for rows in ([table.header], table.rows, table.means) if rows)
-    notes = "".join(f"\n{plain(note)}\n" for note in table.notes)
-    return f"\\begin{{tabular}}{{{columns}}}\n\\hline\n{body}\\end{{tabular}}\n{notes}"
+    return notes + list(dict.fromkeys(filter(None, caveats)))

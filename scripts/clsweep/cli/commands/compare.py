@@ -6,16 +6,22 @@ import math
 import sys
 from pathlib import Path
 
-from rich.console import Console
-
+from clsweep.cli import flags, terminal
 from clsweep.cli.commands import AddCommand
-from clsweep.support.errors import say
+from clsweep.support.errors import RefusalError, say
 
 
 def register(add: AddCommand) -> None:
     parser = add("compare", _compare, "say which designs are faster or slower in B than in A")
     parser.add_argument("a", type=Path, metavar="A", help="the folder of the baseline's sweep")
     parser.add_argument("b", type=Path, metavar="B", help="the folder of the sweep to judge")
+    parser.add_argument(
+        "more", nargs="*", type=Path, metavar="C", help="with --winners, further folders"
+    )
+    parser.add_argument(
+        "--winners", action="store_true", help="set each problem's winners side by side"
+    )
+    flags.add_source_labels(parser)
     parser.add_argument(
         "--format", choices=("table", "csv"), help="default: table on a terminal, else csv"
     )
@@ -47,6 +53,32 @@ def _percent(text: str) -> float:
 
 
 def _compare(arguments: argparse.Namespace) -> int:
+    as_table = (arguments.format or ("table" if sys.stdout.isatty() else "csv")) == "table"
+    if arguments.winners:
+        return _compare_winners(arguments, as_table)
+    if arguments.more or arguments.labels:
+        raise RefusalError("found a third folder or --label, which need --winners")
+    return _compare_designs(arguments, as_table)
+
+
+def _compare_winners(arguments: argparse.Namespace, as_table: bool) -> int:
+    from clsweep.analysis.side_by_side import side_by_side
+    from clsweep.analysis.sources import read_sources
+
+    if arguments.retime or arguments.margin is not None or arguments.fail_on_regression is not None:
+        raise RefusalError("found --retime, --margin or --fail-on-regression beside --winners")
+    folders = [arguments.a, arguments.b, *arguments.more]
+    found = side_by_side(read_sources(folders, arguments.labels, show_paths=True).rows)
+    if not found.means:
+        raise RefusalError("found no problem that has a winner in A and in another folder")
+    if as_table:
+        terminal.print_table(found.table(), terminal.console(sys.stdout))
+    else:
+        print(found.csv(), end="", flush=True)
+    return 0
+
+
+def _compare_designs(arguments: argparse.Namespace, as_table: bool) -> int:
     from clsweep.analysis.compare import compare, output
     from clsweep.analysis.compare.change import MARGIN_PERCENT
 
@@ -59,12 +91,8 @@ def _compare(arguments: argparse.Namespace) -> int:
         from clsweep.running.retime import retime
 
         comparison = retime(comparison, arguments.a, arguments.b)
-    terminal = sys.stdout.isatty()
-    if (arguments.format or ("table" if terminal else "csv")) == "table":
-        # Names and messages are text, never Rich's markup.
-        width = None if terminal else 160
-        console = Console(markup=False, emoji=False, highlight=False, width=width)
-        output.print_tables(comparison, console)
+    if as_table:
+        output.print_tables(comparison, terminal.console(sys.stdout))
         print(output.summary(comparison), flush=True)
     else:
         print(output.as_csv(comparison), end="", flush=True)

@@ -92,7 +92,7 @@ def _times_of(
     ranked = ranks.ranked(load(out).records) if run.records else []
     if not ranked:
         raise RefusalError(f"none of the {len(designs)} likeliest designs ran; give --time more")
-    times = {row["design"]: ranks.quoted_time(row)[0] for row in ranked}
+    times = {row["design"]: ranks.time_of(row).value for row in ranked}
     return dict(sorted(times.items(), key=lambda each: each[1]))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from clsweep.running.bundle.archive import SCRIPTS, Archive, new_archive
 from clsweep.running.suite.file import Suite
+from clsweep.running.suite.forecast import expected_seconds, in_words
 from clsweep.running.suite.parts import (
     Part,
     generate_matrices,
@@ -34,8 +35,16 @@ def bundle_suite(suite: Suite, work: Path, out: Path, measure: Measure) -> str:
         matrices = generate_matrices(suite, work / "matrices")
         packer = _Packer(archive, matrices)
         steps = [packer.generating(suite, name) for name in matrices]
-        for study in suite.studies:
-            steps += map(packer.sweeping, parts_of(study, matrices, work, None, measure))
+        parts = [p for each in suite.studies for p in parts_of(each, matrices, work, None, measure)]
+        # Of the parts for different kinds of GPU, only one runs.
+        runs = [part for part in parts if host.GPU_KINDS[0] in (part.gpu_kinds or host.GPU_KINDS)]
+        left_s = sum(forecasts := expected_seconds(runs))
+        for part in parts:
+            if part in runs:
+                line = f"[suite] {part.operation}; on two cores, {in_words(left_s)} would be left"
+                steps.append(f"echo {shlex.quote(line)} >&2")
+                left_s -= forecasts[runs.index(part)]
+            steps.append(packer.sweeping(part))
         archive.add_program("csr_gen")
         script = (SCRIPTS / "suite.sh").read_text()
         archive.add_script("run.sh", script.replace("# STEPS", "\n".join(steps)))

@@ -26,6 +26,8 @@ class Part:
     problem: Problem
     measure: Measure
     is_for_fpga: bool
+    work: list[tuple[float, float]]  # The bytes and flops of each problem, in the first precision.
+    precisions: int
     gpu_kinds: tuple[str, ...] = ()  # Only these kinds of GPU run the part. Empty means every kind.
 
 
@@ -96,4 +98,5 @@ def parts_of(
         is_for_fpga = points[0].target in FPGA_TARGETS
         for designs, own_kinds in kinds_by_designs.items():
             only = tuple(own_kinds) if len(kinds_by_designs) > 1 else ()
-            yield Part(operation.name, [*designs], folder, plan.problem, measure, is_for_fpga, only)
+            job = (operation.name, [*designs], folder, plan.problem, measure, is_for_fpga)
+            yield Part(*job, plan.work, len(plan.precisions), only)

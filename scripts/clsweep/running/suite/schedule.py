@@ -10,6 +10,7 @@ from pathlib import Path
 from clsweep.analysis.results import Results, load
 from clsweep.running import sweeps
 from clsweep.running.suite.file import Suite
+from clsweep.running.suite.forecast import Countdown, expected_seconds, in_words
 from clsweep.running.suite.parts import Part, generate_matrices, parts_of, require_distinct
 from clsweep.spec.options import Measure, Synthesis
 from clsweep.support import host
@@ -24,6 +25,9 @@ def run_suite(
     if measure.save:
         raise RefusalError("found --save, which a suite does not take")
     devices = _devices(choices or suite.devices)
+    if measure.label is not None and len(devices) > 1:
+        raise RefusalError(f"found --label beside {len(devices)} devices, but a label names one")
+    say(f"Preparing the problems and designs of {suite.file.stem}")
     matrices = generate_matrices(suite, out / "matrices")
     require_distinct(suite.studies)
     # Every design is rendered first, so that a mistake does not show only hours later.
@@ -41,11 +45,14 @@ def run_suite(
         statuses.append(sweeps.compile_designs(designs, measure, synthesis))
         if synthesis.dry_run:
             return Results(out, status=max(statuses))
+    together = [device for device in parts if device.type != "cpu"]
+    turns = [each for each in (together, *([d] for d in parts if d.type == "cpu")) if each]
+    forecasts = _forecasts(parts, out, measure)
+    turns_s = [max(sum(forecasts[device]) for device in turn) for turn in turns]
+    say(f"The suite is expected to take {in_words(sum(turns_s))}.")
     try:
-        together = {device: queue for device, queue in parts.items() if device.type != "cpu"}
-        alone = [{device: queue} for device, queue in parts.items() if device.type == "cpu"]
-        for queues in filter(None, [together, *alone]):
-            runs += _run_side_by_side(queues)
+        for number, turn in enumerate(turns, start=1):
+            runs += _run_side_by_side({d: parts[d] for d in turn}, forecasts, sum(turns_s[number:]))
     finally:
         sources = {
             each: None for each in map(_out_of, every_part) if any(each.glob("records/*.json"))
@@ -78,15 +85,32 @@ def _out_of(part: Part) -> Path:
     return part.folder / f"device-{part.measure.device}"
 
 
-def _run_side_by_side(queues: dict[host.Device, list[Part]]) -> list[host.Run]:
+def _forecasts(
+    parts: dict[host.Device, list[Part]], out: Path, measure: Measure
+) -> dict[host.Device, list[float]]:
+    resumes = measure.redo != "everything" and (out / "records").is_dir()
+    rows = load(out).records if resumes else []
+    return {
+        device: expected_seconds(queue, [row for row in rows if row.get("device") == device.name])
+        for device, queue in parts.items()
+    }
+
+
+def _run_side_by_side(
+    queues: dict[host.Device, list[Part]], forecasts: dict[host.Device, list[float]], later_s: float
+) -> list[host.Run]:
+    """`later_s` is the forecast for the devices whose turn comes after these devices."""
     stop = threading.Event()
 
     def run_in_turn(device: host.Device, queue: list[Part]) -> list[host.Run]:
         runs = []
-        for number, part in enumerate(queue, start=1):
+        countdown = Countdown(forecasts[device])
+        for done, part in enumerate(queue):
             if stop.is_set():
                 break
-            say(f"[suite {number}/{len(queue)}] {part.operation} on {device.name}")
+            left = in_words(countdown.seconds_left(done) + later_s)
+            name = part.measure.label or device.name
+            say(f"[suite {done + 1}/{len(queue)}] {part.operation} on {name}; {left} left")
             runs.append(sweeps.run_designs(part.designs, _out_of(part), part.problem, part.measure))
         return runs
 

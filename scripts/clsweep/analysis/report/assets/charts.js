@@ -17,7 +17,9 @@ function showTooltip(_handler, event, _item, text) {
 
 async function draw(figure) {
   const specs = JSON.parse(figure.querySelector("script").textContent);
-  const spec = specs[figure.querySelector("select")?.selectedIndex ?? 0];
+  const chosen = figure.querySelector("select")?.selectedIndex ?? 0;
+  const spec = specs[chosen];
+  figure.querySelectorAll(".view-table").forEach((table, at) => (table.hidden = at !== chosen));
   const points = Object.values(spec.datasets).reduce((sum, data) => sum + data.length, 0);
   figure.drawing?.then((earlier) => earlier.finalize());
   figure.drawing = vegaEmbed(figure.querySelector(".chart"), spec, {

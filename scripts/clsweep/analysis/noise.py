@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from clsweep.analysis import ranks
-from clsweep.support.columns import Row
+from clsweep.support.columns import Row, positive
 
 # The least standard deviations. docs/method.md says where they come from.
 _ON_A_CPU = 0.08
@@ -41,17 +41,25 @@ class Noise:
         return max(within, self._of_controls.get(b.get("device"), 0))
 
 
+def half_width_between(a: Sequence[Row], b: Sequence[Row]) -> float:
+    """Returns half a 95% interval for the ratio of two times, one from each contest."""
+    return _Z * math.hypot(_deviation_in(a), _deviation_in(b))
+
+
 def _deviations(records: Sequence[Row]) -> dict[int, float]:
-    """Estimates each record's noise from the finalists' two times and the control's drift."""
     found: dict[int, float] = {}
     for contest in ranks.contests(records):
-        twice = [row for row in contest if row.get("final_ms", 0) > 0 and row["time_ms"] > 0]
-        squares = [math.log(row["final_ms"] / row["time_ms"]) ** 2 for row in twice] or [0]
-        drift = max(row.get("drift_percent", 0) for row in contest) / 100
-        least = _ON_A_CPU if contest[0].get("device_type") in ("cpu", "", None) else _ELSEWHERE
-        deviation = max(least, math.sqrt(statistics.fmean(squares) / 2), math.log1p(drift) / 2)
-        found |= dict.fromkeys(map(id, contest), deviation)
+        found |= dict.fromkeys(map(id, contest), _deviation_in(contest))
     return found
+
+
+def _deviation_in(contest: Sequence[Row]) -> float:
+    """Estimates a contest's noise from the finalists' two times and the control's drift."""
+    twice = [row for row in contest if positive(row, "final_ms") and positive(row, "time_ms")]
+    squares = [math.log(row["final_ms"] / row["time_ms"]) ** 2 for row in twice] or [0]
+    drift = max(positive(row, "drift_percent") or 0 for row in contest) / 100
+    least = _ON_A_CPU if contest[0].get("device_type") in ("cpu", "", None) else _ELSEWHERE
+    return max(least, math.sqrt(statistics.fmean(squares) / 2), math.log1p(drift) / 2)
 
 
 def _is_control(pair: tuple[Row, Row]) -> bool:
