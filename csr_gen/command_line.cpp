@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "csr_gen/values.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
@@ -109,6 +110,8 @@ void declare_flags(CLI::App& app, Flags& flags) {
         "Ending in .mtx, .mtx.gz or .npz; other names get OpenDwarfs CSR text");
   value("--format", "FORMAT", flags.format, name,
         "csr, csr.gz, mtx, mtx.gz or npz (default: by the file's ending)");
+  value("--values", "KIND", flags.values, CLI::IsMember(kinds_of_values),
+        "In place of random values: ones, constant along each diagonal, or symmetric");
 
   app.option_defaults()->group("Size");
   value("-n,--size", "N", flags.size, whole(1),
@@ -142,7 +145,8 @@ void declare_flags(CLI::App& app, Flags& flags) {
   value("--copies", "N", flags.copies, whole(1),
         "Copies along the diagonal (default: 1, which converts the file)")
       ->excludes("--nnz");
-  toggle("--random-values", flags.random_values, "Draw new values instead of keeping the input's");
+  toggle("--random-values", flags.random_values, "Draw new values instead of keeping the input's")
+      ->excludes("--values");
 }
 
 }  // namespace

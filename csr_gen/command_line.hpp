@@ -15,7 +15,7 @@ namespace clsweep {
 struct Flags {
   std::string kind = "opendwarfs";
   std::optional<std::uint64_t> seed;
-  std::optional<std::string> out, format, input;
+  std::optional<std::string> out, format, input, values;
   std::optional<std::int32_t> size, rows, cols, nnz, matrices, bandwidth, points, scale, copies;
   std::optional<double> density_ppm, per_row, deviation;
   QuadrantShares shares = graph500_shares;

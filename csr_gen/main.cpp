@@ -9,6 +9,7 @@
 #include "csr_gen/command_line.hpp"
 #include "csr_gen/kinds.hpp"
 #include "csr_gen/streams.hpp"
+#include "csr_gen/values.hpp"
 #include "sparse/write.hpp"
 #include "support/error.hpp"
 #include "support/outputs.hpp"
@@ -58,7 +59,10 @@ void generate(const Flags& flags) {
   std::unique_ptr<MatrixWriter> writer;
   std::string summary;
   for (std::int32_t index = 0; index < recipe.count; ++index) {
-    const Csr matrix = recipe.make(index, seed_of_matrix(seed, index));
+    Csr matrix = recipe.make(index, seed_of_matrix(seed, index));
+    if (flags.values) {
+      set_values(matrix, *flags.values, seed_of_matrix(seed, index));
+    }
     if (index == 0) {
       // The file is opened only now, so that a refused size leaves no folder behind.
       writer = open_output(path, format, recipe.count);
@@ -69,7 +73,8 @@ void generate(const Flags& flags) {
   writer->commit();
   note("{}: {}{}{}", path.string(),
        recipe.count > 1 ? fmt::format("{} matrices, the first ", recipe.count) : "", summary,
-       recipe.is_random ? fmt::format(", --seed {}", seed) : "");
+       (flags.values ? flags.values != "ones" : recipe.is_random) ? fmt::format(", --seed {}", seed)
+                                                                  : "");
 }
 
 int report(const char* message, int status) {

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "baselines/library.hpp"
+#include "model/properties.hpp"
+#include "runtime/layouts/layout.hpp"
 
 namespace clsweep {
 namespace {
@@ -20,6 +22,28 @@ struct MatrixDescription {
   int mode = 42;
   int diagonal = 50;
 };
+
+constexpr MatrixDescription upper_of_symmetric{21, 41, 50};
+
+/// A symmetric matrix as a program would give it to MKL, without the entries below the diagonal.
+Arrays upper_triangle_of(const Arrays& operands) {
+  const auto starts = operands.at("Ap").as<std::int32_t>();
+  const auto columns = operands.at("Aj").as<std::int32_t>();
+  std::vector<std::int32_t> upper_starts{0};
+  std::vector<std::int32_t> kept;
+  for (std::int32_t row = 0; row + 1 < std::ssize(starts); ++row) {
+    for (std::int32_t entry = starts[row]; entry < starts[row + 1]; ++entry) {
+      if (columns[entry] >= row) {
+        kept.push_back(entry);
+      }
+    }
+    upper_starts.push_back(static_cast<std::int32_t>(kept.size()));
+  }
+  const Array positions(std::move(kept));
+  return {{"Ap", Array(std::move(upper_starts))},
+          {"Aj", reorder({"Aj", positions}, operands)},
+          {"Ax", reorder({"Ax", positions}, operands)}};
+}
 
 /// SciPy's wheels carry an OpenBLAS whose names have a prefix.
 std::string prefix_in(const SharedLibrary& library) {
@@ -72,33 +96,39 @@ class MklSparse : public HostLibraryContestant {
     const std::string prefix = use().is_single() ? "mkl_sparse_s_" : "mkl_sparse_d_";
     const bool on_vector = test_case().operation == "spmv";
     const int n = on_vector ? 1 : use().size("n");
-    auto* starts = static_cast<int*>(at("Ap"));
+    const bool is_symmetric = use().set_up == property::symmetric;
+    const Arrays upper =
+        is_symmetric ? upper_triangle_of(test_case().values(loaded()).operands) : Arrays();
+    const auto part = [&](const char* name) -> void* {
+      return is_symmetric ? const_cast<char*>(upper.at(name).bytes().data()) : at(name);
+    };
+    auto* starts = static_cast<int*>(part("Ap"));
     void* matrix = nullptr;
     if (use().size("rows") == 0 || use().size("cols") == 0) {
       throw Unsupported("MKL takes no matrix without rows or columns");
     }
     library().require(prefix + "create_csr", &matrix, zero_based, use().size("rows"),
-                      use().size("cols"), starts, starts + 1, at("Aj"), at("Ax"));
-    on_next_set_up(library().bound("mkl_sparse_destroy", matrix));
+                      use().size("cols"), starts, starts + 1, part("Aj"), part("Ax"));
+    on_next_set_up([upper, destroy = library().bound("mkl_sparse_destroy", matrix)] { destroy(); });
 
-    const MatrixDescription general;
-    if (use().set_up == "optimized") {
+    const MatrixDescription kind = is_symmetric ? upper_of_symmetric : MatrixDescription();
+    if (use().set_up != "csr") {
       if (on_vector) {
-        library().require("mkl_sparse_set_mv_hint", matrix, sparse_not_transposed, general,
+        library().require("mkl_sparse_set_mv_hint", matrix, sparse_not_transposed, kind,
                           expected_calls);
       } else {
-        library().require("mkl_sparse_set_mm_hint", matrix, sparse_not_transposed, general,
-                          row_major, n, expected_calls);
+        library().require("mkl_sparse_set_mm_hint", matrix, sparse_not_transposed, kind, row_major,
+                          n, expected_calls);
       }
       library().require("mkl_sparse_optimize", matrix);
     }
     return in_precision_of(use(), [&](auto one) -> Call {
       if (on_vector) {
-        return library().checked(prefix + "mv", sparse_not_transposed, one, matrix, general,
-                                 at("x"), one, at("y"));
+        return library().checked(prefix + "mv", sparse_not_transposed, one, matrix, kind, at("x"),
+                                 one, at("y"));
       }
-      return library().checked(prefix + "mm", sparse_not_transposed, one, matrix, general,
-                               row_major, at("B"), n, n, one - one, at("C"), n);
+      return library().checked(prefix + "mm", sparse_not_transposed, one, matrix, kind, row_major,
+                               at("B"), n, n, one - one, at("C"), n);
     });
   }
 };
@@ -107,7 +137,10 @@ class MklSparse : public HostLibraryContestant {
 
 const Library mkl{.files = {"libmkl_rt.so", "libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so.1"},
                   .set_ups = [](const std::string& operation, const DeviceInfo& device) -> SetUps {
-                    if (device.type == "cpu" && (operation == "spmv" || operation == "spmm")) {
+                    if (device.type == "cpu" && operation == "spmv") {
+                      return {"csr", "optimized", property::symmetric};
+                    }
+                    if (device.type == "cpu" && operation == "spmm") {
                       return {"csr", "optimized"};
                     }
                     return only_if(device.type == "cpu" && is_dense_product(operation), {"gemm"});

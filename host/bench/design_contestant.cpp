@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "bench/design_contestant.hpp"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "bench/sampler.hpp"
@@ -84,6 +86,10 @@ DesignContestant::DesignContestant(const Session& session, Design design, cl::Pr
     noted_usage().layout_ms = laid_out_.time_ms;
     noted_usage().layout_bytes = laid_out_.bytes;
   }
+  if (!laid_out_.properties.empty()) {
+    noted_usage().properties = fmt::to_string(fmt::join(laid_out_.properties, " "));
+  }
+  noted_usage().calling_thread = session.is_calling_thread();
   if (laid_out_.schedule) {
     noted_usage().cycles = laid_out_.schedule->cycles;
     noted_usage().padding_percent = laid_out_.schedule->padding_percent;

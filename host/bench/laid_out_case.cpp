@@ -30,11 +30,11 @@ LaidOutCase lay_out(const Design& design, const Case& test_case) {
   LaidOutCase result;
   result.identity = layout_identity(design, test_case);
   const Stopwatch stopwatch;
-  const Layout layout =
-      lay_out(design, Operands{test_case.precision, test_case.dimensions, test_case.real.operands});
+  const Layout layout = lay_out(design, operands_of(test_case));
   result.arrays[ValueKind::real] = arrays_of(layout, test_case.real);
   result.time_ms = stopwatch.milliseconds();
   result.dimensions = layout.dimensions;
+  result.properties = layout.properties;
   result.schedule = layout.schedule;
   for (const ValueKind kind : {ValueKind::exact, ValueKind::mixed}) {
     if (!test_case.values(kind).outputs.empty()) {

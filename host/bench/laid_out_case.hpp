@@ -13,6 +13,7 @@ struct LaidOutCase {
   std::string identity;
   Integers dimensions;
   std::optional<Schedule> schedule;
+  Properties properties;
   std::map<ValueKind, Arrays> arrays;  ///< The tables, and each value set's reordered operands.
   double time_ms = 0;  ///< The cost of the structure and one value set, as a user would pay.
   std::uint64_t bytes = 0;

@@ -88,8 +88,8 @@ Rounds time_in_rounds(const std::vector<Contestant*>& contestants, const Sampler
         times.wall_ms[index].push_back(*on_host);
       }
     }
-    if (rounds % rounds_per_look == 0 &&
-        review(times.device_ms, rounds, budget.seconds(), rules, running)) {
+    if (rounds % rounds_per_look == 0 && review(rules.by_host ? times.wall_ms : times.device_ms,
+                                                rounds, budget.seconds(), rules, running)) {
       break;
     }
   }

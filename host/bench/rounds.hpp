@@ -11,6 +11,7 @@ namespace clsweep {
 struct RoundRules {
   double budget_s = 0;
   double tie_margin = widest_tie_margin;
+  bool by_host = false;  ///< Whether the host's clock decides the placings.
   /// The number of libraries, which lead the list. They run in every round and are not ranked.
   std::size_t libraries = 0;
   /// Is called before each contestant's turn, so that a crash or a hang can be attributed.

@@ -114,6 +114,7 @@ Json description_of(const fs::path& folder) {
           {"name_as_version", as_bytes(name_of_version(design.name, design.hash))},
           {"build_options", design.build_options},
           {"launches", launches},
+          {"calling_thread", design.calling_thread},
           {"lacks_binary", design.is_for_fpga() && Synthesis(design).identity("hardware").empty()}};
 }
 

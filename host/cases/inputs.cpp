@@ -5,13 +5,14 @@
 #include <set>
 
 #include "arrays/excerpt.hpp"
+#include "model/properties.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
 namespace {
 
 /// Raise this number when a reader or an operation makes a different case from the same input.
-constexpr int case_version = 5;
+constexpr int case_version = 6;
 
 constexpr std::size_t most_sizes = 1000;
 
@@ -140,6 +141,7 @@ CacheEntry open_ready_case(fs::path folder, const std::string& operation, Elemen
     refuse("{}: found a case of {} in {}, expected {} in {} like the designs", folder.string(),
            test_case.operation, name_of(test_case.precision), operation, name_of(precision));
   }
+  naming_file(folder.string(), [&] { require_stated_properties(test_case); });
   return {{{fs::absolute(folder), std::move(test_case)}}, std::nullopt};
 }
 

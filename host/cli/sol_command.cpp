@@ -83,8 +83,7 @@ std::vector<Json> schedules_of(const Design& design, const Input& input, const S
   const CacheEntry entry = prepare_cases(input, design.operation, design.precision);
   for (const StoredCase& each : entry.cases) {
     const Case& test_case = each.problem;
-    const Layout layout = lay_out(
-        design, Operands{test_case.precision, test_case.dimensions, test_case.real.operands});
+    const Layout layout = lay_out(design, operands_of(test_case));
     if (!layout.schedule) {
       refuse("found the design {}, expected one whose layout fixes its cycles", design.name);
     }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // The C API. It turns C's arguments into the runtime's, and exceptions into a status.
+#include <dlfcn.h>
+
 #include <mutex>
 
+#include "given_csr.hpp"
 #include "kept_process.hpp"
+#include "problem.hpp"
 #include "runtime/boards.hpp"
-#include "runtime/bound_design.hpp"
 #include "runtime/layouts/features.hpp"
 #include "runtime/product_check.hpp"
 #include "support/arithmetic.hpp"
@@ -129,16 +132,38 @@ std::string description_of(const Session& session, const OpenDesign& open) {
 /// Listing devices for the first time is not safe in several threads on every driver.
 std::mutex discovery_mutex;
 
+Session session_on(const char* choice, std::string_view target,
+                   std::span<const Design> designs = {}) {
+  const std::lock_guard lock(discovery_mutex);
+  set_driver_defaults();
+  point_to_emulated_board(designs);
+  return Session(choose_device(list_devices(), choice != nullptr ? choice : "", target));
+}
+
+/// The default designs are installed beside this library.
+fs::path default_design_for(const DeviceInfo& device, clsweep_type precision) {
+  if (precision != CLSWEEP_F32 && precision != CLSWEEP_F64) {
+    refuse("found the type {}, expected CLSWEEP_F32 or CLSWEEP_F64", static_cast<int>(precision));
+  }
+  if (device.is_fpga()) {
+    throw Unsupported("an FPGA has no default design, since a design must be synthesized for it");
+  }
+  Dl_info library{};
+  ::dladdr(reinterpret_cast<void*>(&clsweep_error), &library);
+  return fs::canonical(library.dli_fname).parent_path() / "clsweep-designs" /
+         fmt::format("spmv-{}-{}", device.target(), name_of(element_types.at(precision)));
+}
+
 }  // namespace
 }  // namespace clsweep
 
 // NOLINTNEXTLINE(readability-identifier-naming): clsweep.h fixes this name.
 struct clsweep_kernel {
-  clsweep_kernel(clsweep::Session on, const cl::CommandQueue& callers, const char* folder)
-      : session(std::move(on)),
+  clsweep_kernel(clsweep::Session on, const cl::CommandQueue& callers,
+                 const clsweep::fs::path& folder)
+      : runners{{std::move(on), folder}},
         has_own_queue(callers() == nullptr),
         queue(callers() != nullptr ? callers : session.queue()),
-        open(session, folder),
         description(clsweep::description_of(session, open)) {
     // This query makes PoCL compile here, and not at a launch that the caller does not wait for.
     if (session.info().is_pocl()) {
@@ -162,11 +187,28 @@ struct clsweep_kernel {
     may_compile = false;
   }
 
-  clsweep::BoundDesign& bound_design() const {
-    if (!bound) {
+  clsweep::BoundProblem& bound() const {
+    if (!problem) {
       clsweep::refuse("found no problem, expected clsweep_bind first");
     }
-    return *bound;
+    return *problem;
+  }
+
+  /// Replaces the problem by the one that `make` gives, which may launch kernels.
+  template <typename Make>
+  void replace_problem(Make make) {
+    if (!clsweep::can_check_product(open)) {
+      problem = make();
+    } else {
+      may_compile = true;
+      launching([&] { problem = make(); });
+    }
+    may_compile = true;
+  }
+
+  void bind(const clsweep::Integers& sizes, const clsweep::Arrays& fixed) {
+    replace_problem([&] { return std::make_unique<clsweep::BoundProblem>(runners, sizes, fixed); });
+    matrix.reset();
   }
 
   /// Makes the session's queue wait for the caller's. The two differ if that is out of order.
@@ -179,17 +221,17 @@ struct clsweep_kernel {
     }
   }
 
-  clsweep::Session session;
+  clsweep::Runners runners;
+  const clsweep::Session& session = runners.device.session;
+  const clsweep::OpenDesign& open = runners.device.open;
   bool has_own_queue;
   cl::CommandQueue queue;
-  clsweep::OpenDesign open;
   std::string description;
-  clsweep::Zeroing zeroing{session};
-  std::unique_ptr<clsweep::BoundDesign> bound;
+  std::unique_ptr<clsweep::BoundProblem> problem;
+  std::optional<clsweep::GivenCsr> matrix;  ///< This is set if Ax comes in the caller's order.
   bool overwrites = false;
   bool has_launched = false;
   bool may_compile = true;
-  bool is_checked = false;
 };
 
 using clsweep::Arrays;
@@ -208,6 +250,10 @@ void clsweep_set_driver_defaults() {
   });
 }
 
+void clsweep_allow_calling_thread() {
+  clsweep::allow_calling_thread();
+}
+
 clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_kernel** kernel) {
   return status_of_task([&] {
     *not_null(kernel, "a place for the handle") = nullptr;
@@ -223,13 +269,25 @@ clsweep_status clsweep_open_on_device(const char* folder, const char* device,
     *not_null(kernel, "a place for the handle") = nullptr;
     const clsweep::Design design = clsweep::load_design(not_null(folder, "a folder"));
     const clsweep::KeptProcess process;
-    std::unique_lock lock(clsweep::discovery_mutex);
-    clsweep::set_driver_defaults();
-    clsweep::point_to_emulated_board({&design, 1});
-    clsweep::Session session(clsweep::choose_device(
-        clsweep::list_devices(), device != nullptr ? device : "", design.target));
-    lock.unlock();
-    *kernel = new clsweep_kernel(std::move(session), {}, folder);
+    *kernel =
+        new clsweep_kernel(clsweep::session_on(device, design.target, {&design, 1}), {}, folder);
+  });
+}
+
+clsweep_status clsweep_open_default(clsweep_type precision, cl_command_queue queue,
+                                    const char* device, clsweep_kernel** kernel) {
+  return status_of_task([&] {
+    *not_null(kernel, "a place for the handle") = nullptr;
+    if (queue != nullptr && device != nullptr) {
+      clsweep::refuse("found both a queue and a device, expected at most one of them");
+    }
+    const clsweep::KeptProcess process;
+    const cl::CommandQueue callers =
+        queue != nullptr ? cl::CommandQueue(queue, true) : cl::CommandQueue();
+    const clsweep::Session session =
+        queue != nullptr ? clsweep::Session(callers) : clsweep::session_on(device, "gpu");
+    *kernel = new clsweep_kernel(session, callers,
+                                 clsweep::default_design_for(session.info(), precision));
   });
 }
 
@@ -250,18 +308,41 @@ const char* clsweep_describe(const clsweep_kernel* kernel) {
 clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, size_t size_count,
                             const clsweep_array* fixed, size_t fixed_count) {
   return status_of_task([&] {
+    not_null(kernel, "a handle")
+        ->bind(by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value),
+               by_name<Arrays>(fixed, fixed_count, clsweep::array_of));
+  });
+}
+
+clsweep_status clsweep_bind_csr(clsweep_kernel* kernel, const clsweep_csr* matrix,
+                                const clsweep_size* sizes, size_t size_count) {
+  return status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
-    const auto dimensions = by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value);
-    const auto arrays = by_name<Arrays>(fixed, fixed_count, clsweep::array_of);
-    auto bound = std::make_unique<clsweep::BoundDesign>(handle.session, handle.open, handle.zeroing,
-                                                        dimensions, arrays);
-    const clsweep::Design& design = handle.open.design;
-    if (!handle.is_checked && handle.open.is_built_in && design.operation == "spmv") {
-      handle.launching([&] { clsweep::check_product(*bound, design, dimensions, arrays); });
-      handle.is_checked = dimensions.at("nnz") > 0;
+    const clsweep_csr& csr = *not_null(matrix, "a matrix");
+    if (std::min({csr.rows, csr.cols, csr.entries}) < 0 ||
+        std::max({csr.rows, csr.cols, csr.entries}) >= clsweep::max_index) {
+      clsweep::refuse(
+          "found {} x {} with {} entries, expected each from 0 and below {}, the limit of the "
+          "kernels' 32-bit indices",
+          csr.rows, csr.cols, csr.entries, clsweep::max_index);
     }
-    handle.bound = std::move(bound);
-    handle.may_compile = true;
+    if (csr.base != 0 && csr.base != 1) {
+      clsweep::refuse("found the base {}, expected 0 or 1", csr.base);
+    }
+    const auto entries = static_cast<size_t>(csr.entries);
+    clsweep::GivenCsr given(csr.rows, csr.cols,
+                            clsweep::array_of({"starts", csr.start_type, csr.starts,
+                                               static_cast<size_t>(csr.rows) + 1}),
+                            clsweep::array_of({"columns", csr.column_type, csr.columns, entries}),
+                            csr.base, csr.transpose != 0);
+    Arrays fixed = given.take_structure();
+    fixed["Ax"] = given.sorted(clsweep::array_of({"values", csr.value_type, csr.values, entries}));
+    clsweep::Integers dimensions = given.dimensions();
+    dimensions.merge(by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value));
+    handle.bind(dimensions, fixed);
+    if (!given.keeps_order()) {
+      handle.matrix = std::move(given);
+    }
   });
 }
 
@@ -284,8 +365,15 @@ clsweep_status clsweep_check(const clsweep_kernel* kernel, const clsweep_size* s
 
 clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values) {
   return status_of_task([&] {
-    const clsweep::Array array = clsweep::array_of(*not_null(values, "an array"));
-    not_null(kernel, "a handle")->bound_design().update(values->name, array);
+    clsweep::Array array = clsweep::array_of(*not_null(values, "an array"));
+    clsweep_kernel& handle = *not_null(kernel, "a handle");
+    const std::string name = values->name;
+    array = handle.matrix && name == "Ax" ? handle.matrix->sorted(array) : array;
+    if (handle.bound().is_broken_by(name, array)) {
+      handle.replace_problem([&] { return handle.bound().with(handle.runners, name, array); });
+    } else {
+      handle.bound().update(name, array);
+    }
   });
 }
 
@@ -293,7 +381,10 @@ clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_ty
                             void* elements, size_t count) {
   return status_of_task([&] {
     const clsweep::Array room = clsweep::array_of({name, type, elements, count});
-    not_null(kernel, "a handle")->bound_design().read(name, room);
+    if (not_null(kernel, "a handle")->matrix && std::string_view(name) == "Ax") {
+      clsweep::refuse("found Ax, which cannot be read back once clsweep_bind_csr has reordered it");
+    }
+    kernel->bound().read(name, room);
   });
 }
 
@@ -320,7 +411,7 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
     handle.follow_callers_queue();
     std::vector<cl::Event> last;
     handle.launching(
-        [&] { last = handle.bound_design().enqueue(given, after, handle.overwrites); });
+        [&] { last = handle.bound().for_buffers().enqueue(given, after, handle.overwrites); });
     handle.session.queue().flush();
     if (done != nullptr || handle.queue != handle.session.queue()) {
       cl::Event event;
@@ -336,7 +427,7 @@ clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays,
   const clsweep_status status = status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
     const auto given = by_name<Arrays>(arrays, count, clsweep::array_of);
-    handle.launching([&] { handle.bound_design().call(given, handle.overwrites); });
+    handle.launching([&] { handle.bound().for_arrays().call(given, handle.overwrites); });
   });
   if (status != CLSWEEP_OK && kernel != nullptr && !clsweep::is_forked()) {
     ::clFinish(kernel->session.queue()());  // What was enqueued must not outlive the arrays.

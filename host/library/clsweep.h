@@ -58,6 +58,20 @@ typedef struct {
   cl_mem buffer;
 } clsweep_buffer;
 
+/* A matrix in compressed sparse rows, as a program has it. Indices may be of any integer type. The
+ * columns of a row may come in any order, and entries at one place are added. */
+typedef struct {
+  int64_t rows, cols, entries;
+  clsweep_type start_type;
+  const void* starts; /* There are rows + 1. */
+  clsweep_type column_type;
+  const void* columns;
+  clsweep_type value_type;
+  const void* values;
+  int base;      /* The first row, column and entry have the index 0, or 1 as in Fortran. */
+  int transpose; /* If it is nonzero, the transpose is bound. That also serves a matrix in CSC. */
+} clsweep_csr;
+
 typedef struct clsweep_kernel clsweep_kernel;
 
 /* Returns the message of this thread's last failure. The text is valid until the next failure. */
@@ -67,6 +81,11 @@ const char* clsweep_error(void);
  * has its own queue calls this before its first OpenCL call, and before it starts threads. */
 void clsweep_set_driver_defaults(void);
 
+/* Lets clsweep_call run a small product on the calling thread, if a measurement shows that PoCL's
+ * threads take longer to wake. Call it before any handle is opened. From then on PoCL offers this
+ * process two devices for the CPU, the single-threaded one first, and none for other hardware. */
+void clsweep_allow_calling_thread(void);
+
 /* Builds the design in `folder` for the device and the context of your queue. */
 clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_kernel** kernel);
 
@@ -74,6 +93,11 @@ clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_
  * selects the first device that suits the design. */
 clsweep_status clsweep_open_on_device(const char* folder, const char* device,
                                       clsweep_kernel** kernel);
+
+/* Builds the default design of spmv in CLSWEEP_F32 or CLSWEEP_F64, which needs no sweep. Give a
+ * queue, or a device as above, or NULL for both. */
+clsweep_status clsweep_open_default(clsweep_type precision, cl_command_queue queue,
+                                    const char* device, clsweep_kernel** kernel);
 
 /* Frees the handle. Work that is enqueued still completes. NULL is ignored. */
 void clsweep_close(clsweep_kernel* kernel);
@@ -85,17 +109,23 @@ const char* clsweep_describe(const clsweep_kernel* kernel);
 
 /* Sets the problem: its sizes, and the operands that stay fixed from call to call. It checks their
  * indices and copies them into the design's layout. If it fails, the earlier problem stays. The
- * first time, a design of spmv is also tested against a plain product, and is unsupported if it
- * fails. */
+ * first time, a design of spmv or spmm is also tested against a plain product, and is unsupported
+ * if it fails. */
 clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, size_t size_count,
                             const clsweep_array* fixed, size_t fixed_count);
+
+/* Binds a matrix as the operands Ap, Aj and Ax. `sizes` has any others, such as n of spmm. Later
+ * values of Ax come in the order of `matrix`. */
+clsweep_status clsweep_bind_csr(clsweep_kernel* kernel, const clsweep_csr* matrix,
+                                const clsweep_size* sizes, size_t size_count);
 
 /* Checks one operand's indices as clsweep_bind would, as far as these sizes tell, and binds
  * nothing. */
 clsweep_status clsweep_check(const clsweep_kernel* kernel, const clsweep_size* sizes,
                              size_t size_count, const clsweep_array* indices);
 
-/* Replaces a fixed operand's values, and keeps the structure. Work that is enqueued ends first. */
+/* Replaces a fixed operand's values, and keeps the structure. Work that is enqueued is not
+ * affected. Values that lack a property on which the layout relies are laid out anew. */
 clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values);
 
 /* Copies a fixed operand's current values into `elements`. Indices cannot be read back. */

@@ -155,6 +155,7 @@ Case read_case(const fs::path& folder, const std::string& text) {
     test_case.unit = field<std::string>(description, "unit");
   }
   test_case.reference = field_or<std::string>(description, "reference", "");
+  test_case.properties = field_or(description, "properties", test_case.properties);
   test_case.bytes = field<double>(description, "bytes");
   test_case.summary = field_or<std::string>(description, "summary", "");
 
@@ -233,6 +234,9 @@ void save_case(const fs::path& folder, const Case& test_case) {
   if (test_case.items) {
     description.erase("flops");
     description.update({{"items", *test_case.items}, {"unit", test_case.unit}});
+  }
+  if (!test_case.properties.empty()) {
+    description["properties"] = test_case.properties;
   }
   for (const auto& [name, type] : test_case.output_types) {
     description["types"][name] = name_of(type);

@@ -15,6 +15,8 @@ namespace clsweep {
 
 using Arrays = std::map<std::string, Array, std::less<>>;
 
+using Properties = std::set<std::string, std::less<>>;
+
 /// What an output must be after one application: within `bounds` of `values`. The values are f64 or
 /// of the output's own type, and a value that is not finite must be matched exactly. The bounds are
 /// f64, one for each element or one for all. An element with an infinite bound is not compared.
@@ -46,9 +48,10 @@ struct Case {
   /// The types of the outputs that are not of `precision`.
   std::map<std::string, ElementType, std::less<>> output_types;
   std::set<std::string, std::less<>> scalars;  ///< The operands that are passed by value.
-  ValueSet real;                               ///< The values that are timed.
-  ValueSet exact;  ///< Small integers, whose sums are exact. It may be empty.
-  ValueSet mixed;  ///< Like `exact`, with zeros and both signs.
+  Properties properties;  ///< The matrix has these properties in every value set.
+  ValueSet real;          ///< The values that are timed.
+  ValueSet exact;         ///< Small integers, whose sums are exact. It may be empty.
+  ValueSet mixed;         ///< Like `exact`, with zeros and both signs.
   /// The hash of case.json and the arrays, set by load_case(). It omits `mixed`, so that a stored
   /// case keeps its hash with or without that set.
   std::string hash;

@@ -49,7 +49,7 @@ struct Ceilings {
   double gbps_at(double bytes) const;
 
   /// Whether `bytes` of data can be read much faster than from main memory.
-  bool is_cached(double bytes) const { return gbps_at(bytes) > 1.25 * peak_gbps; }
+  bool is_cached(double bytes) const { return gbps_at(bytes) > 1.5 * peak_gbps; }
 
   /// Infers the caches from the levels, fastest first, each with the largest size that it held.
   std::vector<Level> caches() const;

@@ -52,10 +52,11 @@ void read_requirements(Design& design, const Json& description) {
 }
 
 void read_description(Design& design, const Json& description) {
-  allow_only(description,
-             {"schema", "operation", "variant", "target", "precision", "knobs", "build_options",
-              "requires", "max_registers", "layouts", "scratch", "steps", "constraints",
-              "specialized_on", "lengths", "operands", "unaligned_inputs", "forms", "comment"});
+  allow_only(description, {"schema",           "operation",      "variant",       "target",
+                           "precision",        "knobs",          "build_options", "requires",
+                           "max_registers",    "layouts",        "scratch",       "steps",
+                           "constraints",      "specialized_on", "lengths",       "operands",
+                           "unaligned_inputs", "calling_thread", "forms",         "comment"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
@@ -83,6 +84,7 @@ void read_description(Design& design, const Json& description) {
   design.operands =
       interface_from(field_or(description, "operands", Json::object()), design.precision);
   design.unaligned_inputs = field_or(description, "unaligned_inputs", false);
+  design.calling_thread = field_or(description, "calling_thread", false);
   design.forms = field_or(description, "forms", design.forms);
   design.lengths = field_or(description, "lengths", design.lengths);
   design.constraints = field_or(description, "constraints", design.constraints);

@@ -63,6 +63,7 @@ struct Design {
   std::string build_options;
   Interface operands;             ///< Empty if design.json states no operands.
   bool unaligned_inputs = false;  ///< Whether the kernels accept inputs at any address.
+  bool calling_thread = false;    ///< Whether a small problem may run on the calling thread.
   bool requires_warps = false;
   std::set<std::string> forms{"ptx"};  ///< The native forms of warps that the kernels support.
   bool requires_matrix_units = false;

@@ -9,6 +9,8 @@
 
 namespace clsweep {
 
+inline constexpr const char* pocl_platform = "Portable Computing Language";
+
 /// A device's properties, in a form that needs no OpenCL call.
 struct DeviceInfo {
   int index = 0;              ///< The position among all platforms' devices.
@@ -45,7 +47,7 @@ struct DeviceInfo {
   std::string fingerprint() const;
 
   bool is_xrt() const { return platform == "Xilinx"; }
-  bool is_pocl() const { return platform == "Portable Computing Language"; }
+  bool is_pocl() const { return platform == pocl_platform; }
   bool is_simulator() const { return platform == "Oclgrind"; }
   bool is_nvidia() const { return compute_capability > 0; }
   bool is_amd() const { return vendor_id == 0x1002; }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// What is stored of a measurement. docs/results.md explains each field.
+// What is stored of a measurement. docs/results.md explains the fields that are columns.
 #pragma once
 
 #include <cstdint>
@@ -126,17 +126,19 @@ struct Usage {
   std::optional<std::uint64_t> layout_bytes;
   std::optional<std::int64_t> cycles;
   std::optional<double> padding_percent;
-  Json launch;
+  Json launch;  ///< The buffers and the steps, with every size worked out.
   std::optional<std::uint64_t> launches, data_bytes, moved_bytes, written_bytes, scattered_reads,
       far_reads;
   std::optional<double> own_flops;
-  std::optional<double> gate_gap_ms;
+  std::optional<double> gate_gap_ms;  ///< The least time that a GPU was idle before a sample.
   std::optional<double> wait_ms;
-  Flag host_clock;
+  std::optional<std::string> properties;  ///< The properties of the values that the layout uses.
+  Flag calling_thread;
+  Flag host_clock;  ///< Whether a library can only be timed on the host.
   Flag may_use_matrix_units;
   CLSWEEP_FIELDS(layout_ms, layout_bytes, cycles, padding_percent, launch, launches, data_bytes,
                  moved_bytes, written_bytes, scattered_reads, far_reads, own_flops, gate_gap_ms,
-                 wait_ms, host_clock, may_use_matrix_units)
+                 wait_ms, properties, calling_thread, host_clock, may_use_matrix_units)
 };
 
 /// The samples of a contestant that verified, and what follows from them.

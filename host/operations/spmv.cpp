@@ -2,6 +2,8 @@
 // y += A x.
 #include <algorithm>
 
+#include "model/properties.hpp"
+#include "operations/drawn.hpp"
 #include "operations/operands.hpp"
 #include "operations/sparse_product.hpp"
 #include "support/error.hpp"
@@ -32,11 +34,37 @@ Work spmv_work(const Ingredients& ingredients) {
   return work;
 }
 
+/// States the properties of the real values, and gives the other value sets those properties too.
+void add_properties(Case& result, const Ingredients& ingredients, std::uint32_t largest) {
+  Properties& found = result.properties;
+  std::ranges::copy_if(property::all, std::inserter(found, found.end()), [&](const char* name) {
+    return has_property(name, result.dimensions, result.real.operands);
+  });
+  if (found.size() == found.count(property::exact_in_f32)) {
+    return;  // Any small integers are exact in f32.
+  }
+  // A single value must be neither 0 nor, where there is room, 1.
+  const bool is_single = found.contains(property::all_equal);
+  const auto positive = [=](std::uint64_t bits) {
+    return static_cast<int>(is_single ? largest : 1 + (bits >> 4) % largest);
+  };
+  const auto signed_or_zero = [=](std::uint64_t bits) {
+    if (is_single) {
+      return -(positive(bits) + 1) / 2;
+    }
+    return bits % 16 < 2 ? 0 : positive(bits) * (static_cast<int>(bits % 2) * 2 - 1);
+  };
+  const std::uint64_t seed = seed_of(ingredients, "Ax");
+  result.exact.operands["Ax"] = values_with(found, result.real.operands, seed, positive);
+  result.mixed.operands["Ax"] = values_with(found, result.real.operands, seed, signed_or_zero);
+}
+
 void add_spmv_values(Case& result, Ingredients& ingredients) {
   const std::int64_t rows = result.dimensions.at("rows");
   const std::int64_t cols = result.dimensions.at("cols");
   require_room(result, {{"y", rows}});
   const std::uint32_t largest = add_sparse_operand(result, ingredients);
+  add_properties(result, ingredients, largest);
   add_dense_operand(result, ingredients, "x", {cols}, largest);
   add_dense_operand(result, ingredients, "y", {rows}, largest);
   add_sparse_product(result, ingredients, "x", "y");

@@ -44,17 +44,17 @@ std::optional<Interval> interval_of(std::optional<double> low, std::optional<dou
 
 /// All that is known of one contestant's speed.
 struct Entrant {
-  explicit Entrant(const Record& of)
-      : record(of),
-        ranked{of.times->time_ms, interval_of(of.times->ci_low_ms, of.times->ci_high_ms)} {
-    in_sweep.device = ranked;
+  Entrant(const Record& of, bool by_host) : record(of) {
+    const Times& times = *of.times;
+    in_sweep.device = ranked = {times.time_ms, interval_of(times.ci_low_ms, times.ci_high_ms)};
     // With too few samples on the host's clock, the device's samples show the noise.
-    if (const std::optional<double> wall_ms = of.times->wall_ms) {
-      const std::optional<Interval> own =
-          interval_of(of.times->wall_low_ms, of.times->wall_high_ms);
-      in_sweep.host = own ? Estimate{*wall_ms, own} : ranked.moved_to(*wall_ms);
+    if (times.wall_ms) {
+      const std::optional<Interval> own = interval_of(times.wall_low_ms, times.wall_high_ms);
+      in_sweep.host = own ? Estimate{*times.wall_ms, own} : ranked.moved_to(*times.wall_ms);
+      ranked = by_host ? *in_sweep.host : ranked;
     }
     order = {0, ranked.ms};
+    standing.ranked_by_host = by_host;
   }
 
   const Record& record;
@@ -76,11 +76,15 @@ std::optional<Estimate> estimate_in(const std::map<std::string, std::vector<doub
 }
 
 /// Gives the finalists their times, and returns the winner's.
-double add_rounds(const Final& final, std::vector<Entrant>& entrants) {
-  const std::vector<Placing> placings = place(final.turns_ms, final.tie_margin);
+double add_rounds(const Final& final, bool by_host, std::vector<Entrant>& entrants) {
+  RoundTimes turns_ms = final.turns_ms;
+  for (std::size_t at = 0; at < final.designs.size() && by_host; ++at) {
+    turns_ms.at(at) = final.wall_ms.at(final.designs[at]);
+  }
+  const std::vector<Placing> placings = place(turns_ms, final.tie_margin);
   const auto first =
       std::ranges::min_element(placings, {}, [](auto& at) { return at.ratio.median; });
-  const std::vector<double>& winner = final.turns_ms.at(first - placings.begin());
+  const std::vector<double>& winner = turns_ms.at(first - placings.begin());
   std::map<std::string, std::vector<double>> device_ms = final.library_ms;
   for (std::size_t at = 0; at < final.designs.size(); ++at) {
     device_ms[final.designs[at]] = final.turns_ms.at(at);
@@ -110,7 +114,8 @@ void rank_by_final(const Final& final, double winner_ms, std::vector<Entrant>& e
     if (const std::optional<Placing>& placing = entrant.placing) {
       const double time_ms = winner_ms * placing->ratio.median;
       changes.push_back(entrant.ranked.ms > 0 ? time_ms / entrant.ranked.ms : 1);
-      entrant.ranked = entrant.in_final.device->moved_to(time_ms);
+      const Clocks& own = entrant.in_final;
+      entrant.ranked = (entrant.standing.ranked_by_host ? own.host : own.device)->moved_to(time_ms);
       furthest_tie = std::max(furthest_tie, placing->tied ? placing->ratio.median : 0);
     }
   }
@@ -156,14 +161,17 @@ void set_ends(std::optional<double>& low, std::optional<double>& high,
 }
 
 /// A speed-up compares times of one clock, which is the host's if either side has no other. The
-/// final's times count if both sides have them, unless the library was much slower there than in
-/// its own trial: short turns can upset a library's branch prediction and spinning threads.
+/// final's times count if both sides have them, unless a short library was much slower there than
+/// in its own trial: short turns can upset a library's branch prediction and spinning threads.
 void compare_with(const Entrant& library, Entrant& entrant) {
   constexpr double much_slower = 1.5;
+  constexpr double short_ms = 1;
   const bool by_host = library.record.usage.host_clock || entrant.record.usage.host_clock;
   const auto clock = by_host ? &Clocks::host : &Clocks::device;
-  const bool by_final = library.in_final.*clock && entrant.in_final.*clock &&
-                        library.in_final.device->ms <= much_slower * library.in_sweep.device->ms;
+  const double trial_ms = library.in_sweep.device->ms;
+  const bool by_final =
+      library.in_final.*clock && entrant.in_final.*clock &&
+      (trial_ms > short_ms || library.in_final.device->ms <= much_slower * trial_ms);
   const auto stage = by_final ? &Entrant::in_final : &Entrant::in_sweep;
   const Estimate own = (entrant.*stage.*clock).value_or(Estimate());
   const Estimate theirs = (library.*stage.*clock).value_or(Estimate());
@@ -196,6 +204,11 @@ Standing standing_of(const Entrant& entrant) {
 
 }  // namespace
 
+bool is_ranked_by_host(const Contest& contest) {
+  return std::ranges::any_of(
+      contest, [](const Record* record) { return record->usage.calling_thread.value; });
+}
+
 std::string final_id_of(const Contest& contest) {
   std::set<std::string> members;
   for (const Record* record : contest) {
@@ -205,15 +218,17 @@ std::string final_id_of(const Contest& contest) {
 }
 
 std::vector<Standing> standings_in(const Contest& contest, const std::optional<Final>& final) {
+  const bool by_host = is_ranked_by_host(contest);
   std::vector<Entrant> entrants;
   entrants.reserve(contest.size());
   std::vector<Entrant*> designs;
   std::vector<Entrant*> libraries;
   for (const Record* record : contest) {
-    (record->is_library() ? libraries : designs).push_back(&entrants.emplace_back(*record));
+    (record->is_library() ? libraries : designs)
+        .push_back(&entrants.emplace_back(*record, by_host));
   }
   if (final) {
-    rank_by_final(*final, add_rounds(*final, entrants), entrants);
+    rank_by_final(*final, add_rounds(*final, by_host, entrants), entrants);
   }
   for (const Entrant* library : libraries) {
     std::ranges::for_each(entrants, [&](Entrant& entrant) { compare_with(*library, entrant); });

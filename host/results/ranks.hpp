@@ -34,6 +34,10 @@ struct Final {
   bool ranks_in_tiers = false;
 };
 
+/// Whether the host's clock ranks the contest. It must if a design runs on the calling thread,
+/// whose whole gain lies outside the time that the device reports.
+bool is_ranked_by_host(const Contest& contest);
+
 /// Names a contest's final. The name changes when the contest gains, loses or replaces a record.
 std::string final_id_of(const Contest& contest);
 

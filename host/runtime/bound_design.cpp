@@ -2,7 +2,6 @@
 #include "runtime/bound_design.hpp"
 
 #include "model/scalar.hpp"
-#include "model/suitability.hpp"
 #include "runtime/banks.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -24,48 +23,24 @@ Filler reordered(const Reordering& reordering, const Array& values) {
   return [&](char* memory) { reorder_into(reordering, values, memory); };
 }
 
-bool overlap(std::string_view one, std::string_view other) {
-  return !one.empty() && !other.empty() && std::less()(one.begin(), other.end()) &&
-         std::less()(other.begin(), one.end());
-}
-
-/// Refuses an output that shares memory with another operand, since kernels use `restrict`.
-template <typename Map, typename Overlap>
-void refuse_aliases(const OpenDesign& open, const Map& given, Overlap share_memory) {
-  for (const auto& [name, memory] : given) {
-    for (const auto& [other, its_memory] : given) {
-      if (other != name && open.operand(name).is_written() && share_memory(memory, its_memory)) {
-        refuse("found {} in the memory of {}, expected an output to have its own", name, other);
-      }
-    }
-  }
-}
-
 }  // namespace
 
 BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing& zeroing,
                          Integers dimensions, const Arrays& fixed)
-    : session_(session), open_(open), zeroing_(zeroing), dimensions_(std::move(dimensions)) {
+    : session_(session),
+      open_(open),
+      zeroing_(zeroing),
+      checks_(open, std::move(dimensions), fixed) {
   const Design& design = open.design;
-  dimensions_.insert(open.exported_dimensions.begin(), open.exported_dimensions.end());
-  check_names(fixed);
-  for (const Operand& operand : open.interface) {
-    counts_[operand.name] = open.count_of(operand, dimensions_);
-  }
-  check_fixed(fixed);
-  if (const auto reason = unsuitability(design, dimensions_, fixed)) {
-    throw Unsupported(*reason);
-  }
-
-  Layout layout = lay_out(design, Operands{design.precision, dimensions_, fixed});
+  Layout layout = lay_out(design, Operands{design.precision, checks_.dimensions(), fixed});
+  properties_ = layout.properties;
   bindings_.names.insert(layout.dimensions.begin(), layout.dimensions.end());
-  bindings_.names.merge(names_for(design, dimensions_, session.info()));
+  bindings_.names.merge(names_for(design, checks_.dimensions(), session.info()));
   reorderings_ = std::move(layout.reorderings);
   Arrays& copied = layout.tables;
   Scope names = bindings_.names;
   for (const auto& [name, array] : fixed) {
-    fixed_[name] = {array.type(), array.size()};
-    if (!counts_.contains(name)) {
+    if (!checks_.counts().contains(name)) {
       update(name, array);
       names.emplace(name, value_in(array));
     } else if (is_passed(name)) {
@@ -82,7 +57,7 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing
              reordering.operand);
     }
     const Array& values = fixed.at(reordering.operand);
-    add_buffer(name, reordering.positions.size() * size_of(values.type()),
+    add_buffer(name, reordering.positions.size() * size_of(reordering.type_for(values)),
                fillers[name] = reordered(reordering, values));
   }
   for (const Scratch& scratch : design.scratch) {
@@ -93,7 +68,7 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing
   // each buffer in a memory bank, which must happen before the buffer is written.
   if (open.is_built_in) {
     DeviceArrays stand_ins;
-    for (const auto& [name, count] : counts_) {
+    for (const auto& [name, count] : checks_.counts()) {
       const ElementType type = open.operand(name).type.value_or(design.precision);
       stand_ins[name] = {new_buffer(session, name, 1), count * size_of(type)};
     }
@@ -103,78 +78,6 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing
     for (const auto& [name, fill] : fillers) {
       write(name, fill);
     }
-  }
-}
-
-void BoundDesign::check_names(const Arrays& fixed) const {
-  const auto is_operand = [&](const std::string& name) {
-    return std::ranges::count(open_.interface, name, &Operand::name) > 0;
-  };
-  for (const auto& [name, size] : dimensions_) {
-    if (!open_.takes(name)) {
-      refuse("found the size {}, which the design does not take", name);
-    }
-    if (open_.is_built_in && size < 0) {
-      refuse("found {} = {}, expected 0 or more", name, size);
-    }
-  }
-  for (const auto& [name, array] : fixed) {
-    if (dimensions_.contains(name)) {
-      refuse("found {} among the operands or as a real number, expected a whole size", name);
-    }
-    if (!is_operand(name) && !open_.takes(name)) {
-      refuse("found {}, which the design does not take", name);
-    }
-  }
-  std::set<std::string> needed;
-  if (open_.is_built_in) {
-    for (const Operand& operand : open_.interface) {
-      std::ranges::copy_if(operand.axes, std::inserter(needed, needed.end()), is_name);
-    }
-  } else {
-    needed = plain_arguments_of(open_.design);
-  }
-  for (const std::string& name : needed) {
-    if (!dimensions_.contains(name) && !fixed.contains(name) && !is_operand(name)) {
-      refuse("found no {}, expected it among the sizes and scalars", name);
-    }
-  }
-}
-
-void BoundDesign::check(const Operand& operand, const Array& array) const {
-  if (operand.type && array.type() != operand.type) {
-    refuse("found {} in {}, expected {}", name_of(array.type()), operand.name,
-           name_of(operand.type.value_or(ElementType::none)));
-  }
-  if (const std::size_t count = counts_.at(operand.name); array.size() != count) {
-    refuse("found {} elements in {}, expected {}", array.size(), operand.name, count);
-  }
-  if (!operand.range.empty()) {
-    check_structure(operand, array, dimensions_);
-  }
-}
-
-void BoundDesign::check_fixed(const Arrays& fixed) const {
-  for (const auto& [name, array] : fixed) {
-    if (!open_.is_built_in && !counts_.contains(name) && array.size() == 1) {
-      continue;  // The array is a scalar.
-    }
-    const Operand& operand = open_.operand(name);
-    if (open_.is_built_in && operand.is_written()) {
-      refuse("found the output {} among the fixed operands, expected it with each call", name);
-    }
-    check(operand, array);
-  }
-  for (const Operand& operand : open_.interface) {
-    if (operand.is_always_fixed() && !fixed.contains(operand.name)) {
-      refuse("found no {}, expected it among the fixed operands", operand.name);
-    }
-  }
-}
-
-void BoundDesign::check_is_not_fixed(const Operand& operand) const {
-  if (fixed_.contains(operand.name)) {
-    refuse("found {} in a call, and it is fixed; update it, or bind anew", operand.name);
   }
 }
 
@@ -196,29 +99,15 @@ void BoundDesign::write(const std::string& name, const Filler& fill) const {
   }
 }
 
-void BoundDesign::check_is_like_fixed(const std::string& name, const Array& array) const {
-  const auto known = fixed_.find(name);
-  if (known == fixed_.end()) {
-    refuse("found {}, expected one of the fixed operands: {}", name, list_keys(fixed_));
-  }
-  if (const auto [type, count] = known->second; array.type() != type || array.size() != count) {
-    refuse("found {} of {} in {}, expected {} of {}", array.size(), name_of(array.type()), name,
-           count, name_of(type));
-  }
-  if (counts_.contains(name) && open_.operand(name).is_structure()) {
-    refuse("found the indices {}, expected values; bind anew for another structure", name);
-  }
-}
-
 void BoundDesign::update(const std::string& name, const Array& values) {
-  check_is_like_fixed(name, values);
-  if (!counts_.contains(name)) {
+  checks_.check_is_like_fixed(name, values);
+  if (!checks_.counts().contains(name)) {
     const auto copy = std::make_shared<const std::string>(values.bytes());
     bindings_.scalars[name] = Array(values.type(), {1}, *copy, copy);
     launcher_.reset();
     return;
   }
-  check(open_.operand(name), values);
+  checks_.check(open_.operand(name), values);
   if (bindings_.arrays.contains(name)) {
     write(name, as_it_is(values));
   }
@@ -230,9 +119,9 @@ void BoundDesign::update(const std::string& name, const Array& values) {
 }
 
 void BoundDesign::read(const std::string& name, const Array& room) const {
-  check_is_like_fixed(name, room);
+  checks_.check_is_like_fixed(name, room);
   char* memory = const_cast<char*>(room.bytes().data());
-  if (!counts_.contains(name)) {
+  if (!checks_.counts().contains(name)) {
     bindings_.scalars.at(name).bytes().copy(memory, room.bytes().size());
   }
   for (const auto& [stored, array] : bindings_.arrays) {
@@ -251,40 +140,6 @@ void BoundDesign::read(const std::string& name, const Array& room) const {
   }
 }
 
-DeviceArrays BoundDesign::arrays_of(const Buffers& given) const {
-  DeviceArrays arrays;
-  for (const auto& [name, buffer] : given) {
-    const Operand& operand = open_.operand(name);
-    check_is_not_fixed(operand);
-    const std::size_t count = counts_.at(name);
-    if (buffer() == nullptr && count == 0) {  // OpenCL has no empty buffer.
-      arrays[name] = {new_buffer(session_, name, 0), 0};
-      continue;
-    }
-    if (buffer() == nullptr || buffer.getInfo<CL_MEM_CONTEXT>() != session_.context()) {
-      refuse("found {} null or in another context, expected a buffer in the queue's", name);
-    }
-    const std::size_t found = buffer.getInfo<CL_MEM_SIZE>();
-    const std::size_t bytes = operand.type ? count * size_of(*operand.type) : found;
-    if (found < bytes) {
-      refuse("found {} bytes in {}, expected at least {}", found, name, bytes);
-    }
-    if (operand.is_written() && (buffer.getInfo<CL_MEM_FLAGS>() & CL_MEM_READ_ONLY) != 0) {
-      refuse("found {} in a buffer that is read-only, expected one that kernels may write", name);
-    }
-    arrays[name] = {buffer, bytes};
-  }
-  for (const Operand& operand : open_.interface) {
-    if (!arrays.contains(operand.name) && !fixed_.contains(operand.name)) {
-      refuse("found no {}, expected it in the call or among the fixed operands", operand.name);
-    }
-  }
-  refuse_aliases(open_, given, [](const cl::Buffer& one, const cl::Buffer& other) {
-    return one() != nullptr && one == other;
-  });
-  return arrays;
-}
-
 void BoundDesign::bind_launches(const DeviceArrays& given) {
   Bindings all = bindings_;
   all.arrays.insert(given.begin(), given.end());
@@ -293,13 +148,13 @@ void BoundDesign::bind_launches(const DeviceArrays& given) {
 
 std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl::Event> after,
                                             bool overwrite) {
-  DeviceArrays arrays = arrays_of(given);
+  DeviceArrays arrays = checks_.arrays_of(session_, given);
   for (const auto& [name, array] : arrays) {
     if (const Operand& operand = open_.operand(name); !operand.range.empty()) {
-      std::vector<std::int32_t> indices(counts_.at(name));
+      std::vector<std::int32_t> indices(checks_.counts().at(name));
       session_.queue().enqueueReadBuffer(array.buffer, CL_TRUE, 0, array.bytes, indices.data(),
                                          &after);
-      check(operand, Array(std::move(indices)));
+      checks_.check(operand, Array(std::move(indices)));
     }
   }
   // Kernels that overwrite by themselves save a pass over the memory.
@@ -314,7 +169,7 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
   // With no term to add up, a design need not write its output at all.
   const bool has_no_terms =
       open_.is_built_in &&
-      std::ranges::any_of(dimensions_, [](const auto& size) { return size.second == 0; });
+      std::ranges::any_of(checks_.dimensions(), [](const auto& size) { return size.second == 0; });
   for (const auto& [name, array] : arrays) {
     const Operand::Role role = open_.operand(name).role;
     if (array.bytes > 0 && role == Operand::Role::updated && overwrite && !kernels_overwrite) {
@@ -363,16 +218,11 @@ cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
 }
 
 void BoundDesign::call(const Arrays& given, bool overwrite) {
+  checks_.check_call(given);
   Buffers buffers;
   for (const auto& [name, array] : given) {
-    const Operand& operand = open_.operand(name);
-    check_is_not_fixed(operand);
-    check(operand, array);
-    buffers[name] = buffer_for(operand, array);
+    buffers[name] = buffer_for(open_.operand(name), array);
   }
-  refuse_aliases(open_, given, [](const Array& one, const Array& other) {
-    return overlap(one.bytes(), other.bytes());
-  });
   const auto is_staged = [&](const std::string& name) {
     return staging_.contains(name) && staging_.at(name).buffer == buffers.at(name);
   };

@@ -5,11 +5,9 @@
 
 #include "runtime/launcher.hpp"
 #include "runtime/layouts/layout.hpp"
-#include "runtime/open_design.hpp"
+#include "runtime/operand_checks.hpp"
 
 namespace clsweep {
-
-using Buffers = std::map<std::string, cl::Buffer>;
 
 /// A design bound to a caller's sizes and fixed operands, which are laid out on the device. Every
 /// function refuses arguments that would lead a kernel out of its arrays.
@@ -19,10 +17,16 @@ class BoundDesign {
   BoundDesign(const Session& session, const OpenDesign& open, Zeroing& zeroing, Integers dimensions,
               const Arrays& fixed);
 
+  const OperandChecks& checks() const { return checks_; }
+
+  /// The layout relies on these properties of Ax, which new values must have too.
+  const Properties& properties() const { return properties_; }
+
   /// Gives a fixed operand or a scalar new values, once the queue's earlier work is done.
   void update(const std::string& name, const Array& values);
 
-  /// Writes a fixed operand's values to `room`, in their original order.
+  /// Writes a fixed operand's values to `room`, in their original order. The layout must rely on no
+  /// property.
   void read(const std::string& name, const Array& room) const;
 
   /// Enqueues one application on a buffer for each operand that is not fixed, and returns its last
@@ -34,14 +38,8 @@ class BoundDesign {
   void call(const Arrays& given, bool overwrite);
 
  private:
-  void check_names(const Arrays& fixed) const;
-  void check(const Operand& operand, const Array& array) const;
-  void check_fixed(const Arrays& fixed) const;
-  void check_is_like_fixed(const std::string& name, const Array& array) const;
-  void check_is_not_fixed(const Operand& operand) const;
   void add_buffer(const std::string& name, std::size_t bytes, const Filler& fill = {});
   void write(const std::string& name, const Filler& fill) const;
-  DeviceArrays arrays_of(const Buffers& given) const;
   cl::Buffer buffer_for(const Operand& operand, const Array& array);
   bool is_passed(const std::string& name) const;
   void bind_launches(const DeviceArrays& given);
@@ -49,9 +47,8 @@ class BoundDesign {
   const Session& session_;
   const OpenDesign& open_;
   Zeroing& zeroing_;
-  Integers dimensions_;
-  std::map<std::string, std::size_t> counts_;
-  std::map<std::string, std::pair<ElementType, std::size_t>> fixed_;
+  OperandChecks checks_;
+  Properties properties_;
   std::map<std::string, Reordering> reorderings_;
   Bindings bindings_;     ///< The fixed operands, the layouts' arrays and the scratch buffers.
   DeviceArrays staging_;  ///< Copies of the host arrays that the device cannot use in place.

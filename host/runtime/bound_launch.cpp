@@ -62,7 +62,7 @@ Array scalar_for(const Argument& argument, const Bindings& bindings) {
   return scalar_of(value_of(argument.text, bindings.names), argument.type);
 }
 
-/// Sets a kernel argument, and returns its entry for launch.json (see docs/formats.md).
+/// Sets a kernel argument, and returns its entry for launch.json.
 Json set_argument(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position,
                   const Argument& argument, const Bindings& bindings) {
   const bool is_plain = argument.kind == Argument::Kind::buffer_or_int;

@@ -53,7 +53,7 @@ bool fits(const Interface& interface, const Design& design, const Interface& dec
 
 /// Works out a design's operands. `declared` holds the kernels' parameters as the driver reports
 /// them. It tells which buffers are only read, and is used if design.json states no operands.
-Interface operands_of(const Design& design, const Interface& declared) {
+Interface interface_of_design(const Design& design, const Interface& declared) {
   Interface stated = design.operands;
   for (Operand& operand : stated) {
     const auto own = std::ranges::find(declared, operand.name, &Operand::name);
@@ -102,7 +102,7 @@ std::set<std::string> plain_arguments_of(const Design& design) {
 OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     : design(load_design(folder)),
       program(program_for(session, design, parameters_option)),
-      interface(operands_of(design, declared_interface(design, parameters_in(program)))),
+      interface(interface_of_design(design, declared_interface(design, parameters_in(program)))),
       is_built_in(std::ranges::none_of(interface, [](auto& each) { return each.axes.empty(); })) {
   if (is_built_in) {
     return;
@@ -121,6 +121,10 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
       }
     });
   }
+}
+
+OpenDesign::OpenDesign(const Session& session, OpenDesign like) : OpenDesign(std::move(like)) {
+  program = program_for(session, design, "");
 }
 
 bool OpenDesign::takes(const std::string& name) const {

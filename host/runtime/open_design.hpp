@@ -14,6 +14,9 @@ struct OpenDesign {
   /// Refuses a design that does not build, and throws Unsupported if the device cannot run it.
   OpenDesign(const Session& session, const fs::path& folder);
 
+  /// Builds an open design for another session, even if its folder has gone meanwhile.
+  OpenDesign(const Session& session, OpenDesign like);
+
   /// Whether the design uses a size or a scalar of this name.
   bool takes(const std::string& name) const;
 

@@ -5,10 +5,11 @@
 
 namespace clsweep {
 
-/// Runs a design of `spmv` on its matrix's structure with small integers, whose sums are exact in
-/// any order, and throws Unsupported unless it gives the plain product. The fixed operands then get
-/// their own values back.
-void check_product(BoundDesign& bound, const Design& design, const Integers& dimensions,
-                   const Arrays& fixed);
+/// Whether the design is one of the built-in sparse products.
+bool can_check_product(const OpenDesign& open);
+
+/// Throws Unsupported unless the design gives the exact product of small integers, which have the
+/// structure of `fixed` and the properties that its layout relies on. Restores the fixed values.
+void check_product(BoundDesign& bound, const Design& design, const Arrays& fixed);
 
 }  // namespace clsweep

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <span>
 #include <thread>
@@ -24,6 +25,15 @@ constexpr std::array pocl_thread_counts{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_
 constexpr cl_device_info xrt_pci_address = 0x1120;  // CL_DEVICE_PCIE_BDF in XRT's own header.
 constexpr cl_device_info most_sub_groups = 0x105C;  // CL_DEVICE_MAX_NUM_SUB_GROUPS of OpenCL 2.1.
 constexpr const char* intel_instruction_set = "CL_CONFIG_CPU_TARGET_ARCH";
+
+std::atomic<bool> is_calling_thread_allowed = false;
+std::atomic<bool> has_asked_for_calling_thread = false;
+
+/// PoCL has called that device `basic` up to version 3, and `cpu-minimal` since.
+bool runs_on_calling_thread(const cl::Device& device) {
+  const std::string name = device.getInfo<CL_DEVICE_NAME>();
+  return name.starts_with("basic-") || name.starts_with("cpu-minimal-");
+}
 
 /// Some drivers pad their strings with spaces or count the terminator.
 std::string trimmed(std::string text) {
@@ -202,7 +212,11 @@ std::vector<std::pair<DeviceInfo, cl::Device>> find_devices(std::optional<int> o
   std::vector<std::pair<DeviceInfo, cl::Device>> found;
   int first_index = 0;
   for (const cl::Platform& platform : platforms) {
-    const std::vector<cl::Device> devices = devices_of(platform);
+    std::vector<cl::Device> devices = devices_of(platform);
+    if (has_asked_for_calling_thread && devices.size() > 1 &&
+        platform.getInfo<CL_PLATFORM_NAME>() == pocl_platform) {
+      std::erase_if(devices, runs_on_calling_thread);
+    }
     for (int ordinal = 0; ordinal < std::ssize(devices); ++ordinal) {
       if (only_ordinal.value_or(ordinal) != ordinal) {
         continue;
@@ -232,7 +246,15 @@ cl::Device device_matching(const DeviceInfo& wanted) {
 
 }  // namespace
 
+void allow_calling_thread() {
+  is_calling_thread_allowed = true;
+}
+
 void set_driver_defaults() {
+  if (is_calling_thread_allowed && std::getenv("POCL_DEVICES") == nullptr) {
+    ::setenv("POCL_DEVICES", "basic pthread", 0);
+    has_asked_for_calling_thread = true;
+  }
 #ifdef __x86_64__
   // Intel's runtime compiles for SSE on an AMD processor, slowly and at times wrongly.
   if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx2")) {
@@ -277,6 +299,22 @@ Session::Session(const cl::CommandQueue& queue)
                  ? queue
                  : cl::CommandQueue(context_, device_)) {
   info_ = info_of(cl::Platform(device_.getInfo<CL_DEVICE_PLATFORM>()), device_);
+}
+
+std::optional<Session> Session::on_calling_thread() const {
+  if (!info_.is_pocl() || info_.type != "cpu" || runs_on_calling_thread(device_)) {
+    return std::nullopt;
+  }
+  const std::vector<cl::Device> devices =
+      devices_of(cl::Platform(device_.getInfo<CL_DEVICE_PLATFORM>()));
+  const auto found = std::ranges::find_if(devices, runs_on_calling_thread);
+  if (found == devices.end()) {
+    return std::nullopt;
+  }
+  const auto profiling = queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE;
+  Session session(cl::CommandQueue(cl::Context(*found), *found, profiling));
+  session.is_calling_thread_ = true;
+  return session;
 }
 
 std::uint64_t Session::available_bytes() const {

@@ -12,6 +12,13 @@ namespace clsweep {
 /// Chooses PoCL's settings, unless the user did. Call it before any other OpenCL call.
 void set_driver_defaults();
 
+/// Makes set_driver_defaults() ask PoCL for a second device, which runs kernels on the calling
+/// thread. PoCL then hides any device that is no CPU. list_devices() leaves the second device out.
+void allow_calling_thread();
+
+/// A kernel that takes longer than this gains nothing from the calling thread.
+inline constexpr double longest_on_calling_thread_ms = 0.25;
+
 std::vector<DeviceInfo> list_devices();
 
 struct BuiltProgram {
@@ -27,6 +34,11 @@ class Session {
 
   /// Uses the device and the context of a caller's queue, and the queue itself if it is in order.
   explicit Session(const cl::CommandQueue& queue);
+
+  /// Gives a session of the same processor that runs kernels on the calling thread, if the driver
+  /// has one. Handing a kernel to PoCL's threads takes longer than a small kernel does.
+  std::optional<Session> on_calling_thread() const;
+  bool is_calling_thread() const { return is_calling_thread_; }
 
   const DeviceInfo& info() const { return info_; }
   const cl::Device& device() const { return device_; }
@@ -60,6 +72,7 @@ class Session {
   cl::Context context_;
   cl::CommandQueue queue_;
   std::size_t alignment_ = device_.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
+  bool is_calling_thread_ = false;
 };
 
 /// Waits for the events, and returns the device's time from the first start to the last end.

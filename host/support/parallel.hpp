@@ -6,7 +6,9 @@
 
 // Compiles a hot function once for each width of vector, and picks at run time.
 #if defined(__x86_64__) && !defined(__clang__)
-#define CLSWEEP_FOR_WIDE_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#define CLSWEEP_FOR_WIDE_VECTORS                                                          \
+  __attribute__((target_clones("avx512f", "avx2", "default"), optimize("vect-cost-model=" \
+                                                                       "dynamic")))
 #else
 #define CLSWEEP_FOR_WIDE_VECTORS
 #endif

@@ -71,8 +71,11 @@ double Finals::drift() const {
 }
 
 Contest Finals::finalists_of(Contest contest) const {
-  std::ranges::stable_sort(contest, {},
-                           [](const Record* record) { return record->times->time_ms; });
+  const auto time_of = [by_host = is_ranked_by_host(contest)](const Record* record) {
+    const Times& times = *record->times;
+    return by_host ? times.wall_ms.value_or(times.time_ms) : times.time_ms;
+  };
+  std::ranges::stable_sort(contest, {}, time_of);
   const double reach = std::max(still_in_reach, reach_beyond_drift * (1 + drift()));
   Contest libraries;
   Contest designs;
@@ -80,7 +83,8 @@ Contest Finals::finalists_of(Contest contest) const {
   for (const Record* record : contest) {
     Contest& kind = record->is_library() ? libraries : designs;
     const double limit = kind.size() < leaders ? std::max(reach, reach_of_leaders) : reach;
-    const bool in_reach = kind.empty() || record->times->min_ms <= limit * kind[0]->times->time_ms;
+    const double at_best = time_of(record) - (record->times->time_ms - record->times->min_ms);
+    const bool in_reach = kind.empty() || at_best <= limit * time_of(kind[0]);
     if (kind.size() < settings_.finalists && in_reach && names.insert(record->id.design).second) {
       kind.push_back(record);
     }
@@ -90,7 +94,8 @@ Contest Finals::finalists_of(Contest contest) const {
   return designs;
 }
 
-Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& entries) {
+Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& entries,
+                          bool by_host) {
   time_control();
   note("{}: timing {} finalist{} again", input_, entries.size(), entries.size() > 1 ? "s" : "");
   const auto libraries =
@@ -99,8 +104,9 @@ Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& en
   if (entries.size() > libraries + 1) {
     final.tie_margin = measure_tie_margin(entries[libraries]);
   }
-  const auto [outcome, at_fault, rounds] = worker_.ask(request::TimeInRounds{
-      workload_, entries, budgets_per_final * settings_.stopping.budget_s, final.tie_margin});
+  const auto [outcome, at_fault, rounds] = worker_.ask(
+      request::TimeInRounds{workload_, entries, budgets_per_final * settings_.stopping.budget_s,
+                            final.tie_margin, by_host});
   if (!outcome.is_ok()) {
     return {outcome, at_fault};
   }

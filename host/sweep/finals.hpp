@@ -30,7 +30,7 @@ class Finals {
   Contest finalists_of(Contest contest) const;
 
   /// Times the finalists in rounds. `entries` and `finalists` are in the same order.
-  Reply<Final> hold(const Contest& finalists, const std::vector<Entry>& entries);
+  Reply<Final> hold(const Contest& finalists, const std::vector<Entry>& entries, bool by_host);
 
   /// Gives the control's failure, if there has been one, to the first caller only.
   std::optional<Outcome> take_fault_of_control() { return std::exchange(control_fault_, {}); }

@@ -71,6 +71,26 @@ void ProblemRun::run(const Design& design, const Build& build, Progress& progres
   ranked_ = record->is_ranked() ? record : ranked_;
 }
 
+/// Tries a short design on the calling thread too, and keeps the trial whose calls return sooner.
+Reply<Trial> ProblemRun::trial_of(const Design& design, request::Measure asked) const {
+  Worker& worker = sweep_.device.worker();
+  Reply<Trial> threaded = worker.ask(asked);
+  if (!threaded.outcome.is_ok() || !design.calling_thread || !worker.device().is_pocl() ||
+      summarize(threaded.value.samples_ms).minimum > longest_on_calling_thread_ms) {
+    return threaded;
+  }
+  const SampleSummary wall = summarize(threaded.value.wall_ms);
+  if (!wall.interval) {  // Too few samples cannot show which way is faster.
+    return threaded;
+  }
+  asked.entry.calling_thread = true;
+  asked.stopping.best_ms *= static_cast<double>(worker.device().compute_units);
+  Reply<Trial> alone = worker.ask(asked);
+  const bool is_sooner =
+      alone.outcome.is_ok() && summarize(alone.value.wall_ms).median < wall.median;
+  return is_sooner || alone.outcome.is_failure() ? alone : threaded;
+}
+
 Record ProblemRun::measured(Record record, const Design& design, const Build& build) {
   record.outcome = obstacle_to(design, test_case(), build.parameters).value_or(record.outcome);
   if (record.outcome.is_ok()) {
@@ -78,8 +98,8 @@ Record ProblemRun::measured(Record record, const Design& design, const Build& bu
     sweep_.device.find_ceilings(test_case().precision);
     StoppingRule stopping = sweep_.settings.stopping;
     stopping.best_ms = design.library ? 0 : best_ms_;
-    const Reply<Trial> reply = sweep_.device.worker().ask(
-        request::Measure{workload_, entry_for(design, build), stopping, save_folder_for(design)});
+    const Reply<Trial> reply =
+        trial_of(design, {workload_, entry_for(design, build), stopping, save_folder_for(design)});
     // A remark of the vendor's compiler stays unless the trial has a message of its own.
     record.outcome = {reply.outcome.status,
                       reply.outcome.message ? reply.outcome.message : record.outcome.message,
@@ -162,8 +182,11 @@ bool ProblemRun::try_final() {
   std::vector<Entry> entries;
   std::ranges::transform(designs, build_designs(designs, as_built, worker),
                          std::back_inserter(entries), entry_for);
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    entries[at].calling_thread = finalists[at]->usage.calling_thread;
+  }
   sweep_.device.lock();
-  const Reply<Final> final = finals_->hold(finalists, entries);
+  const Reply<Final> final = finals_->hold(finalists, entries, is_ranked_by_host(contest));
   if (withdraw_failed_control()) {
     return false;
   }

@@ -47,6 +47,7 @@ class ProblemRun {
 
  private:
   fs::path save_folder_for(const Design& design) const;
+  Reply<Trial> trial_of(const Design& design, request::Measure asked) const;
   Record measured(Record record, const Design& design, const Build& build);
   void report_doubts(Record& record, const Design& design, const Build& build);
   bool withdraw_failed_control();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/parameters.hpp"
+#include "model/properties.hpp"
 #include "model/suitability.hpp"
 
 namespace clsweep {
@@ -28,7 +29,10 @@ std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const C
   std::set<std::pair<std::string, Json>> served;
   for (std::size_t index = 0; index < designs.size(); ++index) {
     const Design& design = designs[index];
-    if (design.precision != test_case.precision) {
+    // A library's set-up that is named after a property takes only the cases with that property.
+    const std::string_view set_up = design.library ? std::string_view(design.library->set_up) : "";
+    if (design.precision != test_case.precision ||
+        (std::ranges::count(property::all, set_up) > 0 && !test_case.properties.contains(set_up))) {
       continue;
     }
     chosen.push_back(index);

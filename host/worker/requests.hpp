@@ -34,7 +34,8 @@ struct Entry {
   fs::path design{};
   std::string design_hash{};
   fs::path binary{};
-  CLSWEEP_FIELDS(library, design, design_hash, binary)
+  Flag calling_thread{};
+  CLSWEEP_FIELDS(library, design, design_hash, binary, calling_thread)
 };
 
 /// What a worker must have set up before a request.
@@ -136,7 +137,8 @@ struct TimeInRounds {
   std::vector<Entry> entries;
   double budget_s = 0;
   double tie_margin = widest_tie_margin;
-  CLSWEEP_FIELDS(entries, budget_s, tie_margin)
+  Flag by_host{};  ///< See RoundRules.
+  CLSWEEP_FIELDS(entries, budget_s, tie_margin, by_host)
   Needs needs() const { return {true, false, workload}; }
 };
 

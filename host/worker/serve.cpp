@@ -97,7 +97,10 @@ class Server {
     return value;
   }
 
-  static std::vector<DeviceInfo> serve(request::ListDevices /*asked*/) { return list_devices(); }
+  static std::vector<DeviceInfo> serve(request::ListDevices /*asked*/) {
+    set_driver_defaults();
+    return list_devices();
+  }
 
   static LibrarySetUp serve(const request::FindLibrary& asked) {
     return find_library(asked.name, asked.path, asked.folders);
@@ -105,6 +108,10 @@ class Server {
 
   Json serve(const request::Open& asked) {
     device_ = asked.device;
+    if (device_.is_pocl() && device_.type == "cpu") {
+      allow_calling_thread();
+    }
+    set_driver_defaults();
     if (!asked.without_opencl) {
       session_.emplace(device_);
     }
@@ -156,7 +163,7 @@ class Server {
 
   Rounds serve(const request::TimeInRounds& asked) {
     std::vector<Contestant*> finalists;
-    RoundRules rules{asked.budget_s, asked.tie_margin};
+    RoundRules rules{asked.budget_s, asked.tie_margin, asked.by_host};
     const std::uint64_t room = session_->available_bytes() / 2;
     std::uint64_t bytes = 0;
     for (const Entry& entry : asked.entries) {
@@ -180,8 +187,25 @@ class Server {
     }
     const Design design = design_in(entry);
     lay_out_for(design);
+    if (entry.calling_thread) {
+      return *contestants_->emplace_back(on_calling_thread(design));
+    }
     return *contestants_->emplace_back(std::make_unique<DesignContestant>(
         *session_, design, program_of(design, entry.binary), case_, laid_out_, shared_.get()));
+  }
+
+  /// PoCL takes a binary only on the device that it was built for, so the design is built again.
+  std::unique_ptr<Contestant> on_calling_thread(const Design& design) {
+    if (!calling_thread_ && !(calling_thread_ = session_->on_calling_thread())) {
+      throw Unsupported("the driver runs no kernel on the calling thread");
+    }
+    const BuiltProgram built =
+        calling_thread_->build(design.source, build_options_for(design, device_));
+    if (built.failure) {
+      throw Unsupported(*built.failure);
+    }
+    return std::make_unique<DesignContestant>(*calling_thread_, design, built.program, case_,
+                                              laid_out_, nullptr);
   }
 
   void lay_out_for(const Design& design) {
@@ -226,6 +250,7 @@ class Server {
   const Channel& channel_;
   DeviceInfo device_;
   std::optional<Session> session_;  ///< A CUDA library that runs alone has no session.
+  std::optional<Session> calling_thread_;
   std::optional<CacheFlusher> flusher_;
   std::unique_ptr<DesignContestant::Shared> shared_;
   fs::path case_folder_;
@@ -255,7 +280,6 @@ void serve() {
   std::signal(SIGTTOU, SIG_IGN);  // The worker prints from a background process group.
   // A scheduler ends a job by signalling all its processes, which must not pass for a crash.
   std::signal(SIGTERM, SIG_IGN);
-  set_driver_defaults();
   set_library_defaults();
 
   // However the host ends, its socket closes, and this thread sees that even if a kernel hangs.

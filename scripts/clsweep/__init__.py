@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""OpenCL benchmark suite and design-space explorer. docs/python.md describes these names."""
+"""OpenCL benchmark suite and design-space explorer. docs/library.md describes these names."""
 
 import importlib
 from typing import TYPE_CHECKING
@@ -40,6 +40,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
+    if name == "mops":
+        return importlib.import_module("clsweep.mops")
     if name not in _IMPORTED_ON_USE:
         raise AttributeError(f"module 'clsweep' has no attribute {name!r}")
     return getattr(importlib.import_module(f"clsweep.calling.{_IMPORTED_ON_USE[name]}"), name)

@@ -38,12 +38,21 @@ def test_mkl_is_verified_and_in_the_final_but_has_no_rank(tmp_path, problem):
     done = sweep(tmp_path, *problem.split(), variant, *flags)
     assert_verified(done.libraries, "mkl-csr", "mkl-optimized")
     assert not any(row["rank"] for row in done.libraries.values())
-    assert "on the host's clock" in done.stderr
+    assert "On the host's clock" in done.stderr
 
     for winner in clsweep.load(tmp_path).winners():
         column, rival = winner["speedup_by"], done.libraries[winner["speedup_over"]]
         assert column in ("wall_ms", "final_wall_ms")
         assert winner["speedup"] == pytest.approx(float(rival[column]) / winner[column], rel=1e-4)
+
+
+@needs_mkl
+def test_mkl_gets_its_symmetric_set_up_on_a_symmetric_matrix(tmp_path):
+    file = tmp_path / "a.npz"
+    call("csr_gen", "--kind=stencil2d", "-n", 9, "--values=symmetric", "--seed=1", "--out", file)
+    flags = ["--space=single", "--precision=f32,f64", "--baseline=mkl", "--samples=2"]
+    done = sweep(tmp_path / "out", "spmv", *flags, "--input", file)
+    assert_verified(done.libraries, "mkl-csr", "mkl-optimized", "mkl-symmetric")
 
 
 @needs_mkl

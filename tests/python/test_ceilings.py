@@ -29,7 +29,7 @@ def lower(file, **fields):
     """As if the machine had been very busy."""
     stored = json.loads(file.read_text())
     del stored["checksum"]
-    write_record(file, stored | {"peak_gbps": 0.001, "levels": []} | fields)
+    write_record(file, stored | {"peak_gbps": 0.001, "levels": [], "busy": False} | fields)
 
 
 def test_one_measurement_serves_both_precisions(cache):
@@ -38,8 +38,16 @@ def test_one_measurement_serves_both_precisions(cache):
     assert single.answer["peak_gbps"] == double.answer["peak_gbps"]
 
 
-def test_a_disturbed_measurement_is_repeated_later(cache):
-    lower(cache, disturbed=True)
+def test_ceilings_from_a_busy_machine_judge_no_row(cache, tmp_path):
+    lower(cache, busy=True, unsteady=True)
+    row_design(tmp_path, "mine")
+    assert "no limits are shown" in run(tmp_path, "--size=m=30").stderr
+    (row,) = results(tmp_path)
+    assert (row["status"], row["limit_percent"], row["sol_percent"]) == ("ok", "", "")
+
+
+def test_an_unsteady_measurement_is_repeated_later(cache):
+    lower(cache, unsteady=True)
     assert sol("f32").answer["peak_gbps"] == 0.001
     os.utime(cache, (0, 0))
     assert sol("f32").answer["peak_gbps"] > 0.001
@@ -51,7 +59,7 @@ def test_what_other_probes_found_is_measured_again(cache):
 
 
 def test_a_row_that_beats_its_limit_has_the_ceilings_measured_again(cache, tmp_path):
-    lower(cache, disturbed=False)
+    lower(cache, unsteady=False)
     row_design(tmp_path, "mine")
     done = run(tmp_path, "--input", write_matrix(tmp_path / "a.mtx", 300, 300))
     assert "measured again" in done.stderr

@@ -47,11 +47,33 @@ def test_cmake_installs_the_binaries_and_the_library_but_no_python(tmp_path):
     call("cmake", "--install", CHECKOUT / "build", "--prefix", tmp_path)
     assert sorted(str(file.relative_to(tmp_path)) for file in tmp_path.glob("*/*")) == [
         *("bin/clsweep-host", "bin/csr_gen", "include/clsweep.h"),
-        *("lib/cmake", "lib/libclsweep.so", "lib/libclsweep.so.0", "lib/libclsweep_host.so"),
+        *("lib/clsweep-designs", "lib/cmake", "lib/libclsweep.so", "lib/libclsweep.so.0"),
+        *("lib/libclsweep_host.so", "lib/pkgconfig"),
     ]
     assert "Portable" in call(tmp_path / "bin/clsweep-host", "devices", env=SYSTEM_ONLY).stdout
     symbols = call("nm", "--dynamic", "--defined-only", tmp_path / "lib/libclsweep.so").stdout
     assert all(line.split()[-1].startswith("clsweep_") for line in symbols.splitlines())
+
+
+def test_a_c_program_needs_only_pkg_config_and_its_own_matrix(tmp_path):
+    call(
+        "cmake", "--install", CHECKOUT / "build", "--component=library", "--prefix", tmp_path / "a"
+    )
+    prefix = (tmp_path / "a").rename(tmp_path / "moved")
+    found = {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    flags = call("pkg-config", "--cflags", "--libs", "clsweep", env=found).stdout.split()
+    source = Path(__file__).with_name("given_csr.c")
+    call("cc", "-std=c99", "-Wall", "-Werror", source, *flags, "-o", tmp_path / "program")
+    done = call(tmp_path / "program", env=SYSTEM_ONLY | {"LD_LIBRARY_PATH": str(prefix / "lib")})
+    assert done.stdout.splitlines() == [
+        *("402 50 0", "2 50 4", "1 30 7"),
+        *("found columns[1] = 4294967297, expected 1 to 3", "1 30 7"),
+    ]
+
+
+def test_the_default_designs_are_those_of_todays_templates(tmp_path):
+    call(sys.executable, CHECKOUT / "scripts/render_default_designs.py", tmp_path)
+    call("diff", "--recursive", CHECKOUT / "default-designs", tmp_path)
 
 
 @pytest.mark.parametrize("sanitized", [False, pytest.param(True, marks=pytest.mark.slow)])

@@ -6,8 +6,9 @@ import pytest
 import scipy.sparse
 from scipy.sparse import linalg
 
-from calling import random_matrix
+from calling import designs_of, random_matrix
 from clsweep import RefusalError, aslinearoperator
+from clsweep.calling.handle import Handle
 
 RANDOM = np.random.default_rng(6)
 LAPLACIAN = -linalg.LaplacianNd((20, 21), boundary_conditions="dirichlet").tosparse()
@@ -49,8 +50,6 @@ def test_new_values_are_in_the_order_of_the_given_data(form):
     assert np.array_equal(operator @ np.eye(2), matrix.toarray())
     with pytest.raises(RefusalError, match=r"found the shape \(3,\), expected \(4,\)"):
         operator.update_values(np.ones(3))
-    with pytest.raises(RefusalError, match="found complex128 in data"):
-        operator.update_values(1j * matrix.data)
 
     matrix.sum_duplicates()  # As many of SciPy's functions do unasked.
     with pytest.raises(RefusalError, match="may be in either order"):
@@ -60,7 +59,7 @@ def test_new_values_are_in_the_order_of_the_given_data(form):
     operator.update_values(3 * matrix.tocsc())
     assert np.array_equal(operator @ np.eye(2), 3 * matrix.toarray())
     with pytest.raises(RefusalError, match="another structure"):
-        operator.update_values(scipy.sparse.eye_array(2))
+        operator.update_values(scipy.sparse.eye_array(3))
 
 
 @pytest.mark.parametrize(
@@ -72,10 +71,54 @@ def test_the_precision_follows_the_matrix(given, taken):
     assert product.dtype == taken and product.item() == twice @ np.ones(2, taken)
 
 
-@pytest.mark.parametrize(
-    ("matrix", "cause"),
-    [(np.eye(2), "found ndarray, expected a SciPy"), (scipy.sparse.eye(2) * 1j, "complex128")],
-)
-def test_refusals(matrix, cause):
-    with pytest.raises(RefusalError, match=cause):
-        aslinearoperator(matrix)
+def test_a_dense_array_is_refused():
+    with pytest.raises(RefusalError, match="found ndarray, expected a SciPy"):
+        aslinearoperator(np.eye(2))
+
+
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+def test_a_complex_matrix_has_scipys_products(dtype):
+    matrix = random_matrix(30, 20).astype(dtype)
+    operator = aslinearoperator(matrix.real)
+    matrix.data += 1j * RANDOM.random(matrix.nnz)
+    operator.update_values(matrix)
+    for ours, theirs in ((operator, matrix), (operator.T, matrix.T), (operator.H, matrix.T.conj())):
+        real, imaginary = RANDOM.random((2, theirs.shape[1], 5)).astype(matrix.real.dtype)
+        for x in (real[:, 0], real, (real + 1j * imaginary)[:, 0], real + 1j * imaginary):
+            tolerance = 100 * np.finfo(dtype).eps
+            np.testing.assert_allclose(ours @ x, theirs @ x, atol=tolerance, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_blocks_of_any_width_follow_new_values(dtype):
+    matrix = random_matrix(60, 50).astype(dtype)
+    operator = aslinearoperator(matrix)
+    for width in (0, 3, 4, 7, 16, 16, 131):
+        block = np.asfortranarray(RANDOM.random((50, width)), dtype)
+        tolerance = 100 * np.finfo(dtype).eps
+        np.testing.assert_allclose(operator @ block, matrix @ block, rtol=tolerance, strict=True)
+        matrix.data = RANDOM.random(matrix.nnz).astype(dtype)
+        operator.update_values(matrix.data)
+
+
+def test_a_matrix_that_lost_entries_keeps_its_layout_and_can_regain_them(monkeypatch):
+    matrix, x = random_matrix(), RANDOM.random(200)
+    operator = aslinearoperator(matrix)
+    monkeypatch.setattr(Handle, "bind", None)
+    pruned = matrix.copy()
+    pruned.data[::3] = 0
+    pruned.eliminate_zeros()
+    for each in (pruned, pruned.tocoo(), matrix, pruned):
+        operator.update_values(each)
+        np.testing.assert_allclose(operator @ x, each @ x)
+    x[matrix.indices[0]] = np.inf  # A lost entry must not turn this into a NaN.
+    np.testing.assert_allclose(operator @ x, pruned @ x)
+
+
+def test_it_takes_a_designs_folder(tmp_path):
+    design, matrix = designs_of("spmv", tmp_path / "a", "--variant=sell")["sell"], random_matrix()
+    operator = aslinearoperator(matrix, design)
+    assert operator.design == design.name
+    np.testing.assert_allclose(operator @ np.ones(200), matrix @ np.ones(200))
+    with pytest.raises(RefusalError, match="found a design of gemm, expected one of spmv"):
+        aslinearoperator(matrix, designs_of("gemm", tmp_path / "b")["panels"])

@@ -4,6 +4,7 @@
 import pytest
 
 from clsweep.analysis import ranks
+from clsweep.analysis.estimate import Estimate
 
 
 def row(design, time_ms, on="a", **more):
@@ -34,15 +35,15 @@ def test_only_times_on_hardware_are_ranked():
     assert names(ranks.ranked(rows)) == ["fast", "slow"]
 
 
-def test_the_final_overrules_the_sweep():
-    lucky = row("lucky", 1.0, rank=2, tied=True, final_ms=2.2)
-    steady = row("steady", 1.1, rank=1, tied=True, final_ms=2, final_low_ms=1.9, final_high_ms=2.1)
-    slow = row("slow", 1.65, rank=3, tied=False, ci_low_ms=1.6, ci_high_ms=1.7)
+def test_the_ranked_time_overrules_the_sweeps():
+    lucky = row("lucky", 1.0, rank=2, tied=True, ranked_ms=2.2)
+    steady = row(
+        "steady", 1.1, rank=1, tied=True, ranked_ms=2, ranked_low_ms=1.9, ranked_high_ms=2.1
+    )
+    slow = row("slow", 1.65, rank=3, tied=False, ranked_ms=3)
     assert ranks.ranked([lucky, slow, steady]) == [steady, lucky, slow]
     assert ranks.tied_with_winner([lucky, slow, steady]) == [lucky]
-    assert ranks.quoted_time(steady) == (2, (1.9, 2.1))
-    assert ranks.quoted_time(slow) == (1.65, (1.6, 1.7))
-    # The machine ran at half speed in the final, which is no merit of the design that missed it.
+    assert ranks.time_of(steady) == Estimate(2, (1.9, 2.1))
     assert ranks.loss(lucky, steady) == pytest.approx(0.1)
     assert ranks.loss(slow, steady) == pytest.approx(0.5)
 

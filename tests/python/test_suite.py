@@ -46,7 +46,8 @@ def suite(tmp_path):
 
 def test_a_suite_gives_one_table_and_one_report_and_resumes(tmp_path, suite):
     out = tmp_path / "out"
-    call("clsweep", "suite", suite, "--out", out)
+    said = call("clsweep", "suite", suite, "--out", out).stderr
+    assert "is expected to take about" in said and "seconds left" in said
     rows = results(out)
     assert sorted((r["operation"], r["input"], r["precision"], r["samples"]) for r in rows) == [
         ("reduction", "generated n=5", "f32", "3"),

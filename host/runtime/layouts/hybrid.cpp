@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/layouts/hybrid_diagonals.hpp"
 #include "runtime/layouts/hybrid_stretches.hpp"
 #include "runtime/layouts/hybrid_tiles.hpp"
 #include "runtime/layouts/row_blocks.hpp"
 #include "runtime/layouts/sparse_layouts.hpp"
+#include "runtime/layouts/stored_values.hpp"
 #include "support/arithmetic.hpp"
 
 namespace clsweep {
@@ -20,10 +22,11 @@ struct HybridBlock : BlockBands, BlockTiles {
   std::vector<std::uint32_t> stretches;
 };
 
-HybridBlock encode_block(const CsrPattern& matrix, const HybridShape& shape, OpenBlock block) {
-  BlockBands bands = take_bands(matrix, shape.lanes, block);
+HybridBlock encode_block(const CsrPattern& matrix, const HybridShape& shape, BlockBands bands,
+                         BandForm form, OpenBlock block) {
+  take_bands(matrix, shape.lanes, bands, form == BandForm::own, block);
   StretchFinder finder(matrix, shape.lanes, shape.shortest, block);
-  TileSorter sorter(matrix, shape.lanes, block.first_row, block.end_row);
+  TileSorter sorter(matrix, shape.lanes, block.first_row, block.end_row, bands.entries);
   std::vector<std::uint8_t> taken;
   for (std::int32_t top = block.first_row, bottom = 0; top < block.end_row; top = bottom) {
     bottom = top + std::min(shape.lanes, block.end_row - top);
@@ -59,25 +62,40 @@ Layout make_hybrid(const LayoutInput& input) {
   const CsrPattern matrix(input);
   const HybridShape shape{input.parameter("lanes", 1, StretchFinder::most_lanes),
                           input.parameter("shortest", 1, max_index)};
-  const std::vector<std::int32_t> firsts =
-      row_blocks(matrix, shape.lanes, input.parameter("block_rows", shape.lanes, most_block_rows));
+  RowBlocks places{
+      row_blocks(matrix, shape.lanes, input.parameter("block_rows", shape.lanes, most_block_rows)),
+      {}};
+  const std::vector<std::int32_t>& firsts = places.first_rows;
+  std::vector<BlockBands> bands(places.size());
+  parallel_for(bands.size(), [&](std::size_t at) {
+    bands[at] = find_bands(matrix, shape.lanes, firsts[at], firsts[at + 1]);
+  });
 
-  std::vector<HybridBlock> blocks(firsts.size() - 1);
+  Layout layout;
+  const bool has_one_value = share_one_value(input, layout);
+  const BandForm form = share_diagonals(input, matrix, bands, layout);
   // The kernel loads whole vectors of values, also at their start and their end.
   constexpr std::size_t spare = StretchFinder::most_lanes;
-  const auto encode = [&](std::int32_t first, std::int32_t end, std::int32_t* positions) {
-    return encode_block(matrix, shape,
-                        {first, end, std::vector<std::uint8_t>(end - first), positions});
+  places.place_values(spare, spare, [&](std::size_t at) {
+    return places.entries(matrix, at) - (form == BandForm::own ? 0 : bands[at].entries);
+  });
+  std::vector<HybridBlock> blocks(places.size());
+  const auto encode = [&](std::size_t at, std::int32_t* positions) {
+    const std::int32_t rows = firsts[at + 1] - firsts[at];
+    blocks[at] =
+        encode_block(matrix, shape, std::move(bands[at]), form,
+                     {firsts[at], firsts[at + 1], std::vector<std::uint8_t>(rows), positions});
+    return hybrid_cost(blocks[at], rows, places.entries(matrix, at));
   };
-  Layout layout =
-      encode_blocks(matrix, firsts, blocks, "hybrid_values", spare, spare, encode, hybrid_cost);
-  layout.tables.insert(
-      {{"blocks", block_table<std::uint32_t>(matrix, firsts, blocks, spare, sizes_of)},
-       {"bands", joined(blocks, &HybridBlock::bands)},
-       {"offsets", joined(blocks, &HybridBlock::offsets)},
-       {"stretches", joined(blocks, &HybridBlock::stretches)},
-       {"groups", joined(blocks, &HybridBlock::groups)},
-       {"indices", joined(blocks, &HybridBlock::indices)}});
+  const Array positions = encode_blocks(places, !has_one_value, layout, encode);
+  layout.reorderings["hybrid_values"] = {"Ax", positions};
+  shrink_values(input, layout);
+  layout.tables.insert({{"blocks", block_table<std::uint32_t>(places, blocks, sizes_of)},
+                        {"bands", joined(blocks, &HybridBlock::bands)},
+                        {"offsets", joined(blocks, &HybridBlock::offsets)},
+                        {"stretches", joined(blocks, &HybridBlock::stretches)},
+                        {"groups", joined(blocks, &HybridBlock::groups)},
+                        {"indices", joined(blocks, &HybridBlock::indices)}});
   return layout;
 }
 

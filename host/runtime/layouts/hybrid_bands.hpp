@@ -15,6 +15,16 @@ struct BlockBands {
 
   std::vector<std::int32_t> bands;
   std::vector<std::int32_t> offsets;
+  std::int32_t entries = 0;
+
+  /// Calls visit(first_row, end_row, offsets) for each band.
+  template <typename Visit>
+  void for_each(const Visit& visit) const {
+    const std::int32_t* next = offsets.data();
+    for (std::size_t at = 0; at < bands.size(); next += bands[at + 2], at += band_fields) {
+      visit(bands[at], bands[at + 1], std::span(next, bands[at + 2]));
+    }
+  }
 };
 
 /// A block of rows while it is encoded. Each encoding takes the entries that suit it.
@@ -25,7 +35,12 @@ struct OpenBlock {
   std::int32_t* next_position;        ///< Where the position of the next value is written.
 };
 
-/// Encodes the block's bands and marks their rows. A band has a multiple of `lanes` rows.
-BlockBands take_bands(const CsrPattern& matrix, std::int32_t lanes, OpenBlock& block);
+/// A band has a multiple of `lanes` rows.
+BlockBands find_bands(const CsrPattern& matrix, std::int32_t lanes, std::int32_t first_row,
+                      std::int32_t end_row);
+
+/// Marks the bands' rows in the block, and writes the positions of any values of their own.
+void take_bands(const CsrPattern& matrix, std::int32_t lanes, const BlockBands& found,
+                bool have_own_values, OpenBlock& block);
 
 }  // namespace clsweep

@@ -39,14 +39,14 @@ struct Group {
 }  // namespace
 
 TileSorter::TileSorter(const CsrPattern& matrix, std::int32_t lanes, std::int32_t first_row,
-                       std::int32_t end_row)
+                       std::int32_t end_row, std::int32_t in_bands)
     : matrix_(matrix), lanes_(lanes), first_row_(first_row), first_column_(max_index) {
   for (std::int32_t row = first_row; row < end_row; ++row) {
     if (matrix.length(row) > 0) {
       first_column_ = std::min(first_column_, matrix.columns[matrix.starts[row]]);
     }
   }
-  const std::int32_t entries = matrix.starts[end_row] - matrix.starts[first_row];
+  const std::int32_t entries = matrix.starts[end_row] - matrix.starts[first_row] - in_bands;
   singles_start_ = singles_end_ = entries / quad_width;
   pieces_ = uninitialized<Piece>(entries);
   steps_ = uninitialized<std::int32_t>(std::size_t(singles_end_) + entries + 1);

@@ -21,8 +21,9 @@ struct BlockTiles {
 /// Cuts rows into pieces, and sorts the pieces into groups of one tile, width and length.
 class TileSorter {
  public:
+  /// `in_bands` counts the block's entries that will not be added.
   TileSorter(const CsrPattern& matrix, std::int32_t lanes, std::int32_t first_row,
-             std::int32_t end_row);
+             std::int32_t end_row, std::int32_t in_bands);
 
   /// Adds a row's entries, except those marked in `taken`, which starts at the row's first entry.
   void add_row(std::int32_t row, const std::uint8_t* taken);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "runtime/layouts/layout.hpp"
 
+#include "model/properties.hpp"
 #include "runtime/layouts/scatter_layouts.hpp"
 #include "runtime/layouts/sparse_layouts.hpp"
 #include "support/arithmetic.hpp"
@@ -35,6 +36,29 @@ std::int32_t in_range(std::string_view name, std::int64_t value, std::int64_t le
   return static_cast<std::int32_t>(value);
 }
 
+template <typename From, typename To>
+void gather(const Reordering& reordering, std::span<const From> source, To* moved) {
+  const auto positions = reordering.positions.as<std::int32_t>();
+  const To* background =
+      reordering.background.size() > 0 ? reordering.background.as<To>().data() : nullptr;
+  const auto move = [=](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) {
+      if (positions[index] != Reordering::padding) {
+        moved[index] = static_cast<To>(source[positions[index]]);
+      } else {
+        moved[index] = background != nullptr ? background[index] : To();
+      }
+    }
+  };
+  const std::size_t length = positions.size() / reordering.streams;
+  parallel_ranges(length, reordering.streams > 1 ? 1 << 10 : 1 << 19,
+                  [&](std::size_t begin, std::size_t end) {
+                    for (std::size_t stream = 0; stream < reordering.streams; ++stream) {
+                      move(stream * length + begin, stream * length + end);
+                    }
+                  });
+}
+
 }  // namespace
 
 std::int32_t LayoutInput::dimension(std::string_view name) const {
@@ -52,6 +76,17 @@ std::size_t LayoutInput::size_of_operand(std::string_view operand) const {
 std::int32_t LayoutInput::parameter(std::string_view name, std::int32_t least,
                                     std::int32_t most) const {
   return in_range(name, required(parameters_, "layout parameter", name), least, most);
+}
+
+bool LayoutInput::rely_on(const char* property, Layout& layout) const {
+  const bool holds = parameters_.contains("use_values") && parameter("use_values", 0, 1) == 1 &&
+                     (!given_.allowed || given_.allowed->contains(property)) &&
+                     size_of_operand("Ax") == size_of_operand("Aj") &&
+                     has_property(property, given_.dimensions, given_.arrays);
+  if (holds) {
+    layout.properties.emplace(property);
+  }
+  return holds;
 }
 
 Layout make_layout(std::string_view name, const LayoutInput& input) {
@@ -92,34 +127,30 @@ Layout lay_out(const Design& design, const Operands& operands) {
     add_with_prefix(all.dimensions, use.prefix, layout.dimensions);
     add_with_prefix(all.tables, use.prefix, layout.tables);
     add_with_prefix(all.reorderings, use.prefix, layout.reorderings);
+    all.properties.insert(layout.properties.begin(), layout.properties.end());
     all.schedule = all.schedule ? all.schedule : layout.schedule;
   }
   return all;
 }
 
 void reorder_into(const Reordering& reordering, const Array& operand, char* memory) {
-  const auto positions = reordering.positions.as<std::int32_t>();
+  if (reordering.narrows) {
+    gather(reordering, operand.as<double>(), reinterpret_cast<float*>(memory));
+    return;
+  }
   visit_elements(operand, [&]<typename T>(std::span<const T> source) {
-    T* moved = reinterpret_cast<T*>(memory);
-    const T* background =
-        reordering.background.size() > 0 ? reordering.background.as<T>().data() : nullptr;
-    parallel_each(positions.size(), 1 << 19, [=](std::size_t index) {
-      if (positions[index] != Reordering::padding) {
-        moved[index] = source[positions[index]];
-      } else {
-        moved[index] = background != nullptr ? background[index] : T();
-      }
-    });
+    gather(reordering, source, reinterpret_cast<T*>(memory));
   });
 }
 
 Array reorder(const Reordering& reordering, const Arrays& operands) {
   const Array& operand = required(operands, "operand", reordering.operand);
+  const ElementType type = reordering.type_for(operand);
   const std::size_t count = reordering.positions.size();
-  const std::size_t bytes = count * size_of(operand.type());
+  const std::size_t bytes = count * size_of(type);
   const std::shared_ptr<char> memory = raw_memory(bytes);
   reorder_into(reordering, operand, memory.get());
-  return {operand.type(), {static_cast<std::int64_t>(count)}, {memory.get(), bytes}, memory};
+  return {type, {static_cast<std::int64_t>(count)}, {memory.get(), bytes}, memory};
 }
 
 void restore_order(const Reordering& reordering, const Array& reordered, char* memory) {

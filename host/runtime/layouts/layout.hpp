@@ -19,17 +19,26 @@ struct Reordering {
   static constexpr std::int32_t padding = -1;
 
   std::string operand;
-  Array positions;     ///< For each place, the i32 index of its element in the operand.
-  Array background{};  ///< The padding's values, in the operand's type. Empty for zeros.
+  Array positions;       ///< For each place, the i32 index of its element in the operand.
+  Array background{};    ///< The padding's values, in the operand's type. Empty for zeros.
+  bool narrows = false;  ///< Whether the elements are stored in f32.
+  /// The places form this many equal parts, which take their elements from the operand side by
+  /// side.
+  std::size_t streams = 1;
+
+  ElementType type_for(const Array& values) const {
+    return narrows ? ElementType::f32 : values.type();
+  }
 };
 
-/// A transform of the operands that stay fixed from call to call. It is made from the structure
-/// alone and only says where values go, so it serves every value set and cannot exploit any.
+/// A transform of the operands that stay fixed from call to call. It only says where values go, so
+/// it serves all values that have its `properties`.
 struct Layout {
   Integers dimensions;
   Arrays tables;
   std::map<std::string, Reordering> reorderings;
   std::optional<Schedule> schedule;  ///< Set if the layout fixes the kernel's cycles.
+  Properties properties;             ///< The layout relies on these properties of the values.
 };
 
 /// Adds the table of each task's first piece, and the dimension `tasks`; see balanced_tasks().
@@ -43,9 +52,16 @@ struct Operands {
   ElementType precision = ElementType::f32;
   Integers dimensions;
   Arrays arrays;
+  /// A case allows only the properties that all its value sets have. Otherwise any may be used.
+  std::optional<Properties> allowed{};
 };
 
-/// What a layout may look at: the dimensions and index arrays, and its own parameters.
+inline Operands operands_of(const Case& test_case) {
+  return {test_case.precision, test_case.dimensions, test_case.real.operands, test_case.properties};
+}
+
+/// What a layout may look at: the dimensions, the index arrays, the properties of the values, and
+/// its own parameters.
 class LayoutInput {
  public:
   LayoutInput(const Operands& given, Integers parameters, std::vector<std::string> operands = {})
@@ -55,6 +71,10 @@ class LayoutInput {
   const std::vector<std::string>& operands() const { return operands_; }
 
   std::int32_t value_bytes() const { return static_cast<std::int32_t>(size_of(given_.precision)); }
+
+  /// Whether the parameter `use_values` is 1 and Ax has the property, which `layout` then relies
+  /// on. The matrix's indices must have been checked.
+  bool rely_on(const char* property, Layout& layout) const;
 
   /// These four functions refuse a name that is missing or a value that is out of range.
   std::int32_t dimension(std::string_view name) const;

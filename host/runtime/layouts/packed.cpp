@@ -36,20 +36,28 @@ Layout make_packed(const LayoutInput& input) {
   const CsrPattern matrix(input);
   const std::int32_t lanes = input.parameter("lanes", 1, PackedShape::most_lanes);
   const PackedShape shape{lanes, input.parameter("least_lanes", 1, max_index)};
-  const std::vector<std::int32_t> firsts =
-      row_blocks(matrix, lanes, input.parameter("block_rows", lanes, most_block_rows));
-
-  std::vector<PackedBlock> blocks(firsts.size() - 1);
+  RowBlocks places{row_blocks(matrix, lanes, input.parameter("block_rows", lanes, most_block_rows)),
+                   {}};
   // The kernel loads whole vectors of patterns and of values, also at their ends.
   constexpr std::size_t spare = PackedShape::most_lanes;
-  Layout layout = encode_blocks(matrix, firsts, blocks, "packed_values", 0, spare,
-                                std::bind_front(pack_block, matrix, shape), packed_cost);
+  places.place_values(0, spare, [&](std::size_t at) { return places.entries(matrix, at); });
+
+  Layout layout;
+  std::vector<PackedBlock> blocks(places.size());
+  const auto encode = [&](std::size_t at, std::int32_t* positions) {
+    const std::int32_t first = places.first_rows[at];
+    const std::int32_t end = places.first_rows[at + 1];
+    blocks[at] = pack_block(matrix, shape, first, end, positions);
+    return packed_cost(blocks[at], end - first, places.entries(matrix, at));
+  };
+  const Array positions = encode_blocks(places, true, layout, encode);
+  layout.reorderings["packed_values"] = {"Ax", positions};
 
   const auto sizes_of = [=](const PackedBlock& block) {
     return std::array{block.patches.size() / 2, block.patterns.size() / lanes, block.tiles.size(),
                       block.runs.size()};
   };
-  layout.tables.insert({{"blocks", block_table<std::int32_t>(matrix, firsts, blocks, 0, sizes_of)},
+  layout.tables.insert({{"blocks", block_table<std::int32_t>(places, blocks, sizes_of)},
                         {"patches", joined(blocks, &PackedBlock::patches)},
                         {"patterns", joined(blocks, &PackedBlock::patterns, spare)},
                         {"tiles", extent_table(blocks, &PackedBlock::tiles)},

@@ -21,7 +21,7 @@ struct Extent {
   std::int32_t length;
 };
 
-/// A block of rows, each of whose entries is in one of three encodings. kernels/spmv/README.md
+/// A block of rows, each of whose entries is in one of three encodings. kernels/layouts.md
 /// describes them.
 struct PackedBlock {
   std::vector<std::uint32_t> patches;  ///< Two words for each patch.

@@ -10,6 +10,7 @@
 #include "runtime/layouts/balance.hpp"
 #include "runtime/layouts/csr_pattern.hpp"
 #include "support/parallel.hpp"
+#include "support/uninitialized.hpp"
 
 // Helpers for the layouts that encode each block of rows on its own.
 
@@ -22,41 +23,63 @@ constexpr std::int32_t most_block_rows = 1 << 16;
 std::vector<std::int32_t> row_blocks(const CsrPattern& matrix, std::int32_t lanes,
                                      std::int32_t most_rows);
 
-/// Sets each of `blocks` to encode(first_row, end_row, positions), and deals the blocks to tasks.
-/// The layout has Ax as `values_name`, between `before` and `after` values of padding.
-template <typename Block, typename Encode, typename Cost>
-Layout encode_blocks(const CsrPattern& matrix, const std::vector<std::int32_t>& firsts,
-                     std::vector<Block>& blocks, const std::string& values_name, std::size_t before,
-                     std::size_t after, const Encode& encode, const Cost& cost) {
+/// The blocks of rows, and where each block's values go. Both lists end with a further element.
+struct RowBlocks {
+  std::vector<std::int32_t> first_rows;
+  std::vector<std::size_t> first_values;
+  std::size_t spare = 0;  ///< This many values of padding follow the last block's.
+
+  std::size_t size() const { return first_rows.size() - 1; }
+
+  /// Places the blocks' values after `before` values of padding. `count` gives a block's number.
+  template <typename Count>
+  void place_values(std::size_t before, std::size_t after, const Count& count) {
+    first_values = {before};
+    spare = after;
+    for (std::size_t block = 0; block < size(); ++block) {
+      first_values.push_back(first_values.back() + count(block));
+    }
+  }
+
+  std::int32_t entries(const CsrPattern& matrix, std::size_t block) const {
+    return matrix.starts[first_rows[block + 1]] - matrix.starts[first_rows[block]];
+  }
+};
+
+/// Calls encode(block, positions) for each block, deals the blocks to tasks by the costs that it
+/// returns, and gives the positions of all values. Without `keeps_positions` it gives none.
+template <typename Encode>
+Array encode_blocks(const RowBlocks& blocks, bool keeps_positions, Layout& layout,
+                    const Encode& encode) {
   std::vector<std::int64_t> costs(blocks.size());
-  const auto write = [&](std::span<std::int32_t> positions) {
-    std::ranges::fill(positions.first(before), Reordering::padding);
-    std::ranges::fill(positions.last(after), Reordering::padding);
-    parallel_for(blocks.size(), [&](std::size_t index) {
-      const std::int32_t first = firsts[index];
-      const std::int32_t end = firsts[index + 1];
-      blocks[index] = encode(first, end, &positions[before + matrix.starts[first]]);
-      costs[index] = cost(blocks[index], end - first, matrix.starts[end] - matrix.starts[first]);
-    });
-  };
-  Layout layout;
-  layout.reorderings[values_name] = {
-      "Ax", written_array<std::int32_t>(before + matrix.nnz() + after, write)};
+  const std::vector<std::size_t>& firsts = blocks.first_values;
+  Array kept = written_array<std::int32_t>(
+      keeps_positions ? firsts.back() + blocks.spare : 0, [&](std::span<std::int32_t> positions) {
+        if (keeps_positions) {
+          std::ranges::fill(positions.first(firsts.front()), Reordering::padding);
+          std::ranges::fill(positions.last(blocks.spare), Reordering::padding);
+        }
+        parallel_for(blocks.size(), [&](std::size_t block) {
+          const auto scratch =
+              uninitialized<std::int32_t>(keeps_positions ? 0 : firsts[block + 1] - firsts[block]);
+          costs[block] =
+              encode(block, keeps_positions ? positions.data() + firsts[block] : scratch.get());
+        });
+      });
   add_tasks(layout, "task_blocks", balanced_tasks(costs, least_spmv_task));
-  return layout;
+  return kept;
 }
 
 /// Builds the kernel's struct Block for each block, and a final one that marks the end. A Block has
-/// its first row, its first value after `spare` leading values, and its start in each array that
-/// `sizes_of` counts.
+/// its first row, its first value, and its start in each array that `sizes_of` counts.
 template <typename T, typename Block, typename Sizes>
-Array block_table(const CsrPattern& matrix, const std::vector<std::int32_t>& firsts,
-                  const std::vector<Block>& blocks, std::size_t spare, const Sizes& sizes_of) {
+Array block_table(const RowBlocks& places, const std::vector<Block>& blocks,
+                  const Sizes& sizes_of) {
   std::vector<T> table;
   std::invoke_result_t<Sizes, const Block&> starts{};
-  for (std::size_t index = 0; index < firsts.size(); ++index) {
-    table.push_back(firsts[index]);
-    table.push_back(spare + matrix.starts[firsts[index]]);
+  for (std::size_t index = 0; index <= places.size(); ++index) {
+    table.push_back(places.first_rows[index]);
+    table.push_back(places.first_values[index]);
     table.insert(table.end(), starts.begin(), starts.end());
     if (index < blocks.size()) {
       std::ranges::transform(starts, sizes_of(blocks[index]), starts.begin(), std::plus());

@@ -5,6 +5,7 @@
 #include "runtime/layouts/csr_pattern.hpp"
 #include "runtime/layouts/padding.hpp"
 #include "runtime/layouts/sparse_layouts.hpp"
+#include "runtime/layouts/stored_values.hpp"
 #include "runtime/layouts/warp_tiles.hpp"
 #include "support/parallel.hpp"
 
@@ -91,7 +92,10 @@ void add_long_rows(const CsrPattern& matrix, const SliceShape& shape, Layout& la
 
 class SliceBuilder {
  public:
-  SliceBuilder(const CsrPattern& matrix, const SliceShape& shape)
+  /// `may_share` says whether one value may stand for a whole diagonal, and is asked only if
+  /// needed.
+  SliceBuilder(const CsrPattern& matrix, const SliceShape& shape,
+               const std::function<bool()>& may_share)
       : matrix_(matrix),
         shape_(shape),
         window_(std::max(shape.sigma, shape.height())),
@@ -101,6 +105,8 @@ class SliceBuilder {
                     [&](std::size_t begin, std::size_t end) { order_window(begin, end); });
     parallel_each(slices_.size(), slices_per_task,
                   std::bind_front(&SliceBuilder::choose_encoding, this));
+    shares_diagonals_ =
+        std::ranges::count(slices_, by_diagonals, &Slice::first_column) > 0 && may_share();
     allocate();
     parallel_each(slices_.size(), slices_per_task, std::bind_front(&SliceBuilder::fill, this));
   }
@@ -117,7 +123,9 @@ class SliceBuilder {
     for (std::size_t lane = 0; lane < window_rows.size(); ++lane) {
       window_rows[lane] = rows_[lane] == none ? no_offset : rows_[lane] % window_;
     }
-    layout.dimensions.insert({{"slices", slices_.size()}, {"listed_rows", window_rows.size()}});
+    layout.dimensions.insert({{"slices", slices_.size()},
+                              {"listed_rows", window_rows.size()},
+                              {"shares_diagonals", shares_diagonals_}});
     layout.tables.insert({{"slice_headers", Array(std::move(headers))},
                           {"window_rows", Array(std::move(window_rows))},
                           {"offsets", Array(std::move(offsets_))},
@@ -125,6 +133,7 @@ class SliceBuilder {
                           {"diagonals", Array(std::move(diagonals_))},
                           {"diagonal_masks", Array(std::move(masks_))}});
     layout.reorderings["slice_values"] = {"Ax", Array(std::move(positions_))};
+    layout.reorderings["diagonal_values"] = {"Ax", Array(std::move(diagonal_positions_))};
   }
 
  private:
@@ -192,18 +201,25 @@ class SliceBuilder {
 
   void allocate() {
     std::int64_t steps = 0;
+    std::int64_t own_steps = 0;  // These steps have a value for each lane.
     std::map<std::int32_t, std::int64_t> steps_by_encoding;
     for (Slice& slice : slices_) {
       std::int64_t& alike = steps_by_encoding[std::min(slice.first_column, 0)];
-      slice.first_step = std::exchange(steps, steps + slice.steps);
+      steps += slice.steps;
+      slice.first_step = std::exchange(own_steps, own_steps + (is_shared(slice) ? 0 : slice.steps));
       slice.first_index = std::exchange(alike, alike + slice.steps);
     }
     require_modest_padding(steps * shape_.height(), matrix_.nnz());
-    positions_.assign(steps * shape_.height(), Reordering::padding);
+    positions_.assign(own_steps * shape_.height(), Reordering::padding);
     offsets_.assign(steps_by_encoding[0] * shape_.height(), no_offset);
     columns_.assign(steps_by_encoding[by_columns] * shape_.height(), none);
     diagonals_.resize(steps_by_encoding[by_diagonals]);
     masks_.resize(diagonals_.size() * shape_.width);
+    diagonal_positions_.resize(shares_diagonals_ ? diagonals_.size() : 0);
+  }
+
+  bool is_shared(const Slice& slice) const {
+    return shares_diagonals_ && slice.first_column == by_diagonals;
   }
 
   void fill(std::size_t index) {
@@ -231,8 +247,10 @@ class SliceBuilder {
         } else {
           offsets_[slot(slice.first_index + step)] = column - slice.first_column;
         }
-        positions_[slot(slice.first_step + step++)] =
+        (is_shared(slice) ? diagonal_positions_[slice.first_index + step]
+                          : positions_[slot(slice.first_step + step)]) =
             static_cast<std::int32_t>(&column - matrix_.columns.data());
+        ++step;
       }
     }
   }
@@ -242,7 +260,9 @@ class SliceBuilder {
   std::int32_t window_;
   std::vector<Slice> slices_;
   Indices rows_;  ///< The row of each lane of each slice.
+  bool shares_diagonals_ = false;
   Indices positions_;
+  Indices diagonal_positions_;
   std::vector<std::uint16_t> offsets_;
   Indices columns_;
   Indices diagonals_;
@@ -261,8 +281,11 @@ Layout make_sliced(const LayoutInput& input) {
   }
   Layout layout;
   add_long_rows(matrix, shape, layout);
-  SliceBuilder(matrix, shape)
-      .move_into(layout, shape.sigma > shape.height() || layout.dimensions.at("tiles") > 0);
+  const bool has_one_value = share_one_value(input, layout);
+  SliceBuilder(matrix, shape, [&] {
+    return !has_one_value && input.rely_on(property::constant_diagonals, layout);
+  }).move_into(layout, shape.sigma > shape.height() || layout.dimensions.at("tiles") > 0);
+  shrink_values(input, layout);
   return layout;
 }
 

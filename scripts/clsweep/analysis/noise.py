@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from clsweep.analysis import ranks
 from clsweep.support.columns import Row, positive
 
-# The least standard deviations. docs/method.md says where they come from.
+# These are the least standard deviations, since a steady sweep does not show that the next one will
+# meet the same machine.
 _ON_A_CPU = 0.08
 _ELSEWHERE = 0.01
 _Z = 1.96

@@ -92,10 +92,12 @@ def side_by_side(rows: Sequence[Row]) -> SideBySide:
     contests = [
         (ranking[0], each) for each in ranks.contests(rows) if (ranking := ranks.ranked(each))
     ]
-    identity = "problem" if all("problem" in winner for winner, _ in contests) else "input"
+    identity = "case_hash" if all("case_hash" in winner for winner, _ in contests) else "input"
     problems: dict[tuple[str, ...], dict[str, tuple[Row, list[Row]]]] = {}
     for winner, contest in contests:
         key = tuple(winner.get(name, "") for name in ("operation", "precision", identity))
+        while winner.get("label", "") in problems.get(key, {}):  # A file's copy gets its own line.
+            key += ("copy",)
         problems.setdefault(key, {})[winner.get("label", "")] = winner, contest
     devices = list(dict.fromkeys(winner.get("label", "") for winner, _ in contests))
     # Inputs of one name and different content get a line each.

@@ -12,6 +12,12 @@ _NOTABLE = 1.05  # A smaller factor explains nothing.
 _NEAR_ITS_LIMIT_PERCENT = 45
 _MOSTLY = 0.7
 _UNEVEN = 2  # The standard deviation of the rows' lengths, over their mean.
+_PROPERTIES = {
+    "all_equal": "all values are equal",
+    "constant_diagonals": "each diagonal has one value",
+    "exact_in_f32": "the values are exact in f32",
+    "symmetric": "the matrix is symmetric",
+}
 
 
 def at_ranked_time(row: Row, column: str) -> float | None:
@@ -52,6 +58,7 @@ def explanation(contest: Sequence[Row]) -> list[str]:
         off_target(winner),
         against_reference(winner),
         " ".join(filter(None, (_why_it_wins(winner, others), _what_holds_it_back(winner)))),
+        _on_the_calling_thread(winner),
         _against_library(winner) or _cost_of_a_launch(winner),
         _payback(winner, others),
     )
@@ -132,6 +139,10 @@ def _savings(winner: Row, beaten: Sequence[Row]) -> Iterator[str]:
 
 
 def _structure(row: Row) -> str:
+    if used := [
+        _PROPERTIES[name] for name in str(row.get("properties")).split() if name in _PROPERTIES
+    ]:
+        return f", since {' and '.join(used)}"
     features = row.get("features", {})
     if (diagonal := features.get("on_diagonals", 0)) > _MOSTLY:
         return f", for a matrix with {diagonal:.0%} of its entries along diagonals"
@@ -151,7 +162,7 @@ def _what_holds_it_back(row: Row) -> str | None:
     if reached >= _NEAR_ITS_LIMIT_PERCENT:
         return f"It reaches {amount} of its limit, and is held back by {cause}."
     features = row.get("features", {})
-    if row.get("wall_ms", 0) > 1.5 * row["time_ms"]:
+    if row.get("ranked_by_host") or row.get("wall_ms", 0) > 1.5 * row["time_ms"]:
         rest = "The problem is too small to keep the device busy."
     elif features.get("unevenness", 0) > _UNEVEN:
         times = wording.number(features["longest"], 2)
@@ -193,7 +204,19 @@ def _against_library(row: Row) -> str | None:
     )
 
 
+def _on_the_calling_thread(row: Row) -> str | None:
+    if not row.get("ranked_by_host"):
+        return None
+    where = "the calling thread, since waking the others takes longer"
+    return (
+        f"It runs on {where if row.get('calling_thread') else 'all threads'}. "
+        "The problem is so small that these times are whole calls, on the host's clock."
+    )
+
+
 def _cost_of_a_launch(row: Row) -> str | None:
+    if row.get("ranked_by_host"):
+        return None
     in_final = "final_wall_ms" in row
     wall, device = ("final_wall_ms", "final_ms") if in_final else ("wall_ms", "time_ms")
     if not (positive(row, wall) and row[wall] > 1.1 * row.get(device, math.inf)):

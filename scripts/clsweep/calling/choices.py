@@ -9,26 +9,19 @@ from typing import Any
 
 from clsweep.analysis.pick import History, Task, loaded
 from clsweep.analysis.results import Results
+from clsweep.calling.defaults import built_in, points_for, written
 from clsweep.calling.pattern import Pattern
-from clsweep.designs.generate import Generator
-from clsweep.designs.request import SpaceRequest
-from clsweep.designs.space import points_of
-from clsweep.spec.operation import (
-    FPGA_TARGETS,
-    REAL_BYTES,
-    Operation,
-    load_operation,
-)
+from clsweep.spec.operation import FPGA_TARGETS, REAL_BYTES
 from clsweep.spec.options import StrPath
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json
 from clsweep.support.library import check, library, parsed
-from clsweep.support.resources import built_in_operations
 
 Sweeps = StrPath | Results | Sequence[StrPath | Results]
 
 _MOST_PICKS = 3
+_PLAINEST = {"BLOCKDIM": [64], "UNROLL_F": [1], "VECT_WIDTH": [1]}
 
 
 class Choices:
@@ -38,11 +31,21 @@ class Choices:
         self._picks: dict[str, list[Path]] = {}
         # This is design.json of the likeliest design in any precision.
         self._best: dict[str, Any] = {}
-        if sweeps is None:
-            if device.target in FPGA_TARGETS:
-                raise RefusalError("found no results, expected a sweep of synthesized designs")
-            return
-        task = Task(pattern.sizes, _features_of(pattern))
+        if isinstance(sweeps, str | os.PathLike) and Path(sweeps, "design.json").exists():
+            self._take_design(Path(sweeps))
+        elif sweeps is not None:
+            self._pick_from(sweeps, Task(pattern.sizes, _features_of(pattern)), device)
+        elif device.target in FPGA_TARGETS:
+            raise RefusalError("found no results, expected a sweep of synthesized designs")
+
+    def _take_design(self, folder: Path) -> None:
+        self._best = read_json(folder / "design.json")
+        operation, precision = self._best.get("operation"), self._best.get("precision")
+        if operation != "spmv" or precision not in tuple(REAL_BYTES):
+            raise RefusalError(f"{folder}: found a design of {operation}, expected one of spmv")
+        self._picks[str(precision)] = [folder.absolute()]
+
+    def _pick_from(self, sweeps: Sweeps, task: Task, device: host.Device) -> None:
         listed = [sweeps] if isinstance(sweeps, str | os.PathLike | Results) else sweeps
         results, refusals = list(map(loaded, listed)), []
         for precision in REAL_BYTES:
@@ -61,38 +64,28 @@ class Choices:
         yield from self._picks.get(precision, ())
         if device.target in FPGA_TARGETS:
             return
-        spmv, generator = _spmv()
         wanted: list[tuple[str, tuple[str, ...], dict[str, list[Any]]]] = []
-        if precision not in self._picks and self._best.get("variant") in spmv.variants:
+        if (
+            precision not in self._picks
+            and self._best.get("variant") in built_in("spmv")[0].variants
+        ):
             knobs = {name: [value] for name, value in self._best.get("knobs", {}).items()}
             width = knobs.get("VECT_WIDTH", [1])[0]
             as_many_bytes = width * REAL_BYTES[self._best["precision"]] // REAL_BYTES[precision]
             for lanes in (as_many_bytes, width):
                 wanted.append(("full", (self._best["variant"],), knobs | {"VECT_WIDTH": [lanes]}))
-        plainest = {"BLOCKDIM": [64], "UNROLL_F": [1], "VECT_WIDTH": [1]}
-        for space, variants, knobs in [*wanted, ("single", (), {}), ("quick", ("csr",), plainest)]:
-            request = SpaceRequest(
-                space,
-                device.target,
-                variants,
-                (precision,),
-                knobs,
-                device,
-                gpu_kind=device.gpu_kind,
-            )
-            try:
-                points = points_of(spmv, request, quietly=True)
-            except RefusalError:
-                continue  # Those knobs make no design in this precision, or on this device.
-            for point in points:
-                yield from generator.write([point], scratch, overwrite=False)
+        for request in [*wanted, ("single", (), {}), ("quick", ("csr",), _PLAINEST)]:
+            for point in points_for("spmv", precision, device, *request):
+                yield written("spmv", point, scratch)
 
 
-@functools.cache
-def _spmv() -> tuple[Operation, Generator]:
-    """Compiling the templates takes longer than laying out a small matrix."""
-    operation = load_operation(str(built_in_operations()["spmv"]))
-    return operation, Generator(operation)
+def designs_for_blocks(
+    precision: str, device: host.Device, width: int, scratch: Path
+) -> Iterator[Path]:
+    """Yields the default designs of spmm for a block of so many vectors."""
+    points_in = functools.partial(points_for, "spmm", precision, device, sizes={"n": width})
+    for point in points_in("single") + points_in("quick", ("plain",), _PLAINEST):
+        yield written("spmm", point, scratch)
 
 
 def _features_of(pattern: Pattern) -> dict[str, float]:

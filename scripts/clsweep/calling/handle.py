@@ -3,10 +3,12 @@
 
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from clsweep.calling.arrays import Array
 from clsweep.support.errors import RefusalError
@@ -65,6 +67,22 @@ class Handle:
 
     def call(self, arrays: Mapping[str, Array]) -> None:
         self._call(self._c.clsweep_call, self._arrays(arrays), len(arrays))
+
+    def caller(self, dtype: Any, sizes: Mapping[str, int]) -> Callable[[Array, Array], None]:
+        """Gives a `call` for an input and an output of fixed sizes, which costs far less."""
+        arrays = self._ffi.new(
+            "clsweep_array[]", self._arrays(dict.fromkeys(sizes, np.empty(0, dtype)))
+        )
+        given, result = arrays[0], arrays[1]
+        given.count, result.count = sizes.values()
+        view, call, kernel = self._ffi.from_buffer, self._c.clsweep_call, self._kernel
+
+        def apply(source: Array, target: Array) -> None:
+            given.elements, result.elements = view(source), view(target)
+            if status := call(kernel, arrays, 2):
+                check(status)
+
+        return apply
 
     def enqueue(self, arrays: Mapping[str, Array], written: Sequence[str]) -> None:
         """Takes PyOpenCL's arrays, and keeps to their order of events."""

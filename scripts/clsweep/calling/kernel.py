@@ -9,10 +9,12 @@ import numpy as np
 
 from clsweep.analysis.results import Results
 from clsweep.calling.arrays import Array, Outputs, is_on_device
+from clsweep.calling.defaults import allow_calling_thread
 from clsweep.calling.handle import Handle, Turns
 from clsweep.calling.interface import Arrays, Interface, Sizes
 from clsweep.calling.pattern import is_sorted_csr
 from clsweep.spec.options import StrPath
+from clsweep.support import bindings
 from clsweep.support.errors import RefusalError, unknown
 
 
@@ -43,6 +45,8 @@ class Kernel:
         if device is not None and queue is not None:
             raise RefusalError("found both a device and a queue, expected one of them")
         self._folder, self._device_choice = _folder_of(design).absolute(), device
+        if queue is None and bindings.describe(self._folder).get("calling_thread"):
+            allow_calling_thread()
         self._handle = Handle(self._folder, device, queue)
         described = self._handle.description
         self.design: str = described["design"]

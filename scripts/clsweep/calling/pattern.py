@@ -19,8 +19,8 @@ def with_data(matrix: Any) -> Any:
         raise RefusalError(f"found {type(matrix).__name__}, expected a SciPy sparse matrix")
     if max(*matrix.shape, matrix.nnz) >= 2**31:
         raise RefusalError(f"found {matrix!r}, which is beyond 32-bit indices")
-    if matrix.dtype.kind not in "buif":
-        raise RefusalError(f"found a matrix of {matrix.dtype}, expected real numbers")
+    if matrix.dtype.kind not in "buifc":
+        raise RefusalError(f"found a matrix of {matrix.dtype}, expected numbers")
     return matrix.tocsr() if matrix.format in ("lil", "dok") else matrix
 
 
@@ -34,6 +34,7 @@ class Pattern:
         self._indices = [each.copy() for each in _indices_of(matrix)]
         self._order: Array = None  # Where each entry is in the matrix's data.
         self._firsts: Array = None  # Where each run of duplicates starts, if there are any.
+        self._places: Array = None  # Where each entry is in the structure, if that has others too.
         starts, columns = self._indices if is_sorted_csr(matrix) else self._sorted(matrix)
         self.structure: dict[str, Array] = {
             "Ap": converted("indptr", starts, _INDEX),
@@ -42,30 +43,59 @@ class Pattern:
         self.sizes = {"rows": self.shape[0], "cols": self.shape[1], "nnz": len(columns)}
 
     def following(self, matrix: Any) -> "Pattern":
-        """Returns the pattern of a matrix with the same structure, whose order may differ."""
+        """Returns the pattern of a matrix in this structure. It may lack some of the entries."""
         is_stored_alike = self._storage == (matrix.format, matrix.shape, matrix.data.shape)
         if is_stored_alike and all(map(np.array_equal, _indices_of(matrix), self._indices)):
             return self
         other = Pattern(matrix)
         pairs = ((array, other.structure[name]) for name, array in self.structure.items())
-        if other.shape != self.shape or not all(np.array_equal(*pair) for pair in pairs):
-            raise RefusalError("found a matrix of another structure, expected only new values")
+        if other.shape == self.shape and all(np.array_equal(*pair) for pair in pairs):
+            return other
+        own, theirs = self._cells(), other._cells()
+        places = np.searchsorted(own, theirs)
+        if other.shape != self.shape or not np.array_equal(np.append(own, -1)[places], theirs):
+            raise RefusalError(
+                "found a matrix of another structure, expected only new values or fewer entries"
+            )
+        other._places, other.structure, other.sizes = places, self.structure, self.sizes
         return other
+
+    @property
+    def lacks_entries(self) -> bool:
+        """Whether `values` has zeros in places where the matrix has no entry."""
+        return self._places is not None
 
     def values(self, data: Array) -> Array:
         """Copies an array like the matrix's `data` into CSR order. Duplicates add in 64 bits."""
-        data = converted("data", data, None)
+        data = np.asarray(data) if np.iscomplexobj(data) else converted("data", data, None)
         if data.shape != self._storage[2]:
             raise RefusalError(f"found the shape {data.shape}, expected {self._storage[2]}")
         data = data.copy() if self._order is None else data.ravel()[self._order]
-        if self._firsts is None:
+        if self._firsts is not None:
+            wide = np.result_type(data, float) if data.dtype.kind in "fc" else None
+            data = np.add.reduceat(data, self._firsts, dtype=wide)
+        if self._places is None:
             return data
-        wide = np.result_type(data, float) if data.dtype.kind == "f" else None
-        return np.add.reduceat(data, self._firsts, dtype=wide)
+        spread = np.zeros(self.sizes["nnz"], data.dtype)
+        spread[self._places] = data
+        return spread
 
     def matrix(self, values: Array) -> Any:
+        """Gives the whole structure with these values."""
         arrays = (values, self.structure["Aj"], self.structure["Ap"])
         return scipy.sparse.csr_array(arrays, shape=self.shape)
+
+    def own_matrix(self, values: Array) -> Any:
+        """Gives the matrix without the entries that it lacks."""
+        if self._places is None:
+            return self.matrix(values)
+        starts = np.searchsorted(self._places, self.structure["Ap"])
+        arrays = (values[self._places], self.structure["Aj"][self._places], starts)
+        return scipy.sparse.csr_array(arrays, shape=self.shape)
+
+    def _cells(self) -> Array:
+        rows = np.repeat(np.arange(self.shape[0]), np.diff(self.structure["Ap"]))
+        return rows * self.shape[1] + self.structure["Aj"]
 
     def _sorted(self, matrix: Any) -> tuple[Array, Array]:
         # The entries are numbered from 1, since some formats drop the entries that are 0.

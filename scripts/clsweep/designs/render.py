@@ -144,6 +144,8 @@ class Renderer:
             description["operands"] = operands
         if variant.unaligned_inputs and point.target == "cpu":
             description["unaligned_inputs"] = True
+        if variant.calling_thread and point.target == "cpu":
+            description["calling_thread"] = True
         if variant.requires:
             description |= {"requires": variant.requires, "forms": variant.forms}
         if registers := point.evaluate(variant.max_registers):

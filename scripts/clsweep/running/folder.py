@@ -33,7 +33,7 @@ def shard_of(designs: Sequence[Path], shard: str | None) -> list[Path]:
 
 
 def remember(out: Path, **facts: Problem | str | None) -> None:
-    """Stores facts that later commands need not be told again. docs/formats.md lists them."""
+    """Stores facts that later commands need not be told again."""
     earlier = _recall(out)
     memory = earlier | {"schema": 1}
     for name, fact in facts.items():

@@ -40,7 +40,7 @@ _OPERATION_KEYS = (
 _VARIANT_KEYS = (
     *("template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
     *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
-    *("source", "defines", "on_amd", "on_intel", "unaligned_inputs", "forms"),
+    *("source", "defines", "on_amd", "on_intel", "unaligned_inputs", "forms", "calling_thread"),
 )
 
 
@@ -77,6 +77,7 @@ class Variant:
     on_gpu_kind: dict[str, KnobSpace] = field(default_factory=dict)
     unaligned_inputs: bool = False  # Whether the kernels read an input from any element on.
     forms: tuple[str, ...] = FORMS  # The kernels have these forms of warps and matrix units.
+    calling_thread: bool = False  # Whether a small problem may run on the calling thread.
 
     @property
     def knobs(self) -> KnobValues:
@@ -267,6 +268,7 @@ def _variant_from(document: Table, name: str, has_reals: bool) -> Variant:
         },
         unaligned_inputs=table.value("unaligned_inputs", bool, False),
         forms=table.choices("forms", FORMS, default=FORMS),
+        calling_thread=table.value("calling_thread", bool, False),
     )
     known = [*variant.knobs, *variant.names_of_precision]
     check_names(table, "max_registers", [variant.max_registers], known)

@@ -200,13 +200,52 @@ TEST_F(View, AReasonIsGivenOnlyIfItExplainsTheExcess) {
                    "it is faster than the measured ceilings allow, for no known reason"}));
 }
 
-TEST_F(View, ALibraryThatTheFinalSlowedIsJudgedByItsOwnTrial) {
-  add();
-  add(R"({"design": "l", "library": {}, "time_ms": 3.0})");
-  hold_final(R"({"designs": ["a"], "turns_ms": [[1]], "library_ms": {"l": [4]}})");
+TEST_F(View, OnlyAShortLibraryThatTheFinalSlowedIsJudgedByItsOwnTrial) {
+  add(R"({"time_ms": 0.5})");
+  add(R"({"design": "l", "library": {}, "time_ms": 0.75})");
+  hold_final(R"({"designs": ["a"], "turns_ms": [[0.25]], "library_ms": {"l": [1]}})");
   EXPECT_EQ(table({"speedup", "speedup_by"}).front(), "4.0|final_ms");
-  hold_final(R"({"designs": ["a"], "turns_ms": [[1]], "library_ms": {"l": [5]}})");
+  hold_final(R"({"designs": ["a"], "turns_ms": [[0.25]], "library_ms": {"l": [5]}})");
   EXPECT_EQ(table({"speedup", "speedup_by"}).front(), "1.5|time_ms");
+  add(R"({"design": "l", "library": {}, "time_ms": 2.0})");
+  EXPECT_EQ(table({"speedup", "speedup_by"}).front(), "20.0|final_ms");
+}
+
+TEST_F(View, ASpeedUpStandsBesideItsLibraryItsTimesAndItsInterval) {
+  add(R"({"time_ms": 2.0, "ci_low_ms": 1.6, "ci_high_ms": 2.5})");
+  add(R"({"design": "l", "library": {}, "time_ms": 6.0, "ci_low_ms": 6.0, "ci_high_ms": 6.0})");
+  EXPECT_EQ(table({"speedup", "speedup_over", "speedup_own_ms", "speedup_library_ms"}).front(),
+            "3.0|l|2.0|6.0");
+  EXPECT_NEAR(std::stod(table({"speedup_low"}).front()), 6 / 2.5, 1e-6);
+  EXPECT_NEAR(std::stod(table({"speedup_high"}).front()), 6 / 1.6, 1e-6);
+}
+
+TEST_F(View, RankedTimesRiseWithTheRanksWhenTheMachineSlowedBeforeTheFinal) {
+  add(R"({"time_ms": 1.0})");
+  add(R"({"design": "b", "time_ms": 1.5})");
+  add(R"({"design": "c", "time_ms": 2.0})");
+  hold_final(R"({"designs": ["a", "b"], "turns_ms": [[2, 2, 2, 2, 2, 2], [3, 3, 3, 3, 3, 3]]})");
+  EXPECT_EQ(table({"design", "rank", "ranked_ms", "time_ms"}),
+            (Texts{"a|1|2.0|1.0", "b|2|3.0|1.5", "c|3|4.0|2.0"}));
+}
+
+TEST_F(View, TheHostsClockRanksAContestWithADesignOnTheCallingThread) {
+  add(R"({"time_ms": 0.01, "wall_ms": 0.05})");
+  add(R"({"design": "b", "time_ms": 0.02, "wall_ms": 0.025, "calling_thread": true})");
+  EXPECT_EQ(table({"design", "rank", "ranked_ms"}), (Texts{"b|1|0.025", "a|2|0.05"}));
+}
+
+TEST_F(View, ScatteredReadsAddToACpusLimitAndHideBehindAGpusStreams) {
+  Json row = Json::parse(R"({"own_flops": 0, "moved_bytes": 2e7, "data_bytes": 2e7, "launches": 0,
+                             "scattered_reads": 6000000, "time_ms": 10.0})");
+  for (const char* type : {"cpu", "gpu"}) {
+    row.update({{"device", type}, {"device_type", type}});
+    add(to_text(row).c_str());
+  }
+  Ceilings ceilings = with_a_cache();
+  ceilings.scattered_per_ns = 2;
+  judge_by(ceilings);
+  EXPECT_EQ(table({"limit", "limit_ms"}), (Texts{"scatter|5.0", "scatter|3.0"}));
 }
 
 TEST_F(View, ASpeedUpComparesLikeClocksAndALibraryHasNoRank) {

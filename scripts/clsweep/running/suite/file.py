@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""A suite's TOML file. docs/suites.md describes it."""
+"""A suite's TOML file. docs/sweeps.md describes it."""
 
 import re
 import shlex

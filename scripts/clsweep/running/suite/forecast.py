@@ -10,10 +10,10 @@ from clsweep.running.suite.parts import Part
 from clsweep.support.columns import Row
 
 _PART_S = 0.5
-_BUILD_S = 0.6  # A build takes this much time on one core.
+_BUILD_S = 0.9  # A build takes this much time on one core.
 _SAMPLE_TIME_S = 0.3
 _S_PER_BYTE, _S_PER_FLOP = 1 / 15e9, 1 / 100e9  # A typical design runs at these rates.
-_CALLS_TO_VERIFY = 25  # Layouts, copies and checks cost as much as this many calls.
+_CALLS_TO_VERIFY = 50  # Layouts, copies and checks cost as much as this many calls.
 _BUDGETS_PER_FINAL = 10
 _TRUSTED_S = 20  # The forecast counts as much as this much measured time.
 

@@ -1,0 +1,338 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The functions of Mops' Python package on NumPy arrays, under their names and signatures.
+
+A function NAME_vjp gives the gradients of a loss from `grad_output`, its gradient with respect to
+the output. NAME_vjp_vjp differentiates those once more. A result that is not asked for is None.
+"""
+
+# ruff: noqa: N803 (The arguments keep the names that Mops gives them.)
+
+from typing import Any
+
+import numpy as np
+
+from clsweep.calling.mops_kernels import MopsKernels, Operands
+
+Array = Any
+Arrays = tuple[Array | None, ...]
+
+_chosen: list[MopsKernels] = []
+
+
+def use_device(device: str | int | None) -> None:
+    """Chooses the device of later calls as --device does. The default is a GPU, if there is one."""
+    _chosen[:] = [MopsKernels(device)]
+
+
+def _kernels() -> MopsKernels:
+    if not _chosen:
+        use_device(None)
+    return _chosen[0]
+
+
+def _asked(found: Operands, **wanted: bool) -> Arrays:
+    return tuple(found[name] if is_wanted else None for name, is_wanted in wanted.items())
+
+
+def homogeneous_polynomial_evaluation(A: Array, C: Array, indices_A: Array) -> Array:
+    """O[i] is the sum over j of C[j] times the product over k of A[i, indices_A[j, k]]."""
+    operands = {"A": A, "C": C, "P": indices_A}
+    return _kernels().apply("hpe", operands)
+
+
+def homogeneous_polynomial_evaluation_vjp(
+    grad_output: Array, A: Array, C: Array, indices_A: Array, compute_grad_A: bool = True
+) -> Array:
+    """Returns the gradient of A."""
+    operands = {"A": A, "C": C, "P": indices_A}
+    return _asked(_kernels().gradients("hpe", operands, grad_output), A=compute_grad_A)[0]
+
+
+def homogeneous_polynomial_evaluation_vjp_vjp(
+    grad_grad_A: Array,
+    grad_output: Array,
+    A: Array,
+    C: Array,
+    indices_A: Array,
+    compute_grad_grad_output: bool = True,
+    compute_grad_A_2: bool = True,
+) -> Arrays:
+    """Returns the gradients of `grad_output` and A."""
+    operands = {"A": A, "C": C, "P": indices_A}
+    directions = {"A": grad_grad_A}
+    found = _kernels().second_gradients("hpe", operands, grad_output, directions)
+    return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2)
+
+
+def sparse_accumulation_of_products(
+    A: Array,
+    B: Array,
+    C: Array,
+    indices_A: Array,
+    indices_B: Array,
+    indices_output: Array,
+    output_size: int,
+) -> Array:
+    """O[i, indices_output[k]] += C[k] A[i, indices_A[k]] B[i, indices_B[k]]."""
+    operands = {
+        "A": A,
+        "B": B,
+        "C": C,
+        "PA": indices_A,
+        "PB": indices_B,
+        "PO": indices_output,
+        "NO": output_size,
+    }
+    return _kernels().apply("sap", operands)
+
+
+def sparse_accumulation_of_products_vjp(
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    C: Array,
+    indices_A: Array,
+    indices_B: Array,
+    indices_output: Array,
+    compute_grad_A: bool = True,
+    compute_grad_B: bool = True,
+) -> Arrays:
+    """Returns the gradients of A and B."""
+    operands = {"A": A, "B": B, "C": C, "PA": indices_A, "PB": indices_B, "PO": indices_output}
+    return _asked(
+        _kernels().gradients("sap", operands, grad_output), A=compute_grad_A, B=compute_grad_B
+    )
+
+
+def sparse_accumulation_of_products_vjp_vjp(
+    grad_grad_A: Array,
+    grad_grad_B: Array,
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    C: Array,
+    indices_A: Array,
+    indices_B: Array,
+    indices_output: Array,
+    compute_grad_grad_output: bool = True,
+    compute_grad_A_2: bool = True,
+    compute_grad_B_2: bool = True,
+) -> Arrays:
+    """Returns the gradients of `grad_output`, A and B."""
+    operands = {
+        "A": A,
+        "B": B,
+        "C": C,
+        "PA": indices_A,
+        "PB": indices_B,
+        "PO": indices_output,
+        "NO": np.shape(grad_output)[1],
+    }
+    directions = {"A": grad_grad_A, "B": grad_grad_B}
+    found = _kernels().second_gradients("sap", operands, grad_output, directions)
+    return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2)
+
+
+def outer_product_scatter_add(A: Array, B: Array, indices_output: Array, output_size: int) -> Array:
+    """O[indices_output[j], k, l] += A[j, k] B[j, l]."""
+    operands = {"A": A, "B": B, "PO": indices_output, "NO": output_size}
+    return _kernels().apply("opsa", operands)
+
+
+def outer_product_scatter_add_vjp(
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    indices_output: Array,
+    compute_grad_A: bool = True,
+    compute_grad_B: bool = True,
+) -> Arrays:
+    """Returns the gradients of A and B."""
+    operands = {"A": A, "B": B, "PO": indices_output}
+    return _asked(
+        _kernels().gradients("opsa", operands, grad_output), A=compute_grad_A, B=compute_grad_B
+    )
+
+
+def outer_product_scatter_add_vjp_vjp(
+    grad_grad_A: Array,
+    grad_grad_B: Array,
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    indices_output: Array,
+    compute_grad_grad_output: bool = True,
+    compute_grad_A_2: bool = True,
+    compute_grad_B_2: bool = True,
+) -> Arrays:
+    """Returns the gradients of `grad_output`, A and B."""
+    operands = {"A": A, "B": B, "PO": indices_output, "NO": np.shape(grad_output)[0]}
+    directions = {"A": grad_grad_A, "B": grad_grad_B}
+    found = _kernels().second_gradients("opsa", operands, grad_output, directions)
+    return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2)
+
+
+def outer_product_scatter_add_with_weights(
+    A: Array, B: Array, W: Array, indices_w: Array, indices_output: Array
+) -> Array:
+    """O[indices_output[j], k, l] += A[j, k] B[j, l] W[indices_w[j], l]. O has the rows of W."""
+    operands = {"A": A, "B": B, "W": W, "PW": indices_w, "PO": indices_output, "NO": len(W)}
+    return _kernels().apply("opsaw", operands)
+
+
+def outer_product_scatter_add_with_weights_vjp(
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    W: Array,
+    indices_w: Array,
+    indices_output: Array,
+    compute_grad_A: bool = True,
+    compute_grad_B: bool = True,
+    compute_grad_W: bool = True,
+) -> Arrays:
+    """Returns the gradients of A, B and W."""
+    operands = {"A": A, "B": B, "W": W, "PW": indices_w, "PO": indices_output}
+    return _asked(
+        _kernels().gradients("opsaw", operands, grad_output),
+        A=compute_grad_A,
+        B=compute_grad_B,
+        W=compute_grad_W,
+    )
+
+
+def outer_product_scatter_add_with_weights_vjp_vjp(
+    grad_grad_A: Array,
+    grad_grad_B: Array,
+    grad_grad_W: Array,
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    W: Array,
+    indices_W: Array,
+    indices_output: Array,
+    compute_grad_grad_output: bool = True,
+    compute_grad_A_2: bool = True,
+    compute_grad_B_2: bool = True,
+    compute_grad_W_2: bool = True,
+) -> Arrays:
+    """Returns the gradients of `grad_output`, A, B and W."""
+    operands = {"A": A, "B": B, "W": W, "PW": indices_W, "PO": indices_output, "NO": len(W)}
+    directions = {"A": grad_grad_A, "B": grad_grad_B, "W": grad_grad_W}
+    found = _kernels().second_gradients("opsaw", operands, grad_output, directions)
+    return _asked(
+        found,
+        G=compute_grad_grad_output,
+        A=compute_grad_A_2,
+        B=compute_grad_B_2,
+        W=compute_grad_W_2,
+    )
+
+
+def sparse_accumulation_scatter_add_with_weights(
+    A: Array,
+    B: Array,
+    C: Array,
+    W: Array,
+    indices_A: Array,
+    indices_W_1: Array,
+    indices_W_2: Array,
+    indices_output_1: Array,
+    indices_output_2: Array,
+    output_size: int,
+) -> Array:
+    """The operation `sasaw`. O has the rows of W, and `output_size` in its second axis."""
+    operands = {
+        "A": A,
+        "B": B,
+        "C": C,
+        "W": W,
+        "PA": indices_A,
+        "PW1": indices_W_1,
+        "PW2": indices_W_2,
+        "PO1": indices_output_1,
+        "PO2": indices_output_2,
+        "NO": len(W),
+        "MO": output_size,
+    }
+    return _kernels().apply("sasaw", operands)
+
+
+def sparse_accumulation_scatter_add_with_weights_vjp(
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    C: Array,
+    W: Array,
+    indices_A: Array,
+    indices_W_1: Array,
+    indices_W_2: Array,
+    indices_output_1: Array,
+    indices_output_2: Array,
+    compute_grad_A: bool = True,
+    compute_grad_B: bool = True,
+    compute_grad_C: bool = True,
+    compute_grad_W: bool = True,
+) -> Arrays:
+    """Returns the gradients of A, B and W. As in Mops, C gets none."""
+    operands = {
+        "A": A,
+        "B": B,
+        "C": C,
+        "W": W,
+        "PA": indices_A,
+        "PW1": indices_W_1,
+        "PW2": indices_W_2,
+        "PO1": indices_output_1,
+        "PO2": indices_output_2,
+    }
+    return _asked(
+        _kernels().gradients("sasaw", operands, grad_output),
+        A=compute_grad_A,
+        B=compute_grad_B,
+        W=compute_grad_W,
+    )
+
+
+def sparse_accumulation_scatter_add_with_weights_vjp_vjp(
+    grad_grad_A: Array,
+    grad_grad_B: Array,
+    grad_grad_W: Array,
+    grad_output: Array,
+    A: Array,
+    B: Array,
+    C: Array,
+    W: Array,
+    indices_A: Array,
+    indices_W_1: Array,
+    indices_W_2: Array,
+    indices_output_1: Array,
+    indices_output_2: Array,
+    compute_grad_grad_output: bool = True,
+    compute_grad_A_2: bool = True,
+    compute_grad_B_2: bool = True,
+    compute_grad_W_2: bool = True,
+) -> Arrays:
+    """Returns the gradients of `grad_output`, A, B and W."""
+    operands = {
+        "A": A,
+        "B": B,
+        "C": C,
+        "W": W,
+        "PA": indices_A,
+        "PW1": indices_W_1,
+        "PW2": indices_W_2,
+        "PO1": indices_output_1,
+        "PO2": indices_output_2,
+        "NO": len(W),
+        "MO": np.shape(grad_output)[1],
+    }
+    directions = {"A": grad_grad_A, "B": grad_grad_B, "W": grad_grad_W}
+    found = _kernels().second_gradients("sasaw", operands, grad_output, directions)
+    return _asked(
+        found,
+        G=compute_grad_grad_output,
+        A=compute_grad_A_2,
+        B=compute_grad_B_2,
+        W=compute_grad_W_2,
+    )
