@@ -1,43 +1,50 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The winners of spmv-small.toml beside an empty kernel: waited for, and in a queue of calls."""
+"""The default operator beside SciPy on small matrices in f64, for one vector and for 16."""
 
 import argparse
-import json
 import statistics
-import subprocess
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
 
 import clsweep
 import product
 
+FEWEST_ENTRIES, MOST_ENTRIES = 20_000, 1_000_000
+WIDTH = 16
+
+
+def measure(name: str, matrix: Any) -> tuple[float, float]:
+    operator = clsweep.aslinearoperator(matrix)
+    block = np.random.default_rng(1).random((matrix.shape[1], WIDTH))
+    vectors = list(block.T.copy())
+    np.testing.assert_allclose(operator @ block, matrix @ block, atol=1e-9 * abs(matrix).max())
+    scipys, ours = product.in_turns(
+        15, 100, lambda: matrix @ vectors[0], lambda: operator @ vectors[0]
+    )
+    singly, at_once = product.in_turns(
+        9, 10, lambda: [operator @ each for each in vectors], lambda: operator @ block
+    )
+    ratios = scipys / ours, singly / at_once
+    product.print_row(name, f"{matrix.nnz:,}", f"{1000 * ours:.0f}", *(f"{r:.2f}" for r in ratios))
+    return ratios
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "results", type=Path, help="the suite's, from the driver that is now in use"
-    )
     parser.add_argument("--matrices", type=Path, default=Path("matrices"))
-    parser.add_argument("--driver", type=Path, default=Path("../../build/bin/call_cost"))
-    options = parser.parse_args()
-    product.print_header(
-        "Matrix", "Library", "clsweep", "Speed-up", "Queued", "Empty kernel", "Empty, queued"
-    )
-    speedups = []
-    for winner in clsweep.load(options.results).winners():
-        design = product.design_of(winner, options.results)
-        command = [options.driver, design, options.matrices / winner["input"]]
-        found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-        speedups.append(winner["speedup"])
-        ours = 1000 * winner["final_wall_ms"]
-        product.print_row(
-            winner["input"].partition(".")[0],
-            f"{ours * speedups[-1]:.0f}",
-            f"{ours:.0f}",
-            f"{speedups[-1]:.2f}",
-            f"{found['design_queued']:.0f}",
-            *(f"{found[name]:.1f}" for name in ("empty", "empty_queued")),
-        )
-    print(f"\nIn microseconds. The geometric mean is {statistics.geometric_mean(speedups):.2f}.")
+    product.print_header("Matrix", "Entries", "op @ x, us", "Over SciPy", "op @ X over 16 of them")
+    rows = []
+    with product.cold_folder() as folder:
+        for file in sorted(parser.parse_args().matrices.glob("*.gz")):
+            product.run("clsweep", "convert", file, "--out", folder / "a.npz")
+            matrix = scipy.sparse.csr_array(scipy.sparse.load_npz(folder / "a.npz"))
+            if FEWEST_ENTRIES <= matrix.nnz <= MOST_ENTRIES:
+                rows.append(measure(file.name.partition(".")[0], matrix))
+    means = map(statistics.geometric_mean, zip(*rows, strict=True))
+    product.print_row("Geometric mean", "", "", *(f"{mean:.2f}" for mean in means))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #define VECT_WIDTH 8
 #define BLOCK_ROWS 32768
 #define STRETCH_MIN 4
+#define STREAMING 1
 
 #ifdef __has_warning
 #if __has_warning("-Wpsabi")  // Wide vectors pass only to functions that are inlined.

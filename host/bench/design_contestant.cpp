@@ -89,7 +89,7 @@ DesignContestant::DesignContestant(const Session& session, Design design, cl::Pr
   if (!laid_out_.properties.empty()) {
     noted_usage().properties = fmt::to_string(fmt::join(laid_out_.properties, " "));
   }
-  noted_usage().calling_thread = session.is_calling_thread();
+  noted_usage().calling_thread = session.crew() != nullptr;
   if (laid_out_.schedule) {
     noted_usage().cycles = laid_out_.schedule->cycles;
     noted_usage().padding_percent = laid_out_.schedule->padding_percent;

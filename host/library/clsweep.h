@@ -82,8 +82,9 @@ const char* clsweep_error(void);
 void clsweep_set_driver_defaults(void);
 
 /* Lets clsweep_call run a small product on the calling thread, if a measurement shows that PoCL's
- * threads take longer to wake. Call it before any handle is opened. From then on PoCL offers this
- * process two devices for the CPU, the single-threaded one first, and none for other hardware. */
+ * threads take longer to wake. Up to three helpers then spin for a millisecond after each call.
+ * Call it before any handle is opened. From then on PoCL offers this process two devices for the
+ * CPU, the single-threaded one first, and none for other hardware. */
 void clsweep_allow_calling_thread(void);
 
 /* Builds the design in `folder` for the device and the context of your queue. */

@@ -121,7 +121,7 @@ std::int64_t evaluate_within(const Expression& expression, const Scope& names, s
 
 BoundLaunch::BoundLaunch(const Session& session, const Design& design, const cl::Program& program,
                          const Launch& launch, Bindings bindings)
-    : first_in_turn_(session.info().is_pocl()) {
+    : first_in_turn_(session.info().is_pocl()), crew_(session.crew()) {
   if (launch.is_task) {
     bind_task(session, design, program, launch, bindings);
   } else {
@@ -147,7 +147,7 @@ void BoundLaunch::bind_range(const Session& session, const Design& design,
   doubt_ = require_within_limits(session, kernel, group);
 
   // An FPGA deals the work-groups of one launch to its replicas.
-  const std::size_t parts = launch.may_cut && !design.is_for_fpga() ? design.parts() : 1;
+  const std::size_t parts = launch.may_cut && !design.is_for_fpga() ? parts_of(design, session) : 1;
   Sizes offset(items.size(), 0);
   // PoCL 3.1 loads one copy of a kernel for launches with an offset, one for those without, and
   // another for a launch larger than any before; it aborts at random if two copies run at once.
@@ -199,11 +199,11 @@ std::vector<cl::Event> BoundLaunch::enqueue(const std::vector<cl::CommandQueue>&
                                             const std::vector<cl::Event>& after) {
   std::vector<cl::Event> events(parts_.size());
   std::vector<cl::Event> awaited = after;
-  for (std::size_t index = events.size(); index-- > 0;) {
+  const auto enqueue_part = [&](std::size_t index) {
     const Part& part = parts_[index];
     try {
-      queues[index].enqueueNDRangeKernel(part.kernel, part.offset, part.work_items, group_size_,
-                                         &awaited, &events[index]);
+      queues[index % queues.size()].enqueueNDRangeKernel(part.kernel, part.offset, part.work_items,
+                                                         group_size_, &awaited, &events[index]);
     } catch (const cl::Error& error) {
       const bool refused =
           error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_OUT_OF_RESOURCES;
@@ -212,9 +212,15 @@ std::vector<cl::Event> BoundLaunch::enqueue(const std::vector<cl::CommandQueue>&
       }
       throw;
     }
-    if (in_turn_ || (first_in_turn_ && !has_run_)) {
-      awaited = {events[index]};
-    }
+  };
+  const bool in_turn = in_turn_ || (first_in_turn_ && !has_run_);
+  if (crew_ != nullptr && !in_turn && parts_.size() <= crew_->size()) {
+    crew_->run(parts_.size(), enqueue_part);
+    return events;
+  }
+  for (std::size_t index = events.size(); index-- > 0;) {
+    enqueue_part(index);
+    awaited = in_turn ? std::vector{events[index]} : awaited;
   }
   has_run_ = true;
   return events;

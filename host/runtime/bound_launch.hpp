@@ -28,6 +28,11 @@ struct Bindings {
 /// Evaluates a size. Refuses a value below `least`, and throws Unsupported beyond 32-bit indices.
 std::int64_t evaluate_within(const Expression& expression, const Scope& names, std::int64_t least);
 
+/// The parts into which a launch may be cut. On the calling thread, each helper gets one.
+inline std::size_t parts_of(const Design& design, const Session& session) {
+  return session.crew() != nullptr ? session.crew()->size() : design.parts();
+}
+
 /// A launch with its arguments set and its sizes worked out, cut into a part for each queue.
 class BoundLaunch {
  public:
@@ -63,6 +68,7 @@ class BoundLaunch {
   Json description_ = Json::array();
   bool in_turn_ = false;  ///< Whether each part waits for another.
   bool first_in_turn_;
+  Crew* crew_;
   bool has_run_ = false;
   /// The message for a failed launch, if its groups are larger than the driver vouches for.
   std::optional<std::string> doubt_;

@@ -29,7 +29,7 @@ Launcher::Launcher(const Session& session, Design design, cl::Program program, B
       design_(std::move(design)),
       program_(std::move(program)),
       bindings_(std::move(bindings)),
-      queues_(session.concurrent_queues(design_.parts())) {
+      queues_(session.concurrent_queues(parts_of(design_, session))) {
   for (const auto& [name, scalar] : bindings_.scalars) {
     bindings_.names.emplace(name, value_in(scalar));
   }
@@ -137,12 +137,14 @@ std::vector<cl::Event> Launcher::submit(const std::vector<cl::Event>& after) {
 
 void Launcher::submit_in_order(std::vector<cl::Event> after) {
   const cl::CommandQueue& queue = session_.queue();
-  if (queues_.size() > 1) {
+  // On the calling thread, each command has ended when the next is enqueued.
+  const bool may_overtake = queues_.size() > 1 && session_.crew() == nullptr;
+  if (may_overtake) {
     queue.enqueueMarkerWithWaitList(nullptr, &after.emplace_back());
     queue.flush();
   }
   submit(after);
-  if (queues_.size() > 1) {
+  if (may_overtake) {
     queue.enqueueBarrierWithWaitList(&last_);
   }
 }

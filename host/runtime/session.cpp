@@ -313,7 +313,7 @@ std::optional<Session> Session::on_calling_thread() const {
   }
   const auto profiling = queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE;
   Session session(cl::CommandQueue(cl::Context(*found), *found, profiling));
-  session.is_calling_thread_ = true;
+  session.crew_ = Crew::shared(info_.compute_units);
   return session;
 }
 
@@ -326,9 +326,10 @@ std::vector<cl::CommandQueue> Session::concurrent_queues(std::size_t parts) cons
   if (parts == 1) {
     return {queue_};
   }
-  // Intel's FPGA runtime runs kernels side by side only from separate queues.
+  // Intel's FPGA runtime runs kernels side by side only from separate queues, and a crew's
+  // threads must not share one.
   const cl_command_queue_properties out_of_order =
-      info_.target() == "intel-fpga"
+      info_.target() == "intel-fpga" || crew_
           ? 0
           : device_.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
   std::vector<cl::CommandQueue> queues;

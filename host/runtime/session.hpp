@@ -6,6 +6,7 @@
 
 #include "model/device_info.hpp"
 #include "runtime/cl.hpp"
+#include "support/crew.hpp"
 
 namespace clsweep {
 
@@ -38,7 +39,9 @@ class Session {
   /// Gives a session of the same processor that runs kernels on the calling thread, if the driver
   /// has one. Handing a kernel to PoCL's threads takes longer than a small kernel does.
   std::optional<Session> on_calling_thread() const;
-  bool is_calling_thread() const { return is_calling_thread_; }
+
+  /// The threads that help the calling thread. It is null for any other session.
+  Crew* crew() const { return crew_.get(); }
 
   const DeviceInfo& info() const { return info_; }
   const cl::Device& device() const { return device_; }
@@ -72,7 +75,7 @@ class Session {
   cl::Context context_;
   cl::CommandQueue queue_;
   std::size_t alignment_ = device_.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
-  bool is_calling_thread_ = false;
+  std::shared_ptr<Crew> crew_;
 };
 
 /// Waits for the events, and returns the device's time from the first start to the last end.

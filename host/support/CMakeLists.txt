@@ -3,7 +3,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_library(clsweep_support STATIC
-  error.cpp file_lock.cpp files.cpp hash.cpp memory.cpp outputs.cpp parallel.cpp)
+  crew.cpp error.cpp file_lock.cpp files.cpp hash.cpp memory.cpp outputs.cpp parallel.cpp)
 target_include_directories(clsweep_support PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(clsweep_support PUBLIC CLSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clsweep_support PUBLIC fmt::fmt Threads::Threads PRIVATE ${XXHASH_LIBRARY})

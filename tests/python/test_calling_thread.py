@@ -34,7 +34,7 @@ def test_the_devices_keep_their_numbers(pocl):
 
 def test_an_operator_is_right_there_after_new_values(tmp_path, pocl):
     (design,) = odd_designs.generate(
-        tmp_path, "spmv", ["hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2"]
+        tmp_path, "spmv", ["hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2 STREAMING=1"]
     )
     program = """
         import os

@@ -120,7 +120,7 @@ def test_an_operator_gives_scipys_products(data):
 def kernels(tmp_path_factory):
     designs = [
         "sell f32 B=1 U=1 V=4 SIGMA=64",
-        "hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2",
+        "hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2 STREAMING=1",
     ]
     folders = odd_designs.generate(tmp_path_factory.mktemp("designs"), "spmv", designs)
     return dict(zip(("f4", "f8"), map(clsweep.Kernel, folders), strict=True))

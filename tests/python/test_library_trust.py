@@ -18,7 +18,7 @@ from own_kernels import sweep, write_operation
 from sweeping import call, row_design, run, write_matrix
 
 ROOT = Path(__file__).parents[2]
-HYBRID = "hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2"
+HYBRID = "hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2 STREAMING=1"
 
 
 def blocks_of(page, language):

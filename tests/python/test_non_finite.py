@@ -26,7 +26,7 @@ OWN = {
         "sell f32 B=1 U=1 V=4 SIGMA=64",
         "packed f32 B=1 U=1 V=16 BLOCK_ROWS=32 PATCH_MIN=2",
         "packed f64 B=5 C=3 U=3 V=4 BLOCK_ROWS=32 PATCH_MIN=2",
-        "hybrid f32 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2",
+        "hybrid f32 B=1 U=1 V=4 BLOCK_ROWS=32 STRETCH_MIN=2 STREAMING=1",
         "adaptive f64 B=3 C=3 U=3 V=4",
         "merge f64 B=3 C=3 U=3 V=4",
         "sell_warp f64 B=48 C=3 U=3 V=4 SIGMA=64 WARP=32",

@@ -146,7 +146,7 @@ def inner_loops(assembly):
     ("precision", "lanes", "arrangement"), [("f32", 8, "4s"), ("f64", 4, "2d")]
 )
 def test_the_inner_loops_of_hybrid_are_neon_vectors(tmp_path, precision, lanes, arrangement):
-    knobs = [f"--knob=VECT_WIDTH={lanes}", "--knob=STRETCH_MIN=4"]
+    knobs = [f"--knob=VECT_WIDTH={lanes}", "--knob=STRETCH_MIN=4", "--knob=STREAMING=1"]
     space = ["--space=quick", "--variant=hybrid", "--precision", precision, *knobs]
     call("clsweep", "generate", "spmv", *space, "--out", tmp_path)
     (kernel,) = tmp_path.glob("designs/*/kernel.cl")

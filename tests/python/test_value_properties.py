@@ -13,8 +13,8 @@ from gpus import NO_PROBES
 from sweeping import call, row_design, run, statuses
 
 HYBRID = [
-    "hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=64 STRETCH_MIN=2",
-    "hybrid f32 B=1 U=2 V=8 BLOCK_ROWS=256 STRETCH_MIN=32",
+    "hybrid f64 B=1 U=1 V=4 BLOCK_ROWS=64 STRETCH_MIN=2 STREAMING=1",
+    "hybrid f32 B=1 U=2 V=8 BLOCK_ROWS=256 STRETCH_MIN=32 STREAMING=0",
 ]
 SLICED = [
     "sliced f64 B=64 U=3 V=1 SIGMA=1 LONGEST=12 STREAMING=1",

@@ -22,6 +22,7 @@ SMALL_LAYOUTS = {
     "BLOCK_ROWS": 32,
     "PATCH_MIN": 2,
     "STRETCH_MIN": 2,
+    "STREAMING": 1,
 }
 
 

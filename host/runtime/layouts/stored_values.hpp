@@ -23,7 +23,7 @@ inline void shrink_values(const LayoutInput& input, Layout& layout) {
     kept += reordering.positions.size();
   }
   std::int64_t& value_bytes = layout.dimensions.at("value_bytes");
-  const bool narrows = value_bytes > 0 && kept > input.size_of_operand("Ax") / few_in &&
+  const bool narrows = value_bytes > 0 && kept > input.indices("Aj").size() / few_in &&
                        input.rely_on(property::exact_in_f32, layout);
   value_bytes = narrows ? std::int64_t{sizeof(float)} : value_bytes;
   for (auto& [name, reordering] : layout.reorderings) {

@@ -84,10 +84,10 @@ def best_for_all(best: ranks.Overall | None, inputs: int) -> str | None:
     if inputs < 2:
         return None
     if best is None:
-        return f"No design is ok on all {inputs:,} inputs."
+        return "No design is ok on every input."
     worst = f"At worst it takes {wording.longer(best.loss)} than the winner"
     how = f"{worst}, on {best.input}." if best.loss else "It is the winner on each."
-    return f"Best on all {inputs:,} inputs: {best.design}. {how}"
+    return f"Best single design for the {inputs:,} inputs: {best.design}. {how}"
 
 
 def mean_speedup(winners: Sequence[Row]) -> str | None:
@@ -164,7 +164,7 @@ def _what_holds_it_back(row: Row) -> str | None:
     features = row.get("features", {})
     if row.get("ranked_by_host") or row.get("wall_ms", 0) > 1.5 * row["time_ms"]:
         rest = "The problem is too small to keep the device busy."
-    elif features.get("unevenness", 0) > _UNEVEN:
+    elif row.get("operation") != "bfs" and features.get("unevenness", 0) > _UNEVEN:
         times = wording.number(features["longest"], 2)
         rest = f"The rows are uneven, and the longest has {times} times the mean length."
     else:
@@ -207,9 +207,10 @@ def _against_library(row: Row) -> str | None:
 def _on_the_calling_thread(row: Row) -> str | None:
     if not row.get("ranked_by_host"):
         return None
-    where = "the calling thread, since waking the others takes longer"
+    where = "the calling thread and its helpers, since waking the driver's threads takes longer"
+    where = where if row.get("calling_thread") else "the driver's threads"
     return (
-        f"It runs on {where if row.get('calling_thread') else 'all threads'}. "
+        f"It runs on {where}. "
         "The problem is so small that these times are whole calls, on the host's clock."
     )
 

@@ -58,9 +58,15 @@ class Outputs:
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
         size = math.prod(shape) * dtype.itemsize
-        memory: Array = self._spare.pop() if self._spare else None
-        if memory is None or len(memory) != size + self._alignment:
-            memory = np.empty(size + self._alignment, np.uint8)
+        needed = size + self._alignment
+        for _ in range(len(self._spare)):
+            memory = self._spare.popleft()
+            if needed <= len(memory) <= 2 * needed:
+                break
+            self._spare.append(memory)
+        else:
+            # The margin serves a simulation, whose sizes change a little in every call.
+            memory = np.empty(needed + needed // 16, np.uint8)
         # Every view of the result keeps this object alive, and so the memory in use.
         lease: Any = (ctypes.c_char * size).from_buffer(
             memory, -memory.ctypes.data % self._alignment

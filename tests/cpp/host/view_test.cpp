@@ -232,7 +232,7 @@ TEST_F(View, RankedTimesRiseWithTheRanksWhenTheMachineSlowedBeforeTheFinal) {
 TEST_F(View, TheHostsClockRanksAContestWithADesignOnTheCallingThread) {
   add(R"({"time_ms": 0.01, "wall_ms": 0.05})");
   add(R"({"design": "b", "time_ms": 0.02, "wall_ms": 0.025, "calling_thread": true})");
-  EXPECT_EQ(table({"design", "rank", "ranked_ms"}), (Texts{"b|1|0.025", "a|2|0.05"}));
+  EXPECT_EQ(table({"design", "rank", "ranked_ms"}), (Texts{"a|2|0.05", "b|1|0.025"}));
 }
 
 TEST_F(View, ScatteredReadsAddToACpusLimitAndHideBehindAGpusStreams) {
