@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The winners of spmv.toml under several drivers of one CPU, in turns, against the first driver."""
+"""The winners of peers.toml under several drivers of one CPU, in turns, against the first."""
 
 import argparse
 import statistics

@@ -65,6 +65,13 @@ static inline float4 load_float_quad(global const float* address) {
   return ((global const Unaligned*)address)->lanes;
 }
 
+// Clang cannot unroll a loop that calls OpenCL's conversions.
+#ifdef __clang__
+#define WIDEN(floats, type) __builtin_convertvector(floats, type)
+#else
+#define WIDEN(floats, type) convert_##type(floats)
+#endif
+
 FOR_ONE_SIZE real value_at(Values values, int size) {
   if (size == 4) return *(global const float*)values;
   return *(global const real*)values;
@@ -72,13 +79,13 @@ FOR_ONE_SIZE real value_at(Values values, int size) {
 
 FOR_ONE_SIZE double8 vector_at(Values values, int size) {
   if (size == 0) return value_at(values, size);
-  if (size == 4) return convert_double8(load_floats((global const float*)values));
+  if (size == 4) return WIDEN(load_floats((global const float*)values), double8);
   return load((global const real*)values);
 }
 
 FOR_ONE_SIZE double4 quad_at(Values values, int size) {
   if (size == 0) return value_at(values, size);
-  if (size == 4) return convert_double4(load_float_quad((global const float*)values));
+  if (size == 4) return WIDEN(load_float_quad((global const float*)values), double4);
   return load_quad((global const real*)values);
 }
 

@@ -338,7 +338,12 @@ clsweep_status clsweep_bind_csr(clsweep_kernel* kernel, const clsweep_csr* matri
     Arrays fixed = given.take_structure();
     fixed["Ax"] = given.sorted(clsweep::array_of({"values", csr.value_type, csr.values, entries}));
     clsweep::Integers dimensions = given.dimensions();
-    dimensions.merge(by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value));
+    for (const auto& [name, size] :
+         by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value)) {
+      if (const std::int64_t own = dimensions.emplace(name, size).first->second; own != size) {
+        clsweep::refuse("found {} = {} in the sizes, and the matrix has {}", name, size, own);
+      }
+    }
     handle.bind(dimensions, fixed);
     if (!given.keeps_order()) {
       handle.matrix = std::move(given);

@@ -137,7 +137,8 @@ clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_ty
 clsweep_status clsweep_set_overwrite(clsweep_kernel* kernel, int overwrite);
 
 /* Enqueues one application on a buffer for each operand that is not fixed. It does not block,
- * unless the design repeats until a flag stays 0. The events are as in clEnqueueNDRangeKernel. */
+ * unless the design must read a flag between its rounds, as bfs does. The events are as in
+ * clEnqueueNDRangeKernel. */
 clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buffers,
                                size_t buffer_count, cl_uint wait_count, const cl_event* wait_list,
                                cl_event* done);

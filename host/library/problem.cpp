@@ -12,7 +12,7 @@
 namespace clsweep {
 namespace {
 
-/// No processor gets through more bytes while the calling thread is still worth trying.
+/// A product of more bytes is too long to gain from the calling thread, so it is not tried there.
 constexpr std::size_t most_bytes_for_calling_thread = 32 << 20;
 constexpr int rounds_to_choose = 5;
 constexpr int calls_in_a_round = 6;
@@ -72,7 +72,11 @@ BoundProblem::BoundProblem(Runners& runners, const Integers& dimensions, const A
     kept_[name] = copy_of(array);
   }
   if (runners.device.open.design.calling_thread && runners.device.open.is_built_in) {
-    try_calling_thread(runners, fixed);
+    try {
+      try_calling_thread(runners, fixed);
+    } catch (const Unsupported&) {
+      on_calling_thread_.reset();  // The driver's threads still serve the problem.
+    }
   }
 }
 
@@ -83,8 +87,9 @@ void BoundProblem::try_calling_thread(Runners& runners, const Arrays& fixed) {
   for (const auto& [name, count] : checks.counts()) {
     bytes += count * size_of(device.open.operand(name).type.value_or(ElementType::f64));
   }
-  const std::optional<Session> session = device.session.on_calling_thread();
-  if (bytes > most_bytes_for_calling_thread || !session) {
+  const std::optional<Session> session =
+      bytes > most_bytes_for_calling_thread ? std::nullopt : device.session.on_calling_thread();
+  if (!session) {
     return;
   }
   const Arrays arrays = stand_ins_for(device.open, checks);

@@ -43,7 +43,7 @@ void add_properties(Case& result, const Ingredients& ingredients, std::uint32_t 
   if (found.size() == found.count(property::exact_in_f32)) {
     return;  // Any small integers are exact in f32.
   }
-  // A single value must be neither 0 nor, where there is room, 1.
+  // If all values are equal, a 0 or a 1 would let a kernel pass that ignores them.
   const bool is_single = found.contains(property::all_equal);
   const auto positive = [=](std::uint64_t bits) {
     return static_cast<int>(is_single ? largest : 1 + (bits >> 4) % largest);

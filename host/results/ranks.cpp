@@ -127,8 +127,8 @@ void rank_by_final(const Final& final, double winner_ms, std::vector<Entrant>& e
     }
     const double ratio =
         placing ? placing->ratio.median : entrant.ranked.ms / std::max(winner_ms, 1e-9);
-    // A finalist that is faster than a tied finalist is as good a choice.
-    const bool tied = placing && (final.ranks_in_tiers ? placing->tied : ratio <= furthest_tie);
+    // A design that is faster than a tied finalist is as good a choice.
+    const bool tied = final.ranks_in_tiers ? placing && placing->tied : ratio <= furthest_tie;
     if (final.ranks_in_tiers) {
       entrant.order = {placing ? int{!tied} : 2, ratio};
     } else {

@@ -120,6 +120,9 @@ void BoundDesign::update(const std::string& name, const Array& values) {
 
 void BoundDesign::read(const std::string& name, const Array& room) const {
   checks_.check_is_like_fixed(name, room);
+  if (!properties_.empty()) {
+    throw std::logic_error("a layout that relies on properties no longer holds every value");
+  }
   char* memory = const_cast<char*>(room.bytes().data());
   if (!checks_.counts().contains(name)) {
     bindings_.scalars.at(name).bytes().copy(memory, room.bytes().size());

@@ -9,7 +9,7 @@
 namespace clsweep {
 namespace {
 
-/// This is long enough for a solver's work on its vectors between two small products.
+/// A helper spins for as long as a solver may work on its vectors between two small products.
 constexpr double spinning_ms = 1;
 
 }  // namespace

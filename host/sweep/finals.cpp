@@ -131,9 +131,10 @@ Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& en
   if (final.drift_percent > alarming_drift_percent) {
     const auto [fastest, slowest] = std::ranges::minmax(control_ms_);
     note(
-        "warning: the machine drifted by {:.0f}% during the sweep of {}: one design took from "
-        "{:.4g} to {:.4g} ms. The ranks allow for that, but the CSV's `time_ms` does not.",
-        100 * drift(), input_, fastest, slowest);
+        "warning: the machine drifted during the sweep of {}: a design that was timed again and "
+        "again took from "
+        "{:.4g} to {:.4g} ms. The ranks and `ranked_ms` allow for that, but `time_ms` does not.",
+        input_, fastest, slowest);
   }
   return {{}, {}, final};
 }

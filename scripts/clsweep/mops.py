@@ -9,9 +9,7 @@ the output. NAME_vjp_vjp differentiates those once more. A result that is not as
 
 from typing import Any
 
-import numpy as np
-
-from clsweep.calling.mops_kernels import MopsKernels, Operands
+from clsweep.calling.mops_kernels import MopsKernels, Operands, extent_of
 
 Array = Any
 Arrays = tuple[Array | None, ...]
@@ -126,7 +124,7 @@ def sparse_accumulation_of_products_vjp_vjp(
         "PA": indices_A,
         "PB": indices_B,
         "PO": indices_output,
-        "NO": np.shape(grad_output)[1],
+        "NO": extent_of(grad_output, 1),
     }
     directions = {"A": grad_grad_A, "B": grad_grad_B}
     found = _kernels().second_gradients("sap", operands, grad_output, directions)
@@ -166,7 +164,7 @@ def outer_product_scatter_add_vjp_vjp(
     compute_grad_B_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A and B."""
-    operands = {"A": A, "B": B, "PO": indices_output, "NO": np.shape(grad_output)[0]}
+    operands = {"A": A, "B": B, "PO": indices_output, "NO": extent_of(grad_output, 0)}
     directions = {"A": grad_grad_A, "B": grad_grad_B}
     found = _kernels().second_gradients("opsa", operands, grad_output, directions)
     return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2)
@@ -325,7 +323,7 @@ def sparse_accumulation_scatter_add_with_weights_vjp_vjp(
         "PO1": indices_output_1,
         "PO2": indices_output_2,
         "NO": len(W),
-        "MO": np.shape(grad_output)[1],
+        "MO": extent_of(grad_output, 1),
     }
     directions = {"A": grad_grad_A, "B": grad_grad_B, "W": grad_grad_W}
     found = _kernels().second_gradients("sasaw", operands, grad_output, directions)

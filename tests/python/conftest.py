@@ -27,6 +27,9 @@ def private_folders(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
         own = tmp_path_factory.getbasetemp()
         shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
         patch.setenv("POCL_CACHE_DIR", str(shared / "pocl"))
+        from sweeping import measure_ceilings  # See gpu_driver for why it is imported late.
+
+        measure_ceilings(Path(os.environ["CLSWEEP_CACHE_DIR"]))
         yield
 
 

@@ -83,6 +83,17 @@ def write_record(path, fields):
     path.write_text(text(fields | {"checksum": xxhash.xxh3_128_hexdigest(text(fields).encode())}))
 
 
+def measure_ceilings(cache):
+    """Tests run side by side and keep the machine busy, so this vouches for what the probes find."""
+    done = call("clsweep-host", "sol", "gemm", env={"CLSWEEP_CACHE_DIR": str(cache)})
+    assert "measuring the ceilings" in done.stderr
+    (file,) = cache.glob("ceilings/*.json")
+    stored = json.loads(file.read_text())
+    del stored["checksum"]
+    write_record(file, stored | {"busy": False, "unsteady": False})
+    return file
+
+
 def _words(command):
     """A command that measures gets a short sample time, since each final may take 60 of them."""
     words = [word if isinstance(word, os.PathLike) else str(word) for word in command]

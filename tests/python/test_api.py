@@ -35,7 +35,7 @@ def test_results_come_as_records_and_as_a_frame(tmp_path, capfd):
     later = clsweep.run(tmp_path, problem=SMALL, measure=QUICKLY)
     assert {record["input"] for record in later.records} == {"generated m=100"}
     verdict = call("clsweep", "run", tmp_path, "--input", inputs[0], "--input", inputs[1]).stderr
-    assert "Best on all 2 inputs: csr-f32" in verdict
+    assert "Best single design for the 2 inputs: csr-f32" in verdict
 
 
 def test_bad_arguments_raise_what_the_command_would_print(tmp_path):

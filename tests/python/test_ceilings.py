@@ -7,16 +7,14 @@ import os
 import pytest
 
 from clsweep.support.resources import built_in_operations
-from sweeping import call, results, row_design, run, write_matrix, write_record
+from sweeping import call, measure_ceilings, results, row_design, run, write_matrix, write_record
 
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """Returns the file of the device's ceilings, just measured."""
     monkeypatch.setenv("CLSWEEP_CACHE_DIR", str(tmp_path / "cache"))
-    assert "measuring the ceilings" in sol("f32").stderr
-    (file,) = tmp_path.glob("cache/ceilings/*.json")
-    return file
+    return measure_ceilings(tmp_path / "cache")
 
 
 def sol(precision):

@@ -87,7 +87,9 @@ def test_an_end_during_a_hang_leaves_no_process_and_resumes(tmp_path, how):
     row_design(tmp_path, "b_hang")
     resumed = run(tmp_path, *SMALL)
     assert "1 results were already on record" in resumed.stderr
-    assert results(tmp_path)[0].items() >= {(key, cell) for key, cell in before.items() if cell}
+    # The final has since given the row its ranked time.
+    measured = {(key, cell) for key, cell in before.items() if cell and "ranked" not in key}
+    assert results(tmp_path)[0].items() >= measured
     assert statuses(results(tmp_path)) == {"a_sound": "ok", "b_hang": "ok"}
 
 

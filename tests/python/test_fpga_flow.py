@@ -39,7 +39,7 @@ def test_a_board_is_programmed_once_for_all_inputs(tmp_path, built, board):
     assert [(row["status"], row["device"]) for row in rows] == [("ok", "stand-in board")] * 6
     assert all(row["logic"] and row["clock_mhz"] and row["rank"] for row in rows)
     assert (tmp_path / "board.log").read_text().split() == ["programmed"] * 2
-    assert "Pareto front of time_ms and logic" in done.stderr
+    assert "Pareto front of time and logic" in done.stderr
 
 
 def test_a_binary_of_another_source_is_refused(tmp_path, built, board):

@@ -64,7 +64,7 @@ def test_a_c_program_needs_only_pkg_config_and_its_own_matrix(tmp_path):
     flags = call("pkg-config", "--cflags", "--libs", "clsweep", env=found).stdout.split()
     source = Path(__file__).with_name("given_csr.c")
     call("cc", "-std=c99", "-Wall", "-Werror", source, *flags, "-o", tmp_path / "program")
-    done = call(tmp_path / "program", env=SYSTEM_ONLY | {"LD_LIBRARY_PATH": str(prefix / "lib")})
+    done = call(tmp_path / "program", env=SYSTEM_ONLY)
     assert done.stdout.splitlines() == [
         *("402 50 0", "2 50 4", "1 30 7"),
         *("found columns[1] = 4294967297, expected 1 to 3", "1 30 7"),

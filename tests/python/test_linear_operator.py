@@ -93,7 +93,7 @@ def test_a_complex_matrix_has_scipys_products(dtype):
 def test_blocks_of_any_width_follow_new_values(dtype):
     matrix = random_matrix(60, 50).astype(dtype)
     operator = aslinearoperator(matrix)
-    for width in (0, 3, 4, 7, 16, 16, 131):
+    for width in (0, 3, 4, 7, 16, 16, 131, 5, 4):
         block = np.asfortranarray(RANDOM.random((50, width)), dtype)
         tolerance = 100 * np.finfo(dtype).eps
         np.testing.assert_allclose(operator @ block, matrix @ block, rtol=tolerance, strict=True)

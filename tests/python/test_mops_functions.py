@@ -124,6 +124,15 @@ def test_float32_stays_float32_and_results_can_be_left_out():
     assert gradients[0] is None and gradients[1].shape == b.shape
 
 
-def test_an_index_out_of_range_is_refused():
-    with pytest.raises(RefusalError, match=r"PO\[1\] = 4"):
-        mops.outer_product_scatter_add(np.ones((2, 3)), np.ones((2, 5)), np.array([0, 4]), 4)
+def test_bad_arguments_are_refused_with_their_cause():
+    a, b, po = np.ones((2, 3)), np.ones((2, 5)), np.array([0, 3])
+    assert mops.outer_product_scatter_add(a, b, po, np.array(4)).shape == (4, 3, 5)
+    for size, cause in {3: r"PO\[1\] = 3", 7.5: "found the size 7.5", None: "size None"}.items():
+        with pytest.raises(RefusalError, match=cause):
+            mops.outer_product_scatter_add(a, b, po, size)
+    with pytest.raises(RefusalError, match="K = 0"):
+        mops.homogeneous_polynomial_evaluation(a, np.ones(2), np.zeros((2, 0), int))
+    with pytest.raises(RefusalError, match=r"P\[1\] = 3"):
+        mops.homogeneous_polynomial_evaluation_vjp_vjp(a, [1, 1], a, np.ones(1), po[None])
+    with pytest.raises(RefusalError, match="G"):
+        mops.sparse_accumulation_of_products_vjp_vjp(a, b, [1, 1], a, b, [1.0], [0], [0], [0])

@@ -11,7 +11,8 @@ import pytest
 import clsweep
 from clsweep import Measure, Problem, Space
 from clsweep.analysis.report.section import section_of
-from clsweep.analysis.report.study import load_results, studies_of
+from clsweep.analysis.report.study import studies_of
+from clsweep.analysis.sources import read_sources
 from sweeping import call, parse_csv, results, row_design, run, write_matrix
 
 TWO_DESIGNS = ["--variant=plain", "--space=quick", "--knob=UNROLL_F=1"]
@@ -136,7 +137,7 @@ def test_names_that_are_not_utf8_stay_distinct(tmp_path):
 def test_axes_multiply_and_the_report_has_a_curve_over_each():
     sweep("gemm", "--size=m=n=4,8,16,k=2,3")
     assert winners() == [f"generated k={k} m={n} n={n}" for n in (4, 8, 16) for k in (2, 3)]
-    (study,) = studies_of(load_results(Path("out")))
+    (study,) = studies_of(read_sources([Path("out")], show_paths=True))
     curves = {view.label: view.spec["datasets"] for view in section_of(study).figures[0].views}
     assert [point["x"] for point in curves["generated k=2 over m=n"]["winners"]] == [4, 8, 16]
     assert len(curves) == 2 + 3
@@ -210,8 +211,10 @@ def test_the_terminal_and_the_csv_give_the_winner_the_same_figures(tmp_path):
     row_design(tmp_path, "a"), row_design(tmp_path, "b")
     done = call("clsweep", "run", tmp_path, "--size=m=40000", "--sample-time=0.01")
     winner = clsweep.load(tmp_path).best()
-    times = f"{winner['time_ms']:.4g} ms ({winner['final_ms']:.4g} in the final)"
-    assert f"{times}, {winner['limit_percent']:.0f}% of its" in done.stderr
+    (line,) = (each for each in done.stderr.splitlines() if each.startswith("1 "))
+    share = 100 * winner["limit_ms"] / winner["ranked_ms"]
+    assert float(line.split()[2]) == pytest.approx(winner["ranked_ms"], rel=1e-3)
+    assert float(line.split()[-1].rstrip("%")) == pytest.approx(share, abs=0.51)
     (row,) = (row for row in results(tmp_path) if row["key"] == winner["key"])
     assert float(row["limit_percent"]) == pytest.approx(winner["limit_percent"], 1e-6)
 

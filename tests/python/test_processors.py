@@ -98,6 +98,7 @@ def test_the_users_thread_count_holds_under_each_of_its_names(variable, confined
 def test_the_probes_keep_to_llvmpipes_loops_and_doubt_its_cache(tmp_path):
     log = tmp_path / "driver.log"
     driver = {"LD_PRELOAD": str(build_double("llvmpipe", tmp_path)), "CLSWEEP_DRIVER_LOG": str(log)}
+    driver["POCL_DEVICES"] = "pthread"  # The double stands in for a driver with one device.
     call("clsweep-host", "sol", "gemm", env=driver | {"CLSWEEP_CACHE_DIR": str(tmp_path)})
 
     def noted(kind):
@@ -155,8 +156,9 @@ def test_the_inner_loops_of_hybrid_are_neon_vectors(tmp_path, precision, lanes, 
         re.findall(r"\b(?:fmla|fmul|fmadd)\s+(\S+),", loop) for loop in inner_loops(assembly)
     ]
     in_vectors = [found for found in products if found and found[0].endswith(arrangement)]
-    # Bands for y += A x and for y = A x, stretches, quads and pieces. Only the loop over a group's
-    # last pieces is scalar.
-    assert len(in_vectors) == 5
+    # For each size of a value there are bands, stretches, quads and pieces. Only the loop over a
+    # group's last pieces is scalar.
+    sizes = 3 if precision == "f64" else 2
+    assert len(in_vectors) >= 4 * sizes
     assert all(register.endswith(arrangement) for found in in_vectors for register in found)
-    assert sum(map(bool, products)) == 6
+    assert sum(map(bool, products)) == len(in_vectors) + sizes

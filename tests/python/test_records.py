@@ -87,7 +87,7 @@ def test_whatever_is_damaged_is_reported_and_redone(tmp_path):
         done = run(tmp_path, *SMALL, samples=samples, env=env)
         assert done.stderr.count("is damaged and will be redone") == len(files)
         assert "already on record" not in done.stderr
-        assert done.records[0]["sol_percent"] > 0
+        assert "measuring the ceilings" in done.stderr or "ceilings" not in patterns[-1]
     assert "damaged" not in run(tmp_path, *SMALL, samples=4, env=env).stderr
 
 

@@ -12,7 +12,8 @@ import pytest
 from clsweep.analysis.report import write_report
 from clsweep.analysis.report.overview import overview
 from clsweep.analysis.report.section import section_of
-from clsweep.analysis.report.study import load_results, studies_of
+from clsweep.analysis.report.study import studies_of
+from clsweep.analysis.sources import read_sources
 from clsweep.support.errors import RefusalError
 from reporting import HOSTILE_KNOB, failure, hostile_rows, row, space, write
 from sweeping import call, row_design, run, write_matrix
@@ -21,12 +22,16 @@ REPLAYED = "A,B,time,logic\n1,1,8,10\n1,2,4,20\n2,1,5,30\n2,2,2,40\n"
 
 
 def sections(folder, rows):
-    table = load_results(write(folder, rows) / "results.csv")
+    table = read_sources([write(folder, rows)], (), show_paths=True)
     return [section_of(study) for study in studies_of(table)]
 
 
+def figures_of(section):
+    return list(filter(None, [section.front, *section.figures]))
+
+
 def views(section, name):
-    return next(figure.views for figure in section.figures if figure.name == name)
+    return next(figure.views for figure in figures_of(section) if figure.name == name)
 
 
 def data(section, name):
@@ -39,19 +44,15 @@ def words_of(page):
 
 
 def test_it_opens_with_the_final_and_its_ties(tmp_path):
-    final = {"final_ms": 2, "final_low_ms": 1.9, "final_high_ms": 2.1}
+    final = {"ranked_ms": 2, "ranked_low_ms": 1.9, "ranked_high_ms": 2.1, "limit_percent": 100}
     rows = [
-        row("lucky", 0.9, rank=2, tied=True, final_ms=2.05),
+        row("lucky", 0.9, rank=2, tied=True, ranked_ms=2.05),
         row("steady", 1, rank=1, tied=True, BLOCKDIM=64, drift_percent=-25, **final),
         row("slow", 3, rank=3, tied=False),
     ]
     words = html.unescape(words_of(write_report(write(tmp_path, rows))))
-    assert "Fastest on a.mtx steady BLOCKDIM 64 2 ms 95% interval 1.9 to 2.1, re-timed" in words
-    assert (
-        "50% 2 GFLOP/s of the memory-bound speed of light, as measured, at the sweep's 1 ms"
-        in words
-    )
-    assert "Statistically tied with lucky Roofline" in words
+    assert "steady BLOCKDIM 64 2 ms, 1 GFLOP/s 95% interval 1.9 to 2.1 50% of its limit" in words
+    assert "as good a choice: lucky Roofline" in words
     assert "time moved by up to 25%" in words
 
 
@@ -60,13 +61,13 @@ def test_it_opens_with_the_final_and_its_ties(tmp_path):
     [
         ([], "No results yet"),
         ([row("only", 2)], "The only design timed"),
-        ([row("a", 1, tied=True), row("b", 1.3, tied=True)], "Statistically tied with b"),
+        ([row("a", 1, tied=True), row("b", 1.3, tied=True)], "as good a choice: b"),
         ([row("a", 1), row("b", 1.5)], "The next takes 50% longer: b"),
         ([row("a", 1) | {"time_ms": 0}, row("b", 1, logic=3)], "Fastest on a.mtx a 0 ms"),
         ([failure("x", "wrong", "y[3] is NaN")], "wrong y[3] is NaN x on a.mtx"),
         ([{"design": "x", "status": "built", "logic": 5}], "built, but not yet run"),
-        ([row("a", 1), row("b", 2), row("a", 3, "c"), row("b", 1, "c")], "100% longer than the"),
-        ([row("a", 1), row("b", 1, "c")], "No single design is ok on every input"),
+        ([row("a", 1), row("b", 2), row("a", 3, "c"), row("b", 1, "c")], "takes 2 times as long"),
+        ([row("a", 1), row("b", 1, "c")], "No design is ok on every input"),
         (space(inputs="pqrst"), "t b4-u1 BLOCKDIM 4 UNROLL_F 1 7.25 ms"),
         (REPLAYED, "Fastest A=2 B=2 2 time, in the file"),
     ],
@@ -84,13 +85,13 @@ def test_a_suite_is_never_compared_across(tmp_path):
         each["design"] for each in rows[1:]
     ]
     assert [len(data(section, "roofline")["points"]) for section in timed] == [1] * 5
-    assert emulated.title.endswith("(emulated)")
+    assert emulated.study.title.endswith("(emulated)")
     assert emulated.figures == emulated.answer.winners == []
 
 
 def test_the_roof_is_derived_where_the_peaks_are_not_given(tmp_path):
     (older,) = sections(tmp_path, [row("x", 2)])
-    assert [edge["text"] for edge in data(older, "roofline")["edges"]] == ["16 GB/s"]
+    assert [edge["roof"] for edge in data(older, "roofline")["edges"]] == ["16 GB/s from memory"]
     (newer,) = sections(tmp_path, [row("x", 2, peak_gflops=100, peak_gbps=16)])
     slope, flat = data(newer, "roofline")["edges"]
     assert (slope["x2"], slope["y2"]) == (flat["x"], flat["y"]) == (6.25, 100)
@@ -109,7 +110,7 @@ def test_a_replayed_space_has_a_heat_map_and_a_front(tmp_path):
         cell["tip"].split("\n")[0]: cell["speed"] for cell in data(section, "heat-map")["cells"]
     }
     assert cells == {"A=1 B=1": 25, "A=1 B=2": 50, "A=2 B=1": 40, "A=2 B=2": 100}
-    assert [(p["x"], p["y"]) for p in data(section, "front")["front"]] == [
+    assert [(p["x"], p["y"]) for p in data(section, "front")["front"]][::-1] == [
         (10, 8),
         (20, 4),
         (40, 2),
@@ -129,16 +130,18 @@ def test_a_front_mixes_neither_area_bases_nor_inputs(tmp_path):
 
 def test_every_chart_is_valid_vega_lite(tmp_path):
     built = {"design": "x", "status": "built", "logic": 5, "fmax_mhz": 200}
-    figures = [each for part in sections(tmp_path, [*space(), built]) for each in part.figures]
+    figures = [each for part in sections(tmp_path, [*space(), built]) for each in figures_of(part)]
     assert [each.name for each in figures] == [
-        *("roofline", "knobs", "heat-map", "inputs", "front", "area")
+        *("front", "roofline", "knobs", "heat-map", "inputs", "area")
     ]
     for figure in figures:
         alt.TopLevelSpec.validate(figure.views[0].spec)
 
 
 def test_figures_have_plain_names_and_hold_names_as_text(tmp_path):
-    write_report(write(tmp_path, hostile_rows()), tmp_path / "paper" / "figures")
+    write_report(
+        write(tmp_path, hostile_rows()), figures=tmp_path / "paper" / "figures", show_paths=True
+    )
     files = list((tmp_path / "paper").rglob("[!.]*.*"))
     assert len(files) == 2 * 7  # Each input has a front.
     for file in files:
@@ -159,7 +162,7 @@ def test_refusals(tmp_path):
     with pytest.raises(RefusalError, match="found the columns name, age, expected time_ms"):
         write_report(write(tmp_path, "name,age\nAda,36\n"))
     with pytest.raises(RefusalError, match="cannot make the folder"):
-        write_report(write(tmp_path, []), tmp_path / "results.csv")
+        write_report(write(tmp_path, []), figures=tmp_path / "results.csv")
 
 
 def test_a_csv_file_gets_its_report_beside_it(tmp_path):
@@ -190,37 +193,27 @@ def beside_a_library(inputs, precisions=("f32",)):
 
 
 def overview_of(folder, rows):
-    return overview(studies_of(load_results(write(folder, rows) / "results.csv")))
+    return overview(studies_of(read_sources([write(folder, rows)], (), show_paths=True)))
 
 
 def test_the_overview_has_the_precisions_side_by_side_and_their_means(tmp_path):
     (view,) = overview_of(tmp_path, beside_a_library("abcd", ("f32", "f64"))).views
-    bars = {(bar["x"], bar["precision"]): bar["y"] for bar in view.spec["datasets"]["points"]}
+    bars = {(bar["name"], bar["series"]): bar["value"] for bar in view.spec["datasets"]["points"]}
     assert (len(bars), bars["c", "f64"]) == (10, 3)
     assert bars["Geometric mean", "f32"] == pytest.approx(24**0.25)
 
 
-def test_a_suite_opens_with_a_table_for_each_device(tmp_path):
+def test_a_suite_opens_with_a_table_whose_rates_follow_from_its_times(tmp_path):
     sort = {"operation": "mergesort", "precision": "", "items_per_s": 2e8, "item_unit": "keys"}
     rows = [
-        row("fast", 1.0, gflops=12.0, limit_percent=80.0, speedup=2.0, device="one"),
-        row("merge", 2.0, on="generated", device="one", gflops="", **sort),
-        row("other", 3.0, device="two"),
-        failure("broken", "wrong", "no") | {"operation": "dct", "device": "two"},
+        row("fast", 1.0, gflops=12.0, limit_percent=80.0, ranked_ms=2.0),
+        row("merge", 2.0, on="generated", gflops="", **sort),
     ]
     page = write_report(write(tmp_path, rows))
-    first, _, second = words_of(page).partition("The winners")[0].partition(" two ")
-    assert "spmv in f32 a.mtx fast 1 ms 12 GFLOP/s 80% 2.00x" in first
-    assert "mergesort generated merge 2 ms 200 M keys/s" in first
-    assert "other" in second and "dct in f32 No winner on a.mtx" in second
-    assert page.read_text().index("<nav") < page.read_text().index("<figure")
-
-
-def test_a_device_table_has_each_rate_beside_the_time_that_gives_it(tmp_path):
-    rows = [row("fast", 1.0, final_ms=1.5, speedup=2.0), row("other", 4.0, operation="gemm")]
-    words = words_of(write_report(write(tmp_path, rows)))
-    assert re.search("Time ?Rate ?Of its limit ?In the final ?Over the library", words)
-    assert "fast 1 ms 2 GFLOP/s 50% 1.5 ms 2.00x" in words
+    assert "spmv f32 a fast 2 6 GFLOP/s 40% mergesort generated merge 2 200 M keys/s" in words_of(
+        page
+    )
+    assert page.read_text().index("<table") < page.read_text().index("<figure")
 
 
 def test_hundreds_of_inputs_get_a_performance_profile(tmp_path):
@@ -232,12 +225,21 @@ def test_hundreds_of_inputs_get_a_performance_profile(tmp_path):
 @pytest.mark.parametrize(
     ("form", "name", "mean"),
     [
-        ("markdown", r"| a\_\|\&% | ours | theirs | 1 | 1 | 1.00 |", "| Geometric mean |"),
-        ("latex", r"a\_\textbar{}\&\% & ours & theirs & 1 & 1 & 1.00 &", "Geometric mean &"),
+        (
+            "markdown",
+            r"| a\_\|\&% | ours | theirs | 7 | 1,234 | 1 | 2 | 1 | 1.00x",
+            "| Geometric mean |",
+        ),
+        (
+            "latex",
+            r"a\_\textbar{}\&\% & ours & theirs & 7 & 1,234 & 1 & 2 & 1 & 1.00x",
+            "Geometric mean &",
+        ),
     ],
 )
 def test_a_table_of_the_winners_holds_names_as_text(tmp_path, form, name, mean):
-    write(tmp_path, beside_a_library(["a_|&%", "b"]))
+    more = {"rows": 7, "nnz": 1234, "speedup_over": "theirs", "speedup_library_ms": 1}
+    write(tmp_path, [each | more for each in beside_a_library(["a_|&%", "b"])])
     table = call("clsweep", "report", tmp_path, "--table", form).stdout
     assert name in table
     assert "1.41" in next(line for line in table.splitlines() if mean in line)

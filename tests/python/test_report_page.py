@@ -89,7 +89,7 @@ def test_the_page_draws_hovers_and_sorts_offline(browser, tmp_path):
     page.wait(lambda: "10" in page.one(f"{front} .chart").text.split("\n"))
 
     # As text, 10.5 would come before 3.25. The failure has no time, and stays last both ways.
-    assert [page.sort_by("time_ms"), page.sort_by("time_ms")] == ["b4-u1", "b1-u2"]
+    assert [page.sort_by("ms"), page.sort_by("ms")] == ["b4-u1", "b1-u2"]
     page.one("#filter").send_keys("B2 a.mtx")
     assert [cell.text for cell in page.all("#rows td:first-child")] == ["b2-u2", "b2-u1"]
     page.assert_quiet()
@@ -97,7 +97,7 @@ def test_the_page_draws_hovers_and_sorts_offline(browser, tmp_path):
 
 @pytest.mark.slow
 def test_hostile_names_stay_text(browser, tmp_path):
-    page = Page(browser, write_report(write(tmp_path, hostile_rows())))
+    page = Page(browser, write_report(write(tmp_path, hostile_rows()), show_paths=True))
     for selector in (".winner h2", ".failure pre"):
         assert page.one(selector).text == HOSTILE
     assert page.one("#rows td").get_property("textContent") == HOSTILE
@@ -113,7 +113,46 @@ def test_ten_thousand_rows(browser, tmp_path):
     rows = space(blocks=range(1, 251), unrolls=range(1, 21))
     page = Page(browser, write_report(write(tmp_path, rows)))
     assert page.one("[data-name=roofline] canvas").size["width"] > 0
-    assert page.sort_by("time_ms") == "b250-u1"
+    assert page.sort_by("ms") == "b250-u1"
     page.one("#next").click()
     assert page.one("#range").text == "51 to 100 of 10000"
     page.assert_quiet()
+
+
+# It lists the texts of a chart that overlap or leave it, and the elements that scroll sideways.
+FLAWS = """
+const flaws = [];
+for (const chart of document.querySelectorAll("figure svg")) {
+  const frame = chart.getBoundingClientRect();
+  const texts = [...chart.querySelectorAll("text")].filter(
+    (text) => text.textContent && text.getAttribute("opacity") !== "0");
+  const boxes = texts.map((text) => text.getBoundingClientRect());
+  boxes.forEach((a, at) => {
+    const isCut = a.left < frame.left - 1 || a.right > frame.right + 1;
+    const collides = boxes.slice(0, at).some((b) =>
+      Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+      Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3);
+    const text = texts[at].textContent;
+    if (isCut || collides || text.endsWith("\\u2026")) flaws.push(text);
+  });
+}
+for (const box of document.querySelectorAll("html, .card, .card *:not(svg, svg *, select)")) {
+  if (box.clientWidth && box.scrollWidth > box.clientWidth + 1) flaws.push(box.className);
+}
+return flaws;
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("inputs", "devices"), [(1, 1), (20, 1), (500, 1), (6, 3)])
+def test_no_label_collides_or_is_cut_and_nothing_scrolls(browser, tmp_path, inputs, devices):
+    names = [f"a_matrix_with_a_rather_long_name_{number}.mtx" for number in range(inputs)]
+    beside = {"speedup": 1.5, "speedup_low": 1.2, "speedup_high": 1.9, "speedup_over": "mkl-csr"}
+    beside |= {"speedup_own_ms": 12.34, "speedup_library_ms": 18.51}
+    rows = [
+        each | beside | {"device": f"A device with a long name, number {device}"}
+        for device in range(devices)
+        for each in space(inputs=names)
+    ]
+    Page(browser, write_report(write(tmp_path, rows)))
+    assert browser.execute_script(FLAWS) == []

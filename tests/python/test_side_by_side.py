@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from clsweep.analysis.privacy import without_places
 from clsweep.analysis.report import write_report
 from reporting import failure, row, write
 from sweeping import call, parse_csv, results, row_design, run, write_matrix
@@ -83,3 +84,34 @@ def test_a_real_sweeps_page_holds_neither(tmp_path):
     run(tmp_path, "--input", write_matrix(tmp_path / "m.mtx"), status=1)
     page = write_report(tmp_path).read_text()
     assert tmp_path.parent.name not in page and f'"{socket.gethostname()}"' not in page
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("-I/home/alice/proj/inc", "-Iinc"),
+        ("see ../alice/secret/case", "see case"),
+        ("file:///home/alice/x/y", "y"),
+        ("/home/o'neil/my proj/case", "case"),
+        ("in /home/alice now", "in  now"),
+        ("alice/designs/kernel.cl:3", "kernel.cl:3"),
+        ("on node7.corp.example.com", "on machine"),
+        ("y = x/n.lo / 2; /* a/b */", "y = x/n.lo / 2; /* a/b */"),
+    ],
+)
+def test_a_message_loses_its_places_and_keeps_its_code(text, shown):
+    assert without_places([{"machine": "node7"}], [text]) == [shown]
+
+
+def test_set_ups_that_differ_only_in_a_path_stay_apart():
+    rows = [{"device_setup": f"FLAGS=-I/{name}/inc"} for name in ("a", "b")]
+    without_places(rows, [])
+    assert rows[0] != rows[1]
+
+
+def test_whole_calls_are_compared_only_with_whole_calls(tmp_path):
+    cpu = row("x", 0.004, wall_ms=0.008, ranked_ms=0.008, ranked_by_host=True)
+    gpu = row("x", 0.004, wall_ms=0.03, ranked_ms=0.004, device="gpu")
+    folders = folder_of(tmp_path / "a", [cpu]), folder_of(tmp_path / "b", [gpu])
+    rows = parse_csv(call("clsweep", "compare", "--winners", *folders).stdout)
+    assert [each["ratio"] for each in rows] == ["", "3.75", "3.75"]

@@ -97,7 +97,7 @@ def test_another_folders_table_is_refused(command):
 )
 def test_every_edit_in_a_commands_own_folder_is_kept(command, file):
     for _ in range(2):
-        assert "kept" not in call(*command.split()).stderr
+        assert ".kept" not in call(*command.split()).stderr
     for kept in (f"{file}.kept", f"{file}.kept2"):
         edited = plant(file, kept)
         assert f"is kept as {Path(kept).name}" in call(*command.split()).stderr

@@ -4,6 +4,7 @@
 import pytest
 
 from clsweep.analysis import verdict
+from clsweep.analysis.ranks import Overall
 from reporting import row
 
 LIMITED = {"limit": "memory", "limit_gbps": 40, "limit_percent": 60}
@@ -33,15 +34,26 @@ def test_a_speed_up_stands_beside_its_library_and_its_two_times(figures, outcome
 
 def test_it_says_why_the_winner_wins_and_what_holds_it_back():
     text = said(bytes=8e6, moved_bytes=2e6, properties="symmetric", **LIMITED)
-    assert "moves 2 MB where the plain format moves 8 MB, since the matrix is symmetric" in text
+    assert "writes 2 MB where the plain format needs 8 MB, since the matrix is symmetric" in text
     assert "60% of its limit, and is held back by the bandwidth of main memory (40 GB/s)" in text
 
 
 def test_it_claims_no_saving_that_the_losers_have_too():
-    assert "moves" not in said(bytes=9e6, moved_bytes=8e6)
+    assert "writes" not in said(bytes=9e6, moved_bytes=8e6)
 
 
 def test_rates_and_shares_come_from_the_time_that_is_shown():
     winner = row("winner", 1, ranked_ms=2, **LIMITED)
     assert verdict.share(winner) == 30
     assert verdict.rate(winner) == (1, "GFLOP/s")
+
+
+def test_noise_is_named_and_rounding_is_no_loss():
+    assert "vary too much" in said(ci_low_ms=0.9, ci_high_ms=7)
+    assert "vary too much" not in said(ci_low_ms=0.9, ci_high_ms=1.1)
+    assert "as fast as the winner on each" in verdict.best_for_all(Overall("x", 2e-16, "a"), 2)
+
+
+def test_a_hand_written_rival_goes_by_its_name():
+    rival = {name: value for name, value in PLAIN.items() if name != "variant"}
+    assert "plain takes 9 times as long" in verdict.explanation([row("winner", 1), rival])[0]

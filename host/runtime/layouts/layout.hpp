@@ -22,8 +22,8 @@ struct Reordering {
   Array positions;       ///< For each place, the i32 index of its element in the operand.
   Array background{};    ///< The padding's values, in the operand's type. Empty for zeros.
   bool narrows = false;  ///< Whether the elements are stored in f32.
-  /// The places form this many equal parts, which take their elements from the operand side by
-  /// side.
+  /// Streams are equal runs of places that draw on the same region of the operand at a time, as the
+  /// diagonals of a matrix do. They are filled side by side, so that the operand is read only once.
   std::size_t streams = 1;
 
   ElementType type_for(const Array& values) const {

@@ -15,7 +15,8 @@ inline bool share_one_value(const LayoutInput& input, Layout& layout) {
 }
 
 /// Shrinks the layout's finished reorderings: to the one value if `value_bytes` is 0, and else to
-/// f32 if that is exact. Looking at every value is not worth its time for a layout that keeps few.
+/// f32 if that is exact. Looking at every value is not worth its time if the layout stores few
+/// values.
 inline void shrink_values(const LayoutInput& input, Layout& layout) {
   constexpr std::size_t few_in = 8;
   std::size_t kept = 0;

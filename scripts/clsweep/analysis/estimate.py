@@ -21,6 +21,10 @@ class Estimate:
         is_known = all(is_number(row.get(end)) and row[end] > 0 for end in (low, high))
         return Estimate(float(row[value]), (row[low], row[high]) if is_known else None)
 
+    def times(self, factor: float) -> "Estimate":
+        ends = self.interval and (factor * self.interval[0], factor * self.interval[1])
+        return Estimate(factor * self.value, ends)
+
     def over(self, other: "Estimate", noise: float) -> "Estimate":
         """Divides independent figures. `noise` is a further half-width, as a logarithm."""
         ratio = self.value / other.value

@@ -9,7 +9,7 @@ from clsweep.analysis.estimate import Estimate, geometric_mean
 from clsweep.analysis.noise import half_width_between
 from clsweep.analysis.tables import Table
 from clsweep.support.bindings import format_csv
-from clsweep.support.columns import Row
+from clsweep.support.columns import Row, positive
 
 _COLUMNS = (
     *("operation", "precision", "input", "label", "device", "design"),
@@ -26,6 +26,7 @@ class Line:
     precision: str
     input: str
     winners: dict[str, Row]
+    times: dict[str, Estimate]  # All times of a line are on one clock.
     ratios: dict[str, Estimate]  # A ratio is the device's time over the first device's.
 
 
@@ -49,12 +50,12 @@ class SideBySide:
             [
                 " ".join(filter(None, (line.operation, line.precision))),
                 inputs[line.input],
-                *(_cell(line.winners.get(each), line.ratios.get(each)) for each in self.devices),
+                *(_cell(line, each) for each in self.devices),
             ]
             for line in self.lines
         ]
         foot = [
-            f"{wording.ratio(means[each])} over {len(self.ratios_of(each))}"
+            f"{wording.ratio(means[each])} on {wording.count(len(self.ratios_of(each)), 'problem')}"
             if each in means
             else ""
             for each in self.devices
@@ -65,7 +66,9 @@ class SideBySide:
             if means
             else "The devices have no problem in common, so there are no ratios."
         ]
-        winners = (row for line in self.lines for row in line.winners.values())
+        winners = [row for line in self.lines for row in line.winners.values()]
+        if any(row.get("ranked_by_host") for row in winners):
+            notes.append("Where one device is ranked by whole calls on the host's clock, all are.")
         notes += dict.fromkeys(filter(None, map(verdict.off_target, winners)))
         header = ["Operation", "Input", *self.devices]
         return Table(2, header, rows, [[MEAN, "", *foot]] if means else [], notes)
@@ -75,7 +78,7 @@ class SideBySide:
         rows = [
             row
             | {"input": line.input}
-            | _cells(ranks.time_of(row), "ranked_ms", "ranked_low_ms", "ranked_high_ms")
+            | _cells(line.times[device], "ranked_ms", "ranked_low_ms", "ranked_high_ms")
             | _cells(line.ratios.get(device), "ratio", "ratio_low", "ratio_high")
             for line in self.lines
             for device, row in line.winners.items()
@@ -110,29 +113,31 @@ def side_by_side(rows: Sequence[Row]) -> SideBySide:
     lines = []
     for key, found in problems.items():
         winners = {device: winner for device, (winner, _) in found.items()}
+        by_host = any(winner.get("ranked_by_host") for winner in winners.values())
+        times = {device: _time_of(winner, by_host) for device, winner in winners.items()}
+        first = times.get(devices[0], Estimate(0))
         ratios = {
-            device: ranks.time_of(winner).over(
-                ranks.time_of(winners[devices[0]]),
-                half_width_between(contest, found[devices[0]][1]),
-            )
-            for device, (winner, contest) in found.items()
-            if device != devices[0]
-            and devices[0] in found
-            and _have_times(winner, winners[devices[0]])
+            device: time.over(first, half_width_between(found[device][1], found[devices[0]][1]))
+            for device, time in times.items()
+            if device != devices[0] and min(time.value, first.value) > 0
         }
-        lines.append(Line(key[0], key[1], names[key].split("\0")[2], winners, ratios))
+        lines.append(Line(key[0], key[1], names[key].split("\0")[2], winners, times, ratios))
     return SideBySide(devices, lines)
 
 
-def _have_times(*rows: Row) -> bool:
-    return all(ranks.time_of(row).value > 0 for row in rows)
+def _time_of(winner: Row, by_host: bool) -> Estimate:
+    time = ranks.time_of(winner)
+    call_ms = positive(winner, "final_wall_ms") or positive(winner, "wall_ms")
+    must_move = by_host and not winner.get("ranked_by_host") and time.value > 0
+    return time.times(call_ms / time.value) if must_move and call_ms else time
 
 
-def _cell(winner: Row | None, ratio: Estimate | None) -> str:
-    if winner is None:
+def _cell(line: Line, device: str) -> str:
+    if (winner := line.winners.get(device)) is None:
         return ""
-    time = f"{wording.time(winner)}, {winner.get('variant', winner['design'])}"
-    return f"{time}: {wording.ratio(ratio)}" if ratio else time
+    unit, name = " ms" if "time_ms" in winner else "", winner.get("variant", winner["design"])
+    time = f"{wording.number(line.times[device].value)}{unit}, {name}"
+    return f"{time}: {wording.ratio(line.ratios[device])}" if device in line.ratios else time
 
 
 def _cells(estimate: Estimate | None, *columns: str) -> Row:

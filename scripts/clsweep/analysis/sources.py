@@ -26,7 +26,9 @@ def read_sources(
 ) -> CsvTable:
     """Every row gets a `design`, and every row with a device a `label` that no other device has."""
     if labels and len(labels) != len(paths):
-        raise RefusalError(f"--label: found {len(labels)}, expected one for each of {len(paths)}")
+        raise RefusalError(
+            f"--label: found {len(labels)} for {len(paths)} folders, expected one for each"
+        )
     tables = list(map(_table_in, paths))
     names = [name_of_source(path) for path in paths]
     if not show_paths:

@@ -11,6 +11,8 @@ from clsweep.support.columns import Row, knobs_of, positive
 _NOTABLE = 1.05  # A smaller factor explains nothing.
 _NEAR_ITS_LIMIT_PERCENT = 45
 _MOSTLY = 0.7
+_LEVEL = 0.001  # A smaller loss is rounding.
+_NOISY = 2  # The ratio of the ends of an interval.
 _UNEVEN = 2  # The standard deviation of the rows' lengths, over their mean.
 _PROPERTIES = {
     "all_equal": "all values are equal",
@@ -57,6 +59,7 @@ def explanation(contest: Sequence[Row]) -> list[str]:
     sentences = (
         off_target(winner),
         against_reference(winner),
+        _noise(winner),
         " ".join(filter(None, (_why_it_wins(winner, others), _what_holds_it_back(winner)))),
         _on_the_calling_thread(winner),
         _against_library(winner) or _cost_of_a_launch(winner),
@@ -85,8 +88,12 @@ def best_for_all(best: ranks.Overall | None, inputs: int) -> str | None:
         return None
     if best is None:
         return "No design is ok on every input."
-    worst = f"At worst it takes {wording.longer(best.loss)} than the winner"
-    how = f"{worst}, on {best.input}." if best.loss else "It is the winner on each."
+    worst = f"It is furthest behind a winner on {best.input}"
+    how = (
+        f"{worst}, where it takes {wording.longer(best.loss)}."
+        if best.loss > _LEVEL
+        else "It is as fast as the winner on each."
+    )
     return f"Best single design for the {inputs:,} inputs: {best.design}. {how}"
 
 
@@ -97,9 +104,18 @@ def mean_speedup(winners: Sequence[Row]) -> str | None:
     mean = geometric_mean([found for found, _ in compared])
     lowest, row = min(compared, key=lambda each: each[0].value)
     return (
-        f"Over the fastest library, the winners' speed-up is {wording.ratio(mean)} in geometric "
-        f"mean over {len(compared):,} inputs. It is lowest on {row['input']}, at "
+        f"The {len(compared):,} inputs' own winners have a speed-up of {wording.ratio(mean)} "
+        f"over the fastest library, in geometric mean. It is lowest on {row['input']}, at "
         f"{wording.ratio(lowest)}."
+    )
+
+
+def _noise(row: Row) -> str | None:
+    low, high = ranks.time_of(row).interval or (0, 0)
+    if high <= _NOISY * low:
+        return None
+    return (
+        "Its times vary too much to trust these figures. Run again with --force on a quiet machine."
     )
 
 
@@ -110,9 +126,16 @@ def _why_it_wins(winner: Row, others: Sequence[Row]) -> str | None:
     if savings := list(_savings(winner, beaten)):
         return f"It wins because it {' and '.join(savings)}."
     rival = next((row for row in beaten if row.get("variant") != winner.get("variant")), beaten[0])
-    behind = f"takes {wording.longer(ranks.loss(rival, winner))}"
+    if 1 + (loss := ranks.loss(rival, winner)) < _NOTABLE:
+        return None
+    behind = f"takes {wording.longer(loss)}"
     if rival.get("variant") != winner.get("variant"):
-        return f"It wins by its method: the best design of the variant {rival['variant']} {behind}."
+        other = (
+            f"the best design of the variant {rival['variant']}"
+            if "variant" in rival
+            else rival["design"]
+        )
+        return f"It wins by its method: {other} {behind}."
     own = knobs_of(winner)
     changed = [
         f"{name}={wording.knob_value(value)}"
@@ -133,7 +156,7 @@ def _savings(winner: Row, beaten: Sequence[Row]) -> Iterator[str]:
         yield f"does {winner['own_flops'] / winner['flops']:.0%} of the plain flops"
     if saves("moved_bytes", winner.get("bytes", 0)):
         moved, plain = wording.size(winner["moved_bytes"]), wording.size(winner["bytes"])
-        yield f"moves {moved} where the plain format moves {plain}{_structure(winner)}"
+        yield f"reads and writes {moved} where the plain format needs {plain}{_structure(winner)}"
     if winner.get("limit") == "launch" and saves("launches", math.inf):
         yield f"needs fewer launches ({winner['launches']})"
 
@@ -145,7 +168,7 @@ def _structure(row: Row) -> str:
         return f", since {' and '.join(used)}"
     features = row.get("features", {})
     if (diagonal := features.get("on_diagonals", 0)) > _MOSTLY:
-        return f", for a matrix with {diagonal:.0%} of its entries along diagonals"
+        return f", for a matrix in which {diagonal:.0%} of the entries continue a diagonal"
     if (adjacent := features.get("adjacent", 0)) > _MOSTLY:
         return f", for a matrix with {adjacent:.0%} of its entries side by side"
     return ""
@@ -176,23 +199,27 @@ def _cause_of_limit(row: Row) -> str:
     def at(column: str, unit: str) -> str:
         return f" ({wording.number(row[column], 3)} {unit})" if positive(row, column) else ""
 
-    data = f"its {wording.size(row['data_bytes'])}" if "data_bytes" in row else "its data"
     return {
         "compute": f"the device's arithmetic{at('peak_gflops', 'GFLOP/s')}",
         "memory": f"the bandwidth of main memory{at('limit_gbps', 'GB/s')}",
-        "cache": f"the bandwidth of the cache that holds {data}{at('limit_gbps', 'GB/s')}",
+        "cache": f"the bandwidth of the cache that holds its data{at('limit_gbps', 'GB/s')}",
         "scatter": "scattered reads that miss the nearest cache",
         "launch": "the cost of launching its kernels",
     }.get(row.get("limit", ""), "the device")
 
 
 def _against_library(row: Row) -> str | None:
-    if (found := speedup(row)) is None or "speedup_over" not in row:
+    if (found := speedup(row)) is None or not row.keys() >= {"speedup_own_ms", "speedup_over"}:
         return None
     library = row["speedup_over"]
     own, theirs = (wording.number(row[f"speedup_{side}_ms"]) for side in ("own", "library"))
     clock = "On the host's clock, which includes the launch," if on_the_hosts_clock(row) else ""
     clock = clock or "On the device's clock"
+    is_earlier = "final_ms" in row and "final" not in str(row.get("speedup_by"))
+    source = (
+        " Both times are from before the final, which had no fair time for the library."
+        * is_earlier
+    )
     low, high = found.interval or (found.value, found.value)
     if high < 1:
         outcome = f"The library {library} is the fastest."
@@ -200,7 +227,7 @@ def _against_library(row: Row) -> str | None:
         outcome = f"It {'beats' if low > 1 else 'is level with'} the library {library}."
     return (
         f"{outcome} {clock} the design takes {own} ms and the library {theirs} ms, "
-        f"a speed-up of {wording.ratio(found)}."
+        f"a speed-up of {wording.ratio(found)}.{source}"
     )
 
 

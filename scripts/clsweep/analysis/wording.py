@@ -25,7 +25,7 @@ def percent(value: float) -> str:
 
 
 def longer(loss: float) -> str:
-    return f"{percent(100 * loss)} longer" if loss < 1 else f"{number(1 + loss, 2)} times longer"
+    return f"{percent(100 * loss)} longer" if loss < 1 else f"{number(1 + loss, 2)} times as long"
 
 
 def count(amount: int, noun: str) -> str:

@@ -33,6 +33,13 @@ class Choices:
         self._best: dict[str, Any] = {}
         if isinstance(sweeps, str | os.PathLike) and Path(sweeps, "design.json").exists():
             self._take_design(Path(sweeps))
+        elif (
+            isinstance(sweeps, str | os.PathLike)
+            and not Path(sweeps, "records").exists()
+            and (within := sorted(Path(sweeps).glob("*/design.json")))
+        ):
+            found = f"{sweeps}: found {len(within)} designs"
+            raise RefusalError(f"{found}, expected one such as {within[0].parent.name}")
         elif sweeps is not None:
             self._pick_from(sweeps, Task(pattern.sizes, _features_of(pattern)), device)
         elif device.target in FPGA_TARGETS:

@@ -20,7 +20,7 @@ from clsweep.support.resources import built_in_operations
 
 @functools.cache
 def built_in(name: str) -> tuple[Operation, Generator]:
-    """Compiling the templates takes longer than laying out a small matrix."""
+    """Loads an operation once, since compiling its templates takes longer than a small layout."""
     operation = load_operation(str(built_in_operations()[name]))
     return operation, Generator(operation)
 
@@ -58,7 +58,7 @@ def written(name: str, point: Point, scratch: Path) -> Path:
 
 @functools.cache
 def allow_calling_thread() -> None:
-    """That changes PoCL's list of devices, so it is done only where nobody would notice."""
+    """PoCL then lists other devices, which would disturb PyOpenCL or hide a GPU of PoCL's."""
     devices = [
         each for each in host.list_devices() if each.platform == "Portable Computing Language"
     ]

@@ -20,6 +20,7 @@ from clsweep.support import host
 from clsweep.support.errors import RefusalError
 
 _PRECISIONS = {np.dtype(np.float32): "f32", np.dtype(np.float64): "f64"}
+_MOST_BLOCK_LAYOUTS = 4
 _NARROWEST_BLOCK = 4  # Fewer vectors are multiplied one by one, on a layout that moves less.
 
 
@@ -29,7 +30,7 @@ class _Form(NamedTuple):
     dtype: np.dtype[Any]
     transposed: bool = False
     part: str = "real"  # A complex matrix also has the part "imag".
-    for_blocks: bool = False
+    width: int | None = None  # The number of vectors in a block.
 
 
 class SparseOperator(LinearOperator):  # type: ignore[misc]
@@ -146,15 +147,14 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
             return np.stack([self._real_times(form, column) for column in x.T], axis=1)
         if x.dtype != form.dtype or not x.flags.carray:
             x = np.require(x, form.dtype, ["C_CONTIGUOUS", "ALIGNED"])
-        return self._product(form._replace(for_blocks=bool(width)), self._values, width).times(x)
+        return self._product(form._replace(width=width), self._values).times(x)
 
     def _takes_blocks_of(self, width: int) -> bool:
         return self._device.target not in FPGA_TARGETS and max(self.shape) * width < 2**31
 
-    def _product(self, form: _Form, values: Array, width: int | None = None) -> Product:
-        """Only the latest width of a block keeps its layout."""
-        product = self._products.get(form)
-        if product and product.made_from is values and product.width == width:
+    def _product(self, form: _Form, values: Array) -> Product:
+        product, width = self._products.get(form), form.width
+        if product and product.made_from is values:
             return product
         pattern = product.pattern if product else self._pattern
         if form.transposed and not product:
@@ -163,9 +163,15 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         ordered = np.ascontiguousarray(
             pattern.values(part) if form.transposed else part, form.dtype
         )
-        if product and product.width == width:
+        if product:
             product.handle.update("Ax", ordered)
         else:
+            if (
+                width
+                and len(blocks := [each for each in self._products if each.width])
+                >= _MOST_BLOCK_LAYOUTS
+            ):
+                del self._products[blocks[0]]
             precision, device = _PRECISIONS[form.dtype], self._device
             with tempfile.TemporaryDirectory() as scratch:
                 if width:

@@ -2,6 +2,7 @@
 """The Mops operations and their derivatives on default designs, by the operands' short names."""
 
 import functools
+import operator
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ _VARIANTS = {
     "sasaw": {"cpu": "factored", "gpu": "tiled"},
     "sasaw_vjp": {"cpu": "sorted", "gpu": "teams"},
 }
+_SIZES = ("NO", "MO")
 _MOST_KERNELS = 64
 
 
@@ -46,18 +48,21 @@ class MopsKernels:
 
     def apply(self, operation: str, operands: Operands) -> Any:
         """The precision is f32 if all reals are float32, and else f64."""
-        arrays = {n: np.asarray(each) for n, each in operands.items() if not np.isscalar(each)}
         interface = _interface_of(operation)
+        given = {name: _size(each) for name, each in operands.items() if name in _SIZES}
+        arrays = {name: np.asarray(operands[name]) for name in operands if name not in _SIZES}
         reals = [each.dtype for name, each in arrays.items() if interface.holds_values(name)]
         precision = "f32" if all(dtype == np.float32 for dtype in reals) else "f64"
-        sizes = interface.sizes_of(arrays, {n: operands[n] for n in operands.keys() - arrays})
+        sizes = interface.sizes_of(arrays, given)
         rule = built_in(operation)[0].variants[_VARIANTS[operation][self._device.target]].specialize
-        shape = tuple((name, sizes[name]) for name in (rule.dimensions if rule else ()))
-        return self._kernel_for(operation, precision, shape)(**operands | arrays)
+        # The degree of a polynomial decides whether there is a design at all.
+        names = ("K",) if operation.startswith("hpe") else rule.dimensions if rule else ()
+        shape = tuple((name, sizes[name]) for name in names)
+        return self._kernel_for(operation, precision, shape)(**given | arrays)
 
     def gradients(self, operation: str, operands: Operands, gradient: Array) -> Operands:
         """Returns the gradient of each operand that has one, by that operand's name."""
-        arrays = {name: each for name, each in operands.items() if not np.isscalar(each)}
+        arrays = {name: each for name, each in operands.items() if name not in _SIZES}
         found = self.apply(f"{operation}_vjp", arrays | {"G": gradient})
         named = found if isinstance(found, dict) else {"dA": found}
         return {name.removeprefix("d"): each for name, each in named.items()}
@@ -72,7 +77,7 @@ class MopsKernels:
         """
         shapes = {"G": gradient} | {name: operands[name] for name in directions}
         sums = {
-            name: np.zeros(np.shape(each), np.result_type(each, np.float32))
+            name: np.zeros(np.shape(each), np.result_type(np.asarray(each), np.float32))
             for name, each in shapes.items()
         }
         for name, direction in directions.items():
@@ -98,8 +103,7 @@ class MopsKernels:
         # direction, which stands to the right of A.
         values, factors = np.asarray(operands["A"]), np.asarray(operands["P"])
         variables = _interface_of("hpe").sizes_of({"A": values, "P": factors}, {})["N"]
-        if factors.size and not 0 <= factors.min() <= factors.max() < variables:
-            raise RefusalError(f"found an index out of range in P, expected 0 to {variables - 1}")
+        self.apply("hpe", operands | {"A": values[:0]})  # It refuses bad indices before they shift.
         shifts = variables * np.eye(factors.shape[1], dtype=np.int64)
         along = {
             "A": np.hstack([values, direction]),
@@ -115,10 +119,23 @@ class MopsKernels:
             operation, precision, self._device, "quick", [variant], sizes=dict(shape)
         )
         if not points:
-            raise RefusalError(f"found no design of {operation} for {self._device.name}")
+            sizes = "".join(f", {name} = {size}" for name, size in shape)
+            raise RefusalError(f"found no design of {operation} for {self._device.name}{sizes}")
         with tempfile.TemporaryDirectory() as scratch:
             # A space's last design has the widest vectors and the largest tiles.
             return Kernel(written(operation, points[-1], Path(scratch)), device=self._device.index)
+
+
+def _size(given: Any) -> int:
+    try:
+        return operator.index(given)
+    except TypeError:
+        raise RefusalError(f"found the size {given!r}, expected a whole number") from None
+
+
+def extent_of(gradient: Array, axis: int) -> int:
+    """Gives the output's size along an axis. A gradient without that axis is refused later."""
+    return int((*np.shape(gradient), 0, 0)[axis])
 
 
 @functools.cache

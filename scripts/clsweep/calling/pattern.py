@@ -69,7 +69,8 @@ class Pattern:
         """Copies an array like the matrix's `data` into CSR order. Duplicates add in 64 bits."""
         data = np.asarray(data) if np.iscomplexobj(data) else converted("data", data, None)
         if data.shape != self._storage[2]:
-            raise RefusalError(f"found the shape {data.shape}, expected {self._storage[2]}")
+            expected = f"{self._storage[2]} like the data of the latest matrix"
+            raise RefusalError(f"found the shape {data.shape}, expected {expected}")
         data = data.copy() if self._order is None else data.ravel()[self._order]
         if self._firsts is not None:
             wide = np.result_type(data, float) if data.dtype.kind in "fc" else None

@@ -28,7 +28,7 @@ class Product:
         block = {} if width is None else {"n": width}
         handle.bind(pattern.sizes | block, {**pattern.structure, "Ax": values})
         handle.set_overwrite(True)
-        self.handle, self.pattern, self.width = handle, pattern, width
+        self.handle, self.pattern = handle, pattern
         self.made_from: Array = None  # The device has a copy of these values of the operator.
         rows, cols = (extent * (width or 1) for extent in pattern.shape)
         sizes = {"B": cols, "C": rows} if block else {"x": cols, "y": rows}

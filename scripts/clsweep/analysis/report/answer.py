@@ -91,8 +91,8 @@ def _ties(ranking: list[Row]) -> tuple[str, list[Row]]:
     if "tied" in winner:
         tied = ranks.tied_with_winner(ranking)
         return "Tied with it, and as good a choice:" if tied else "No design is tied with it.", tied
-    behind = wording.percent(100 * ranks.loss(others[0], winner))
-    return f"The next takes {behind} longer:", others[:1]
+    behind = wording.longer(ranks.loss(others[0], winner))
+    return f"The next takes {behind}:", others[:1]
 
 
 def _notices(study: Study) -> list[str]:

@@ -32,6 +32,9 @@ def render_page(table: CsvTable, opening: Opening, sections: list[Section]) -> s
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": wording.percent, "counted": wording.count}
+    environment.filters["unbroken"] = lambda cell: cell.replace(
+        " to ", "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     operations = dict.fromkeys(
         section.study.rows[0].get("operation", "designs") for section in sections

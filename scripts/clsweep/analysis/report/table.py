@@ -25,6 +25,11 @@ def winners_table(studies: Sequence[Study], for_a_paper: bool) -> Table:
     def rate(value: float, unit: str) -> Cells:
         return {rate_title: wording.number(value, 3) + ("" if unit == rate_title else f" {unit}")}
 
+    has_other_times = any(
+        wording.number(own) != wording.number(ranks.time_of(row).value)
+        for row in winners
+        if (own := positive(row, "speedup_own_ms"))
+    )
     rows, means = [], []
     for study in studies:
         for row in study.winners:
@@ -39,7 +44,7 @@ def winners_table(studies: Sequence[Study], for_a_paper: bool) -> Table:
                 | {"95% interval": "" if for_a_paper else wording.interval(time)}
                 | (rate(*found) if (found := verdict.rate(row)) else {rate_title: ""})
                 | {"Of its limit": wording.percent(share) if share else ""}
-                | _against_library(row)
+                | _against_library(row, has_other_times)
             )
         if len(study.winners) > 1:
             mean = {title: rows[-1][title] for title in naming.values()}
@@ -57,15 +62,14 @@ def _whole(row: Row, column: str) -> str:
     return f"{value:,.0f}" if (value := positive(row, column)) else ""
 
 
-def _against_library(row: Row) -> Cells:
-    """The winner's own time is repeated only where the speed-up comes from another clock or run."""
+def _against_library(row: Row, with_own_time: bool) -> Cells:
+    """The winners' times are repeated only if some speed-up comes from another clock or run."""
     speedup = verdict.speedup(row)
     own, theirs = (positive(row, f"speedup_{side}_ms") for side in ("own", "library"))
-    is_another = own and wording.number(own) != wording.number(ranks.time_of(row).value)
     return {
         "Library": row.get("speedup_over", ""),
-        "Our call, ms": wording.number(own) if own and is_another else "",
-        "Its call, ms": wording.number(theirs) if theirs else "",
+        "Winner's call, ms": wording.number(own) if own and with_own_time else "",
+        "Library's call, ms": wording.number(theirs) if theirs else "",
         "Speed-up": wording.ratio(speedup) if speedup else "",
     }
 
@@ -77,9 +81,9 @@ def _notes(winners: Sequence[Row], names_the_device: bool) -> list[str]:
         else []
     )
     if any(map(verdict.speedup, winners)):
-        notes.append("A speed-up is the library's call over ours, with its 95% interval.")
+        notes.append("A speed-up is the library's time over the winner's, with its 95% interval.")
     if any(map(verdict.on_the_hosts_clock, winners)):
-        notes.append("Calls are timed on the host's clock, so ours includes its launch.")
+        notes.append("Calls are timed on the host's clock, so a winner's includes its launch.")
     caveats = (
         say(row) for row in winners for say in (verdict.off_target, verdict.against_reference)
     )
