@@ -22,13 +22,13 @@ for option in "$@"; do
     --dev)
       packages+=(
         ccache chromium chromium-driver clang clang-14 clang-tidy fonts-dejavu-core git libclang-rt-dev
-        libclblast1 libclc-14 libgtest-dev oclgrind pkgconf pocl-opencl-icd shellcheck
+        libclblast1 libclc-14 libgtest-dev librsb0 oclgrind pkgconf pocl-opencl-icd shellcheck
       )
       extras+=(dev)
       tests=ON
       ;;
     --peers)
-      packages+=(libgtest-dev)
+      packages+=(libgtest-dev librsb0)
       extras+=(peers)
       tests=ON
       ;;

@@ -13,7 +13,7 @@ namespace clsweep {
 namespace {
 
 const std::map<std::string, const Library*> libraries{
-    {"clblast", &clblast}, {"cublas", &cublas}, {"cusparse", &cusparse},
+    {"clblast", &clblast}, {"cublas", &cublas}, {"cusparse", &cusparse}, {"librsb", &librsb},
     {"mkl", &mkl},         {"mops", &mops},     {"openblas", &openblas}};
 
 const Library& library_named(const std::string& name) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// MKL and OpenBLAS. The constants and types are those of cblas.h and mkl_spblas.h, with 32-bit
-// integers.
+// MKL, OpenBLAS and librsb. The constants and types are those of cblas.h, mkl_spblas.h and rsb.h,
+// with 32-bit integers.
 #include <array>
 #include <set>
 
@@ -25,7 +25,8 @@ struct MatrixDescription {
 
 constexpr MatrixDescription upper_of_symmetric{21, 41, 50};
 
-/// A symmetric matrix as a program would give it to MKL, without the entries below the diagonal.
+/// A symmetric matrix as a program would give it to a library, without the entries below the
+/// diagonal.
 Arrays upper_triangle_of(const Arrays& operands) {
   const auto starts = operands.at("Ap").as<std::int32_t>();
   const auto columns = operands.at("Aj").as<std::int32_t>();
@@ -133,7 +134,65 @@ class MklSparse : public HostLibraryContestant {
   }
 };
 
+/// librsb's product from one triangle. Its general product is no faster than MKL's.
+class RsbSymmetric : public HostLibraryContestant {
+ public:
+  using HostLibraryContestant::HostLibraryContestant;
+
+ private:
+  static constexpr int default_flags = 0x6102;
+  static constexpr int upper_symmetric = 0x400020;
+  static constexpr int not_transposed = 'N';
+  static constexpr int column_major = 0x4000000;
+  static constexpr int tuning_rounds = 2;
+  static constexpr double seconds_per_trial = 0.1;
+
+  Call set_up() override {
+    const Arrays upper = upper_triangle_of(test_case().values(loaded()).operands);
+    const auto part = [&](const char* name) { return upper.at(name).bytes().data(); };
+    const int rows = use().size("rows");
+    int status = 0;
+    void* matrix = library().call<void*>("rsb_mtx_alloc_from_csr_const", part("Ax"), part("Ap"),
+                                         part("Aj"), static_cast<int>(upper.at("Aj").size()),
+                                         use().is_single() ? 'S' : 'D', rows, rows, 1, 1,
+                                         default_flags | upper_symmetric, &status);
+    if (matrix == nullptr) {
+      throw Unsupported(fmt::format("librsb refused the matrix with the status {}", status));
+    }
+    static constexpr float single_one = 1;
+    static constexpr double double_one = 1;
+    const void* one = use().is_single() ? static_cast<const void*>(&single_one) : &double_one;
+    // Tuning takes seconds, so it is spent only on the values that are timed.
+    if (loaded() == ValueKind::real) {
+      void* const none = nullptr;
+      library().require("rsb_tune_spmm", &matrix, none, none, tuning_rounds, seconds_per_trial,
+                        not_transposed, one, none, 1, column_major, none, 0, one, none, 0);
+    }
+    on_next_set_up(library().bound<void*>("rsb_mtx_free", matrix));
+    return library().checked("rsb_spmv", not_transposed, one, matrix, at("x"), 1, one, at("y"), 1);
+  }
+};
+
 }  // namespace
+
+const Library librsb{
+    .files = {"librsb.so.0", "librsb.so"},
+    .set_ups = [](const std::string& operation, const DeviceInfo& device) -> SetUps {
+      return only_if(device.type == "cpu" && operation == "spmv", {property::symmetric});
+    },
+    .version = [](const SharedLibrary& library) { return library.content_version("rsb_spmv"); },
+    .contestant =
+        [](const LibraryUse& use) {
+          constexpr int executing_threads = 9;
+          const SharedLibrary::Visit visit(use.library);
+          static const bool is_started = use.library.call("rsb_lib_init", nullptr) == 0;
+          if (!is_started) {
+            throw Unsupported("librsb did not start");
+          }
+          const int threads = use.threads();
+          use.library.require("rsb_lib_set_opt", executing_threads, &threads);
+          return make_contestant<RsbSymmetric>(use);
+        }};
 
 const Library mkl{.files = {"libmkl_rt.so", "libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so.1"},
                   .set_ups = [](const std::string& operation, const DeviceInfo& device) -> SetUps {

@@ -49,6 +49,7 @@ struct Library {
 extern const Library clblast;
 extern const Library cublas;
 extern const Library cusparse;
+extern const Library librsb;
 extern const Library mkl;
 extern const Library mops;
 extern const Library openblas;

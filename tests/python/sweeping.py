@@ -84,7 +84,7 @@ def write_record(path, fields):
 
 
 def measure_ceilings(cache):
-    """Tests run side by side and keep the machine busy, so this vouches for what the probes find."""
+    """Tests keep the machine busy for each other, so this vouches for what the probes find."""
     done = call("clsweep-host", "sol", "gemm", env={"CLSWEEP_CACHE_DIR": str(cache)})
     assert "measuring the ceilings" in done.stderr
     (file,) = cache.glob("ceilings/*.json")

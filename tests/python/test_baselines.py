@@ -47,12 +47,12 @@ def test_mkl_is_verified_and_in_the_final_but_has_no_rank(tmp_path, problem):
 
 
 @needs_mkl
-def test_mkl_gets_its_symmetric_set_up_on_a_symmetric_matrix(tmp_path):
+def test_mkl_and_librsb_get_one_triangle_of_a_symmetric_matrix(tmp_path):
     file = tmp_path / "a.npz"
     call("csr_gen", "--kind=stencil2d", "-n", 9, "--values=symmetric", "--seed=1", "--out", file)
-    flags = ["--space=single", "--precision=f32,f64", "--baseline=mkl", "--samples=2"]
+    flags = ["--space=single", "--precision=f32,f64", "--baseline=mkl,librsb", "--samples=2"]
     done = sweep(tmp_path / "out", "spmv", *flags, "--input", file)
-    assert_verified(done.libraries, "mkl-csr", "mkl-optimized", "mkl-symmetric")
+    assert_verified(done.libraries, "mkl-csr", "mkl-optimized", "mkl-symmetric", "librsb-symmetric")
 
 
 @needs_mkl

@@ -163,7 +163,7 @@ def add_baseline_flag(parser: argparse._ActionsContainer) -> None:
         action="append",
         default=[],
         metavar="NAME[=PATH],...",
-        help="also run libraries: mkl, openblas, clblast, cusparse, cublas, mops or all",
+        help="also run mkl, openblas, librsb, clblast, cusparse, cublas, mops or all",
     )
 
 

@@ -13,7 +13,9 @@ _PART_S = 0.5
 _BUILD_S = 0.9  # A build takes this much time on one core.
 _SAMPLE_TIME_S = 0.3
 _S_PER_BYTE, _S_PER_FLOP = 1 / 15e9, 1 / 100e9  # A typical design runs at these rates.
-_CALLS_TO_VERIFY = 50  # Layouts, copies and checks cost as much as this many calls.
+_CALLS_TO_VERIFY = 5
+_PASSES_TO_VERIFY = 40  # Layouts, copies and checks cost as much as this many passes over the data.
+_PASSES_TO_PREPARE = 500  # A case is generated, checked and stored, and its finalists are loaded.
 _BUDGETS_PER_FINAL = 10
 _TRUSTED_S = 20  # The forecast counts as much as this much measured time.
 
@@ -42,9 +44,11 @@ def _problem_seconds(part: Part, size: float, flops: float) -> float:
     call_s = max(size * _S_PER_BYTE, flops * _S_PER_FLOP)
     budget_s = measure.sample_time or _SAMPLE_TIME_S
     sampling_s = measure.samples * call_s if measure.samples else max(budget_s / 2, 6 * call_s)
-    trial_s = 0.02 + _CALLS_TO_VERIFY * call_s + sampling_s
+    verifying_s = _CALLS_TO_VERIFY * call_s + _PASSES_TO_VERIFY * size * _S_PER_BYTE
+    trial_s = 0.02 + verifying_s + sampling_s
     finals = 0 if measure.finalists == 0 else part.precisions
-    return len(part.designs) * trial_s + finals * _BUDGETS_PER_FINAL * max(budget_s, 10 * call_s)
+    finals_s = finals * _BUDGETS_PER_FINAL * max(budget_s, 5 * call_s)
+    return _PASSES_TO_PREPARE * size * _S_PER_BYTE + len(part.designs) * trial_s + finals_s
 
 
 class Countdown:
