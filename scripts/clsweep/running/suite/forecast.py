@@ -17,6 +17,7 @@ _CALLS_TO_VERIFY = 5
 _PASSES_TO_VERIFY = 40  # Layouts, copies and checks cost as much as this many passes over the data.
 _PASSES_TO_PREPARE = 500  # A case is generated, checked and stored, and its finalists are loaded.
 _BUDGETS_PER_FINAL = 10
+_SHARE_OF_A_NEW_LIBRARY = 0.5  # A library that has not run yet brings new finals.
 _TRUSTED_S = 20  # The forecast counts as much as this much measured time.
 
 
@@ -24,12 +25,15 @@ def expected_seconds(parts: Sequence[Part], finished: Sequence[Row] = ()) -> lis
     """Forecasts each of one device's parts. A design costs nothing where it has `finished` rows."""
     rows = Counter(row["design"] for row in finished)
     built = set(rows)
+    has_rows = {"all", *(row.get("variant") for row in finished)}
     forecasts = []
     for part in parts:
         names = {design.name for design in part.designs}
         runs = {name: max(len(part.work) - rows[name], 0) for name in names}
         rows.subtract({name: len(part.work) - left for name, left in runs.items()})
         share_left = sum(runs.values()) / max(len(names) * len(part.work), 1)
+        if any(name.partition("=")[0] not in has_rows for name in part.measure.baselines):
+            share_left = max(share_left, _SHARE_OF_A_NEW_LIBRARY)
         builds_s = (
             len(names - built) * _BUILD_S / (part.measure.jobs or len(os.sched_getaffinity(0)))
         )
