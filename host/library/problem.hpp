@@ -11,7 +11,7 @@ namespace clsweep {
 /// A design that is built for one session.
 struct Runner {
   Runner(Session on, const fs::path& folder) : session(std::move(on)), open(session, folder) {}
-  Runner(const Session& on, const OpenDesign& like) : session(on), open(session, like) {}
+  Runner(Session on, const OpenDesign& like) : session(std::move(on)), open(session, like) {}
 
   Session session;
   OpenDesign open;

@@ -105,6 +105,21 @@ double add_rounds(const Final& final, bool by_host, std::vector<Entrant>& entran
   return summarize(winner).median;
 }
 
+/// Sets the order and the tie of an entrant whose time is `ratio` times the winner's.
+void place_by(double ratio, bool in_tiers, double furthest_tie, Entrant& entrant) {
+  const std::optional<Placing>& placing = entrant.placing;
+  // A design that is faster than a tied finalist is as good a choice.
+  const bool tied = in_tiers ? placing && placing->tied : ratio <= furthest_tie;
+  if (in_tiers) {
+    entrant.order = {placing ? int{!tied} : 2, ratio};
+  } else {
+    entrant.order = {!placing && ratio <= 1, ratio};  // Only a finalist can win.
+  }
+  if (!entrant.record.is_library()) {
+    entrant.standing.tied = tied;
+  }
+}
+
 /// Puts all designs on one scale. A finalist's time is the winner's times their ratio within the
 /// rounds. Another design's time is the sweep's, scaled as the finalists' times changed.
 void rank_by_final(const Final& final, double winner_ms, std::vector<Entrant>& entrants) {
@@ -127,16 +142,7 @@ void rank_by_final(const Final& final, double winner_ms, std::vector<Entrant>& e
     }
     const double ratio =
         placing ? placing->ratio.median : entrant.ranked.ms / std::max(winner_ms, 1e-9);
-    // A design that is faster than a tied finalist is as good a choice.
-    const bool tied = final.ranks_in_tiers ? placing && placing->tied : ratio <= furthest_tie;
-    if (final.ranks_in_tiers) {
-      entrant.order = {placing ? int{!tied} : 2, ratio};
-    } else {
-      entrant.order = {!placing && ratio <= 1, ratio};  // Only a finalist can win.
-    }
-    if (!entrant.record.is_library()) {
-      entrant.standing.tied = tied;
-    }
+    place_by(ratio, final.ranks_in_tiers, furthest_tie, entrant);
     entrant.standing.drift_percent = final.drift_percent;
   }
 }

@@ -107,7 +107,7 @@ def _notices(study: Study) -> list[str]:
     if drifted := [name for name, drift in drifts.items() if drift > _NOTABLE_DRIFT_PERCENT]:
         notices.append(
             f"The machine drifted{_on(drifted)}: a control design's time moved by up to "
-            f"{wording.percent(max(drifts.values()))}. Smaller differences may be noise."
+            f"{wording.percent(max(drifts.values()))}. The final allows for that."
         )
     return notices
 
