@@ -27,10 +27,23 @@ def private_folders(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
         own = tmp_path_factory.getbasetemp()
         shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
         patch.setenv("POCL_CACHE_DIR", str(shared / "pocl"))
-        from sweeping import measure_ceilings  # See gpu_driver for why it is imported late.
-
-        measure_ceilings(Path(os.environ["CLSWEEP_CACHE_DIR"]))
         yield
+
+
+@pytest.fixture(scope="session")
+def measured_ceilings(private_folders):
+    from sweeping import measure_ceilings  # See gpu_driver for why it is imported late.
+
+    file = measure_ceilings(Path(os.environ["CLSWEEP_CACHE_DIR"]))
+    return file, file.read_bytes()
+
+
+@pytest.fixture(autouse=True)
+def usable_ceilings(measured_ceilings):
+    """An earlier test may have cleared the cache."""
+    file, content = measured_ceilings
+    file.parent.mkdir(exist_ok=True, parents=True)
+    file.write_bytes(content)
 
 
 def installed(variable, name):

@@ -53,7 +53,8 @@ def test_an_unsteady_measurement_is_repeated_later(cache):
 
 def test_what_other_probes_found_is_measured_again(cache):
     lower(cache, probe_version=1)
-    assert sol("f32").answer["peak_gbps"] > 0.001
+    sol("f32")
+    assert json.loads(cache.read_text())["peak_gbps"] > 0.001
 
 
 def test_a_row_that_beats_its_limit_has_the_ceilings_measured_again(cache, tmp_path):
