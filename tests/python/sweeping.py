@@ -80,7 +80,9 @@ def write_record(path, fields):
     def text(document):
         return json.dumps(document, separators=(",", ":"), ensure_ascii=False)
 
-    path.write_text(text(fields | {"checksum": xxhash.xxh3_128_hexdigest(text(fields).encode())}))
+    checksum = xxhash.xxh3_128_hexdigest(text(fields).encode())
+    # With its line end, the text is hashed as it stands. The host spells some floats differently.
+    path.write_text(text(fields | {"checksum": checksum}) + "\n")
 
 
 def measure_ceilings(cache):
