@@ -4,7 +4,7 @@
 import pytest
 
 from clsweep.support.bindings import format_csv
-from clsweep.support.csv_table import CsvTable, read_csv
+from clsweep.support.csv_table import CsvTable, read_csv, value_of
 from clsweep.support.errors import RefusalError
 
 PLAIN = "input,SIMD,time,logic\ncafé,1,0.5,46867\ncafé,16,1234.25,\n"
@@ -107,3 +107,7 @@ def test_text_is_never_written_as_a_formula(text):
 def test_refusals(read, text, message):
     with pytest.raises(RefusalError, match=message):
         read(text)
+
+
+def test_full_width_digits_are_a_number():
+    assert value_of("time", "\uff18\uff0e\uff15") == 8.5

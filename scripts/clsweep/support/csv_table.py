@@ -20,6 +20,8 @@ from clsweep.support.files import read_text
 _DELIMITERS = "\t;|,"  # The comma is last, since numbers may hold it too.
 _SAMPLED_LINES = 30
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+# East Asian keyboards type these forms of the ASCII characters.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _INTEGER = re.compile(r"[+-]?\d{1,18}", re.ASCII)
 _REAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 # For each decimal mark, this matches a number with separators between its thousands.
@@ -140,6 +142,7 @@ def _decimal_marks(path: Path, records: list[dict[str, str]]) -> str:
 
 
 def _number_of(word: str, mark: str) -> int | float | None:
+    word = word.translate(_FULL_WIDTH)
     if _GROUPED[mark].fullmatch(word):
         word = re.sub(rf"[^\d{mark}+-]", "", word)
     if mark == "," and "." in word:
