@@ -14,6 +14,14 @@ from clsweep.calling.mops_kernels import MopsKernels, Operands, extent_of
 Array = Any
 Arrays = tuple[Array | None, ...]
 
+# The arrays of each operation, in the order in which its functions take them.
+_ARRAYS = {
+    "hpe": ("A", "C", "P"),
+    "sap": ("A", "B", "C", "PA", "PB", "PO"),
+    "opsa": ("A", "B", "PO"),
+    "opsaw": ("A", "B", "W", "PW", "PO"),
+    "sasaw": ("A", "B", "C", "W", "PA", "PW1", "PW2", "PO1", "PO2"),
+}
 _chosen: list[MopsKernels] = []
 
 
@@ -28,13 +36,17 @@ def _kernels() -> MopsKernels:
     return _chosen[0]
 
 
+def _named(operation: str, *arrays: Array, **sizes: int) -> Operands:
+    return dict(zip(_ARRAYS[operation], arrays, strict=True)) | sizes
+
+
 def _asked(found: Operands, **wanted: bool) -> Arrays:
     return tuple(found[name] if is_wanted else None for name, is_wanted in wanted.items())
 
 
 def homogeneous_polynomial_evaluation(A: Array, C: Array, indices_A: Array) -> Array:
     """O[i] is the sum over j of C[j] times the product over k of A[i, indices_A[j, k]]."""
-    operands = {"A": A, "C": C, "P": indices_A}
+    operands = _named("hpe", A, C, indices_A)
     return _kernels().apply("hpe", operands)
 
 
@@ -42,7 +54,7 @@ def homogeneous_polynomial_evaluation_vjp(
     grad_output: Array, A: Array, C: Array, indices_A: Array, compute_grad_A: bool = True
 ) -> Array:
     """Returns the gradient of A."""
-    operands = {"A": A, "C": C, "P": indices_A}
+    operands = _named("hpe", A, C, indices_A)
     return _asked(_kernels().gradients("hpe", operands, grad_output), A=compute_grad_A)[0]
 
 
@@ -56,7 +68,7 @@ def homogeneous_polynomial_evaluation_vjp_vjp(
     compute_grad_A_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output` and A."""
-    operands = {"A": A, "C": C, "P": indices_A}
+    operands = _named("hpe", A, C, indices_A)
     directions = {"A": grad_grad_A}
     found = _kernels().second_gradients("hpe", operands, grad_output, directions)
     return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2)
@@ -72,15 +84,7 @@ def sparse_accumulation_of_products(
     output_size: int,
 ) -> Array:
     """O[i, indices_output[k]] += C[k] A[i, indices_A[k]] B[i, indices_B[k]]."""
-    operands = {
-        "A": A,
-        "B": B,
-        "C": C,
-        "PA": indices_A,
-        "PB": indices_B,
-        "PO": indices_output,
-        "NO": output_size,
-    }
+    operands = _named("sap", A, B, C, indices_A, indices_B, indices_output, NO=output_size)
     return _kernels().apply("sap", operands)
 
 
@@ -96,7 +100,7 @@ def sparse_accumulation_of_products_vjp(
     compute_grad_B: bool = True,
 ) -> Arrays:
     """Returns the gradients of A and B."""
-    operands = {"A": A, "B": B, "C": C, "PA": indices_A, "PB": indices_B, "PO": indices_output}
+    operands = _named("sap", A, B, C, indices_A, indices_B, indices_output)
     return _asked(
         _kernels().gradients("sap", operands, grad_output), A=compute_grad_A, B=compute_grad_B
     )
@@ -117,15 +121,9 @@ def sparse_accumulation_of_products_vjp_vjp(
     compute_grad_B_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A and B."""
-    operands = {
-        "A": A,
-        "B": B,
-        "C": C,
-        "PA": indices_A,
-        "PB": indices_B,
-        "PO": indices_output,
-        "NO": extent_of(grad_output, 1),
-    }
+    operands = _named(
+        "sap", A, B, C, indices_A, indices_B, indices_output, NO=extent_of(grad_output, 1)
+    )
     directions = {"A": grad_grad_A, "B": grad_grad_B}
     found = _kernels().second_gradients("sap", operands, grad_output, directions)
     return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2)
@@ -133,7 +131,7 @@ def sparse_accumulation_of_products_vjp_vjp(
 
 def outer_product_scatter_add(A: Array, B: Array, indices_output: Array, output_size: int) -> Array:
     """O[indices_output[j], k, l] += A[j, k] B[j, l]."""
-    operands = {"A": A, "B": B, "PO": indices_output, "NO": output_size}
+    operands = _named("opsa", A, B, indices_output, NO=output_size)
     return _kernels().apply("opsa", operands)
 
 
@@ -146,7 +144,7 @@ def outer_product_scatter_add_vjp(
     compute_grad_B: bool = True,
 ) -> Arrays:
     """Returns the gradients of A and B."""
-    operands = {"A": A, "B": B, "PO": indices_output}
+    operands = _named("opsa", A, B, indices_output)
     return _asked(
         _kernels().gradients("opsa", operands, grad_output), A=compute_grad_A, B=compute_grad_B
     )
@@ -164,7 +162,7 @@ def outer_product_scatter_add_vjp_vjp(
     compute_grad_B_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A and B."""
-    operands = {"A": A, "B": B, "PO": indices_output, "NO": extent_of(grad_output, 0)}
+    operands = _named("opsa", A, B, indices_output, NO=extent_of(grad_output, 0))
     directions = {"A": grad_grad_A, "B": grad_grad_B}
     found = _kernels().second_gradients("opsa", operands, grad_output, directions)
     return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2)
@@ -174,7 +172,7 @@ def outer_product_scatter_add_with_weights(
     A: Array, B: Array, W: Array, indices_w: Array, indices_output: Array
 ) -> Array:
     """O[indices_output[j], k, l] += A[j, k] B[j, l] W[indices_w[j], l]. O has the rows of W."""
-    operands = {"A": A, "B": B, "W": W, "PW": indices_w, "PO": indices_output, "NO": len(W)}
+    operands = _named("opsaw", A, B, W, indices_w, indices_output, NO=len(W))
     return _kernels().apply("opsaw", operands)
 
 
@@ -190,7 +188,7 @@ def outer_product_scatter_add_with_weights_vjp(
     compute_grad_W: bool = True,
 ) -> Arrays:
     """Returns the gradients of A, B and W."""
-    operands = {"A": A, "B": B, "W": W, "PW": indices_w, "PO": indices_output}
+    operands = _named("opsaw", A, B, W, indices_w, indices_output)
     return _asked(
         _kernels().gradients("opsaw", operands, grad_output),
         A=compute_grad_A,
@@ -215,7 +213,7 @@ def outer_product_scatter_add_with_weights_vjp_vjp(
     compute_grad_W_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A, B and W."""
-    operands = {"A": A, "B": B, "W": W, "PW": indices_W, "PO": indices_output, "NO": len(W)}
+    operands = _named("opsaw", A, B, W, indices_W, indices_output, NO=len(W))
     directions = {"A": grad_grad_A, "B": grad_grad_B, "W": grad_grad_W}
     found = _kernels().second_gradients("opsaw", operands, grad_output, directions)
     return _asked(
@@ -240,19 +238,20 @@ def sparse_accumulation_scatter_add_with_weights(
     output_size: int,
 ) -> Array:
     """The operation `sasaw`. O has the rows of W, and `output_size` in its second axis."""
-    operands = {
-        "A": A,
-        "B": B,
-        "C": C,
-        "W": W,
-        "PA": indices_A,
-        "PW1": indices_W_1,
-        "PW2": indices_W_2,
-        "PO1": indices_output_1,
-        "PO2": indices_output_2,
-        "NO": len(W),
-        "MO": output_size,
-    }
+    operands = _named(
+        "sasaw",
+        A,
+        B,
+        C,
+        W,
+        indices_A,
+        indices_W_1,
+        indices_W_2,
+        indices_output_1,
+        indices_output_2,
+        NO=len(W),
+        MO=output_size,
+    )
     return _kernels().apply("sasaw", operands)
 
 
@@ -273,17 +272,9 @@ def sparse_accumulation_scatter_add_with_weights_vjp(
     compute_grad_W: bool = True,
 ) -> Arrays:
     """Returns the gradients of A, B and W. As in Mops, C gets none."""
-    operands = {
-        "A": A,
-        "B": B,
-        "C": C,
-        "W": W,
-        "PA": indices_A,
-        "PW1": indices_W_1,
-        "PW2": indices_W_2,
-        "PO1": indices_output_1,
-        "PO2": indices_output_2,
-    }
+    operands = _named(
+        "sasaw", A, B, C, W, indices_A, indices_W_1, indices_W_2, indices_output_1, indices_output_2
+    )
     return _asked(
         _kernels().gradients("sasaw", operands, grad_output),
         A=compute_grad_A,
@@ -312,19 +303,20 @@ def sparse_accumulation_scatter_add_with_weights_vjp_vjp(
     compute_grad_W_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A, B and W."""
-    operands = {
-        "A": A,
-        "B": B,
-        "C": C,
-        "W": W,
-        "PA": indices_A,
-        "PW1": indices_W_1,
-        "PW2": indices_W_2,
-        "PO1": indices_output_1,
-        "PO2": indices_output_2,
-        "NO": len(W),
-        "MO": extent_of(grad_output, 1),
-    }
+    operands = _named(
+        "sasaw",
+        A,
+        B,
+        C,
+        W,
+        indices_A,
+        indices_W_1,
+        indices_W_2,
+        indices_output_1,
+        indices_output_2,
+        NO=len(W),
+        MO=extent_of(grad_output, 1),
+    )
     directions = {"A": grad_grad_A, "B": grad_grad_B, "W": grad_grad_W}
     found = _kernels().second_gradients("sasaw", operands, grad_output, directions)
     return _asked(

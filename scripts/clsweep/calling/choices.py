@@ -10,6 +10,7 @@ from typing import Any
 from clsweep.analysis.pick import History, Task, loaded
 from clsweep.analysis.results import Results
 from clsweep.calling.defaults import built_in, points_for, written
+from clsweep.calling.handle import refuse_folder_of_designs
 from clsweep.calling.pattern import Pattern
 from clsweep.spec.operation import FPGA_TARGETS, REAL_BYTES
 from clsweep.spec.options import StrPath
@@ -31,15 +32,11 @@ class Choices:
         self._picks: dict[str, list[Path]] = {}
         # This is design.json of the likeliest design in any precision.
         self._best: dict[str, Any] = {}
-        if isinstance(sweeps, str | os.PathLike) and Path(sweeps, "design.json").exists():
-            self._take_design(Path(sweeps))
-        elif (
-            isinstance(sweeps, str | os.PathLike)
-            and not Path(sweeps, "records").exists()
-            and (within := sorted(Path(sweeps).glob("*/design.json")))
-        ):
-            found = f"{sweeps}: found {len(within)} designs"
-            raise RefusalError(f"{found}, expected one such as {within[0].parent.name}")
+        folder = Path(sweeps) if isinstance(sweeps, str | os.PathLike) else None
+        if folder and not (folder / "records").exists():
+            refuse_folder_of_designs(folder)
+        if folder and (folder / "design.json").exists():
+            self._take_design(folder)
         elif sweeps is not None:
             self._pick_from(sweeps, Task(pattern.sizes, _features_of(pattern)), device)
         elif device.target in FPGA_TARGETS:

@@ -123,3 +123,10 @@ class Handle:
         if name not in self._names:
             self._names[name] = self._ffi.new("char[]", name.encode())
         return self._names[name]
+
+
+def refuse_folder_of_designs(folder: Path) -> None:
+    """An export of several winners holds a folder for each, and one of them must be named."""
+    within = [] if (folder / "design.json").exists() else folder.glob("*/design.json")
+    if names := sorted(file.parent.name for file in within):
+        raise RefusalError(f"{folder}: found {len(names)} designs, expected one such as {names[0]}")

@@ -10,7 +10,7 @@ import numpy as np
 from clsweep.analysis.results import Results
 from clsweep.calling.arrays import Array, Outputs, is_on_device
 from clsweep.calling.defaults import allow_calling_thread
-from clsweep.calling.handle import Handle, Turns
+from clsweep.calling.handle import Handle, Turns, refuse_folder_of_designs
 from clsweep.calling.interface import Arrays, Interface, Sizes
 from clsweep.calling.pattern import is_sorted_csr
 from clsweep.spec.options import StrPath
@@ -217,11 +217,7 @@ class Kernel:
 def _folder_of(design: StrPath | Results) -> Path:
     if not isinstance(design, Results):
         folder = Path(design)
-        within = [] if (folder / "design.json").exists() else folder.glob("*/design.json")
-        if names := sorted(file.parent.name for file in within):
-            raise RefusalError(
-                f"{folder}: found {len(names)} designs, expected one such as {names[0]}"
-            )
+        refuse_folder_of_designs(folder)
         if (folder / "results.csv").exists():
             raise RefusalError(
                 f"{folder}: found a sweep, expected a design or clsweep.load() of it"
