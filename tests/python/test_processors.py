@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """The CPU variants on processors with narrower vectors than the one at hand."""
 
+import functools
 import json
 import os
 import platform
@@ -32,6 +33,11 @@ HELD_TO_AVX2 = {"POCL_KERNELLIB_NAME": "avx2", "POCL_LLVM_CPU_NAME": "haswell"}
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86 processor")
 
 
+@functools.cache
+def default_case(operation, precision):
+    return host.sound_structures(operation, precision, [])
+
+
 def cpu(width):
     return host.Device(0, "cpu", "", "", "", True, 2, 4096, 1 << 20, 1, 1, vector_bytes=width)
 
@@ -41,7 +47,11 @@ def cpu(width):
 @pytest.mark.parametrize(("precision", "real_bytes"), [("f32", 4), ("f64", 8)])
 @pytest.mark.parametrize("width", [16, 32, 64])
 def test_spaces_follow_the_vector_width(operation, space, precision, real_bytes, width):
-    request = SpaceRequest(space, "cpu", (VECTORIZED[operation],), (precision,), device=cpu(width))
+    case = default_case(operation, precision)
+    variants = (VECTORIZED[operation],)
+    request = SpaceRequest(
+        space, "cpu", variants, (precision,), device=cpu(width), structures=lambda: case
+    )
     points = points_of(load_operation(operation), request)
     widest = max(point.knobs["VECT_WIDTH"] for point in points) * real_bytes
     assert widest == (min(2 * width, 64) if operation == "spmv" else width)
@@ -51,7 +61,7 @@ def test_spaces_follow_the_vector_width(operation, space, precision, real_bytes,
 @pytest.mark.parametrize("space", ["quick", "default"])
 @pytest.mark.parametrize("precision", ["f32", "f64"])
 def test_no_variant_drops_out_where_vectors_are_narrow(operation, space, precision):
-    case = host.sound_structures(operation, precision, [])
+    case = default_case(operation, precision)
 
     def variants(width):
         request = SpaceRequest(
