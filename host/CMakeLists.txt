@@ -35,9 +35,10 @@ add_layer(sweep clsweep_worker clsweep_cases clsweep_results)
 
 add_subdirectory(library)
 add_subdirectory(bindings)
+add_subdirectory(capture)
 
 include(built_in.cmake)
-target_include_directories(clsweep_model PUBLIC ${CLSWEEP_BUILT_IN_DIR})
+target_include_directories(clsweep_model PUBLIC ${CLSWEEP_BUILT_IN_DIR} PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 target_compile_options(clsweep_operations PRIVATE -fopenmp-simd)
 

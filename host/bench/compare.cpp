@@ -42,7 +42,9 @@ struct Pairs {
 
 template <typename Visitor>
 auto visit_pairs(const Array& output, const Expectation& expectation, Visitor visitor) {
-  return visit_elements(output, [&]<typename T>(std::span<const T> found) {
+  const Array elements =
+      expectation.fields.empty() ? output : as_doubles(output, expectation.fields);
+  return visit_elements(elements, [&]<typename T>(std::span<const T> found) {
     const auto bounds = expectation.bounds.as<double>();
     if constexpr (std::is_integral_v<T>) {
       if (expectation.values.type() == output.type()) {
@@ -84,9 +86,14 @@ Comparison compare(std::string_view name, const Array& output, const Expectation
       first = std::min(first, first_here);
     });
     if (wrong > 0) {
-      result.fault = fmt::format(
-          "{}[{}] is {}, expected {} within {:.3g}; {} of {} elements are wrong", name, first,
-          +pairs.found[first], +pairs.expected[first], pairs.bound(first), wrong, count);
+      const std::size_t words = expectation.fields.size();
+      const std::string place = words == 0
+                                    ? fmt::format("{}[{}]", name, first)
+                                    : fmt::format("{}[{}], at its byte {},", name, first / words,
+                                                  first % words * size_of(output.type()));
+      result.fault = fmt::format("{} is {}, expected {} within {:.3g}; {} of {} elements are wrong",
+                                 place, +pairs.found[first], +pairs.expected[first],
+                                 pairs.bound(first), wrong, count);
     }
     return result;
   });

@@ -22,7 +22,9 @@ std::optional<Array> poison_against(const Expectation& expectation, ElementType 
                      memory);
   const std::vector<std::size_t> passing = right_elements(poison, expectation);
   for (const std::size_t index : passing) {
-    std::memset(memory.get() + index * size, 0x5A, size);  // 0x5A is finite and far from poison.
+    const std::vector<ElementType>& fields = expectation.fields;
+    const std::size_t bytes = fields.empty() ? size : size_of(fields[index % fields.size()]);
+    std::memset(memory.get() + index * size, 0x5A, bytes);  // 0x5A is finite and far from poison.
   }
   return passing.empty() ? std::nullopt : std::optional(poison);
 }

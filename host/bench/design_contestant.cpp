@@ -5,8 +5,8 @@
 
 #include <set>
 
+#include "bench/image_buffer.hpp"
 #include "bench/sampler.hpp"
-#include "model/scalar.hpp"
 #include "support/memory.hpp"
 
 namespace clsweep {
@@ -66,21 +66,20 @@ WantedBuffers buffers_wanted_by(const Design& design, const Case& test_case, con
 
 }  // namespace
 
-DesignContestant::DesignContestant(const Session& session, Design design, cl::Program program,
+DesignContestant::DesignContestant(const Session& session, Design design, Programs programs,
                                    const Case& test_case, LaidOutCase laid_out, Shared* shared)
     : Contestant(test_case),
       session_(session),
       design_(std::move(design)),
-      program_(std::move(program)),
+      programs_(std::move(programs)),
       shared_(shared),
       laid_out_(std::move(laid_out)) {
   bindings_.names.insert(laid_out_.dimensions.begin(), laid_out_.dimensions.end());
   bindings_.names.merge(names_for(design_, test_case.dimensions, session.info()));
-  Scope names = bindings_.names;
   for (const std::string& name : test_case.scalars) {
-    names.emplace(name, value_in(test_case.real.operands.at(name)));
+    bindings_.scalars[name] = test_case.real.operands.at(name);
   }
-  bindings_.arrays = allocate_buffers(names);
+  bindings_.arrays = allocate_buffers(bindings_.all_names());
   bind(ValueKind::real);
   if (!design_.layouts.empty()) {
     noted_usage().layout_ms = laid_out_.time_ms;
@@ -100,7 +99,7 @@ void DesignContestant::bind(ValueKind kind) {
   for (const std::string& name : test_case().scalars) {
     bindings_.scalars[name] = test_case().values(kind).operands.at(name);
   }
-  launcher_ = std::make_unique<Launcher>(session_, design_, program_, bindings_);
+  launcher_ = std::make_unique<Launcher>(session_, design_, programs_, bindings_);
 }
 
 /// Each value set has scalars of its own.
@@ -139,12 +138,10 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
   apply_with(false);
   for (const auto& [name, expectation] : values.outputs) {
     const Array added = read(name);
-    const Array expected = visit_elements(added, [&](auto elements) {
-      return is_integer(added.type())
-                 ? added
-                 : Array(std::vector<double>(elements.begin(), elements.end()));
-    });
-    if (const auto fault = compare(name, overwritten[name], {expected, expectation.bounds}).fault) {
+    Expectation expected = expectation;
+    const bool is_plain_integer = is_integer(added.type()) && expectation.fields.empty();
+    expected.expect(is_plain_integer ? added : as_doubles(added, expectation.fields));
+    if (const auto fault = compare(name, overwritten[name], expected).fault) {
       return fmt::format("with {} = 1, {}", overwrite_flag, *fault);
     }
   }
@@ -154,6 +151,11 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
 Usage DesignContestant::usage() const {
   Usage usage = Contestant::usage();
   usage.launch["steps"] = launcher_->steps();
+  for (const auto& [name, scalar] : bindings_.scalars) {
+    if (scalar.size() > 1) {
+      usage.launch["by_value"][name] = scalar.size();
+    }
+  }
   usage.launches = launcher_->steps_with_work();
   usage.gate_gap_ms = least_gap_ms_;
   return usage;
@@ -207,11 +209,18 @@ DeviceArrays DesignContestant::allocate_buffers(const Scope& names) {
   std::uint64_t written_bytes = 0;
   for (const auto& [name, elements] : wanted) {
     const auto [type, count] = elements;
-    auto buffer = std::make_unique<GuardedBuffer>(session_, name, type, count, copies);
-    const std::size_t bytes = buffer->bytes();
-    arrays[name] = {buffer->buffer(), bytes};
-    add_buffer(name, std::move(buffer), bytes);
+    const std::size_t bytes = count * size_of(type);
     sizes[name] = {{"type", name_of(type)}, {"count", count}};
+    if (const auto use = design_.images.find(name); use != design_.images.end()) {
+      const DeviceImage image(session_, name, use->second, names, type, count);
+      arrays[name] = {{}, bytes, image.memory()};
+      sizes[name]["image"] = image.description();
+      add_buffer(name, std::make_unique<ImageBuffer>(image, type, count), bytes);
+    } else {
+      auto buffer = std::make_unique<GuardedBuffer>(session_, name, type, count, copies);
+      arrays[name] = {buffer->buffer(), bytes};
+      add_buffer(name, std::move(buffer), bytes);
+    }
     // Scratch is not counted, since a design may keep it in a cache or use only a part of it.
     const int passes = (contents.contains(name) ? 1 : 0) + (outputs.contains(name) ? 1 : 0);
     data_bytes += passes > 0 ? bytes : 0;

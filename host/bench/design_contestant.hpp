@@ -26,8 +26,8 @@ class DesignContestant : public Contestant {
   };
 
   /// Throws as Launcher does, and Unsupported if the buffers do not fit. `shared` may be null.
-  DesignContestant(const Session& session, Design design, cl::Program program,
-                   const Case& test_case, LaidOutCase laid_out, Shared* shared);
+  DesignContestant(const Session& session, Design design, Programs programs, const Case& test_case,
+                   LaidOutCase laid_out, Shared* shared);
 
   std::optional<double> apply(bool gated) override;
   std::optional<std::string> fault_of_overwriting() override;
@@ -43,7 +43,7 @@ class DesignContestant : public Contestant {
 
   const Session& session_;
   Design design_;
-  cl::Program program_;
+  Programs programs_;
   Shared* shared_;
   LaidOutCase laid_out_;
   Bindings bindings_;

@@ -168,6 +168,20 @@ std::string csv_table(const Texts& columns, const Json& rows) {
   return text;
 }
 
+/// Checks an image of design.json, and gives the type and the number of a pixel's elements.
+Json pixel_of(const Json& image) {
+  const PixelFormat pixel = pixel_format_named(image_from(image).format);
+  return Json::array({name_of(pixel.element), pixel.elements});
+}
+
+std::string checked_sampler(const std::string& text) {
+  return name_of(sampler_named(text));
+}
+
+std::string name_of_sampler(bool normalized, std::uint32_t addressing, std::uint32_t filter) {
+  return name_of(SamplerSettings{normalized, addressing, filter});
+}
+
 using Binding = std::function<Json(const Json& arguments)>;
 
 /// Converts each of Python's arguments to the type of the function's parameter in that place.
@@ -212,6 +226,10 @@ std::string answer_to(const std::string& name, const Json& given) {
       {"cached_case", binding_of(cached_case)},
       {"keep_case", binding_of(keep_case)},
       {"csv", binding_of(csv_table)},
+      {"pixel_of", binding_of(pixel_of)},
+      {"name_of_pixel_format", binding_of(name_of_pixel_format)},
+      {"checked_sampler", binding_of(checked_sampler)},
+      {"name_of_sampler", binding_of(name_of_sampler)},
       {"is_replaceable", binding_of(is_replaceable)},
       {"require_replaceable", binding_of(require_replaceable)},
       {"remove_output", binding_of(remove_output)},

@@ -13,14 +13,23 @@
 #include "sparse/write.hpp"
 #include "support/memory.hpp"
 #include "support/outputs.hpp"
+#include "sweep/answers.hpp"
 #include "sweep/builds.hpp"
 #include "sweep/retime.hpp"
 
 namespace clsweep {
 namespace {
 
-DeviceInfo device_for(const std::vector<Design>& designs, const Settings& settings) {
+/// Sets the variables that the workers inherit.
+void prepare_driver_for(const std::vector<Design>& designs) {
   point_to_emulated_board(designs);
+  if (std::ranges::any_of(designs, [](const Design& each) { return !each.incumbent.empty(); })) {
+    compile_as_in_a_program();
+  }
+}
+
+DeviceInfo device_for(const std::vector<Design>& designs, const Settings& settings) {
+  prepare_driver_for(designs);
   DeviceInfo device = choose_device(discover_devices({}), settings.device, designs.front().target);
   note("device {}: {}, driver {}", device.index, device.name, device.driver);
   if (device.is_fpga() && !device.emulated && !settings.profile) {
@@ -113,8 +122,8 @@ ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options
     print_json(cells, output.format == "json" ? STDOUT_FILENO : -1);
     print_json(cells, output.json_descriptor);
   };
-  const auto print_refusal = [&](const std::string& input) {
-    print_json({{"refused", input}}, output.json_descriptor);
+  const auto print_refusal = [&](const std::string& input, const std::string& reason) {
+    print_json({{"refused", input}, {"reason", reason}}, output.json_descriptor);
   };
   const DeviceInfo device = device_for(loaded.designs, options.settings);
   if (!designs.gpu_kinds.empty() && std::ranges::count(designs.gpu_kinds, device.gpu_kind()) == 0) {
@@ -130,12 +139,19 @@ ExitStatus retime_command(const DesignOptions& designs, const SweepOptions& opti
                           const std::string& case_hash) {
   std::vector<Design> pairs;
   std::ranges::transform(named_designs(designs), std::back_inserter(pairs), load_design);
+  prepare_driver_for(pairs);
   const DeviceInfo device = choose_device(discover_devices({}), options.settings.device, "");
   for (const Retimed& result : retime(pairs, device, options, case_hash)) {
     Json fields = result;
     to_json(fields, result.outcome);
     print_json(fields);
   }
+  return ExitStatus::fine;
+}
+
+ExitStatus answer_command(const fs::path& folder, const Settings& settings) {
+  Worker worker(settings.limits, choose_device(discover_devices({}), settings.device, "cpu"));
+  answers_to({fs::absolute(folder), load_case(folder)}, settings, worker);
   return ExitStatus::fine;
 }
 

@@ -39,6 +39,8 @@ ExitStatus features_command(const std::string& operation, const std::string& pre
 /// Prints each case's name, folder, dimensions and index tables, for designs to specialize on.
 ExitStatus structure_command(const std::string& operation, const std::string& precision,
                              const ProblemOptions& options);
+/// Runs a case's reference design now, for a board that cannot build it.
+ExitStatus answer_command(const fs::path& folder, const Settings& settings);
 /// Writes the arrays that a design reads on one input, and prints the dimensions.
 ExitStatus layout_command(const fs::path& folder, const SweepOptions& options);
 /// Without sources, a merge brings results.csv up to date with what was synthesized.

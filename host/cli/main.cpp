@@ -102,6 +102,12 @@ int run_host(int argc, char** argv) {
   add_problem_flags(layout, options.problem);
   layout.add_option("--save", options.save, "Where they go, as DIR/NAME.npy")->required();
 
+  std::string case_folder;
+  CLI::App& answer = *app.add_subcommand(
+      "answer", "Store what a case's reference design computes, for a board that cannot build it");
+  answer.add_option("CASE_DIR", case_folder, "The case")->required();
+  add_build_flags(answer, options.settings);
+
   CLI::App& merge = *app.add_subcommand("merge", "Gather records into one results.csv");
   merge.add_option("FOLDER", sources, "Folders that sweeps have written");
   merge.add_option("--out", options.out, "The folder to gather them in")->required();
@@ -142,6 +148,7 @@ int run_host(int argc, char** argv) {
       {&structure, [&] { return structure_command(operation, precision, options.problem); }},
       {&features, [&] { return features_command(operation, precision, options.problem); }},
       {&layout, [&] { return layout_command(design, options); }},
+      {&answer, [&] { return answer_command(case_folder, options.settings); }},
       {&merge, [&] { return merge_command(sources, options.out); }},
       {&rows, [&] { return rows_command(options.out); }},
       {&convert,

@@ -118,6 +118,10 @@ std::string description_of(const Session& session, const OpenDesign& open) {
       described["exported_count"] = open.exported_counts.at(operand.name);
     }
   }
+  Json value_types = Json::object();
+  for (const auto& [name, type] : open.value_types()) {
+    value_types[name] = name_of(type);
+  }
   const Design& design = open.design;
   return to_text({{"design", design.name},
                   {"operation", design.operation},
@@ -126,6 +130,7 @@ std::string description_of(const Session& session, const OpenDesign& open) {
                   {"alignment", session.alignment()},
                   {"exported_sizes", open.exported_dimensions},
                   {"specialized_sizes", design.specialized_dimensions},
+                  {"value_types", value_types},
                   {"operands", operands}});
 }
 
@@ -167,7 +172,7 @@ struct clsweep_kernel {
         description(clsweep::description_of(session, open)) {
     // This query makes PoCL compile here, and not at a launch that the caller does not wait for.
     if (session.info().is_pocl()) {
-      open.program.getInfo<CL_PROGRAM_BINARY_SIZES>();
+      open.programs.first().getInfo<CL_PROGRAM_BINARY_SIZES>();
     }
   }
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/case.hpp"
 
-#include <cmath>
-
 #include "arrays/npy.hpp"
+#include "model/design.hpp"
 #include "model/json.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -59,9 +58,10 @@ class CaseReader {
     }
     for (const std::string& name : outputs_) {
       Expectation& output = set.outputs[name];
-      output.values = base.outputs.empty()
-                          ? read(set_name, name, ".expected")
-                          : read_like(base.outputs.at(name).values, set_name, name, ".expected");
+      output.fields = base.outputs.empty() ? output.fields : base.outputs.at(name).fields;
+      output.expect(base.outputs.empty()
+                        ? read(set_name, name, ".expected")
+                        : read_like(base.outputs.at(name).values, set_name, name, ".expected"));
       output.bounds = read(set_name, name, ".bound");
       if (output.bounds.type() != ElementType::f64 ||
           (output.bounds.size() != 1 && output.bounds.size() != output.values.size())) {
@@ -75,8 +75,6 @@ class CaseReader {
         refuse("{} must hold one float64 or integer for each element of {}",
                file_of(set_name, name, ".expected"), name);
       }
-      output.has_nan = is_real && std::ranges::any_of(output.values.as<double>(),
-                                                      [](double each) { return std::isnan(each); });
     }
     return set;
   }
@@ -116,9 +114,9 @@ void read_types(Case& test_case, const Json& description) {
   }
   test_case.scalars = field_or(description, "scalars", test_case.scalars);
   for (const std::string& name : test_case.scalars) {
-    if (!test_case.real.operands.contains(name) || test_case.real.operands.at(name).size() != 1 ||
+    if (!test_case.real.operands.contains(name) || test_case.real.operands.at(name).size() == 0 ||
         test_case.real.outputs.contains(name)) {
-      refuse("found the scalar {}, expected an operand of one element that is no output", name);
+      refuse("found the scalar {}, expected an operand that has a value and is no output", name);
     }
   }
   for (const auto& [name, output] : test_case.real.outputs) {
@@ -130,6 +128,26 @@ void read_types(Case& test_case, const Json& description) {
       refuse("found expected values of {} for the output {}, which is of {}",
              name_of(output.values.type()), name, name_of(type));
     }
+  }
+}
+
+/// Reads how an output's structs are made up, and how far it may be from a kernel's own result.
+void read_comparison(const Json& description, const std::string& name, ElementType type,
+                     Expectation& output) {
+  for (const std::string& field :
+       field_or(field_or(description, "fields", Json::object()), name, Names())) {
+    output.fields.push_back(element_type_named(field));
+  }
+  output.tolerances =
+      field_or(field_or(description, "tolerances", Json::object()), name, output.tolerances);
+  const std::size_t words = std::max<std::size_t>(output.fields.size(), 1);
+  bool fits = output.values.size() % words == 0 &&
+              (output.tolerances.empty() || output.tolerances.size() == words);
+  for (std::size_t at = 0; at < output.fields.size(); ++at) {
+    fits = fits && size_of(output.fields[at]) <= (words - at) * size_of(type);
+  }
+  if (!fits) {
+    refuse("found fields or tolerances that do not fit the output {}", name);
   }
 }
 
@@ -162,13 +180,23 @@ Case read_case(const fs::path& folder, const std::string& text) {
   CaseReader reader(folder, description);
   test_case.real = reader.read_set("real", {});
   read_types(test_case, description);
+  test_case.unanswered = field_or(description, "unanswered", test_case.unanswered);
+  for (auto& [name, output] : test_case.real.outputs) {
+    read_comparison(description, name, test_case.type_of_buffer(name).value_or(ElementType::u8),
+                    output);
+    if (!test_case.unanswered.contains(name)) {
+      output.widen_bounds();
+    }
+  }
   if (fs::exists(folder / "exact")) {
     test_case.exact = reader.read_set("exact", test_case.real);
   }
   if (field_or(description, "hashes", reader.hashes()) != reader.hashes()) {
     refuse("the arrays do not match their hashes");
   }
-  test_case.hash = hash_of(text + to_text(reader.hashes()));
+  const std::string reference =
+      test_case.unanswered.empty() ? "" : load_design(folder / "reference").hash;
+  test_case.hash = hash_of(text + to_text(reader.hashes()) + reference);
   if (fs::exists(folder / "mixed")) {
     CaseReader mixed_reader(folder, description);
     test_case.mixed = mixed_reader.read_set("mixed", test_case.real);
@@ -212,6 +240,38 @@ std::optional<ElementType> Case::type_of_buffer(std::string_view name) const {
   }
   const auto stated = output_types.find(name);
   return stated != output_types.end() ? stated->second : precision;
+}
+
+std::map<std::string, ValueKind> Case::kinds() const {
+  std::map<std::string, ValueKind> all{
+      {"real", ValueKind::real}, {"exact", ValueKind::exact}, {"mixed", ValueKind::mixed}};
+  std::erase_if(all, [&](const auto& kind) { return values(kind.second).outputs.empty(); });
+  return all;
+}
+
+void save_answers(const fs::path& folder, const Case& test_case) {
+  for (const auto& [set, kind] : test_case.kinds()) {
+    for (const std::string& name : test_case.unanswered) {
+      const Expectation& output = test_case.values(kind).outputs.at(name);
+      write_npy(folder / file_of(set, name, ".expected"), output.values);
+      write_npy(folder / file_of(set, name, ".bound"), output.bounds);
+    }
+  }
+}
+
+void load_answers(const fs::path& folder, Case& test_case) {
+  for (const auto& [set, kind] : test_case.kinds()) {
+    for (const std::string& name : test_case.unanswered) {
+      Expectation& output = test_case.values(kind).outputs.at(name);
+      const std::size_t count = output.values.size();
+      output.expect(map_npy(folder / file_of(set, name, ".expected")));
+      output.bounds = map_npy(folder / file_of(set, name, ".bound"));
+      if (output.values.size() != count || output.bounds.size() != count) {
+        refuse("{}: found the answers to another case", folder.string());
+      }
+    }
+  }
+  test_case.unanswered.clear();
 }
 
 void save_case(const fs::path& folder, const Case& test_case) {

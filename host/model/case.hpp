@@ -5,9 +5,11 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "arrays/array.hpp"
+#include "model/expectation.hpp"
 #include "model/expression.hpp"
 #include "support/files.hpp"
 
@@ -16,15 +18,6 @@ namespace clsweep {
 using Arrays = std::map<std::string, Array, std::less<>>;
 
 using Properties = std::set<std::string, std::less<>>;
-
-/// What an output must be after one application: within `bounds` of `values`. The values are f64 or
-/// of the output's own type, and a value that is not finite must be matched exactly. The bounds are
-/// f64, one for each element or one for all. An element with an infinite bound is not compared.
-struct Expectation {
-  Array values;
-  Array bounds;
-  bool has_nan = false;
-};
 
 /// One set of values for a case. An output that is also an operand starts from that operand.
 struct ValueSet {
@@ -45,6 +38,8 @@ struct Case {
   double bytes = 0;       ///< Compulsory traffic, in the operation's plain format.
   std::string summary;    ///< One line for people, such as a matrix's row statistics.
   std::string reference;  ///< The design that computed the expected values, if any.
+  /// The design in the folder `reference` has yet to compute these outputs' expected values.
+  std::set<std::string, std::less<>> unanswered;
   /// The types of the outputs that are not of `precision`.
   std::map<std::string, ElementType, std::less<>> output_types;
   std::set<std::string, std::less<>> scalars;  ///< The operands that are passed by value.
@@ -65,6 +60,13 @@ struct Case {
     }
     return kind == ValueKind::exact ? exact : mixed;
   }
+
+  /// The value sets that are not empty, by the names of their folders.
+  std::map<std::string, ValueKind> kinds() const;
+
+  ValueSet& values(ValueKind kind) {
+    return const_cast<ValueSet&>(std::as_const(*this).values(kind));
+  }
 };
 
 /// Whether two value sets share an operand.
@@ -74,6 +76,10 @@ inline bool same_memory(const Array& first, const Array& second) {
 
 /// Writes a case's folder. An operand that several value sets share is stored once.
 void save_case(const fs::path& folder, const Case& test_case);
+
+/// Writes the expectations of the `unanswered` outputs, and reads them in place of the case's own.
+void save_answers(const fs::path& folder, const Case& test_case);
+void load_answers(const fs::path& folder, Case& test_case);
 
 /// Maps a case's arrays into memory. Refuses a case that is incomplete, inconsistent or damaged.
 Case load_case(const fs::path& folder);

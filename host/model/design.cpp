@@ -39,10 +39,13 @@ Json knobs_from(const Json& description) {
 
 void read_requirements(Design& design, const Json& description) {
   for (const std::string& name : field_or(description, "requires", std::vector<std::string>())) {
-    if (name != "warps" && name != "matrix_units") {
-      refuse("found the requirement '{}', expected warps or matrix_units", name);
+    if (name.starts_with("cl_")) {
+      design.required_extensions.push_back(name);
+    } else if (name == "warps" || name == "matrix_units") {
+      (name == "warps" ? design.requires_warps : design.requires_matrix_units) = true;
+    } else {
+      refuse("found the requirement '{}', expected warps, matrix_units or an extension", name);
     }
-    (name == "warps" ? design.requires_warps : design.requires_matrix_units) = true;
   }
   const Json limit = field_or(description, "max_registers", Json(0));
   if (!limit.is_number_integer() || limit < 0 || limit > 255) {
@@ -56,7 +59,8 @@ void read_description(Design& design, const Json& description) {
                            "precision",        "knobs",          "build_options", "requires",
                            "max_registers",    "layouts",        "scratch",       "steps",
                            "constraints",      "specialized_on", "lengths",       "operands",
-                           "unaligned_inputs", "calling_thread", "forms",         "comment"});
+                           "unaligned_inputs", "calling_thread", "forms",         "comment",
+                           "images",           "incumbent"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
@@ -80,7 +84,11 @@ void read_description(Design& design, const Json& description) {
       refuse("found the scratch buffer '{}', expected letters, digits and underscores", name);
     }
   }
+  for (const auto& [name, image] : field_or(description, "images", std::map<std::string, Json>())) {
+    design.images[name] = image_from(image);
+  }
   design.steps = steps_in(description);
+  design.incumbent = field_or<std::string>(description, "incumbent", "");
   design.operands =
       interface_from(field_or(description, "operands", Json::object()), design.precision);
   design.unaligned_inputs = field_or(description, "unaligned_inputs", false);
@@ -118,6 +126,11 @@ std::int64_t Design::parts() const {
 bool Design::can_overwrite() const {
   return std::ranges::any_of(all_of_kind<Launch>(steps),
                              [](const Launch* launch) { return launch->mentions(overwrite_flag); });
+}
+
+std::string Design::first_launch_options() const {
+  const std::vector<const Launch*> launches = all_of_kind<Launch>(steps);
+  return launches.empty() ? "" : launches.front()->build_options;
 }
 
 std::string Design::headers_hash() const {

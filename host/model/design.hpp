@@ -12,6 +12,7 @@
 #include "model/expression.hpp"
 #include "model/fields.hpp"
 #include "model/headers.hpp"
+#include "model/images.hpp"
 #include "model/interface.hpp"
 #include "model/steps.hpp"
 #include "support/files.hpp"
@@ -64,12 +65,15 @@ struct Design {
   Interface operands;             ///< Empty if design.json states no operands.
   bool unaligned_inputs = false;  ///< Whether the kernels accept inputs at any address.
   bool calling_thread = false;    ///< Whether a small problem may run on the calling thread.
+  std::string incumbent;  ///< The variant that a program uses today, with which all are compared.
+  std::vector<std::string> required_extensions;
   bool requires_warps = false;
   std::set<std::string> forms{"ptx"};  ///< The native forms of warps that the kernels support.
   bool requires_matrix_units = false;
   int max_registers = 0;  ///< The limit on a work-item's registers, or 0 for no limit.
   std::vector<LayoutUse> layouts;
   std::vector<Scratch> scratch;
+  std::map<std::string, ImageUse> images;
   std::vector<Step> steps;
   std::vector<Expression> constraints;  ///< The conditions that a case must meet.
   Integers specialized_dimensions;
@@ -92,6 +96,10 @@ struct Design {
 
   /// Whether the kernels take `overwrite_flag`, and so can ignore what their outputs hold.
   bool can_overwrite() const;
+
+  /// The first launch's own build options. The design's binary is built with them, and a launch
+  /// with other options needs a program of its own.
+  std::string first_launch_options() const;
 
   /// The hash of all included files, or an empty text if there are none.
   std::string headers_hash() const;

@@ -23,7 +23,9 @@ struct DeviceInfo {
   std::string platform;
   std::string platform_version;
   std::string environment;  ///< The variables that change how the driver compiles or schedules.
+  std::vector<std::string> extensions;
   bool has_f64 = false;
+  bool has_images = false;
   bool emulated = false;  ///< Whether the device's times say nothing about real hardware.
   std::uint64_t compute_units = 0;
   std::uint64_t max_group_size = 0;
@@ -41,10 +43,15 @@ struct DeviceInfo {
   CLSWEEP_FIELDS(index, ordinal, type, name, driver, platform, platform_version, environment,
                  has_f64, emulated, compute_units, max_group_size, local_bytes, cache_bytes,
                  max_buffer_bytes, memory_bytes, vector_bytes, compute_capability, vendor_id,
-                 is_rocm, has_warp_sub_groups, least_sub_group, reported_name, address)
+                 is_rocm, has_warp_sub_groups, least_sub_group, reported_name, address, extensions,
+                 has_images)
 
   /// A hash that changes whenever this device's binaries and measurements become stale.
   std::string fingerprint() const;
+
+  bool has_extension(std::string_view wanted) const {
+    return std::ranges::count(extensions, wanted) > 0;
+  }
 
   bool is_xrt() const { return platform == "Xilinx"; }
   bool is_pocl() const { return platform == pocl_platform; }

@@ -12,6 +12,10 @@ struct Declared {
   std::optional<ElementType> element;
   bool is_pointer = false;
   bool is_local = false;
+
+  bool is_opaque() const {
+    return text == "sampler_t" || (text.starts_with("image") && text.ends_with("_t"));
+  }
 };
 
 Declared declared_by(const Json& parameter) {
@@ -32,7 +36,16 @@ std::optional<Declared> passed_as(const Argument& argument, const Design& design
   if (argument.kind == Argument::Kind::local) {
     return Declared{"local " + type + '*', argument.type, true, true};
   }
+  if (argument.kind == Argument::Kind::sampler) {
+    return Declared{"sampler_t", {}};
+  }
+  if (argument.kind == Argument::Kind::null) {
+    return Declared{"NULL", {}, true};
+  }
   if (argument.kind == Argument::Kind::buffer_or_int) {
+    if (const auto image = design.images.find(argument.text); image != design.images.end()) {
+      return Declared{image->second.kind, {}};
+    }
     const auto scratch = std::ranges::find(design.scratch, argument.text, &Scratch::name);
     const std::optional<ElementType> buffer =
         scratch != design.scratch.end() ? scratch->type : test_case.type_of_buffer(argument.text);
@@ -57,7 +70,9 @@ template <typename Differ>
 std::optional<std::string> first_difference(const Design& design, const Case& test_case,
                                             const Json& parameters, Differ differ) {
   for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
-    const Json list = field_or(parameters, launch->kernel, Json::array());
+    // The driver has told the parameters only under the first launch's options.
+    const bool is_told = launch->build_options == design.first_launch_options();
+    const Json list = is_told ? field_or(parameters, launch->kernel, Json::array()) : Json::array();
     for (std::size_t at = 0; at < list.size() && list.size() == launch->arguments.size(); ++at) {
       const Declared wanted = declared_by(list[at]);
       const std::optional<Declared> passed = passed_as(launch->arguments[at], design, test_case);
@@ -75,14 +90,17 @@ std::optional<std::string> first_difference(const Design& design, const Case& te
 
 std::optional<std::string> unfit_argument(const Design& design, const Case& test_case,
                                           const Json& parameters) {
-  return first_difference(design, test_case, parameters,
-                          [](const Declared& wanted, const Declared& passed) {
-                            // A typedef may stand for a pointer.
-                            const bool is_known = wanted.is_pointer || wanted.element;
-                            return wanted.is_local != passed.is_local ||
-                                   (is_known && wanted.is_pointer != passed.is_pointer) ||
-                                   (!passed.is_pointer && elements_differ(wanted, passed));
-                          });
+  return first_difference(
+      design, test_case, parameters, [](const Declared& wanted, const Declared& passed) {
+        if (wanted.is_opaque() || (passed.is_opaque() && (wanted.is_pointer || wanted.element))) {
+          return wanted.text != passed.text;
+        }
+        // A typedef may stand for a pointer.
+        const bool is_known = wanted.is_pointer || wanted.element;
+        return wanted.is_local != passed.is_local ||
+               (is_known && wanted.is_pointer != passed.is_pointer) ||
+               (!passed.is_pointer && elements_differ(wanted, passed));
+      });
 }
 
 std::optional<std::string> doubtful_buffer(const Design& design, const Case& test_case,
@@ -101,7 +119,7 @@ Interface declared_interface(const Design& design, const Json& parameters) {
     for (std::size_t at = 0; at < std::min(list.size(), launch->arguments.size()); ++at) {
       const Declared declared = declared_by(list[at]);
       const std::string& name = launch->arguments[at].text;
-      if (!declared.is_pointer || declared.is_local ||
+      if (!declared.is_pointer || declared.is_local || name.empty() ||
           std::ranges::count(design.scratch, name, &Scratch::name) > 0) {
         continue;
       }

@@ -57,8 +57,9 @@ struct Code {
   std::optional<LibrarySetUp> library;
   std::optional<std::string> form;
   Flag matrix_units;
+  Flag incumbent;  ///< Whether the other designs are compared with this one.
   CLSWEEP_FIELDS(target, build_options, kernel_hash, design_hash, files_hash, headers, library,
-                 form, matrix_units)
+                 form, matrix_units, incumbent)
 
   const std::string& own_files_hash() const { return files_hash ? *files_hash : design_hash; }
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "model/expression.hpp"
+#include "model/images.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
@@ -19,6 +20,14 @@ auto list_in(const Json& object, const std::string& name, Convert convert) {
 }
 
 Argument argument_from(const Json& argument) {
+  if (argument.is_null()) {
+    return {Argument::Kind::null, ""};
+  }
+  if (argument.contains("sampler")) {
+    allow_only(argument, {"sampler"});
+    return {Argument::Kind::sampler,
+            name_of(sampler_named(field<std::string>(argument, "sampler")))};
+  }
   if (!argument.is_object()) {
     return {Argument::Kind::buffer_or_int, expression_from(argument)};
   }
@@ -31,7 +40,8 @@ Argument argument_from(const Json& argument) {
 }
 
 Launch launch_from(const Json& step) {
-  allow_only(step, {"kernel", "arguments", "work_items", "group_size", "cut", "task"});
+  allow_only(step, {"kernel", "arguments", "work_items", "group_size", "cut", "task", "offset",
+                    "build_options"});
   Launch launch{field<std::string>(step, "kernel"),
                 list_in(step, "arguments", argument_from),
                 list_in(step, "work_items", expression_from),
@@ -42,6 +52,14 @@ Launch launch_from(const Json& step) {
   if (dimensions < 1 || dimensions > 3 || launch.group_size.size() != dimensions) {
     refuse("kernel {}: found {} work_items and {} group_size, expected 1 to 3 of both",
            launch.kernel, dimensions, launch.group_size.size());
+  }
+  launch.build_options = field_or<std::string>(step, "build_options", "");
+  if (step.contains("offset")) {
+    launch.offset = list_in(step, "offset", expression_from);
+    if (launch.offset.size() != dimensions) {
+      refuse("kernel {}: found {} work_items and {} offset, expected as many of both",
+             launch.kernel, dimensions, launch.offset.size());
+    }
   }
   const std::vector<Expression> one{"1"};
   if (launch.is_task && (launch.work_items != one || launch.group_size != one)) {
@@ -74,7 +92,8 @@ Repeat repeat_from(const Json& step, int depth) {
 bool Launch::mentions(std::string_view name) const {
   const auto has_it = [&](const Expression& text) { return clsweep::mentions(text, name); };
   return std::ranges::any_of(arguments, has_it, &Argument::text) ||
-         std::ranges::any_of(work_items, has_it) || std::ranges::any_of(group_size, has_it);
+         std::ranges::any_of(work_items, has_it) || std::ranges::any_of(group_size, has_it) ||
+         std::ranges::any_of(offset, has_it);
 }
 
 Expression expression_from(const Json& value) {

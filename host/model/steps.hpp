@@ -18,6 +18,8 @@ struct Argument {
     buffer_or_int,  ///< A buffer's name, or else an expression passed as `int`.
     scalar,         ///< An expression passed as `type`.
     local,          ///< Local memory; the expression counts its elements.
+    sampler,        ///< The text spells a sampler as OpenCL C does.
+    null,           ///< A null pointer.
   };
 
   Kind kind = Kind::buffer_or_int;
@@ -29,10 +31,13 @@ struct Launch {
   std::string kernel;
   std::vector<Argument> arguments;
   std::vector<Expression> work_items;  ///< One size per dimension, rounded up to whole groups.
+  /// Zeros stand for the size that the kernel requires, or else for the driver's choice.
   std::vector<Expression> group_size;
   bool may_cut = false;  ///< Whether COMP_U cuts the first dimension into concurrent parts.
   /// Whether the kernel has one work-item. With `may_cut`, it is launched once for each `part`.
   bool is_task = false;
+  std::vector<Expression> offset{};  ///< Empty, or the first global id in each dimension.
+  std::string build_options{};       ///< The kernel is built with these after the design's options.
 
   bool mentions(std::string_view name) const;
 };

@@ -191,6 +191,7 @@ void compare_with(const Entrant& library, Entrant& entrant) {
     standing.speedup_by =
         by_final ? (by_host ? "final_wall_ms" : "final_ms") : (by_host ? "wall_ms" : "time_ms");
     standing.speedup_over = library.record.id.design;
+    standing.speedup_over_incumbent = library.record.code.incumbent;
   }
 }
 
@@ -228,16 +229,21 @@ std::vector<Standing> standings_in(const Contest& contest, const std::optional<F
   std::vector<Entrant> entrants;
   entrants.reserve(contest.size());
   std::vector<Entrant*> designs;
-  std::vector<Entrant*> libraries;
+  std::vector<Entrant*> rivals;
   for (const Record* record : contest) {
-    (record->is_library() ? libraries : designs)
-        .push_back(&entrants.emplace_back(*record, by_host));
+    Entrant& entrant = entrants.emplace_back(*record, by_host);
+    if (!record->is_library()) {
+      designs.push_back(&entrant);
+    }
+    if (record->is_library() || record->code.incumbent) {
+      rivals.push_back(&entrant);
+    }
   }
   if (final) {
     rank_by_final(*final, add_rounds(*final, by_host, entrants), entrants);
   }
-  for (const Entrant* library : libraries) {
-    std::ranges::for_each(entrants, [&](Entrant& entrant) { compare_with(*library, entrant); });
+  for (const Entrant* rival : rivals) {
+    std::ranges::for_each(entrants, [&](Entrant& entrant) { compare_with(*rival, entrant); });
   }
 
   std::ranges::stable_sort(designs, {}, &Entrant::order);

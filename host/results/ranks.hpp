@@ -42,7 +42,7 @@ bool is_ranked_by_host(const Contest& contest);
 std::string final_id_of(const Contest& contest);
 
 /// Gives each record its standing. Without a final, the sweep's own times and intervals decide. A
-/// library has no rank, and gives every record its speed-up.
+/// library has no rank. The fastest library or incumbent gives every record its speed-up.
 std::vector<Standing> standings_in(const Contest& contest, const std::optional<Final>& final);
 
 }  // namespace clsweep

@@ -22,9 +22,11 @@ struct Standing {
   std::optional<double> speedup_own_ms, speedup_library_ms;  ///< Their ratio is the speed-up.
   std::optional<std::string> speedup_by;    ///< The column from which those two times come.
   std::optional<std::string> speedup_over;  ///< The library that the speed-up refers to.
+  Flag speedup_over_incumbent;  ///< Whether an incumbent design stands for that library.
   CLSWEEP_FIELDS(rank, tied, final_ms, final_low_ms, final_high_ms, final_wall_ms, drift_percent,
                  ranked_ms, ranked_low_ms, ranked_high_ms, ranked_by_host, speedup, speedup_low,
-                 speedup_high, speedup_own_ms, speedup_library_ms, speedup_by, speedup_over)
+                 speedup_high, speedup_own_ms, speedup_library_ms, speedup_by, speedup_over,
+                 speedup_over_incumbent)
 };
 
 /// The cells of a row that depend on the folder's other records and on its ceilings.

@@ -35,7 +35,7 @@ bool are_swapped(const Design& design, const std::string& one, const std::string
 void pass_array(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position,
                 std::string_view name, const DeviceArray& array) {
   try {
-    kernel.setArg(position, array.buffer);
+    kernel.setArg(position, array.image() != nullptr ? array.image : cl::Memory(array.buffer));
   } catch (const cl::Error& error) {
     rethrow_for_banks(device, error, name, array.bytes);
   }

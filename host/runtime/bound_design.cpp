@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "runtime/bound_design.hpp"
 
-#include "model/scalar.hpp"
 #include "runtime/banks.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -38,11 +37,9 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing
   bindings_.names.merge(names_for(design, checks_.dimensions(), session.info()));
   reorderings_ = std::move(layout.reorderings);
   Arrays& copied = layout.tables;
-  Scope names = bindings_.names;
   for (const auto& [name, array] : fixed) {
     if (!checks_.counts().contains(name)) {
       update(name, array);
-      names.emplace(name, value_in(array));
     } else if (is_passed(name)) {
       copied[name] = array;
     }
@@ -60,9 +57,11 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing
     add_buffer(name, reordering.positions.size() * size_of(reordering.type_for(values)),
                fillers[name] = reordered(reordering, values));
   }
+  const Scope names = bindings_.all_names();
   for (const Scratch& scratch : design.scratch) {
     add_buffer(scratch.name, evaluate_within(scratch.count, names, 0) * size_of(scratch.type));
   }
+  add_images(names);
 
   // Binding to stand-in buffers finds a launch that the device cannot take. It also makes XRT place
   // each buffer in a memory bank, which must happen before the buffer is written.
@@ -91,6 +90,24 @@ void BoundDesign::add_buffer(const std::string& name, std::size_t bytes, const F
   bindings_.arrays[name] = {new_buffer(session_, name, bytes, fill), bytes};
 }
 
+void BoundDesign::add_images(const Scope& names) {
+  for (const auto& [name, use] : open_.design.images) {
+    const ElementType type = pixel_format_named(use.format).element;
+    const auto own = bindings_.arrays.find(name);
+    const std::size_t count = own != bindings_.arrays.end()
+                                  ? own->second.bytes / size_of(type)
+                                  : checks_.counts().at(open_.operand(name).name);
+    images_.try_emplace(name, session_, name, use, names, type, count);
+  }
+}
+
+DeviceArrays BoundDesign::with_images(DeviceArrays arrays) const {
+  for (auto& [name, array] : arrays) {
+    array.image = images_.contains(name) ? images_.at(name).memory() : cl::Memory();
+  }
+  return arrays;
+}
+
 void BoundDesign::write(const std::string& name, const Filler& fill) const {
   if (const DeviceArray& array = bindings_.arrays.at(name); array.bytes > 0) {
     const Mapping mapping(session_.queue(), array.buffer, CL_MAP_WRITE_INVALIDATE_REGION,
@@ -108,6 +125,7 @@ void BoundDesign::update(const std::string& name, const Array& values) {
     return;
   }
   checks_.check(open_.operand(name), values);
+  current_images_.erase(name);
   if (bindings_.arrays.contains(name)) {
     write(name, as_it_is(values));
   }
@@ -146,7 +164,8 @@ void BoundDesign::read(const std::string& name, const Array& room) const {
 void BoundDesign::bind_launches(const DeviceArrays& given) {
   Bindings all = bindings_;
   all.arrays.insert(given.begin(), given.end());
-  launcher_ = std::make_unique<Launcher>(session_, open_.design, open_.program, std::move(all));
+  all.arrays = with_images(std::move(all.arrays));
+  launcher_ = std::make_unique<Launcher>(session_, open_.design, open_.programs, std::move(all));
 }
 
 std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl::Event> after,
@@ -163,7 +182,7 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
   // Kernels that overwrite by themselves save a pass over the memory.
   const bool kernels_overwrite = overwrite && open_.design.can_overwrite();
   if (std::exchange(kernels_overwrite_, kernels_overwrite) == kernels_overwrite && launcher_) {
-    launcher_->replace(arrays);
+    launcher_->replace(images_.empty() ? arrays : with_images(arrays));
   } else {
     launcher_.reset();
     bindings_.names[overwrite_flag] = std::int64_t{kernels_overwrite};
@@ -182,18 +201,39 @@ std::vector<cl::Event> BoundDesign::enqueue(const Buffers& given, std::vector<cl
                             zero_pattern(session_.info(), array.bytes), 0, array.bytes, after)};
     }
   }
-  launcher_->submit_in_order(after);
-  std::vector<cl::Event> done = launcher_->last_events();
-  // After an odd number of swaps, a result is in the other buffer.
-  for (const auto& [name, array] : arrays) {
+  launcher_->submit_in_order(copy_to_images(arrays, std::move(after)));
+  return copy_results(arrays, launcher_->last_events());
+}
+
+std::vector<cl::Event> BoundDesign::copy_to_images(const DeviceArrays& given,
+                                                   std::vector<cl::Event> after) {
+  for (const auto& [name, image] : images_) {
+    if (given.contains(name)) {
+      after = {image.copy_from(given.at(name).buffer, after)};
+    } else if (current_images_.insert(name).second) {
+      after = {image.copy_from(bindings_.arrays.at(name).buffer, after)};
+    }
+  }
+  return after;
+}
+
+/// A result may lie in an image, and after an odd number of swaps it lies in the other buffer.
+std::vector<cl::Event> BoundDesign::copy_results(const DeviceArrays& given,
+                                                 std::vector<cl::Event> done) const {
+  for (const Operand& operand : open_.interface) {
+    const std::string& name = operand.name;
     const std::string& holder = launcher_->holder_of(name);
-    if (holder != name && array.bytes > 0) {
+    const auto array = given.find(name);
+    if (operand.is_written() && images_.contains(holder)) {
+      const DeviceArray& result = array != given.end() ? array->second : bindings_.arrays.at(name);
+      done = {images_.at(holder).copy_to(result.buffer, done)};
+    } else if (holder != name && array != given.end() && array->second.bytes > 0) {
       if (!bindings_.arrays.contains(holder)) {
         throw Unsupported(fmt::format("{} and {} swap, and neither is scratch", name, holder));
       }
       cl::Event copied;
-      session_.queue().enqueueCopyBuffer(bindings_.arrays.at(holder).buffer, array.buffer, 0, 0,
-                                         array.bytes, &done, &copied);
+      session_.queue().enqueueCopyBuffer(bindings_.arrays.at(holder).buffer, array->second.buffer,
+                                         0, 0, array->second.bytes, &done, &copied);
       done = {copied};
     }
   }
@@ -214,7 +254,7 @@ cl::Buffer BoundDesign::buffer_for(const Operand& operand, const Array& array) {
   DeviceArray& staged = staging_[operand.name];
   if (staged.buffer() == nullptr || staged.bytes != bytes.size()) {
     const DeviceArray fresh{new_buffer(session_, operand.name, bytes.size()), bytes.size()};
-    place_in_banks(session_, open_.design, open_.program, {{operand.name, fresh}});
+    place_in_banks(session_, open_.design, open_.programs.first(), {{operand.name, fresh}});
     staged = fresh;
   }
   return staged.buffer;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "runtime/device_image.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/layouts/layout.hpp"
 #include "runtime/operand_checks.hpp"
@@ -42,6 +43,10 @@ class BoundDesign {
   void write(const std::string& name, const Filler& fill) const;
   cl::Buffer buffer_for(const Operand& operand, const Array& array);
   bool is_passed(const std::string& name) const;
+  void add_images(const Scope& names);
+  DeviceArrays with_images(DeviceArrays arrays) const;
+  std::vector<cl::Event> copy_to_images(const DeviceArrays& given, std::vector<cl::Event> after);
+  std::vector<cl::Event> copy_results(const DeviceArrays& given, std::vector<cl::Event> done) const;
   void bind_launches(const DeviceArrays& given);
 
   const Session& session_;
@@ -52,6 +57,8 @@ class BoundDesign {
   std::map<std::string, Reordering> reorderings_;
   Bindings bindings_;     ///< The fixed operands, the layouts' arrays and the scratch buffers.
   DeviceArrays staging_;  ///< Copies of the host arrays that the device cannot use in place.
+  std::map<std::string, DeviceImage> images_;  ///< The kernels get these copies of arrays.
+  std::set<std::string> current_images_;       ///< These fixed operands need no new copy.
   std::unique_ptr<Launcher> launcher_;
   bool kernels_overwrite_ = false;  ///< The `overwrite_flag` that `launcher_` was bound with.
 };

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "runtime/bound_launch.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "model/scalar.hpp"
 #include "runtime/banks.hpp"
+#include "runtime/form.hpp"
 #include "support/arithmetic.hpp"
 
 namespace clsweep {
@@ -56,57 +59,46 @@ Array scalar_for(const Argument& argument, const Bindings& bindings) {
   if (operand != bindings.scalars.end() && operand->second.type() == argument.type) {
     return operand->second;  // An expression holds no ulong beyond 63 bits.
   }
+  if (operand != bindings.scalars.end() && operand->second.size() != 1) {
+    refuse("found {} in its elements, expected {}", name_of(operand->second.type()),
+           name_of(argument.type));
+  }
   if (argument.kind == Argument::Kind::buffer_or_int && operand == bindings.scalars.end()) {
     return scalar_of(evaluate_within(argument.text, bindings.names, -max_index - 1), argument.type);
   }
   return scalar_of(value_of(argument.text, bindings.names), argument.type);
 }
 
-/// Sets a kernel argument, and returns its entry for launch.json.
-Json set_argument(const DeviceInfo& device, cl::Kernel& kernel, cl_uint position,
-                  const Argument& argument, const Bindings& bindings) {
-  const bool is_plain = argument.kind == Argument::Kind::buffer_or_int;
-  if (is_plain && bindings.arrays.contains(argument.text)) {
-    pass_array(device, kernel, position, argument.text, bindings.arrays.at(argument.text));
-    return argument.text;
+/// Evaluates a launch's work-group. It is empty if the driver chooses.
+Sizes group_of(const Session& session, const cl::Program& program, const Launch& launch,
+               const Scope& names) {
+  Sizes group;
+  for (const Expression& size : launch.group_size) {
+    group.push_back(evaluate_within(size, names, 0));
   }
-  if (argument.kind == Argument::Kind::local) {
-    const std::int64_t count = evaluate_within(argument.text, bindings.names, 0);
-    // OpenCL refuses a size of zero.
-    kernel.setArg(position, cl::Local(std::max<std::size_t>(count, 1) * size_of(argument.type)));
-    return {{"type", name_of(argument.type)}, {"local", count}};
+  if (std::ranges::min(group) > 0) {
+    return group;
   }
-  const Array scalar = scalar_for(argument, bindings);
-  kernel.setArg(position, scalar.bytes().size(), scalar.bytes().data());
-  const Json value = visit_elements(scalar, [](auto elements) { return Json(+elements[0]); });
-  return is_plain ? value : Json{{"type", name_of(argument.type)}, {"value", value}};
-}
-
-/// Creates a kernel and sets its arguments. Also returns their entries for launch.json.
-std::pair<cl::Kernel, Json> kernel_for(const DeviceInfo& device, const std::string& name,
-                                       const cl::Program& program,
-                                       const std::vector<Argument>& arguments,
-                                       const Bindings& bindings) {
-  std::string place = "kernel " + name;
-  try {
-    cl::Kernel kernel(program, name.c_str());
-    if (const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != arguments.size()) {
-      refuse("it takes {} arguments, and design.json passes {}", count, arguments.size());
-    }
-    Json values = Json::array();
-    for (const Argument& argument : arguments) {
-      place = fmt::format("kernel {}, argument {} ({})", name, values.size() + 1, argument.text);
-      values.push_back(set_argument(device, kernel, values.size(), argument, bindings));
-    }
-    return {kernel, values};
-  } catch (const cl::Error& error) {
-    refuse("kernel.cl and design.json disagree on {}: {}", place, describe(error));
-  } catch (const Refusal& refusal) {
-    refuse("{}: {}", place, refusal.what());
+  if (std::ranges::max(group) > 0) {
+    refuse("kernel {}: found the group_size {}, expected no 0, or only 0 for the driver's choice",
+           launch.kernel, fmt::join(group, " x "));
   }
+  const auto required = cl::Kernel(program, launch.kernel.c_str())
+                            .getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(session.device());
+  return {required.begin(), required.begin() + (required[0] > 0 ? std::ssize(group) : 0)};
 }
 
 }  // namespace
+
+Scope Bindings::all_names() const {
+  Scope all = names;
+  for (const auto& [name, scalar] : scalars) {
+    if (scalar.size() == 1) {
+      all.emplace(name, value_in(scalar));
+    }
+  }
+  return all;
+}
 
 std::int64_t evaluate_within(const Expression& expression, const Scope& names, std::int64_t least) {
   const std::int64_t value = evaluate(expression, names);
@@ -127,42 +119,118 @@ BoundLaunch::BoundLaunch(const Session& session, const Design& design, const cl:
   } else {
     bind_range(session, design, program, launch, bindings);
   }
+  for (Json& described : description_) {
+    if (launch.build_options != design.first_launch_options()) {
+      described["build_options"] = build_options_for(design, session.info(), &launch);
+    }
+  }
+}
+
+/// Sets a kernel argument, and returns its entry for launch.json.
+Json BoundLaunch::set_argument(const Session& session, cl::Kernel& kernel, cl_uint position,
+                               const Argument& argument, const Bindings& bindings) {
+  const bool is_plain = argument.kind == Argument::Kind::buffer_or_int;
+  if (is_plain && bindings.arrays.contains(argument.text)) {
+    pass_array(session.info(), kernel, position, argument.text, bindings.arrays.at(argument.text));
+    return argument.text;
+  }
+  if (argument.kind == Argument::Kind::local) {
+    const std::int64_t count = evaluate_within(argument.text, bindings.names, 0);
+    // OpenCL refuses a size of zero.
+    kernel.setArg(position, cl::Local(std::max<std::size_t>(count, 1) * size_of(argument.type)));
+    return {{"type", name_of(argument.type)}, {"local", count}};
+  }
+  if (argument.kind == Argument::Kind::null) {
+    kernel.setArg(position, sizeof(cl_mem), nullptr);
+    return nullptr;
+  }
+  if (argument.kind == Argument::Kind::sampler) {
+    const auto [normalized, addressing, filter] = sampler_named(argument.text);
+    kernel.setArg(position,
+                  samplers_.emplace_back(session.context(), normalized, addressing, filter));
+    return {{"sampler", argument.text}};
+  }
+  const Array scalar = scalar_for(argument, bindings);
+  kernel.setArg(position, scalar.bytes().size(), scalar.bytes().data());
+  const Json value = visit_elements(scalar, [](auto elements) {
+    Json numbers = Json::array();
+    for (const auto element : elements) {
+      numbers.push_back(+element);
+    }
+    return numbers.size() == 1 ? numbers[0] : numbers;
+  });
+  return is_plain ? value : Json{{"type", name_of(argument.type)}, {"value", value}};
+}
+
+/// Creates a kernel and sets its arguments. Also returns their entries for launch.json.
+std::pair<cl::Kernel, Json> BoundLaunch::kernel_for(const Session& session, const std::string& name,
+                                                    const cl::Program& program,
+                                                    const std::vector<Argument>& arguments,
+                                                    const Bindings& bindings) {
+  std::string place = "kernel " + name;
+  try {
+    cl::Kernel kernel(program, name.c_str());
+    if (const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != arguments.size()) {
+      refuse("it takes {} arguments, and design.json passes {}", count, arguments.size());
+    }
+    Json values = Json::array();
+    for (const Argument& argument : arguments) {
+      place = fmt::format("kernel {}, argument {} ({})", name, values.size() + 1, argument.text);
+      values.push_back(set_argument(session, kernel, values.size(), argument, bindings));
+    }
+    return {kernel, values};
+  } catch (const cl::Error& error) {
+    refuse("kernel.cl and design.json disagree on {}: {}", place, describe(error));
+  } catch (const Refusal& refusal) {
+    refuse("{}: {}", place, refusal.what());
+  }
 }
 
 void BoundLaunch::bind_range(const Session& session, const Design& design,
                              const cl::Program& program, const Launch& launch, Bindings& bindings) {
-  Sizes group;
+  Sizes group = group_of(session, program, launch, bindings.names);
+  const bool driver_chooses = group.empty();
+  group.resize(launch.work_items.size(), 1);
   Sizes items;
-  for (std::size_t axis = 0; axis < launch.work_items.size(); ++axis) {
-    group.push_back(evaluate_within(launch.group_size[axis], bindings.names, 1));
+  Sizes offset(group.size(), 0);
+  for (std::size_t axis = 0; axis < group.size(); ++axis) {
     items.push_back(evaluate_within(
-        fmt::format("round_up({}, {})", launch.work_items[axis], group.back()), bindings.names, 0));
+        fmt::format("round_up({}, {})", launch.work_items[axis], group[axis]), bindings.names, 0));
+    offset[axis] =
+        launch.offset.empty() ? 0 : evaluate_within(launch.offset[axis], bindings.names, 0);
   }
   const std::size_t groups = items[0] / group[0];
   bindings.names["group_count"] = static_cast<std::int64_t>(groups);
   const auto [kernel, arguments] =
-      kernel_for(session.info(), launch.kernel, program, launch.arguments, bindings);
-  description_.push_back(
-      {{"kernel", launch.kernel}, {"arguments", arguments}, {"global", items}, {"local", group}});
+      kernel_for(session, launch.kernel, program, launch.arguments, bindings);
+  Json& described =
+      description_.emplace_back(Json{{"kernel", launch.kernel},
+                                     {"arguments", arguments},
+                                     {"global", items},
+                                     {"local", driver_chooses ? Json() : Json(group)}});
+  if (!launch.offset.empty()) {
+    described["offset"] = offset;
+  }
   doubt_ = require_within_limits(session, kernel, group);
 
   // An FPGA deals the work-groups of one launch to its replicas.
   const std::size_t parts = launch.may_cut && !design.is_for_fpga() ? parts_of(design, session) : 1;
-  Sizes offset(items.size(), 0);
   // PoCL 3.1 loads one copy of a kernel for launches with an offset, one for those without, and
   // another for a launch larger than any before; it aborts at random if two copies run at once.
   // So all parts get an offset in the unused third dimension, and the first time they run in turn
   // from the last, which is the largest. With no dimension to spare, they always run in turn.
   if (parts > 1 && session.info().is_pocl()) {
     in_turn_ = items.size() == 3;
-    offset = {0, 0, in_turn_ ? 0U : 1U};
+    offset.resize(3, 0);
+    offset[2] += in_turn_ ? 0 : 1;
     items.resize(3, 1);
     group.resize(3, 1);
   }
-  group_size_ = range_of(group);
+  group_size_ = driver_chooses ? cl::NullRange : range_of(group);
+  const std::size_t first = offset[0];
   for (std::size_t part = 0; part < parts; ++part) {
-    offset[0] = groups * part / parts * group[0];
-    items[0] = groups * (part + 1) / parts * group[0] - offset[0];
+    offset[0] = first + groups * part / parts * group[0];
+    items[0] = first + groups * (part + 1) / parts * group[0] - offset[0];
     if (std::count(items.begin(), items.end(), 0) == 0) {
       parts_.push_back({kernel, range_of(offset), range_of(items)});
     }
@@ -176,8 +244,7 @@ void BoundLaunch::bind_task(const Session& session, const Design& design,
     bindings.names["part"] = part;
     const std::string name =
         is_written_out ? fmt::format("{}_{}", launch.kernel, part) : launch.kernel;
-    const auto [kernel, arguments] =
-        kernel_for(session.info(), name, program, launch.arguments, bindings);
+    const auto [kernel, arguments] = kernel_for(session, name, program, launch.arguments, bindings);
     description_.push_back({{"kernel", name},
                             {"arguments", arguments},
                             {"global", Sizes{1}},

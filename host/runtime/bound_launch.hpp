@@ -14,6 +14,7 @@ namespace clsweep {
 struct DeviceArray {
   cl::Buffer buffer;
   std::size_t bytes = 0;  ///< The size of the elements. The buffer may be longer.
+  cl::Memory image{};     ///< Kernels get this image, if there is one, in place of the buffer.
 };
 
 using DeviceArrays = std::map<std::string, DeviceArray>;
@@ -22,7 +23,10 @@ using DeviceArrays = std::map<std::string, DeviceArray>;
 struct Bindings {
   Scope names;
   DeviceArrays arrays;
-  Arrays scalars{};  ///< The operands passed by value, which `names` holds too.
+  Arrays scalars{};  ///< The operands passed by value, which may be vectors or structs.
+
+  /// Returns `names` with the scalars that are single numbers.
+  Scope all_names() const;
 };
 
 /// Evaluates a size. Refuses a value below `least`, and throws Unsupported beyond 32-bit indices.
@@ -58,6 +62,12 @@ class BoundLaunch {
     cl::NDRange work_items;
   };
 
+  Json set_argument(const Session& session, cl::Kernel& kernel, cl_uint position,
+                    const Argument& argument, const Bindings& bindings);
+  std::pair<cl::Kernel, Json> kernel_for(const Session& session, const std::string& name,
+                                         const cl::Program& program,
+                                         const std::vector<Argument>& arguments,
+                                         const Bindings& bindings);
   void bind_range(const Session& session, const Design& design, const cl::Program& program,
                   const Launch& launch, Bindings& bindings);
   void bind_task(const Session& session, const Design& design, const cl::Program& program,
@@ -65,6 +75,7 @@ class BoundLaunch {
 
   cl::NDRange group_size_{1};
   std::vector<Part> parts_;
+  std::vector<cl::Sampler> samplers_;  ///< A kernel does not keep its arguments alive.
   Json description_ = Json::array();
   bool in_turn_ = false;  ///< Whether each part waits for another.
   bool first_in_turn_;

@@ -35,6 +35,14 @@ std::optional<std::string> unmet_requirement(const Design& design, const DeviceI
   if (design.precision == ElementType::f64 && !device.has_f64) {
     return "the device has no double precision";
   }
+  for (const std::string& extension : design.required_extensions) {
+    if (!device.has_extension(extension)) {
+      return "the device lacks the extension " + extension;
+    }
+  }
+  if (!design.images.empty() && !device.has_images) {
+    return "the device has no images";
+  }
   // Imitated matrix units only verify the logic around the products. No GPU would gain by them.
   const bool may_imitate = device.type == "cpu" || device.emulated;
   if (design.requires_matrix_units && !device.has_matrix_units() && !may_imitate) {
@@ -44,11 +52,13 @@ std::optional<std::string> unmet_requirement(const Design& design, const DeviceI
   return std::nullopt;
 }
 
-std::string build_options_for(const Design& design, const DeviceInfo& device) {
+std::string build_options_for(const Design& design, const DeviceInfo& device,
+                              const Launch* launch) {
   std::string options = design.build_options;
   const auto add = [&](const std::string& option) {
-    options += (options.empty() ? "" : " ") + option;
+    options += (options.empty() || option.empty() ? "" : " ") + option;
   };
+  add(launch != nullptr ? launch->build_options : design.first_launch_options());
   if (const Form form = form_of(design, device).value_or(Form::local); form == Form::ptx) {
     add(fmt::format("-DCLSWEEP_PTX={}", device.compute_capability));
   } else if (form == Form::sub_group) {

@@ -23,7 +23,9 @@ bool uses_matrix_units(const Design& design, const DeviceInfo& device);
 /// Returns the reason why the device cannot run the design, if that is known before building.
 std::optional<std::string> unmet_requirement(const Design& design, const DeviceInfo& device);
 
-/// Returns the design's build options, plus the options for its form and its register limit.
-std::string build_options_for(const Design& design, const DeviceInfo& device);
+/// Returns the design's build options, plus the options for its form and its register limit, and
+/// the options of a launch. The default is the first launch.
+std::string build_options_for(const Design& design, const DeviceInfo& device,
+                              const Launch* launch = nullptr);
 
 }  // namespace clsweep

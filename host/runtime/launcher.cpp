@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "model/scalar.hpp"
 #include "runtime/banks.hpp"
 #include "runtime/buffers.hpp"
 #include "support/text.hpp"
@@ -24,17 +23,15 @@ Scope names_for(const Design& design, const Integers& dimensions, const DeviceIn
   return names;
 }
 
-Launcher::Launcher(const Session& session, Design design, cl::Program program, Bindings bindings)
+Launcher::Launcher(const Session& session, Design design, Programs programs, Bindings bindings)
     : session_(session),
       design_(std::move(design)),
-      program_(std::move(program)),
+      programs_(std::move(programs)),
       bindings_(std::move(bindings)),
       queues_(session.concurrent_queues(parts_of(design_, session))) {
-  for (const auto& [name, scalar] : bindings_.scalars) {
-    bindings_.names.emplace(name, value_in(scalar));
-  }
+  bindings_.names = bindings_.all_names();
   description_ = describe(design_.steps);
-  place_in_banks(session_, design_, program_, bindings_.arrays);
+  place_in_banks(session_, design_, programs_.first(), bindings_.arrays);
 }
 
 Json Launcher::describe(const std::vector<Step>& steps) {
@@ -72,6 +69,9 @@ Json Launcher::describe(const Repeat& repeat) {
       refuse("swap: found {} bytes in {} and {} in {}, expected as many in both", first, pair[0],
              second, pair[1]);
     }
+    if (design_.images.contains(pair[0]) != design_.images.contains(pair[1])) {
+      refuse("swap: found one image among {} and {}, expected none or two", pair[0], pair[1]);
+    }
     described["swap"] = pair;
   }
   counters_[repeat.counter] = 0;
@@ -93,6 +93,9 @@ const std::string& Launcher::holder_of(const std::string& name) const {
 const DeviceArray& Launcher::array_named(std::string_view key, const std::string& name) const {
   if (!bindings_.arrays.contains(name)) {
     refuse("{}: found '{}', expected one of {}", key, name, list_keys(bindings_.arrays));
+  }
+  if (key != "swap" && design_.images.contains(name)) {
+    refuse("{}: found the image {}, expected a buffer", key, name);
   }
   return bindings_.arrays.at(holder_of(name));
 }
@@ -116,7 +119,8 @@ BoundLaunch& Launcher::bound(const Launch& launch) {
   if (launches_.size() >= most_bound_launches) {
     launches_.erase(std::prev(launches_.end()));
   }
-  return launches_.try_emplace(key, session_, design_, program_, launch, current_bindings())
+  return launches_
+      .try_emplace(key, session_, design_, programs_.of(launch), launch, current_bindings())
       .first->second;
 }
 

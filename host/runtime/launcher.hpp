@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/bound_launch.hpp"
+#include "runtime/programs.hpp"
 
 namespace clsweep {
 
@@ -22,7 +23,7 @@ class Unfinished : public std::runtime_error {
 class Launcher {
  public:
   /// Throws as BoundLaunch does. submit() may throw likewise for the later rounds of a repeat.
-  Launcher(const Session& session, Design design, cl::Program program, Bindings bindings);
+  Launcher(const Session& session, Design design, Programs programs, Bindings bindings);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
 
@@ -71,7 +72,7 @@ class Launcher {
 
   const Session& session_;
   Design design_;
-  cl::Program program_;
+  Programs programs_;
   Bindings bindings_;
   std::vector<cl::CommandQueue> queues_;
   Json description_;

@@ -101,8 +101,9 @@ std::set<std::string> plain_arguments_of(const Design& design) {
 
 OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     : design(load_design(folder)),
-      program(program_for(session, design, parameters_option)),
-      interface(interface_of_design(design, declared_interface(design, parameters_in(program)))),
+      programs(session, design, program_for(session, design, parameters_option)),
+      interface(
+          interface_of_design(design, declared_interface(design, parameters_in(programs.first())))),
       is_built_in(std::ranges::none_of(interface, [](auto& each) { return each.axes.empty(); })) {
   if (is_built_in) {
     return;
@@ -111,6 +112,7 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     naming_file(file.string(), [&] {
       const Json launch = parse_document(read_file(file));
       exported_dimensions = field<Integers>(launch, "dimensions");
+      exported_counts = field_or(launch, "by_value", Integers());
       for (const auto& [name, buffer] :
            field_or(launch, "buffers", std::map<std::string, Json>())) {
         exported_counts[name] = field<std::int64_t>(buffer, "count");
@@ -124,7 +126,7 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
 }
 
 OpenDesign::OpenDesign(const Session& session, OpenDesign like) : OpenDesign(std::move(like)) {
-  program = program_for(session, design, "");
+  programs = Programs(session, design, program_for(session, design, ""));
 }
 
 bool OpenDesign::takes(const std::string& name) const {
@@ -142,7 +144,22 @@ bool OpenDesign::takes(const std::string& name) const {
           std::ranges::any_of(design.scratch, has_it, &Scratch::count) ||
           std::ranges::any_of(design.lengths,
                               [&](auto& length) { return has_it(length.second); }) ||
+          std::ranges::any_of(
+              design.images,
+              [&](auto& image) { return std::ranges::any_of(image.second.size, has_it); }) ||
           std::ranges::any_of(design.constraints, has_it));
+}
+
+std::map<std::string, ElementType> OpenDesign::value_types() const {
+  std::map<std::string, ElementType> types;
+  for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
+    for (const Argument& argument : launch->arguments) {
+      if (argument.kind == Argument::Kind::scalar && is_name(argument.text)) {
+        types[argument.text] = argument.type;
+      }
+    }
+  }
+  return types;
 }
 
 const Operand& OpenDesign::operand(const std::string& name) const {

@@ -6,6 +6,7 @@
 #include "model/design.hpp"
 #include "model/interface.hpp"
 #include "runtime/buffers.hpp"
+#include "runtime/programs.hpp"
 
 namespace clsweep {
 
@@ -20,6 +21,9 @@ struct OpenDesign {
   /// Whether the design uses a size or a scalar of this name.
   bool takes(const std::string& name) const;
 
+  /// Lists the operands that are passed by value, with the type of their elements.
+  std::map<std::string, ElementType> value_types() const;
+
   /// Finds an operand, and refuses an unknown name.
   const Operand& operand(const std::string& name) const;
 
@@ -28,11 +32,12 @@ struct OpenDesign {
   std::size_t count_of(const Operand& operand, const Integers& dimensions) const;
 
   Design design;
-  cl::Program program;
+  Programs programs;
   Interface interface;
   bool is_built_in;  ///< Whether all operands have axes, as in a built-in operation.
   Integers exported_dimensions;
-  Integers exported_counts;
+  Integers
+      exported_counts;  ///< The elements of each buffer, and of each vector or struct by value.
 };
 
 /// Lists the arguments that are bare names, to which neither the design nor the host gives a value.

@@ -85,6 +85,9 @@ void OperandChecks::check_names(const Arrays& fixed) const {
     if (!dimensions_.contains(name) && !fixed.contains(name) && !is_operand(name)) {
       refuse("found no {}, expected it among the sizes and scalars", name);
     }
+    if (dimensions_.contains(name) && open_.exported_counts.contains(name)) {
+      refuse("found one number as {}, expected {}", name, open_.exported_counts.at(name));
+    }
   }
 }
 
@@ -103,8 +106,9 @@ void OperandChecks::check(const Operand& operand, const Array& array) const {
 
 void OperandChecks::check_fixed(const Arrays& fixed) const {
   for (const auto& [name, array] : fixed) {
-    if (!open_.is_built_in && !counts_.contains(name) && array.size() == 1) {
-      continue;  // The array is a scalar.
+    if (!open_.is_built_in && !counts_.contains(name)) {
+      check_by_value(name, array);
+      continue;
     }
     const Operand& operand = open_.operand(name);
     if (open_.is_built_in && operand.is_written()) {
@@ -116,6 +120,16 @@ void OperandChecks::check_fixed(const Arrays& fixed) const {
     if (operand.is_always_fixed() && !fixed.contains(operand.name)) {
       refuse("found no {}, expected it among the fixed operands", operand.name);
     }
+  }
+}
+
+/// No driver need check the size of a struct, so the export must tell it.
+void OperandChecks::check_by_value(const std::string& name, const Array& array) const {
+  const auto exported = open_.exported_counts.find(name);
+  const std::size_t count = exported != open_.exported_counts.end() ? exported->second : 1;
+  if (array.size() != count) {
+    refuse("found {} elements in {}, expected {}{}", array.size(), name, count,
+           open_.exported_counts.empty() ? "; a vector or a struct needs an exported design" : "");
   }
 }
 

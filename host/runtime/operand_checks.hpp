@@ -32,6 +32,7 @@ class OperandChecks {
  private:
   void check_names(const Arrays& fixed) const;
   void check_fixed(const Arrays& fixed) const;
+  void check_by_value(const std::string& name, const Array& array) const;
   void check_is_not_fixed(const Operand& operand) const;
 
   const OpenDesign& open_;

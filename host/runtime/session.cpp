@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <iterator>
 #include <span>
+#include <sstream>
 #include <thread>
 
 #include "runtime/boards.hpp"
@@ -59,9 +61,9 @@ const char* type_name(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : "accelerator";
 }
 
-bool has_extension(const cl::Device& device, const std::string& name) {
-  return (' ' + trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()) + ' ').find(' ' + name + ' ') !=
-         std::string::npos;
+std::vector<std::string> extensions_of(const cl::Device& device) {
+  std::istringstream names(trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()));
+  return {std::istream_iterator<std::string>(names), {}};
 }
 
 template <typename T>
@@ -75,11 +77,11 @@ void add_sub_group_facts(DeviceInfo& info, const cl::Device& device) {
   constexpr std::size_t warp = 32;
   // PoCL imitates sub-groups with barriers, which goes wrong when they loop unequally often.
   if (info.is_pocl() || !device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 3") ||
-      !has_extension(device, "cl_khr_subgroup_shuffle") ||
-      !has_extension(device, "cl_khr_subgroup_ballot")) {
+      !info.has_extension("cl_khr_subgroup_shuffle") ||
+      !info.has_extension("cl_khr_subgroup_ballot")) {
     return;
   }
-  if (has_extension(device, "cl_intel_required_subgroup_size")) {
+  if (info.has_extension("cl_intel_required_subgroup_size")) {
     const auto sizes =
         vendor_info<std::vector<std::size_t>>(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
     info.has_warp_sub_groups = std::ranges::count(sizes, warp) > 0;
@@ -93,8 +95,8 @@ void add_sub_group_facts(DeviceInfo& info, const cl::Device& device) {
 
 void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
   // PoCL's CUDA driver answers NVIDIA's queries too, but has neither its compiler nor its options.
-  if (has_extension(device, "cl_nv_compiler_options") &&
-      has_extension(device, "cl_nv_device_attribute_query")) {
+  if (info.has_extension("cl_nv_compiler_options") &&
+      info.has_extension("cl_nv_device_attribute_query")) {
     info.compute_capability =
         static_cast<int>(10 * vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                          vendor_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
@@ -102,7 +104,7 @@ void add_vendor_facts(DeviceInfo& info, const cl::Device& device) {
   add_sub_group_facts(info, device);
   // ROCm names a GPU by its instruction set, which different cards share. As the largest
   // work-group it gives the one that it prefers, and the true limit as that of each dimension.
-  if (info.type == "gpu" && has_extension(device, "cl_amd_device_attribute_query")) {
+  if (info.type == "gpu" && info.has_extension("cl_amd_device_attribute_query")) {
     info.is_rocm = info.name.starts_with("gfx");
     const std::string board = trimmed(vendor_info<std::string>(device, CL_DEVICE_BOARD_NAME_AMD));
     info.name = board.empty() ? info.name : fmt::format("{} ({})", board, info.name);
@@ -117,7 +119,7 @@ std::string address_of(const DeviceInfo& info, const cl::Device& device) {
   };
   // The parts into which NVIDIA cuts a GPU have one PCI address.
   if (std::array<cl_uchar, CL_UUID_SIZE_KHR> uuid{}; info.is_nvidia() &&
-                                                     has_extension(device, "cl_khr_device_uuid") &&
+                                                     info.has_extension("cl_khr_device_uuid") &&
                                                      answers(CL_DEVICE_UUID_KHR, uuid)) {
     return fmt::format("{:02x}", fmt::join(uuid, ""));
   }
@@ -125,12 +127,12 @@ std::string address_of(const DeviceInfo& info, const cl::Device& device) {
     return fmt::format("{:04x}:{:02x}:{:02x}.{}", domain, bus, slot, function);
   };
   if (cl_device_pci_bus_info_khr pci{};
-      has_extension(device, "cl_khr_pci_bus_info") && answers(CL_DEVICE_PCI_BUS_INFO_KHR, pci)) {
+      info.has_extension("cl_khr_pci_bus_info") && answers(CL_DEVICE_PCI_BUS_INFO_KHR, pci)) {
     return pci_address(pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function);
   }
   // AMD's topology ends in a byte each for the bus, the slot and the function. It has no domain.
   if (std::array<cl_uchar, 24> topology{}; info.is_gpu() &&
-                                           has_extension(device, "cl_amd_device_attribute_query") &&
+                                           info.has_extension("cl_amd_device_attribute_query") &&
                                            answers(CL_DEVICE_TOPOLOGY_AMD, topology)) {
     return pci_address(0, topology[21], topology[22], topology[23]);
   }
@@ -178,7 +180,9 @@ DeviceInfo info_of(const cl::Platform& platform, const cl::Device& device) {
     info.environment = environment_of(std::array{intel_instruction_set});
   }
   info.vendor_id = device.getInfo<CL_DEVICE_VENDOR_ID>();
-  info.has_f64 = has_extension(device, "cl_khr_fp64");
+  info.extensions = extensions_of(device);
+  info.has_images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE;
+  info.has_f64 = info.has_extension("cl_khr_fp64");
   info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info.max_group_size = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   info.local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
@@ -248,6 +252,10 @@ cl::Device device_matching(const DeviceInfo& wanted) {
 
 void allow_calling_thread() {
   is_calling_thread_allowed = true;
+}
+
+void compile_as_in_a_program() {
+  ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 0);
 }
 
 void set_driver_defaults() {

@@ -13,6 +13,10 @@ namespace clsweep {
 /// Chooses PoCL's settings, unless the user did. Call it before any other OpenCL call.
 void set_driver_defaults();
 
+/// Leaves PoCL to compile a kernel for each size of work-group, as it does in any other program.
+/// Call it before set_driver_defaults().
+void compile_as_in_a_program();
+
 /// Makes set_driver_defaults() ask PoCL for a second device, which runs kernels on the calling
 /// thread. PoCL then hides any device that is no CPU. list_devices() leaves the second device out.
 void allow_calling_thread();

@@ -85,7 +85,9 @@ Contest Finals::finalists_of(Contest contest) const {
     const double limit = kind.size() < leaders ? std::max(reach, reach_of_leaders) : reach;
     const double at_best = time_of(record) - (record->times->time_ms - record->times->min_ms);
     const bool in_reach = kind.empty() || at_best <= limit * time_of(kind[0]);
-    if (kind.size() < settings_.finalists && in_reach && names.insert(record->id.design).second) {
+    const bool qualifies =
+        (kind.size() < settings_.finalists && in_reach) || record->code.incumbent;
+    if (qualifies && names.insert(record->id.design).second) {
       kind.push_back(record);
     }
   }

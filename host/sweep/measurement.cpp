@@ -29,6 +29,7 @@ Code code_of(const Design& design, const DeviceInfo& device) {
   code.kernel_hash = design.source_hash;
   code.design_hash = design.hash;
   code.library = design.library;
+  code.incumbent = !design.incumbent.empty() && design.incumbent == design.variant;
   code.matrix_units = uses_matrix_units(design, device);
   if (!design.headers.empty()) {
     code.files_hash = design.files_hash;

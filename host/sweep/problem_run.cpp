@@ -20,11 +20,12 @@ constexpr double longest_gate_gap_ms = 0.02;
 
 }  // namespace
 
-ProblemRun::ProblemRun(const SweepParts& sweep, const StoredCase& stored, ProblemNames names)
+ProblemRun::ProblemRun(const SweepParts& sweep, const StoredCase& stored, const fs::path& answers,
+                       ProblemNames names)
     : sweep_(sweep),
       stored_(stored),
       names_(std::move(names)),
-      workload_{stored.folder, sweep.settings.cache},
+      workload_{stored.folder, sweep.settings.cache, answers},
       traffic_(traffic_of(stored.problem)) {
   for (const Design& design :
        names_.save_folder.empty() ? std::span<const Design>() : sweep.designs) {

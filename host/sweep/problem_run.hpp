@@ -35,7 +35,8 @@ struct ProblemNames {
 class ProblemRun {
  public:
   /// Refuses to start if saving the outputs would replace a file that clsweep did not write.
-  ProblemRun(const SweepParts& sweep, const StoredCase& stored, ProblemNames names);
+  ProblemRun(const SweepParts& sweep, const StoredCase& stored, const fs::path& answers,
+             ProblemNames names);
 
   const Case& test_case() const { return stored_.problem; }
   const std::string& label() const { return names_.label; }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/ties.hpp"
+#include "sweep/answers.hpp"
 #include "sweep/builds.hpp"
 #include "sweep/device_lock.hpp"
 #include "sweep/progress.hpp"
@@ -63,16 +64,16 @@ void time_pair(request::TimeInRounds asked, bool swapped, Worker& worker, Retime
   }
 }
 
-/// Returns the cache's entry, which keeps the case from being evicted, and the case's folder.
-std::pair<CacheEntry, fs::path> find_case(const ProblemOptions& options, const Design& design,
-                                          const std::string& hash) {
+/// Returns the cache's entry, which keeps the case from being evicted, and the case.
+std::pair<CacheEntry, StoredCase> find_case(const ProblemOptions& options, const Design& design,
+                                            const std::string& hash) {
   const FileLock cpu_lock = lock_for_cpu_work();
   for (const Input& input : list_inputs(options)) {
     CacheEntry entry = prepare_cases(input, design.operation, design.precision);
     for (const StoredCase& stored : entry.cases) {
       if (stored.problem.hash == hash) {
-        fs::path folder = stored.folder;
-        return {std::move(entry), std::move(folder)};
+        StoredCase found = stored;
+        return {std::move(entry), std::move(found)};
       }
     }
   }
@@ -92,9 +93,11 @@ std::vector<Retimed> retime(const std::vector<Design>& pairs, const DeviceInfo& 
   const Settings& settings = options.settings;
   const auto [entry, stored] = find_case(options.problem, pairs.front(), case_hash);
   std::vector<Build> builds;
+  fs::path answers;
   {
     Worker worker(settings.limits, device);
     builds = build_designs(pairs, settings, worker);
+    answers = answers_to(stored, settings, worker);
   }
   std::vector<Retimed> results(pairs.size() / 2);
   for (std::size_t index = 0; index < builds.size(); ++index) {
@@ -105,8 +108,10 @@ std::vector<Retimed> retime(const std::vector<Design>& pairs, const DeviceInfo& 
 
   const FileLock device_lock = lock_for_timing(device);
   Progress progress("retime", most_processes);
-  request::TimeInRounds asked{
-      {stored, settings.cache}, {}, settings.stopping.budget_s / 2, narrowest_tie_margin};
+  request::TimeInRounds asked{{stored.folder, settings.cache, answers},
+                              {},
+                              settings.stopping.budget_s / 2,
+                              narrowest_tie_margin};
   for (std::size_t process = 0;
        process < most_processes && !std::ranges::all_of(results, is_finished); ++process) {
     Worker worker(settings.limits, device);

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "sweep/answers.hpp"
 #include "sweep/device_lock.hpp"
 #include "sweep/libraries.hpp"
 #include "sweep/problem_run.hpp"
@@ -22,9 +23,14 @@ class Agenda {
 
   void open_problems(const Input& input, ElementType precision) {
     const std::string& operation = sweep_.designs.front().operation;
+    fs::path answers;
     try {
-      const FileLock cpu_lock = lock_for_cpu_work();
-      entries_.push_back(prepare_cases(input, operation, precision));
+      {
+        const FileLock cpu_lock = lock_for_cpu_work();
+        entries_.push_back(prepare_cases(input, operation, precision));
+      }
+      // Only a script's case has a reference design, and such an input has one case.
+      answers = answers_to(entries_.back().cases.front(), sweep_.settings, sweep_.device.worker());
     } catch (const Refusal& refusal) {
       sweep_.tally.refuse_input(label_of(input, input.name), refusal.what());
       return;
@@ -44,7 +50,7 @@ class Agenda {
         std::ranges::replace(folder, '/', '_');
         names.save_folder /= folder;
       }
-      runs_.emplace_back(sweep_, cases[index], std::move(names));
+      runs_.emplace_back(sweep_, cases[index], answers, std::move(names));
     }
   }
 

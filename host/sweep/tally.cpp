@@ -52,7 +52,7 @@ void Tally::refuse_input(const std::string& input, const std::string& reason) {
     note("error: {}", reason);
   }
   if (refused_.insert(input).second) {
-    listeners_.on_refusal(input);
+    listeners_.on_refusal(input, reason);
   }
   exit_status_ = ExitStatus::refused;
 }

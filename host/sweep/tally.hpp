@@ -17,7 +17,7 @@ enum class ExitStatus { fine = 0, design_failed = 1, refused = 2 };
 struct Listeners {
   std::function<void(const Row&)> on_record;  ///< This gets each new or reused record at once.
   std::function<void(const Row&)> on_row;     ///< This gets the record again with its rank.
-  std::function<void(const std::string& input)> on_refusal;
+  std::function<void(const std::string& input, const std::string& reason)> on_refusal;
 };
 
 /// Stores the records of a sweep, tells the listeners, and keeps the exit status.

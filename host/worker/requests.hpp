@@ -25,7 +25,8 @@ struct Reply {
 struct Workload {
   fs::path case_folder;
   std::string cache;
-  CLSWEEP_FIELDS(case_folder, cache)
+  fs::path answers{};  ///< The folder with the answers of the case's reference design, if any.
+  CLSWEEP_FIELDS(case_folder, cache, answers)
 };
 
 /// Tells a worker where to find a contestant: a library, or else a design and its binary.
@@ -127,6 +128,17 @@ struct Measure {
   fs::path save_folder;
   CLSWEEP_FIELDS(entry, stopping, save_folder)
   Needs needs() const { return {true, entry.library && entry.library->runs_alone, workload}; }
+};
+
+/// Saves what the case's reference design computes, and gives warnings.
+struct RunReference {
+  static constexpr const char* task = "reference";
+  using Answer = std::vector<std::string>;
+  Workload workload;
+  Entry entry;
+  fs::path answers;
+  CLSWEEP_FIELDS(entry, answers)
+  Needs needs() const { return {true, false, workload}; }
 };
 
 /// Libraries come first in `entries`. Designs are then loaded until they fill half of the memory.

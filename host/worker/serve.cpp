@@ -11,6 +11,7 @@
 #include "baselines/baselines.hpp"
 #include "bench/design_contestant.hpp"
 #include "bench/probes.hpp"
+#include "bench/reference.hpp"
 #include "runtime/form.hpp"
 #include "runtime/open_design.hpp"
 #include "support/stopwatch.hpp"
@@ -60,7 +61,7 @@ class Server {
       return Reply<Json>{{},
                          {},
                          dispatch<ListDevices, FindLibrary, Open, Prepare, StartLibrary, Compile,
-                                  Probe, Measure, TimeInRounds>(message)};
+                                  Probe, Measure, RunReference, TimeInRounds>(message)};
     } catch (const WrongResult& error) {
       Reply<Json> reply{{Status::wrong, error.what()}};
       if (error.error_ratio > 1 && std::isfinite(error.error_ratio)) {
@@ -119,9 +120,15 @@ class Server {
   }
 
   Json serve(const request::Prepare& asked) {
-    if (asked.workload.case_folder != case_folder_) {
-      set_up("open the case", [&] { case_ = load_case(asked.workload.case_folder); });
-      case_folder_ = asked.workload.case_folder;
+    if (const std::pair folders(asked.workload.case_folder, asked.workload.answers);
+        folders != case_folders_) {
+      set_up("open the case", [&] {
+        case_ = load_case(folders.first);
+        if (!folders.second.empty()) {
+          load_answers(folders.second, case_);
+        }
+      });
+      case_folders_ = folders;
     }
     if (session_ && device_.is_gpu() && !shared_) {
       set_up("prepare the gate",
@@ -161,6 +168,25 @@ class Server {
     return run_trial(contestant, sampler_options(), asked.stopping, asked.save_folder);
   }
 
+  std::vector<std::string> serve(const request::RunReference& asked) {
+    const Design design = design_in(asked.entry);
+    lay_out_for(design);
+    Case answered = case_;
+    std::vector<std::string> doubts = answer_by_reference(answered, [&](const Case& trial,
+                                                                        ValueKind kind) {
+      auto reference = std::make_unique<DesignContestant>(
+          *session_, design, programs_of(design, asked.entry.binary), trial, laid_out_, nullptr);
+      reference->load(kind);
+      reference->restore();
+      channel_.send(Heartbeat{true});
+      reference->apply(false);
+      channel_.send(Heartbeat{false});
+      return reference;
+    });
+    save_answers(asked.answers, answered);
+    return doubts;
+  }
+
   Rounds serve(const request::TimeInRounds& asked) {
     std::vector<Contestant*> finalists;
     RoundRules rules{asked.budget_s, asked.tie_margin, asked.by_host};
@@ -191,7 +217,7 @@ class Server {
       return *contestants_->emplace_back(on_calling_thread(design));
     }
     return *contestants_->emplace_back(std::make_unique<DesignContestant>(
-        *session_, design, program_of(design, entry.binary), case_, laid_out_, shared_.get()));
+        *session_, design, programs_of(design, entry.binary), case_, laid_out_, shared_.get()));
   }
 
   /// PoCL takes a binary only on the device that it was built for, so the design is built again.
@@ -204,8 +230,9 @@ class Server {
     if (built.failure) {
       throw Unsupported(*built.failure);
     }
-    return std::make_unique<DesignContestant>(*calling_thread_, design, built.program, case_,
-                                              laid_out_, nullptr);
+    return std::make_unique<DesignContestant>(*calling_thread_, design,
+                                              Programs(*calling_thread_, design, built.program),
+                                              case_, laid_out_, nullptr);
   }
 
   void lay_out_for(const Design& design) {
@@ -220,17 +247,18 @@ class Server {
   }
 
   /// Loading a program configures an FPGA, so the last program is kept for the next input.
-  const cl::Program& program_of(const Design& design, const fs::path& file) {
+  const Programs& programs_of(const Design& design, const fs::path& file) {
     if (std::exchange(program_file_, "") != file) {
-      program_ = cl::Program();  // XRT refuses a program while another exists.
+      programs_ = {};  // XRT refuses a program while another exists.
       const std::string binary = read_file(file);
       const std::string options = build_options_for(design, device_);
-      program_ = binary.empty()  // Some drivers give out no binary.
-                     ? session_->build(design.source, options).program
-                     : session_->load(binary, options);
+      // Some drivers give out no binary.
+      programs_ = Programs(*session_, design,
+                           binary.empty() ? session_->build(design.source, options).program
+                                          : session_->load(binary, options));
     }
     program_file_ = file;
-    return program_;
+    return programs_;
   }
 
   SamplerOptions sampler_options() {
@@ -253,11 +281,11 @@ class Server {
   std::optional<Session> calling_thread_;
   std::optional<CacheFlusher> flusher_;
   std::unique_ptr<DesignContestant::Shared> shared_;
-  fs::path case_folder_;
+  std::pair<fs::path, fs::path> case_folders_;
   Case case_;
   LaidOutCase laid_out_;
   fs::path program_file_;
-  cl::Program program_;
+  Programs programs_;
   std::vector<std::unique_ptr<Contestant>>* contestants_ = nullptr;
   bool is_cold_ = false;
   bool running_ = false;

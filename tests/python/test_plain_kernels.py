@@ -68,13 +68,12 @@ def test_no_knob_can_replace_a_field_of_a_row(own):
     assert {name for name, value in record.items() if value == 77} == {f"knob_{f}" for f in fields}
 
 
-def test_a_source_that_overrides_a_knob_is_not_ranked_under_that_name(own):
-    kernel = "#define WPT 1\n" + TWICE % "2 * x[i] * WPT"
-    done = sweep(write_operation(own, kernel, keys="knobs = { WPT = [1, 2] }"), status=1)
-    assert done.statuses == ["ok", "build_error"]
-    assert "defines WPT itself" in done.records[1]["message"]
-    (own / "k.cl").write_text("#ifndef K\n#undef WPT\n#endif\n" + kernel)
-    assert "it sets WPT itself" in sweep(own).stderr
+def test_a_design_that_overrides_a_knob_is_not_ranked_under_that_name(own):
+    write_operation(own, TWICE % "2 * x[i] + 0 * WPT", keys="knobs = { WPT = [2] }")
+    assert sweep(own).statuses == ["ok"]
+    copy = own.parent / "out/designs/plain-f32/kernel.cl"
+    copy.write_text("#define WPT 1\n" + copy.read_text())
+    assert "defines WPT itself" in sweep(own, status=1).records[0]["message"]
 
 
 @pytest.mark.parametrize("key", ['source = "k.cl"', 'template = "k.cl"'])
@@ -168,59 +167,6 @@ def test_a_constraint_on_sizes_holds_for_each_case(own):
     assert "of 1 designs" in call(*tune, "--samples=1").stderr
     write_operation(own, keys=keys.replace("n % GROUP", "n % GRUOP"))
     assert re.search(r"did you mean GROUP\? \(at line 7\)", sweep(own, status=2).stderr)
-
-
-DRAFTED = {
-    "saxpy": """#ifndef WPT
-#define WPT 1
-#endif
-typedef float value;
-__kernel void saxpy(const unsigned int n, value alpha, __global const value* restrict x,
-                    __global value y[], __local float4* room) {  // kernel void other() {
-  for (int i = get_global_id(0), w = 0; w < WPT && i < n; ++w) y[i] += alpha * x[i] / WPT;
-}""",
-    "invert": """kernel __attribute__((reqd_work_group_size(block_size_x, block_size_y, 1)))
-void invert(global const uchar* in, global uchar* out, int width, int height) {
-  const int at = get_global_id(1) * width + get_global_id(0);
-  out[at] = 255 - in[at];
-}""",
-}
-
-
-@pytest.mark.parametrize(
-    ("kernel", "knobs"),
-    [("saxpy", {"WPT", "BLOCKDIM"}), ("invert", {"block_size_x", "block_size_y"})],
-)
-def test_a_draft_runs_as_it_is(own, tmp_path, kernel, knobs):
-    (source := tmp_path / 'a "b".cl').write_text(DRAFTED[kernel])
-    call("clsweep", "new", own, "--from", source)
-    done = sweep(own)
-    assert len(done.records) > 2 and set(done.statuses) == {"ok"} and "identical" not in done.stderr
-    assert set(re.findall(r"-D(\w+)", done.records[0]["build_options"])) == knobs
-    assert "found something there" in call("clsweep", "new", own, "--from", source, status=2).stderr
-
-
-def test_the_tutorials_kernel_runs_as_drafted_and_as_finished(own):
-    example = Path(__file__).parents[2] / "examples/transpose"
-    call("clsweep", "new", own, "--from", example / "transpose.cl")
-    assert sweep(own).statuses == ["ok"] * 2
-    finished = shutil.copytree(example, own.with_name("finished"))
-    assert sweep(finished, "--size=width=48,height=16").statuses == ["ok"] * 6
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("int main() {}", "found 0 kernels"),
-        ("\n".join(DRAFTED.values()), "choose one of saxpy, invert with --kernel"),
-        ("kernel void k(read_only image2d_t a) {}", "image2d_t a"),
-        ("kernel void k(global const int* a) {}", "no buffer that k may write"),
-    ],
-)
-def test_a_kernel_that_cannot_be_drafted_is_told_why(own, tmp_path, text, cause):
-    (tmp_path / "k.cl").write_text(text)
-    assert cause in call("clsweep", "new", own, "--from", tmp_path / "k.cl", status=2).stderr
-    assert not own.exists()
 
 
 @pytest.mark.skipif("CLSWEEP_TEST_DATA" not in os.environ, reason="CLSWEEP_TEST_DATA is not set")

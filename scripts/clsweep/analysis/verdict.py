@@ -48,6 +48,11 @@ def speedup(row: Row) -> Estimate | None:
     return Estimate.of(row, "speedup", "speedup_low", "speedup_high") if has_one else None
 
 
+def rival(rows: Sequence[Row]) -> str:
+    """Says what the rows' speed-ups refer to."""
+    return "incumbent" if any(row.get("speedup_over_incumbent") for row in rows) else "library"
+
+
 def on_the_hosts_clock(row: Row) -> bool:
     """Whether the two times of the row's speed-up include the launch."""
     return "wall" in str(row.get("speedup_by"))
@@ -103,9 +108,10 @@ def mean_speedup(winners: Sequence[Row]) -> str | None:
         return None
     mean = geometric_mean([found for found, _ in compared])
     lowest, row = min(compared, key=lambda each: each[0].value)
+    over = "incumbent" if rival(winners) == "incumbent" else "fastest library"
     return (
         f"The {len(compared):,} inputs' own winners have a speed-up of {wording.ratio(mean)} "
-        f"over the fastest library, in geometric mean. It is lowest on {row['input']}, at "
+        f"over the {over}, in geometric mean. It is lowest on {row['input']}, at "
         f"{wording.ratio(lowest)}."
     )
 
@@ -125,21 +131,23 @@ def _why_it_wins(winner: Row, others: Sequence[Row]) -> str | None:
         return None
     if savings := list(_savings(winner, beaten)):
         return f"It wins because it {' and '.join(savings)}."
-    rival = next((row for row in beaten if row.get("variant") != winner.get("variant")), beaten[0])
-    if 1 + (loss := ranks.loss(rival, winner)) < _NOTABLE:
+    runner_up = next(
+        (row for row in beaten if row.get("variant") != winner.get("variant")), beaten[0]
+    )
+    if 1 + (loss := ranks.loss(runner_up, winner)) < _NOTABLE:
         return None
     behind = f"takes {wording.longer(loss)}"
-    if rival.get("variant") != winner.get("variant"):
+    if runner_up.get("variant") != winner.get("variant"):
         other = (
-            f"the best design of the variant {rival['variant']}"
-            if "variant" in rival
-            else rival["design"]
+            f"the best design of the variant {runner_up['variant']}"
+            if "variant" in runner_up
+            else runner_up["design"]
         )
         return f"It wins by its method: {other} {behind}."
     own = knobs_of(winner)
     changed = [
         f"{name}={wording.knob_value(value)}"
-        for name, value in knobs_of(rival).items()
+        for name, value in knobs_of(runner_up).items()
         if own.get(name) != value
     ]
     return f"It wins by its knobs: with {' and '.join(changed)} it {behind}." if changed else None
@@ -211,22 +219,24 @@ def _cause_of_limit(row: Row) -> str:
 def _against_library(row: Row) -> str | None:
     if (found := speedup(row)) is None or not row.keys() >= {"speedup_own_ms", "speedup_over"}:
         return None
-    library = row["speedup_over"]
+    name, kind = row["speedup_over"], rival([row])
+    if name == row["design"]:
+        return "It is the incumbent, and no other design is faster."
     own, theirs = (wording.number(row[f"speedup_{side}_ms"]) for side in ("own", "library"))
     clock = "On the host's clock, which includes the launch," if on_the_hosts_clock(row) else ""
     clock = clock or "On the device's clock"
     is_earlier = "final_ms" in row and "final" not in str(row.get("speedup_by"))
     source = (
-        " Both times are from before the final, which had no fair time for the library."
+        f" Both times are from before the final, which had no fair time for the {kind}."
         * is_earlier
     )
     low, high = found.interval or (found.value, found.value)
     if high < 1:
-        outcome = f"The library {library} is the fastest."
+        outcome = f"The {kind} {name} is the fastest."
     else:
-        outcome = f"It {'beats' if low > 1 else 'is level with'} the library {library}."
+        outcome = f"It {'beats' if low > 1 else 'is level with'} the {kind} {name}."
     return (
-        f"{outcome} {clock} the design takes {own} ms and the library {theirs} ms, "
+        f"{outcome} {clock} the design takes {own} ms and the {kind} {theirs} ms, "
         f"a speed-up of {wording.ratio(found)}.{source}"
     )
 

@@ -11,6 +11,7 @@ import numpy as np
 from clsweep.calling.arrays import Array, converted, is_on_device
 from clsweep.calling.pattern import Pattern, with_data
 from clsweep.cases.case_script import dtype_of
+from clsweep.cases.structs import is_structured, words_of
 from clsweep.spec.expressions import evaluate, variables_in
 from clsweep.support.errors import RefusalError, unknown
 
@@ -37,7 +38,8 @@ class Operand:
 
     def array_from(self, name: str, given: Any) -> Array:
         """A number is accepted for an array of one element."""
-        array = converted(name, given, self.dtype)
+        is_structs = isinstance(given, np.ndarray) and is_structured(given)
+        array = converted(name, words_of(given) if is_structs else given, self.dtype)
         return np.atleast_1d(array) if self.axes == ["1"] else array
 
 
@@ -45,6 +47,7 @@ class Interface:
     def __init__(self, description: Mapping[str, Any]) -> None:
         self.operands = {name: Operand(**each) for name, each in description["operands"].items()}
         self.is_built_in = all(each.axes for each in self.operands.values())
+        self._value_types: dict[str, str] = description["value_types"]
         self._exported_sizes: Sizes = description["exported_sizes"]
         self._own_sizes: Sizes = self._exported_sizes | description["specialized_sizes"]
         named = (n for each in self.operands.values() for n in [*(each.axes or ()), each.range])
@@ -93,6 +96,8 @@ class Interface:
                 sizes[name] = int(value)
             elif isinstance(value, numbers.Real) and not self.is_built_in:
                 arrays[name] = np.array([value], np.float64)
+            elif name in self._value_types and not self.is_built_in:
+                arrays[name] = _by_value(name, np.asarray(value), self._value_types[name])
             else:
                 matrix_name = ["A (a SciPy sparse matrix)"] if is_sparse else []
                 raise unknown("argument", name, [*matrix_name, *self.operands, *self._dimensions])
@@ -107,6 +112,7 @@ class Interface:
         elif operand.is_written:
             expected = "a row-major NumPy array that can be written to"
             is_usable = isinstance(array, np.ndarray) and array.flags.carray
+            array = words_of(array) if is_usable and array.dtype.names else array
         else:
             return operand.array_from(name, array)
         if not is_usable:
@@ -165,3 +171,11 @@ class Interface:
         if operand.exported_count is None or not is_as_exported:
             raise RefusalError(f"found no {name}, expected it, since its length is unknown")
         return (operand.exported_count,)
+
+
+def _by_value(name: str, given: Array, kind: str) -> Array:
+    """Gives a struct as its bytes, and a vector as its lanes."""
+    if is_structured(given):
+        return words_of(given).view(np.uint8)
+    lanes = [converted(name, each, np.dtype(dtype_of(kind))) for each in given.flat]
+    return np.array(lanes + lanes[:1] * (len(lanes) == 3))  # A vector of three has room for four.

@@ -3,53 +3,59 @@
 
 import json
 import math
+import operator
 import re
 from pathlib import Path
 
 import numpy as np
 
-from clsweep.cases.case_script import Array, Case, Given, dtype_of
-from clsweep.cases.storage import Storage
+from clsweep.cases.case_script import Array, Case, Given, Near, dtype_of
+from clsweep.cases.storage import Storage, name_of
+from clsweep.cases.structs import expected_words, field_types, is_structured, words_of
 from clsweep.spec.knobs import NAME
+
+# An output may be this many roundings from what another kernel computed.
+_USUAL_ROUNDINGS = {"f16": (4, "half"), "f32": (256, "float"), "f64": (256, "double")}
 
 
 class CaseFiles:
-    def __init__(
-        self, operation: str, storage: Storage, given: Given, case: Case, reference: str = ""
-    ) -> None:
-        """`reference` names the design that computed the expected values, if a design did."""
+    def __init__(self, operation: str, storage: Storage, given: Given, case: Case) -> None:
         if not case.outputs:
             raise ValueError("found no outputs, expected at least one")
         self._storage = storage
-        operands = _operands_of(given, case)
-        for name in [*operands, *case.outputs, *given.sizes]:
+        operands = self._operands_of(given, case)
+        sizes = given.sizes | {name: operator.index(size) for name, size in case.sizes.items()}
+        for name in [*operands, *case.outputs, *sizes]:
             if not re.fullmatch(NAME, name):
                 raise ValueError(f"found the name {name!r}, expected letters, digits and _")
         self.types = {name: storage.operand_type(name, array) for name, array in operands.items()}
         self._arrays = {f"real/{name}": each for name, each in self._stored(operands).items()}
+        self._fields: dict[str, list[str]] = {}
+        self._tolerances: dict[str, list[float]] = {}
         for name in case.outputs:
-            self._add_output(name, case)
+            self._add_output(name, given, case)
         if all(np.isinf(self._arrays[f"real/{name}.bound"]).all() for name in case.outputs):
             raise ValueError("no element is compared; the bound of at least one must be finite")
+        near = ((name, each) for name, each in case.outputs.items() if isinstance(each, Near))
+        self.unanswered = [name for name, each in near if each.is_unanswered]
 
         scalars = [name for name, array in operands.items() if storage.is_scalar(name, array)]
         moved = [(name, array) for name, array in operands.items() if name not in scalars]
-        traffic = sum(
-            np.size(array) * np.dtype(dtype_of(self.types[name])).itemsize
-            for name, array in [*moved, *case.outputs.items()]
-        )
+        moved += [(name, self._arrays[f"real/{name}.expected"]) for name in case.outputs]
+        traffic = sum(each.size * np.dtype(dtype_of(self.types[n])).itemsize for n, each in moved)
         pure_outputs = (name for name in case.outputs if name not in operands)
         where_needed = {
             "unit": str(case.unit) if case.items is not None else "",
             "scalars": scalars,
             "types": {n: self.types[n] for n in pure_outputs if self.types[n] != given.precision},
-            "reference": reference,
+            "fields": self._fields,
+            "tolerances": self._tolerances,
         }
         self._description = {
             "schema": 1,
             "operation": operation,
             "precision": given.precision,
-            "dimensions": given.sizes,
+            "dimensions": sizes,
             **_work_of(case, traffic),
             "operands": list(operands),
             "outputs": list(case.outputs),
@@ -59,12 +65,12 @@ class CaseFiles:
     def add_integers(self, value_set: str, given: Given, case: Case) -> None:
         """Adds a value set of integers, or raises and leaves the case unchanged."""
         arrays = {}
-        for name, array in self._stored(_operands_of(given, case)).items():
+        for name, array in self._stored(self._operands_of(given, case)).items():
             if not np.array_equal(array, self._arrays[f"real/{name}"]):
                 arrays[f"{value_set}/{name}"] = array
         for name in case.outputs:
-            values, ignored = _expected_of(name, case)
-            kind = self.types[name]
+            values, _, ignored = _expected_of(name, case)
+            kind = "f64" if name in self._fields else self.types[name]
             was_finite = np.isfinite(self._arrays[f"real/{name}.expected"]).all()
             if was_finite and not np.isfinite(values).all():
                 raise ValueError(f"found NaN or infinity in the output {name}")
@@ -75,7 +81,8 @@ class CaseFiles:
                     f"on integers up to {case.exact_up_to}, {name} is not exact in "
                     f"{kind}; lower exact_up_to, or leave it out"
                 )
-            arrays[f"{value_set}/{name}.expected"] = _for_comparing(values, kind)
+            like = self._arrays[f"real/{name}.expected"].dtype
+            arrays[f"{value_set}/{name}.expected"] = np.ascontiguousarray(values, like)
             bound = np.where(ignored, np.inf, 0) if ignored.any() else np.zeros(1)
             arrays[f"{value_set}/{name}.bound"] = np.ascontiguousarray(bound)
         self._arrays |= arrays
@@ -86,55 +93,84 @@ class CaseFiles:
             np.save(folder / f"{name}.npy", array)
         (folder / "case.json").write_text(json.dumps(self._description, indent=2) + "\n")
 
+    def leave_answers_to(self, reference: str, folder: Path) -> None:
+        """Makes the written case take its unanswered outputs from the design in its folder."""
+        description = self._description | {"reference": reference, "unanswered": self.unanswered}
+        (folder / "case.json").write_text(json.dumps(description, indent=2) + "\n")
+
     def _stored(self, operands: dict[str, Array]) -> dict[str, Array]:
         return {n: self._storage.stored(n, each, self.types[n]) for n, each in operands.items()}
 
-    def _add_output(self, name: str, case: Case) -> None:
-        values, ignored = _expected_of(name, case)
-        if unbounded := (ignored & ~np.ma.getmaskarray(case.outputs[name])).sum():
+    def _operands_of(self, given: Given, case: Case) -> dict[str, Array]:
+        operands = {**given.operands, **case.operands}
+        return {
+            name: self._storage.plain(name, np.asarray(each)) for name, each in operands.items()
+        }
+
+    def _add_output(self, name: str, given: Given, case: Case) -> None:
+        output = case.outputs[name]
+        array = output.values if isinstance(output, Near) else output
+        values, bound, ignored = _expected_of(name, case)
+        if unbounded := (np.isposinf(bound) & ignored).sum():
             warning = (
                 f"{unbounded:,} elements of {name} have an infinite bound, and are not compared"
             )
             self._storage.warnings.append(f"warning: {warning}")
-        if name not in self.types:
-            self.types[name] = self._storage.output_type(name, values)
-        kind = self.types[name]
-        if name not in case.bounds and kind[0] == "f":
-            raise ValueError(f"found no bound for the output {name}")
-        bound = np.ascontiguousarray(np.ma.filled(case.bounds.get(name, 0), 0), np.float64)
+        if is_structured(array):
+            kind = self.types[name] = name_of(words_of(array).dtype)
+            starting = field_types(array.dtype)
+            self._fields[name] = [kind if each is None else name_of(each) for each in starting]
+        else:
+            kind = self.types.get(name) or self._storage.output_type(name, values)
+            self.types[name] = kind
+        kinds = self._fields.get(name, [kind])
+        if name not in case.bounds and not _USUAL_ROUNDINGS.keys().isdisjoint(kinds):
+            if not isinstance(output, Near):
+                raise ValueError(f"found no bound for the output {name}")
+            self._tolerances[name] = [_tolerance_of(each, output, given) for each in kinds]
         # An expected infinity must be met exactly, since a bound computed from it is useless.
         if ignored.any() or not np.isfinite(values).all():
-            bound = bound.reshape(values.shape if bound.size != 1 else ())
             bound = np.where(ignored, np.inf, np.where(np.isfinite(values), bound, 0))
         if not (bound >= 0).all():
             raise ValueError(f"the bound of {name} must be 0 or more, and a number")
-        if kind[0] != "f" and not (np.isfinite(bound) & (bound > 0)).any():
+        are_integers = kind[0] != "f" and name not in self._fields
+        if are_integers and not (np.isfinite(bound) & (bound > 0)).any():
             self._storage.stored(name, values, kind)
-        self._arrays[f"real/{name}.expected"] = _for_comparing(values, kind)
-        self._arrays[f"real/{name}.bound"] = np.ascontiguousarray(bound)
+        # Expected values are doubles, which hold every type but the 64-bit integers.
+        keeps_type = are_integers and (kind in ("i64", "u64") or isinstance(output, Near))
+        with np.errstate(invalid="ignore"):  # A program's memory may hold a signalling NaN.
+            expected = np.ascontiguousarray(values, dtype_of(kind if keeps_type else "f64"))
+        self._arrays[f"real/{name}.expected"] = expected
+        stated = np.shape(case.bounds.get(name, 0))
+        is_as_stated = math.prod(stated) == bound.size and not ignored.any()
+        self._arrays[f"real/{name}.bound"] = np.ascontiguousarray(
+            bound.reshape(stated) if is_as_stated else bound
+        )
 
 
-def _operands_of(given: Given, case: Case) -> dict[str, Array]:
-    return {name: np.asarray(each) for name, each in {**given.operands, **case.operands}.items()}
-
-
-def _expected_of(name: str, case: Case) -> tuple[Array, Array]:
-    """Returns the values, and which of them a mask or an infinite bound leaves unchecked."""
-    output = np.ma.asarray(case.outputs[name])
+def _expected_of(name: str, case: Case) -> tuple[Array, Array, Array]:
+    """Returns the values, their bounds, and which a mask or an infinite bound leaves unchecked."""
+    output, bound = case.outputs[name], case.bounds.get(name, 0)
+    output = output.values if isinstance(output, Near) else output
+    if is_structured(output):
+        output, bound = expected_words(output, bound)
+    output = np.ma.asarray(output)
     if output.dtype.kind not in "buif":
         found = "a complex number" if output.dtype.kind == "c" else output.dtype
         raise ValueError(f"found {found} in the output {name}, expected real numbers or integers")
-    bound = np.ma.filled(case.bounds.get(name, 0), 0)
+    bound = np.asarray(np.ma.filled(bound, 0), np.float64)
     if bound.size not in (1, output.size):
         raise ValueError(f"the bound of {name} must be one number, or one for each element")
-    unbounded = np.isposinf(bound).reshape(output.shape if bound.size != 1 else ())
+    bound = bound.reshape(output.shape if bound.size != 1 else ())
     values = output.filled(0)
-    return values, np.ma.getmaskarray(output) | (unbounded & np.isfinite(values))
+    return values, bound, np.ma.getmaskarray(output) | (np.isposinf(bound) & np.isfinite(values))
 
 
-def _for_comparing(values: Array, kind: str) -> Array:
-    """Expected values are doubles, which hold every type but the 64-bit integers."""
-    return np.ascontiguousarray(values, dtype_of(kind if kind in ("i64", "u64") else "f64"))
+def _tolerance_of(kind: str, output: Near, given: Given) -> float:
+    if kind not in _USUAL_ROUNDINGS:
+        return 0
+    usual = given.rounding(*_USUAL_ROUNDINGS[kind])
+    return usual if output.tolerance is None else float(output.tolerance)
 
 
 def _work_of(case: Case, traffic: int) -> dict[str, float]:

@@ -43,12 +43,21 @@ class Case:
     bytes: float | None = None  # The default counts each operand and each output once.
     items: float | None = None  # The work in the operation's own `unit`.
     unit: str = "items"
+    # These sizes follow from the data, so --size cannot set them.
+    sizes: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class FromReference:
-    shape: tuple[int, ...]
+class Near:
+    """An output that may differ a little from what some kernel computed."""
+
+    values: Array
     tolerance: float | None
+    is_unanswered: bool = False  # Whether the reference design has yet to replace the values.
+
+    def __post_init__(self) -> None:
+        if self.tolerance is not None and not 0 <= self.tolerance < math.inf:
+            raise ValueError(f"found the tolerance {self.tolerance}, expected 0 or more")
 
 
 class Given:
@@ -141,12 +150,38 @@ class Given:
             return self._rounded(name, self._read(name, shape, "buif"))
         return self._rounded(name, self._random(name).uniform(-1, 1, shape))
 
-    def reference(self, *shape: int, tolerance: float | None = None) -> FromReference:
+    def structs(self, name: str, dtype: Any, *shape: int) -> Array:
+        """Draws the real fields of a structured array from [-1, 1), and sets the others to 1."""
+        import numpy as np
+
+        from clsweep.cases.structs import fields_in
+
+        _check_count(name, shape)
+        if name in self._problem.operands:
+            structs = self._read(name, shape, "V").astype(dtype)
+        else:
+            structs = np.zeros(shape, dtype)
+            for at, each in enumerate(fields_in(structs)):
+                drawn = f"{name} {at}"
+                if each.dtype.kind != "f":
+                    each[...] = 1
+                elif self._integers_up_to:
+                    each[...] = self._integers(drawn, each.shape)
+                else:
+                    each[...] = self._random(drawn).uniform(-1, 1, each.shape)
+        self.operands[name] = structs
+        return structs.copy()
+
+    def reference(self, *shape: int, tolerance: float | None = None, dtype: Any = None) -> Near:
         """Stands in `outputs` for the result of the design that op.toml names as `reference`."""
+        import numpy as np
+
         _check_count("an output", shape)
-        if tolerance is not None and not 0 <= tolerance < math.inf:
-            raise ValueError(f"found the tolerance {tolerance}, expected 0 or more")
-        return FromReference(shape, tolerance)
+        return Near(np.zeros(shape, dtype), tolerance, is_unanswered=True)
+
+    def near(self, values: Array, tolerance: float | None = None) -> Near:
+        """Stands in `outputs` for values that a kernel computed, which have roundings too."""
+        return Near(values, tolerance)
 
     def indices(self, name: str, *shape: int, below: int) -> Array:
         """Reads `--operand` or draws uniformly. The device gets the type that op.toml declares."""
@@ -194,10 +229,10 @@ class Given:
             raise self._refusal(
                 name, f"expected a .npy file of numbers, or Matrix Market: {error}"
             ) from error
-        if "f" not in kinds and array.dtype.kind == "f" and (array % 1 == 0).all():
+        if kinds == "ui" and array.dtype.kind == "f" and (array % 1 == 0).all():
             array = array.clip(-1, 2**62).astype(np.int64)  # Text files come as reals.
         if array.dtype.kind not in kinds:
-            wanted = "real numbers" if "f" in kinds else "integers"
+            wanted = {"ui": "integers", "V": "structs"}.get(kinds, "real numbers")
             raise self._refusal(name, f"found the type {array.dtype}, expected {wanted}")
         if [n for n in array.shape if n != 1] != [n for n in shape if n != 1]:
             raise self._refusal(

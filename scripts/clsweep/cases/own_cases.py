@@ -18,7 +18,6 @@ import xxhash
 
 from clsweep.cases.case_files import CaseFiles
 from clsweep.cases.case_script import Case, Given
-from clsweep.cases.reference import RunReference, with_reference
 from clsweep.cases.script import maker_in, running
 from clsweep.cases.step_names import check_lengths, check_step_names
 from clsweep.cases.storage import Storage
@@ -32,10 +31,16 @@ _SOURCES = ".sources"
 _REQUEST = ".request"  # This file holds the hash of what the script got for a case.
 _LONGEST_NAME = 255  # A folder's name may have this many bytes.
 
+# This function writes the reference design into a case's folder, and returns the design's name.
+WriteReference = Callable[[Path, str], str]
+
 
 class OwnCases:
-    def __init__(self, operation: Operation, script: Path, out: Path, run: RunReference) -> None:
-        self._operation, self._script, self._out, self._run_reference = operation, script, out, run
+    def __init__(
+        self, operation: Operation, script: Path, out: Path, write_reference: WriteReference
+    ) -> None:
+        self._operation, self._script, self._out = operation, script, out
+        self._write_reference = write_reference
         self._warned: set[str] = set()
         # The host withdraws the rows of every case that was made while this file read otherwise.
         self._mark = out / f".script-{xxhash.xxh3_128_hexdigest(operation.name.encode())}"
@@ -90,6 +95,8 @@ class OwnCases:
 
         def write(draft: Path) -> None:
             files.write(draft)
+            if files.unanswered:
+                files.leave_answers_to(self._write_reference(draft, precision), draft)
             if key:
                 bindings.call("keep_case", key, draft, json.dumps(storage.warnings))
 
@@ -98,14 +105,16 @@ class OwnCases:
             was_asked = (to / _REQUEST).exists() and (to / _REQUEST).read_text() == asked
             # Another case for the same request shows that the script's data changed, at any size.
             if has_changed and was_asked:
-                made = xxhash.xxh3_128_hexdigest(_hash_of(sorted(to.rglob("*.npy"))).encode())
+                made = xxhash.xxh3_128_hexdigest(
+                    _hash_of(to / name for name in sorted(_files_of(to))).encode()
+                )
                 write_atomically(self._mark, f"{made_by} {made}".encode())
             write_atomically(to / _REQUEST, (asked or "").encode())
         return storage.warnings
 
     def _key_of(self, problem: Problem, file: Path | None, more: list[object]) -> str | None:
         """Hashes all that the script is known to get. A missing file leaves no key."""
-        if self._operation.reference:  # The case then depends on the device too.
+        if self._operation.reference:  # The case then holds a design too.
             return None
         alone = dataclasses.replace(problem, inputs=[file] if file else []).anchored()
         given = [Path(each) for each in (*alone.inputs, *alone.operands.values())]
@@ -121,21 +130,21 @@ class OwnCases:
     ) -> CaseFiles:
         name, make_case = self._operation.name, maker_in(self._script)
 
-        def case_on(integers_up_to: int = 0, mixed: bool = False) -> tuple[Given, Case, str]:
+        def case_on(integers_up_to: int = 0, mixed: bool = False) -> tuple[Given, Case]:
             given = Given(problem, precision, file, integers_up_to, mixed, storage.real_type_of)
             case = make_case(given)
             _require_all_used(given, problem, self._script)
-            return given, *with_reference(name, storage, given, case, self._run_reference)
+            return given, case
 
-        given, case, reference = case_on()
-        files = CaseFiles(name, storage, given, case, reference)
+        given, case = case_on()
+        files = CaseFiles(name, storage, given, case)
         if case.exact_up_to > 0:
-            files.add_integers("exact", *case_on(case.exact_up_to)[:2])
+            files.add_integers("exact", *case_on(case.exact_up_to))
             # A script promises exact results only on positive integers, since it may divide.
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore")
-                    files.add_integers("mixed", *case_on(case.exact_up_to, mixed=True)[:2])
+                    files.add_integers("mixed", *case_on(case.exact_up_to, mixed=True))
             except Exception as error:
                 unchecked = "note: no design is checked on zeros and negative numbers"
                 storage.warnings.append(f"{unchecked}, since there: {error}")
@@ -156,6 +165,12 @@ def _write_refusal(reason: str, folder: Path) -> None:
     (folder / "refusal.txt").write_text(reason, errors="replace")
 
 
+def _files_of(case: Path) -> set[Path]:
+    """Lists a case's own files, without the answers and builds that the host has added."""
+    files = (file.relative_to(case) for file in case.rglob("[!.]*.*"))
+    return {file for file in files if {"answers", "build"}.isdisjoint(file.parts)}
+
+
 def _replace(folder: Path, write: Callable[[Path], object]) -> bool:
     """Says whether a file changed. An equal file stays, since a cluster's job may be reading it.
 
@@ -164,7 +179,7 @@ def _replace(folder: Path, write: Callable[[Path], object]) -> bool:
     draft = folder.with_name(f".{folder.name}.partial")
     shutil.rmtree(draft, ignore_errors=True)
     write(draft)
-    new, old = ({file.relative_to(top) for file in top.rglob("[!.]*.*")} for top in (draft, folder))
+    new, old = _files_of(draft), _files_of(folder)
     filecmp.clear_cache()
     equal = set(filecmp.cmpfiles(draft, folder, new, shallow=False)[0])
     outputs.place({folder / name: draft / name for name in new - equal}, "case")

@@ -16,7 +16,7 @@ from clsweep.spec.steps import Launch, Repeat, Step
 from clsweep.support.errors import unknown
 from clsweep.support.toml_table import Table
 
-_OF_THE_HOST = ("compute_units", "group_count", "part", "clsweep_overwrite")
+OF_THE_HOST = ("compute_units", "group_count", "part", "clsweep_overwrite")
 
 
 def check_step_names(operation: Operation, case: dict[str, Any]) -> None:
@@ -26,9 +26,11 @@ def check_step_names(operation: Operation, case: dict[str, Any]) -> None:
     for variant in (each for each in operation.variants.values() if not each.layouts):
         buffers = [*arrays, *(buffer.name for buffer in variant.scratch)]
         numbers = [*case["dimensions"], *scalars, *variant.knobs, *variant.names_of_precision]
-        numbers += _OF_THE_HOST
+        numbers += OF_THE_HOST
         check_names(variant.origin, "scratch", (each.count for each in variant.scratch), numbers)
         _check(variant.steps, buffers, numbers)
+        for name, image in variant.images.items():
+            check_names(variant.origin.table("images"), name, image.size, numbers)
 
 
 def check_lengths(operation: Operation, case: dict[str, Any], folder: Path) -> None:
@@ -55,10 +57,11 @@ def _check(steps: Iterable[Step], buffers: list[str], numbers: list[str]) -> Non
                 elif argument.source in buffers and argument.source not in numbers:
                     problem = f"found the scalar {argument.source}, and the case has an array there"
                     raise step.origin.refusal("arguments", problem)
-                else:
+                elif argument.is_computed:
                     check_names(step.origin, "arguments", [argument.source], numbers)
             check_names(step.origin, "work_items", step.work_items, numbers)
             check_names(step.origin, "group_size", step.group_size, numbers)
+            check_names(step.origin, "offset", step.offset, numbers)
         elif isinstance(step, Repeat):
             check_names(step.origin, "repeat", [step.rounds], numbers)
             _check_buffers(step.origin, "flag", [step.flag] if step.flag else [], buffers)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clsweep.cases.case_script import Array, dtype_of
+from clsweep.cases.structs import is_structured, words_of
 from clsweep.spec.arguments import TYPES, Argument
 from clsweep.spec.expressions import variables_in
 from clsweep.spec.operation import Operation
@@ -25,6 +26,8 @@ class _Declaration:
 
     def disagreement(self, found: str) -> RefusalError:
         declared = f"{_IN_OPENCL[self.type]}{'*' if self.argument.is_buffer else ''}"
+        if self.argument.lanes != 1 or self.argument.image:
+            declared = self.argument.declaration.removeprefix("const ").rpartition(" ")[0]
         problem = f"{self.argument.source} is declared as {declared}, and the case has {found}"
         return self.step.refusal("arguments", problem)
 
@@ -49,7 +52,7 @@ class Storage:
     def describe(self) -> object:
         """Returns all that the stored arrays depend on, for the cache's key."""
         types = {
-            name: sorted({each.type for each in declarations})
+            name: sorted({f"{each.type} {each.argument.lanes}" for each in declarations})
             for name, declarations in self._declared.items()
         }
         return [types, sorted(self._buffers), sorted(self._numbers)]
@@ -59,14 +62,32 @@ class Storage:
         return types.pop() if len(types) == 1 else self._real
 
     def is_scalar(self, name: str, array: Array) -> bool:
-        return name in self._numbers and name not in self._buffers and array.size == 1
+        """Whether the operand is passed by value."""
+        has_lanes = any(each.argument.lanes != 1 for each in self._declared.get(name, ()))
+        return name in self._numbers - self._buffers and (array.size == 1 or has_lanes)
+
+    def plain(self, name: str, array: Array) -> Array:
+        """Gives an operand as numbers. A struct by value is bytes, and structs are words."""
+        for each in self._declared.get(name, ()):
+            lanes = each.argument.lanes
+            if lanes is None and is_structured(array) and array.size == 1:
+                return words_of(array).view(np.uint8)
+            if lanes is None and array.dtype != np.uint8:
+                raise each.disagreement(f"{array.size} of {array.dtype}, and not one struct")
+            if lanes == 3 == array.size:  # A vector of three has room for four.
+                return np.append(array, array.dtype.type(0))
+            if lanes not in (None, 1) and array.size != (4 if lanes == 3 else lanes):
+                raise each.disagreement(f"{array.size} numbers there")
+            if lanes is not None and is_structured(array):
+                raise each.disagreement("structs there")
+        return words_of(array) if is_structured(array) else array
 
     def operand_type(self, name: str, array: Array) -> str:
         if array.dtype.kind not in "buif":
             raise TypeError(f"found {array.dtype} in {name}, expected real numbers or integers")
         if self.is_scalar(name, array):
             return self._type_of(name, array, "f64" if array.dtype.kind == "f" else "i64")
-        own = _name_of(array.dtype)
+        own = name_of(array.dtype)
         usual = self._real if own[0] == "f" else own if own in _KEPT_TYPES else "i32"
         return self._type_of(name, array, usual)
 
@@ -86,10 +107,10 @@ class Storage:
         if not declared or usual in declared or (len(declared) > 1 and name not in self._buffers):
             return usual
         first, *others = declared.values()
-        if others and _name_of(array.dtype) not in declared:
+        if others and name_of(array.dtype) not in declared:
             also = f"{array.dtype} there, and another step declares {_IN_OPENCL[others[0].type]}*"
             raise first.disagreement(also)
-        return _name_of(array.dtype) if others else first.type
+        return name_of(array.dtype) if others else first.type
 
 
 def _misfit(array: Array, kind: str) -> object:
@@ -103,5 +124,5 @@ def _misfit(array: Array, kind: str) -> object:
     return array.flat[changed.argmax()] if changed.any() else None
 
 
-def _name_of(dtype: np.dtype[np.generic]) -> str:
+def name_of(dtype: np.dtype[np.generic]) -> str:
     return f"{dtype.kind}{8 * dtype.itemsize}"

@@ -11,6 +11,7 @@ from clsweep.cli.commands import (
     area,
     bundle,
     calculators,
+    capture,
     compare,
     convert,
     export,
@@ -48,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     in_order_of_use = (
-        *(machine, new, sweep, tune, suite, status, bundle),
+        *(machine, capture, new, sweep, tune, suite, status, bundle),
         *(report, compare, export, pick, area, convert, calculators),
     )
     for module in in_order_of_use:

@@ -2,6 +2,7 @@
 """Takes out of the contest the designs that a user's operation no longer gives."""
 
 import contextlib
+import dataclasses
 import io
 import json
 from collections.abc import Container
@@ -15,6 +16,7 @@ from clsweep.designs.generate import (
     renderer_mark,
     unedited_designs,
 )
+from clsweep.designs.macros import definitions_in
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.spec.operation import Operation
@@ -68,8 +70,11 @@ def _is_current(
         # Rendering would need the case's tables, or the clsweep that generated the design.
         if is_marked and ((fixed and fixed["operands"]) or renderer_mark() not in stamp):
             return inputs_mark(operation, variant) in stamp
+        # A command's --knob may have named further macros.
+        passed = definitions_in(design["build_options"])
+        named = (knob for knob in design["knobs"] if knob in passed or knob not in variant.knobs)
         point = Point(
-            variant,
+            dataclasses.replace(variant, declared=(*variant.declared, *named)),
             *(design["precision"], design["target"], design["knobs"]),
             Specialization(fixed["dimensions"], {}, {}) if fixed else None,
         )

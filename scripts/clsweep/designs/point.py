@@ -5,13 +5,15 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 
+from clsweep.designs.macros import PLAIN_VALUE, without_definitions
 from clsweep.spec.arguments import Argument
 from clsweep.spec.expressions import evaluate, value_of, variables_in
 from clsweep.spec.knobs import COMMON_KNOBS, KnobValue, in_c, like
-from clsweep.spec.operation import NO_PRECISION, REAL_BYTES, Variant
+from clsweep.spec.operation import FPGA_TARGETS, NO_PRECISION, REAL_BYTES, Variant
 from clsweep.spec.specialization import Specialization
 from clsweep.spec.steps import Launch, Step
 from clsweep.support.errors import prefixed
+from clsweep.support.toml_table import Table
 
 _LONGEST_NAME = 240  # A design's name is also its folder's name.
 _MOST_COPIES = 128  # OpenCL promises a kernel no more pointers.
@@ -51,11 +53,24 @@ class Point:
             return {}
         # A source may have its own macros that are named like the common knobs.
         defines = {k: value for k, value in self.knobs.items() if k in self.variant.declared}
-        for name, expression in self.variant.defines.items():
-            with self.variant.origin.table("defines").blaming(name):
-                value = value_of(expression, self._names)
-                (defines[name],) = like(name, [value], [value])
-        return {name: in_c(value) for name, value in defines.items()}
+        own = self._values_of(self.variant.origin, self.variant.defines)
+        return {name: in_c(value) for name, value in defines.items()} | own
+
+    @property
+    def build_options(self) -> str:
+        """A knob replaces an option's definition of its name."""
+        variant, defines = self.variant, self.defines
+        options = [
+            f"-D{n}={each}" for n, each in defines.items() if PLAIN_VALUE.fullmatch(str(each))
+        ]
+        options.append(without_definitions(variant.build_options, defines))
+        for expression in variant.chosen_options:
+            with variant.origin.blaming("build_options"):
+                options.append(value_of(expression, self._names))
+            if not isinstance(options[-1], str):
+                problem = f"found {expression} = {options[-1]}, expected a text"
+                raise variant.origin.refusal("build_options", problem)
+        return " ".join(filter(None, options))
 
     def evaluate(self, expression: str) -> int:
         with prefixed(f"variant {self.variant.name}, "):
@@ -65,6 +80,8 @@ class Point:
         """Gives the group's size as constants of OpenCL C, or nothing if the case decides."""
         macros = self.knobs | self._dimensions
         if any(variables_in(text) - self._names.keys() for text in launch.group_size):
+            return ()
+        if evaluate(launch.group_size[0], self._names) == 0:  # The driver chooses.
             return ()
 
         def is_c(text: str) -> bool:
@@ -83,9 +100,27 @@ class Point:
                 problem = f"found {count} of {argument.name}, expected 0 to {_MOST_COPIES}"
                 raise launch.origin.refusal("arguments", problem)
             arguments += [argument] if count is None else map(argument.copy, range(count))
-        launch = replace(launch, arguments=tuple(arguments))
+        launch = replace(launch, arguments=tuple(arguments), build_options=self._options_of(launch))
         # XRT sends a command from the host for every work-group, at 30 to 60 microseconds each.
         return launch.looping() if launch.loops and self.target == "amd-fpga" else launch
+
+    def _options_of(self, launch: Launch) -> str:
+        if launch.defines and self.target in FPGA_TARGETS:
+            problem = "found defines for one step, and an FPGA's kernels are built together"
+            raise launch.origin.refusal("defines", problem)
+        values = self._values_of(launch.origin, launch.defines)
+        for name in (name for name, each in values.items() if not PLAIN_VALUE.fullmatch(str(each))):
+            problem = f"found {values[name]!r}, expected a number or a word"
+            raise launch.origin.table("defines").refusal(name, problem)
+        return " ".join(f"-D{name}={value}" for name, value in values.items())
+
+    def _values_of(self, holder: Table, defines: dict[str, str]) -> dict[str, int | float | str]:
+        values = {}
+        for name, expression in defines.items():
+            with holder.table("defines").blaming(name):
+                value = value_of(expression, self._names)
+                values[name] = in_c(like(name, [value], [value])[0])
+        return values
 
     def _label_of(self, knob: str) -> str:
         """A gap keeps a knob's last digit apart from its value."""

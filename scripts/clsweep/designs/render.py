@@ -13,17 +13,17 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from clsweep.designs import strassen
 from clsweep.designs.filters import FILTERS
+from clsweep.designs.macros import PLAIN_VALUE, with_values
 from clsweep.designs.point import Point
-from clsweep.designs.sources import Sources, overridden_in
+from clsweep.designs.sources import Sources
 from clsweep.spec.knobs import in_c
-from clsweep.spec.operation import SCHEMA, Operation, Variant
+from clsweep.spec.operation import SCHEMA, Operation
 from clsweep.spec.steps import Launch, launches_in
 from clsweep.support.errors import RefusalError, say, suggestion, unknown
 from clsweep.support.files import read_json, read_text
 from clsweep.support.resources import KERNELS, built_in_operations
 
 _REALS = {"f32": "float", "f64": "double"}
-_PLAIN_OPTION = re.compile(r"[\w.+-]+", re.ASCII)  # Drivers differ in how anything else is quoted.
 _FOR_PLAIN_C = "if it is plain OpenCL C, write `source` in place of `template` in op.toml"
 # This matches nested braces, as in `float sums[2][2] = {{0}}`.
 _INITIALIZER = re.compile(r"=\s*(\{\{[-+\d.,\s]+\}\})")
@@ -41,7 +41,6 @@ class Renderer:
             keep_trailing_newline=True,
         )
         self._templates.filters.update(FILTERS)
-        self._checked: set[str] = set()
         self._sources = {
             name: Sources(
                 operation.folder, variant.build_options, [*variant.knobs, *variant.defines]
@@ -59,26 +58,19 @@ class Renderer:
                     problem = "found true, expected it only for a kernel from common.each_item"
                     raise launch.origin.refusal("loops", problem)
             return sources.with_headers(text, template)
-        files = self._files_of(point.variant)
-        if point.variant.name not in self._checked:
-            self._checked.add(point.variant.name)
-            for name in overridden_in(sources.joined(*files), point.defines):
-                problem = f"it sets {name} itself, outside any #ifndef, so no value for it arrives"
-                say(f"warning: {files[-1]}: {problem}")
+        files = self._operation.source_files(point.variant)
+        text = sources.joined(*files)
+        for launch in point.variant.launches:
+            for name in (n for n in launch.defines if with_values(text, {n: "?"}) != text):
+                problem = "the source defines it too; put that definition within an #ifndef"
+                raise launch.origin.table("defines").refusal(name, problem)
         defines = "".join(
             f"#define {name} {value}\n"
             for name, value in point.defines.items()
-            if not _PLAIN_OPTION.fullmatch(str(value))
+            if not PLAIN_VALUE.fullmatch(str(value))
         )
-        return defines + (sources.mark(files[0], 1) if defines else "") + sources.joined(*files)
-
-    def _files_of(self, variant: Variant) -> list[Path]:
-        folder = self._operation.folder
-        for name in variant.sources:
-            if not (folder / name).is_file():
-                known = sorted(file.name for file in folder.glob("*.*cl"))
-                raise variant.origin.refusal("source", unknown("file", name, known))
-        return [folder / name for name in variant.sources]
+        mark = sources.mark(files[0], 1) if defines else ""
+        return defines + mark + with_values(text, point.defines)
 
     def _rendered(self, point: Point) -> str:
         fixed = point.specialization
@@ -115,11 +107,6 @@ class Renderer:
 
     def description(self, point: Point) -> str:
         variant = point.variant
-        defines = (
-            f"-D{name}={value}"
-            for name, value in point.defines.items()
-            if _PLAIN_OPTION.fullmatch(str(value))
-        )
         description: dict[str, object] = {
             "schema": SCHEMA,
             "operation": self._operation.name,
@@ -127,7 +114,7 @@ class Renderer:
             "precision": point.precision,
             "target": point.target,
             "knobs": point.knobs,
-            "build_options": " ".join(filter(None, [*defines, variant.build_options])),
+            "build_options": point.build_options,
             "layouts": [layout.describe() for layout in variant.layouts],
             "scratch": [
                 dataclasses.asdict(buffer)
@@ -146,8 +133,14 @@ class Renderer:
             description["unaligned_inputs"] = True
         if variant.calling_thread and point.target == "cpu":
             description["calling_thread"] = True
+        if variant.requires or variant.extensions:
+            description["requires"] = [*variant.requires, *variant.extensions]
         if variant.requires:
-            description |= {"requires": variant.requires, "forms": variant.forms}
+            description["forms"] = variant.forms
+        if variant.images:
+            description["images"] = {n: dataclasses.asdict(i) for n, i in variant.images.items()}
+        for incumbent in (each for each in self._operation.variants.values() if each.is_incumbent):
+            description["incumbent"] = incumbent.name
         if registers := point.evaluate(variant.max_registers):
             description["max_registers"] = registers
         if point.specialization:

@@ -8,7 +8,7 @@ import functools
 import hashlib
 import os
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from clsweep.support.errors import RefusalError, printable
@@ -19,18 +19,19 @@ _DEEPEST = 100
 # Each header counts this much at least, so that tiny headers reach the limit too.
 _LEAST_COST = 1 << 12
 
-_COMMENT = r"//(?:\\\n|[^\n])*|/\*[\s\S]*?(?:\*/|\Z)"
-_COMMENT_OR_TEXT = _COMMENT + r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+COMMENT = r"//(?:\\\n|[^\n])*|/\*[\s\S]*?(?:\*/|\Z)"
+COMMENT_OR_TEXT = COMMENT + r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _DIRECTIVE = re.compile(
     r"""^[ \t]*#[ \t]*(?:include[ \t]*["<](?P<header>[^">\n]+)[">]"""
-    r"|(?P<word>if|ifdef|ifndef|elif|else|endif|define|undef)\b[ \t]*(?P<name>\w*))"
-    rf"|{_COMMENT_OR_TEXT}",
+    r"|(?P<word>if|ifdef|ifndef|elif|else|endif)\b)"
+    rf"|{COMMENT_OR_TEXT}",
     re.MULTILINE,
 )
 _GUARDED = re.compile(r"\s*#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b([\s\S]*)#\s*endif\s*")
 _ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 # Host programs embed a kernel by including a file that is one raw string of C++.
 _RAW_STRING = re.compile(r'^R"(\w*)\([ \t]*$([\s\S]*)^\)\1";?[ \t]*$', re.MULTILINE)
+INCLUDE_OPTION = re.compile(r'(?<!\S)-I\s*((?:"[^"]*"|\S)+)\s*')
 _MARK = re.compile(r"// From (.+), line (\d+):")
 
 
@@ -41,7 +42,7 @@ class Sources:
         `given` are the macros that the compiler gets beside those of `build_options`.
         """
         self._folder = folder
-        named = re.findall(r"(?:^|\s)-I\s*(\S+)", build_options)
+        named = (found[1].replace('"', "") for found in INCLUDE_OPTION.finditer(build_options))
         self._search = [folder, *(folder / name for name in named)]
         self._given = {*given, *re.findall(r"-D\s*(\w+)", build_options)}
         self._text_of = functools.cache(self._read)
@@ -117,20 +118,6 @@ def _is_balanced(code: str) -> bool:
     return True
 
 
-def overridden_in(code: str, given: Container[str]) -> list[str]:
-    """Lists the given macros that the code defines or undefines, whatever their values are."""
-    certain: list[bool] = []  # For each open #if, whether it is known to be taken.
-    names = []
-    for word, name in ((found["word"], found["name"]) for found in _DIRECTIVE.finditer(code)):
-        if word in ("elif", "else", "endif"):
-            del certain[-1:]
-        if word in ("if", "ifdef", "ifndef", "elif", "else"):
-            certain.append(word in ("ifdef", "ifndef") and (name in given) == (word == "ifdef"))
-        elif word in ("define", "undef") and name in given and all(certain):
-            names.append(name)
-    return list(dict.fromkeys(names))
-
-
 def origin_of(lines: Sequence[str], number: int) -> tuple[str, int] | None:
     """Finds the file and line that a line of kernel.cl came from, if a comment marks them."""
     for distance, line in enumerate(reversed(lines[: number - 1])):
@@ -140,4 +127,4 @@ def origin_of(lines: Sequence[str], number: int) -> tuple[str, int] | None:
 
 
 def without_comments(text: str) -> str:
-    return re.sub(_COMMENT_OR_TEXT, lambda found: " " if found[0][0] == "/" else found[0], text)
+    return re.sub(COMMENT_OR_TEXT, lambda found: " " if found[0][0] == "/" else found[0], text)

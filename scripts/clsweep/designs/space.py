@@ -4,13 +4,15 @@
 import dataclasses
 import math
 
+from clsweep.designs.macros import defined_in, definitions_in
 from clsweep.designs.points import Family, Points
 from clsweep.designs.request import SpaceRequest
+from clsweep.designs.sources import Sources
 from clsweep.designs.vendor_rules import takes_simd
-from clsweep.spec.knobs import KnobValues, like
+from clsweep.spec.knobs import KnobValues, like, values_in
 from clsweep.spec.operation import FPGA_TARGETS, Operation, Variant
 from clsweep.spec.specialization import Specialization
-from clsweep.support.errors import RefusalError, say, unknown
+from clsweep.support.errors import RefusalError, say, suggestion, unknown
 
 MAX_SWEPT = 10_000
 MAX_SEARCHED = 1_000_000
@@ -27,7 +29,7 @@ def points_of(
 
     specializations = _specializations(operation, _variants_for(operation, request), request)
     variants = [operation.variants[name] for name in specializations]
-    values = {variant.name: _values_for(variant, request) for variant in variants}
+    values = {variant.name: _values_for(operation, variant, request) for variant in variants}
     known_knobs = {knob: None for knobs in values.values() for knob in knobs}
     for knob in request.knobs:
         if knob not in known_knobs:
@@ -36,7 +38,9 @@ def points_of(
             for other in operation.variants.values():
                 if knob in other.knobs:
                     raise RefusalError(f"the knob {knob} needs --variant {other.name}")
-            raise unknown("knob", knob, known_knobs)
+            macros = (name for variant in variants for name in _macros_of(operation, variant))
+            hint = "" if suggestion(knob, known_knobs) else suggestion(knob, macros)
+            raise RefusalError(f"{unknown('knob', knob, known_knobs)}{hint}")
     combinations = sum(math.prod(map(len, knobs.values())) for knobs in values.values())
     if combinations > MAX_COMBINATIONS:
         raise RefusalError(
@@ -47,7 +51,8 @@ def points_of(
     families: list[Family] = []
     room = limit
     for variant in variants:
-        asked = dataclasses.replace(variant, declared=(*variant.declared, *request.knobs))
+        named = () if variant.is_incumbent else request.knobs
+        asked = dataclasses.replace(variant, declared=(*variant.declared, *named))
         selection = Selection(asked, values[variant.name], request)
         for fixed in specializations[variant.name]:
             for precision in request.precisions:
@@ -137,11 +142,26 @@ def _specializations(
     return found
 
 
-def _values_for(variant: Variant, request: SpaceRequest) -> KnobValues:
+def _macros_of(operation: Operation, variant: Variant) -> set[str]:
+    """Lists the macros that --knob may replace."""
+    if not variant.sources:
+        return set()
+    code = Sources(operation.folder, variant.build_options).joined(*operation.source_files(variant))
+    return defined_in(code) | definitions_in(variant.build_options).keys()
+
+
+def _values_for(operation: Operation, variant: Variant, request: SpaceRequest) -> KnobValues:
     knobs = request.space_of(variant).knobs
+    if variant.is_incumbent:
+        return knobs
     if "SIMD" in request.knobs and takes_simd(variant, request.target):
         knobs = knobs | {"SIMD": ()}
     asked = {k: like(k, request.knobs[k], each) for k, each in knobs.items() if k in request.knobs}
+    if strangers := [name for name in request.knobs if name not in knobs]:
+        macros = _macros_of(operation, variant) - variant.defines.keys()
+        asked |= {
+            name: values_in(name, request.knobs[name]) for name in strangers if name in macros
+        }
     if empty := [knob for knob, values in asked.items() if not values]:
         raise RefusalError(f"knob {empty[0]}: found no values, expected at least one")
     return knobs | asked

@@ -7,28 +7,29 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clsweep.designs.sources import origin_of
-from clsweep.spec.operation import Operation
+from clsweep.spec.operation import Operation, Variant
 from clsweep.support.columns import Row
 from clsweep.support.errors import suggestion
 from clsweep.support.files import read_text
 
-_PLACE = re.compile(r"(?:error: )?kernel\.cl:(\d+):\d+: (?:error: )?(.*?)(?: \(see .*\))?$")
+_PLACE = re.compile(r"\bkernel\.cl:(\d+):\d+: (?:error: )?(.*?)(?: \(see .*\))?$")
 
 
 def template_errors(operation: Operation, designs: Path, records: Sequence[Row]) -> list[str]:
     """Lists each error once, however many designs share it."""
-    failed = (record for record in records if record["status"] == "build_error")
-    return list(
-        dict.fromkeys(line for each in failed for line in _traced(operation, designs, each))
+    lines = (
+        line
+        for each in records
+        if each["status"] == "build_error" and (variant := operation.variants.get(each["variant"]))
+        for line in traced(operation, variant, designs / each["design"], each["message"])
     )
+    return list(dict.fromkeys(lines))
 
 
-def _traced(operation: Operation, designs: Path, record: Row) -> Iterator[str]:
-    place = _PLACE.match(record["message"])
-    variant = operation.variants.get(record["variant"])
-    if not place or not variant:
+def traced(operation: Operation, variant: Variant, design: Path, message: str) -> Iterator[str]:
+    if not (place := _PLACE.search(message)):
         return
-    source = read_text(designs / record["design"] / "kernel.cl")
+    source = read_text(design / "kernel.cl")
     lines, number = source.split("\n"), int(place[1])
     file, line = origin_of(lines, number) or ((*variant.sources, variant.template)[0], number)
     if not (path := operation.folder / file).is_file():

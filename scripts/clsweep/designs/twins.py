@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from clsweep.designs.point import Point
 from clsweep.designs.sources import without_comments
+from clsweep.spec.expressions import variables_in
 
 _DEFINITION = re.compile(r"^#define (\w+) .*$", re.MULTILINE)
 # These tests see no difference between values, not even between true and false.
@@ -44,6 +45,7 @@ def _effect_of(point: Point, code: str) -> object:
     variant = point.variant
     work = [*variant.layouts, *variant.scratch, *point.steps]
     named = set(re.findall(r"\w+", " ".join(text for each in work for text in each.expressions)))
+    named |= {name for text in variant.chosen_options for name in variables_in(text)}
     named |= {"COMP_U"} if any(launch.cut for launch in variant.launches) else set()
     return [
         *(variant.name, point.precision, point.specialization and point.specialization.tag),

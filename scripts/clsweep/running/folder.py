@@ -49,7 +49,7 @@ def or_remembered(problem: Problem, out: Path, fact: str) -> Problem:
     return problem if problem.flags() else Problem(**_recall(out).get(fact) or {})
 
 
-def problem_for(out: Path, problem: Problem, device: str | int | None = None) -> Problem:
+def problem_for(out: Path, problem: Problem) -> Problem:
     """Replaces the problem by the script's cases, if the folder's operation has a script."""
     folder = _recall(out).get("operation")
     if not folder or problem.cases:
@@ -60,7 +60,8 @@ def problem_for(out: Path, problem: Problem, device: str | int | None = None) ->
         )
     operation = load_operation(folder)
     retire_outdated(operation, out)
-    return with_own_cases(operation, problem, stated(designs_in(out), "precision"), out, device)
+    precisions, targets = (stated(designs_in(out), name) for name in ("precision", "target"))
+    return with_own_cases(operation, problem, precisions, out, targets)
 
 
 def follow_edits(out: Path) -> None:

@@ -61,8 +61,11 @@ class Plan:
     @functools.cached_property
     def problem(self) -> Problem:
         """The host takes this problem, in which a script's cases replace what was given."""
-        device = self.device.index if self.device else None
-        return with_own_cases(self.operation, self.given, self.precisions, self.out, device)
+        return with_own_cases(self.operation, self.given, self.precisions, self.out, [self.target])
+
+    @property
+    def target(self) -> str:
+        return self._space.target or (self.device.target if self.device else "cpu")
 
     def check_problem(self) -> None:
         """Refuses a problem if none of its inputs can run."""
@@ -85,8 +88,7 @@ class Plan:
 
         A suite gives `gpu_kind`, and then gets only the named variants that suit that kind.
         """
-        space = self._space
-        target = space.target or (self.device.target if self.device else "cpu")
+        space, target = self._space, self.target
         request = SpaceRequest(
             space.name,
             target,

@@ -9,8 +9,8 @@ from clsweep.analysis import ranks
 from clsweep.analysis.compare import Comparison
 from clsweep.analysis.compare.change import Change, retimed
 from clsweep.analysis.results import Results
-from clsweep.running.folder import or_remembered, problem_for
-from clsweep.spec.options import Measure, Problem
+from clsweep.running.recorded_problem import device_of, problem_of
+from clsweep.spec.options import Measure
 from clsweep.support import host
 from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError
@@ -62,26 +62,9 @@ def _obstacle(old: Row, new: Row, has_designs: bool) -> str | None:
 
 def _time_pairs(record: Row, pairs: list[list[Path]], folder: Path) -> list[Row]:
     try:
-        name, driver = record["device"], record["driver"]
-        devices = [d for d in host.list_devices() if (d.name, d.driver) == (name, driver)]
-        if not devices:
-            raise RefusalError(f"found no {name} with the driver {driver} here")
-        device = max(devices, key=lambda each: each.index == record.get("device_index"))
-        flags = Measure(device=device.index).build_flags() + _problem_of(record, folder).flags()
+        device = device_of(record, host.list_devices())
+        flags = Measure(device=device.index).build_flags() + problem_of(record, folder).flags()
         flags += [f"--cache={record['cache']}", f"--case-hash={record['case_hash']}"]
         return host.retime([design for pair in pairs for design in pair], flags)
     except RefusalError as error:
         return [{"status": "unsupported", "message": str(error)}] * len(pairs)
-
-
-def _problem_of(record: Row, folder: Path) -> Problem:
-    """A record without a recipe takes the problem that its folder remembers."""
-    if (recipe := record.get("recipe")) is None:
-        return problem_for(folder, or_remembered(Problem(), folder, "problem"))
-    if recipe["kind"] == "case":
-        # A script's cases lie in the sweep's folder, which may have moved since.
-        carried = folder / "cases" / Path(recipe["file"]).name
-        return Problem(cases=[carried if carried.is_dir() else recipe["file"]])
-    inputs = [recipe["file"]] if recipe["kind"] == "matrix" else []
-    edges = {name: recipe[name] for name in ("columns", "undirected") if name in recipe}
-    return Problem(inputs, recipe["operands"], recipe["sizes"], recipe["seed"], **edges)

@@ -10,6 +10,7 @@ from clsweep.designs.template_errors import template_errors
 from clsweep.fpga.synthesis import synthesize
 from clsweep.running.folder import or_remembered, problem_for, remember, shard_of
 from clsweep.running.given_arrays import with_files
+from clsweep.running.own_problem import reference_errors
 from clsweep.running.plan import Plan
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis
 from clsweep.support import bindings, host
@@ -40,7 +41,7 @@ def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measur
     if measure.profile:  # Naming a profile judges the rows that are there, and adds no problem.
         problem = or_remembered(problem, folder, "problem")
     problem = or_remembered(problem, folder, "generated_for")
-    ran = run_designs([folder], folder, problem_for(folder, problem, measure.device), measure)
+    ran = run_designs([folder], folder, problem_for(folder, problem), measure)
     if ran.records:
         remember(folder, problem=problem)
     return results_of(folder, ran)
@@ -59,6 +60,7 @@ def evaluate(
     on_device = dataclasses.replace(measure, device=device.index)
     ran = run_designs(designs, plan.out, plan.problem, on_device)
     say(*template_errors(plan.operation, plan.out / "designs", ran.records))
+    say(*reference_errors(plan.operation, plan.problem, ran.reasons))
     return ran.at_least(status)
 
 

@@ -81,7 +81,9 @@ def tune(
             break
     if not ran or plan.device is None:
         return results_of(plan.out, host.Run(status))
-    # Every design is on record now, so this only runs the libraries and the final.
+    incumbents = (family for family in points.families if family.common.variant.is_incumbent)
+    visited = list(dict.fromkeys(visited + plan.write(Points(list(incumbents)))))
+    # The visited designs are on record now, so this only runs their rivals and the final.
     final = dataclasses.replace(measure, device=plan.device.index, redo="nothing", save=None)
     return results_of(
         plan.out, run_designs(visited, plan.out, plan.problem, final).at_least(status)

@@ -27,13 +27,17 @@ _KINDS: dict[type, str] = {
 }
 
 
+def is_knob_name(name: str) -> bool:
+    return bool(re.fullmatch(NAME, name)) and name not in _RESERVED
+
+
 def knobs_from(table: Table, declared: KnobValues | None = None) -> KnobValues:
     """A space's table gives other values to knobs that are `declared` already."""
     knobs = {}
     for name in table.entries:
         if name == "where" and declared is not None:
             continue
-        if not re.fullmatch(NAME, name) or name in _RESERVED:
+        if not is_knob_name(name):
             problem = "expected a knob's name: letters, digits and _, and no word of expressions"
             raise table.refusal(name, problem)
         values = table.value(name, NotEmpty[object])
@@ -52,6 +56,16 @@ def like(
         raise RefusalError(f"knob {knob}: found {given!r}, expected a list")
     with prefixed(f"knob {knob}: "):
         return _converted(given, kind, from_text=True)
+
+
+def values_in(knob: str, given: Iterable[object]) -> tuple[KnobValue, ...]:
+    """Converts the values of --knob for a macro that op.toml does not declare."""
+    with contextlib.suppress(RefusalError):
+        if not any(
+            re.match(r"\s*[+-]?0\d", str(each)) for each in given
+        ):  # C reads those as octal.
+            return like(knob, given, [0])
+    return like(knob, given, [""])
 
 
 def in_c(value: KnobValue) -> int | float | str:

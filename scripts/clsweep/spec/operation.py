@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """An operation's folder, read from its op.toml."""
 
+import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from clsweep.spec.expressions import check_names, check_syntax, variables_in
-from clsweep.spec.knobs import COMMON_KNOBS, NAME, KnobValue, KnobValues, knobs_from
+from clsweep.spec.images import Image, images_from, with_pixel_types
+from clsweep.spec.knobs import COMMON_KNOBS, KnobValue, KnobValues, knobs_from
 from clsweep.spec.sharing import resolved_variant
 from clsweep.spec.specialization import SpecializationRule
 from clsweep.spec.steps import (
@@ -16,6 +18,7 @@ from clsweep.spec.steps import (
     Layout,
     Scratch,
     Step,
+    defines_from,
     launches_in,
     layout_from,
     scratch_from,
@@ -35,12 +38,13 @@ TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
 
 _OPERATION_KEYS = (
     *("schema", "name", "case", "depends", "precisions", "reference", "sizes", "lengths"),
-    *("let", "variants"),
+    *("let", "variants", "inputs", "incumbent"),
 )
 _VARIANT_KEYS = (
     *("template", "targets", "baseline", "constraints", "local_bytes", "knobs", "spaces"),
     *("specialize", "build_options", "requires", "max_registers", "layouts", "scratch", "steps"),
     *("source", "defines", "on_amd", "on_intel", "unaligned_inputs", "forms", "calling_thread"),
+    "images",
 )
 
 
@@ -78,6 +82,10 @@ class Variant:
     unaligned_inputs: bool = False  # Whether the kernels read an input from any element on.
     forms: tuple[str, ...] = FORMS  # The kernels have these forms of warps and matrix units.
     calling_thread: bool = False  # Whether a small problem may run on the calling thread.
+    images: dict[str, Image] = field(default_factory=dict)
+    extensions: tuple[str, ...] = ()  # A device needs these, beside what the variant `requires`.
+    chosen_options: tuple[str, ...] = ()  # These expressions give further build options.
+    is_incumbent: bool = False  # Whether the other designs are compared with this variant's.
 
     @property
     def knobs(self) -> KnobValues:
@@ -100,13 +108,20 @@ class Variant:
 
     def check_defines(self, sizes: Iterable[str]) -> None:
         known = [*self.knobs, *self.names_of_precision, *sizes]
-        for name, expression in self.defines.items():
-            try:
-                check_names(self.origin.table("defines"), name, [expression], known)
-            except RefusalError as error:
-                raise RefusalError(
-                    f"{error}; a text goes in quotes of its own: \"'text'\""
-                ) from None
+        for holder, defines in self.defines_by_table():
+            for name, expression in defines.items():
+                try:
+                    check_names(holder.table("defines"), name, [expression], known)
+                except RefusalError as error:
+                    raise RefusalError(
+                        f"{error}; a text goes in quotes of its own: \"'text'\""
+                    ) from None
+
+    def defines_by_table(self) -> list[tuple[Table, dict[str, str]]]:
+        return [
+            (self.origin, self.defines),
+            *((each.origin, each.defines) for each in self.launches),
+        ]
 
     def space(self, name: str, target: str, gpu_kind: str = "nvidia") -> KnobSpace:
         """A fallback variant may lack the space that was asked for, and then takes its default."""
@@ -140,6 +155,7 @@ class Operation:
     # The script reads only these files. None means that its files are unknown.
     depends: tuple[Path, ...] | None = None
     lengths: Table | None = None  # The operands' lengths are expressions of the sizes.
+    inputs: tuple[Path, ...] = ()  # The script gets these files unless a command names others.
 
     def precisions_for(self, asked: Sequence[str]) -> tuple[str, ...]:
         """A command's default of f32 gives way to an operation's only precision."""
@@ -151,6 +167,13 @@ class Operation:
             if name not in self.precisions:
                 raise unknown("precision", name, self.precisions)
         return tuple(asked)
+
+    def source_files(self, variant: Variant) -> list[Path]:
+        for name in variant.sources:
+            if not (self.folder / name).is_file():
+                known = sorted(file.name for file in self.folder.glob("*.*cl"))
+                raise variant.origin.refusal("source", unknown("file", name, known))
+        return [self.folder / name for name in variant.sources]
 
     @property
     def length_of(self) -> dict[str, str]:
@@ -189,6 +212,11 @@ def load_operation(name_or_folder: str) -> Operation:
         raise document.refusal("variants", "found none, expected at least one")
     precisions = document.choices("precisions", REAL_BYTES, default=REAL_BYTES)
     by_name = {name: _variant_from(document, name, bool(precisions)) for name in variants.entries}
+    if incumbent := document.value("incumbent", str, ""):
+        document.require_among("incumbent", [incumbent], by_name)
+        by_name[incumbent] = replace(by_name[incumbent], is_incumbent=True)
+    if "inputs" in document.entries and not script:
+        raise document.refusal("inputs", "found no `case`, whose script would read them")
     return Operation(
         document.value("name", Name),
         folder,
@@ -197,18 +225,18 @@ def load_operation(name_or_folder: str) -> Operation:
         tuple(dict.fromkeys(precisions)),
         _reference_from(document, by_name),
         _sizes_from(document.table("sizes"), by_name),
-        _depends_from(document, folder),
+        _paths_from(document, "depends", Path.is_file) if "depends" in document.entries else None,
         _lengths_from(document.table("lengths")),
+        _paths_from(document, "inputs", Path.exists),
     )
 
 
-def _depends_from(document: Table, folder: Path) -> tuple[Path, ...] | None:
-    if "depends" not in document.entries:
-        return None
-    names = document.value("depends", tuple[str, ...])
-    if missing := [name for name in names if not (folder / name).is_file()]:
-        raise document.refusal("depends", f"found no file {folder / missing[0]}")
-    return tuple(folder / name for name in names)
+def _paths_from(document: Table, key: str, is_there: Callable[[Path], bool]) -> tuple[Path, ...]:
+    assert document.file is not None
+    paths = tuple(document.file.parent / name for name in document.value(key, tuple[str, ...], ()))
+    for path in itertools.filterfalse(is_there, paths):
+        raise document.refusal(key, f"found no file {path}")
+    return paths
 
 
 def _lengths_from(lengths: Table) -> Table:
@@ -243,6 +271,15 @@ def _variant_from(document: Table, name: str, has_reals: bool) -> Variant:
     spaces = _spaces_from(table)
     constraints = table.value("constraints", tuple[str, ...], ())
     check_syntax(table, "constraints", constraints)
+    steps = steps_from(table)
+    images = images_from(table, steps)
+    needs = table.value("requires", tuple[str, ...], ())
+    requires = tuple(each for each in needs if not re.fullmatch(r"cl_\w+", each))
+    table.require_among("requires", requires, [*REQUIREMENTS, "an extension such as cl_khr_fp16"])
+    options = table.value("build_options", str | tuple[str, ...], ())
+    options = (options,) if isinstance(options, str) else options
+    is_text = isinstance(table.entries.get("build_options"), str)
+    chosen_options = tuple(each for each in options if not (is_text or each.startswith("-")))
     variant = Variant(
         name,
         table.value("template", str, f"{name}.cl.j2"),
@@ -252,12 +289,12 @@ def _variant_from(document: Table, name: str, has_reals: bool) -> Variant:
         _amount_from(table, "local_bytes"),
         spaces,
         _rule_from(variants, table),
-        table.value("build_options", str, ""),
+        " ".join(each for each in options if each not in chosen_options),
         tuple(map(layout_from, table.tables("layouts"))),
         tuple(map(scratch_from, table.tables("scratch"))),
-        steps_from(table),
+        with_pixel_types(steps, images),
         table,
-        table.choices("requires", REQUIREMENTS, default=()),
+        requires,
         _amount_from(table, "max_registers"),
         declared=tuple(table.table("knobs").entries),
         names_of_precision=("real_bytes",) if has_reals else (),
@@ -269,15 +306,22 @@ def _variant_from(document: Table, name: str, has_reals: bool) -> Variant:
         unaligned_inputs=table.value("unaligned_inputs", bool, False),
         forms=table.choices("forms", FORMS, default=FORMS),
         calling_thread=table.value("calling_thread", bool, False),
+        images=images,
+        extensions=tuple(each for each in needs if each not in requires),
+        chosen_options=chosen_options,
     )
     known = [*variant.knobs, *variant.names_of_precision]
     check_names(table, "max_registers", [variant.max_registers], known)
+    check_syntax(table, "build_options", chosen_options)
+    check_names(table, "build_options", chosen_options, known)
     if not has_reals:
         _refuse_reals(variant)
     if "source" in table.entries:
         return _with_sources(variant, table)
-    if "defines" in table.entries:
-        raise table.refusal("defines", "found no `source`; a template defines its macros itself")
+    for holder, _ in variant.defines_by_table():
+        if "defines" in holder.entries:
+            problem = "found no `source`; a template defines its macros itself"
+            raise holder.refusal("defines", problem)
     return variant
 
 
@@ -285,20 +329,23 @@ def _with_sources(variant: Variant, table: Table) -> Variant:
     if keys := table.entries.keys() & {"template", "specialize"}:
         raise table.refusal(min(keys), "found it beside `source`, which is never rendered")
     named = table.value("source", str | NotEmpty[str])
-    defines = table.table("defines")
-    for name in defines.entries:
-        if not re.fullmatch(NAME, name) or name in variant.declared:
-            raise defines.refusal(name, "expected a macro's name that no knob has")
-        check_syntax(defines, name, [str(defines.value(name, Expression | float | bool))])
-    expressions = {name: str(value) for name, value in defines.entries.items()}
-    sizes = sorted({size for text in expressions.values() for size in variant.sizes_in(text)})
+    variant = replace(variant, defines=defines_from(table))
+    sizes: set[str] = set()
+    for holder, defines in variant.defines_by_table():
+        for name in defines.keys() & {
+            *variant.declared,
+            *(() if holder is table else variant.defines),
+        }:
+            problem = "expected a macro's name that no knob has, and no other define of the variant"
+            raise holder.table("defines").refusal(name, problem)
+        sizes.update(*map(variant.sizes_in, defines.values()))
+    rule = SpecializationRule(tuple(sorted(sizes)), (), (), "", table.table("defines"))
     in_spaces = (knob for space in table.table("spaces").entries.values() for knob in space)
     return replace(
         variant,
         sources=(named,) if isinstance(named, str) else named,
-        defines=expressions,
         declared=(*variant.declared, *in_spaces),
-        specialize=SpecializationRule(tuple(sizes), (), (), "", defines) if sizes else None,
+        specialize=rule if sizes else None,
     )
 
 

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What a variant has the host do: layouts, scratch buffers and steps, as op.toml states them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from clsweep.spec.arguments import TYPES, Argument, argument_from
+from clsweep.spec.expressions import check_syntax
+from clsweep.spec.knobs import NAME
 from clsweep.support.toml_table import Table
 
 Expression = int | str  # A bare number needs no quotes.
@@ -21,11 +24,15 @@ class Launch:
     task: bool  # A task has one work-item, or one for each of COMP_U replicas if it may be cut.
     origin: Table
     loops: bool = False  # Whether common.each_item wrote the kernel.
+    offset: tuple[str, ...] = ()
+    defines: dict[str, str] = field(default_factory=dict)  # Only this launch gets these macros.
+    build_options: str = ""  # A design spells the values of `defines` here.
 
     @property
     def expressions(self) -> list[str]:
-        computed = (argument.source for argument in self.arguments if not argument.is_buffer)
-        return [*computed, *self.copies, *self.work_items, *self.group_size]
+        computed = (argument.source for argument in self.arguments if argument.is_computed)
+        sizes = (*self.work_items, *self.group_size, *self.offset)
+        return [*computed, *self.copies, *sizes, *self.defines.values()]
 
     @property
     def copies(self) -> list[str]:
@@ -52,6 +59,8 @@ class Launch:
             "group_size": self.group_size,
             "cut": self.cut,
             **({"task": True} if self.task else {}),
+            **({"offset": self.offset} if self.offset else {}),
+            **({"build_options": self.build_options} if self.build_options else {}),
         }
 
 
@@ -167,8 +176,8 @@ def _step_from(step: Table) -> Step:
     if step.entries.keys() & {"repeat", "steps"}:
         return _repeat_from(step)
     task = step.value("task", bool, False)
-    of_a_range = () if task else ("work_items", "group_size", "loops")
-    step.allow_only(["kernel", "arguments", *of_a_range, "cut", "task"])
+    of_a_range = () if task else ("work_items", "group_size", "offset", "loops")
+    step.allow_only(["kernel", "arguments", *of_a_range, "cut", "task", "defines"])
     work_items = ["1"] if task else step.value("work_items", list[Expression])
     # Only a launch in one dimension has a default for its work-group.
     is_stated = "group_size" in step.entries or len(work_items) > 1
@@ -183,10 +192,23 @@ def _step_from(step: Table) -> Step:
         task,
         step,
         step.value("loops", bool, False),
+        tuple(map(str, step.value("offset", list[Expression], []))),
+        defines_from(step),
     )
+    if launch.offset and (len(launch.offset) != len(work_items) or launch.loops):
+        raise step.refusal("offset", "expected one for each of the work_items, and no `loops`")
     if launch.loops and {len(launch.work_items), len(launch.group_size)} != {1}:
         raise step.refusal("loops", "found several dimensions, expected a launch in one")
     return launch
+
+
+def defines_from(holder: Table) -> dict[str, str]:
+    defines = holder.table("defines")
+    for name in defines.entries:
+        if not re.fullmatch(NAME, name):
+            raise defines.refusal(name, "expected a macro's name")
+        check_syntax(defines, name, [str(defines.value(name, Expression | float | bool))])
+    return {name: str(value) for name, value in defines.entries.items()}
 
 
 def layout_from(layout: Table) -> Layout:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
@@ -39,6 +39,8 @@ class Device:
     has_compiler: bool = True  # An FPGA board takes only binaries.
     vector_bytes: int = 64  # The size of the widest vector that its compiler uses.
     gpu_kind: str = "nvidia"  # One of GPU_KINDS.
+    extensions: tuple[str, ...] = ()
+    reported_name: str = ""  # The driver reports this name.
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ class Run:
     status: int = 0
     records: list[Row] = field(default_factory=list)  # The records include those that were reused.
     refused: tuple[str, ...] = ()  # The host refused these inputs.
+    reasons: tuple[str, ...] = ()  # It refused them for these reasons.
 
     def at_least(self, status: int) -> "Run":
-        return Run(max(self.status, status), self.records, self.refused)
+        return replace(self, status=max(self.status, status))
 
 
 # The folders are asked for here, since the first use of sysconfig is not safe in several threads.
@@ -158,10 +161,18 @@ def build(designs: Sequence[Path], flags: Sequence[str]) -> int:
     return call("compile", "--designs-from-stdin", *flags, given=_joined(designs))
 
 
-def run_quietly(design: Path, flags: Sequence[str]) -> Row:
-    """Times a design once on one case, and returns its record."""
-    done = _answer("run", str(design), "--samples=1", "--format=json", *flags, worst_status=1)
-    return _rows_in(done.stdout)[0]
+def answer(case: Path) -> None:
+    """Has a device of this machine run the case's reference design."""
+    notes = _answer("answer", str(case.absolute())).stderr
+    print(notes.decode(errors="replace"), end="", file=sys.stderr)
+
+
+def run_quietly(designs: Sequence[Path], flags: Sequence[str]) -> list[Row]:
+    """Verifies the designs, and returns their records without storing them."""
+    words = [str(design.absolute()) for design in designs]
+    return _rows_in(
+        _answer("run", *words, "--samples=1", "--format=json", *flags, worst_status=1).stdout
+    )
 
 
 def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
@@ -183,5 +194,6 @@ def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
             raise
     status = _exit_status(host.returncode)
     found = _rows_in(output)
-    refused = tuple(each["refused"] for each in found if "refused" in each)
-    return Run(status, [each for each in found if "refused" not in each], refused)
+    refusals = [each for each in found if "refused" in each]
+    inputs, reasons = (tuple(each[key] for each in refusals) for key in ("refused", "reason"))
+    return Run(status, [each for each in found if "refused" not in each], inputs, reasons)

@@ -62,7 +62,8 @@ class SweepInParts : public testing::Test {
     Tally tally(out_, designs, listeners);
     DeviceUse device(worker, settings, nullptr);
     const StoredCase stored;
-    ProblemRun run({designs, settings, device, tally, out_}, stored, {"input", "input", {}, {}});
+    ProblemRun run({designs, settings, device, tally, out_}, stored, {},
+                   {"input", "input", {}, {}});
     Progress progress("run", designs.size());
     for (const Design& design : designs) {
       run.run(design, {}, progress);

@@ -12,6 +12,7 @@ import jinja2
 import xxhash
 
 from clsweep.analysis import ranks
+from clsweep.analysis.export.winners import table_of
 from clsweep.analysis.results import Results
 from clsweep.support import outputs
 from clsweep.support.columns import CONTEST, Row
@@ -21,10 +22,15 @@ from clsweep.support.resources import KERNELS
 
 _LAUNCH = "launch.json"
 _WHOLE, _PART = "export", "export of one winner"
+_TABLE = "table of winners"
+
+UNCHECKED = "unchecked"
+# For the key of each winner, this has the `status` and any `message` on each input.
+Checks = dict[str, dict[str, Row]]
 
 
-def export_winners(results: Results, chosen: Path | None) -> list[Path]:
-    """Exports to the chosen folder or to `best`. Several winners get a subfolder each."""
+def export_winners(results: Results, chosen: Path | None, checks: Checks) -> list[Path]:
+    """Exports to the chosen folder or to `best`, and returns each winner's folder."""
     out = chosen or results.folder / "best"
     winners = results.winners()
     varying = ranks.varying(winners)
@@ -40,18 +46,22 @@ def export_winners(results: Results, chosen: Path | None) -> list[Path]:
             name = ranks.name_of(winner)
             raise RefusalError(f"{results.folder}: found no design {name} as it was when it won")
     sweep = xxhash.xxh3_64_hexdigest(os.fsencode(results.folder.resolve()))
-    files = {
-        folder / name: data
-        for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True)
-        for name, data in _files_for(winner, design, sweep).items()
-    }
+    files: dict[Path, bytes] = {}
+    launches = {}
+    for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True):
+        launch = launches[folder] = _launch_of(winner, design, sweep, checks[winner["key"]])
+        files |= {folder / name: data for name, data in _files_for(launch, design).items()}
+    table = table_of({folder.relative_to(out): launch for folder, launch in launches.items()})
+    tables = {out / name: text.encode() for name, text in table.items()}
     # The kind tells a winner's subfolder from an export that was made into that subfolder.
     kind = _WHOLE if folders == [out] else _PART
     outputs.require_replaceable(files if chosen else [], kind)
+    outputs.require_replaceable(tables if chosen else [], _TABLE)
     for earlier in [*(file.parent for file in out.glob(f"*/{_LAUNCH}")), out]:
         if (earlier / _LAUNCH).is_file():
             _remove_export(earlier, _WHOLE if earlier == out else _PART, sweep if chosen else None)
     outputs.write(files, kind)
+    outputs.write(tables, _TABLE)
     return folders
 
 
@@ -80,9 +90,9 @@ def _synthesized(design: Path) -> list[Path]:
     return [file.relative_to(design) for file in files]
 
 
-def _files_for(winner: Row, design: Path, sweep: str) -> dict[Path, bytes]:
+def _launch_of(winner: Row, design: Path, sweep: str, checks: dict[str, Row]) -> Row:
     description = read_json(design / "design.json")
-    launch = {
+    return {
         "schema": 1,
         **{name: winner[name] for name in ("design", *CONTEST) if name in winner},
         "sweep": sweep,
@@ -93,7 +103,12 @@ def _files_for(winner: Row, design: Path, sweep: str) -> dict[Path, bytes]:
         "build_options": winner.get("build_options", description.get("build_options", "")),
         "layouts": description.get("layouts", []),
         **winner.get("launch", {}),
+        "checks": checks,
     }
+
+
+def _files_for(launch: Row, design: Path) -> dict[Path, bytes]:
+    description = read_json(design / "design.json")
     templates = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     templates.filters["code"] = _as_code
     page = templates.from_string(Path(__file__).with_name("README.md.j2").read_text()).render(

@@ -23,7 +23,10 @@ from clsweep.support.columns import Row, positive
 
 _MOST_NAMES = 50  # With more inputs than this, a performance profile says more than bars.
 _WORST_RATIO = 8
-_SPEEDUP = "Speed-up over the fastest library"
+_SPEEDUP = {
+    "library": "Speed-up over the fastest library",
+    "incumbent": "Speed-up over the incumbent",
+}
 
 
 def overview(studies: Sequence[Study]) -> Figure | None:
@@ -65,7 +68,7 @@ def _bars(
     inputs = wording.short_inputs([row.get("input", "") for row in winners])
     naming = [c for c in ("operation", "precision") if c != series and c in ranks.varying(winners)]
     by_speedup = all(map(verdict.speedup, winners))
-    bars, title = [], _SPEEDUP
+    bars, title = [], _SPEEDUP[verdict.rival(winners)]
     for row in winners:
         estimate = verdict.speedup(row) if by_speedup else None
         if not by_speedup and (found := measure(row)):

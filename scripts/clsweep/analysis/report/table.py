@@ -11,7 +11,7 @@ from clsweep.analysis.tables import Cells, Table
 from clsweep.support.columns import Row, positive
 
 _NAMING = {"operation": "Operation", "precision": "Type", "label": "Device"}
-_TEXTS = (*_NAMING.values(), "Input", "Winner", "Library")
+_TEXTS = (*_NAMING.values(), "Input", "Winner", "Library", "Incumbent")
 
 
 def winners_table(studies: Sequence[Study], for_a_paper: bool) -> Table:
@@ -66,10 +66,11 @@ def _against_library(row: Row, with_own_time: bool) -> Cells:
     """The winners' times are repeated only if some speed-up comes from another clock or run."""
     speedup = verdict.speedup(row)
     own, theirs = (positive(row, f"speedup_{side}_ms") for side in ("own", "library"))
+    rival = verdict.rival([row]).capitalize()
     return {
-        "Library": row.get("speedup_over", ""),
+        rival: row.get("speedup_over", ""),
         "Winner's call, ms": wording.number(own) if own and with_own_time else "",
-        "Library's call, ms": wording.number(theirs) if theirs else "",
+        f"{rival}'s call, ms": wording.number(theirs) if theirs else "",
         "Speed-up": wording.ratio(speedup) if speedup else "",
     }
 
@@ -81,7 +82,8 @@ def _notes(winners: Sequence[Row], names_the_device: bool) -> list[str]:
         else []
     )
     if any(map(verdict.speedup, winners)):
-        notes.append("A speed-up is the library's time over the winner's, with its 95% interval.")
+        rival = verdict.rival(winners)
+        notes.append(f"A speed-up is the {rival}'s time over the winner's, with its 95% interval.")
     if any(map(verdict.on_the_hosts_clock, winners)):
         notes.append("Calls are timed on the host's clock, so a winner's includes its launch.")
     caveats = (

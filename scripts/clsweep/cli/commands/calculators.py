@@ -52,7 +52,7 @@ def _sol(arguments: argparse.Namespace) -> int:
         # A profile may know f16, in which no design runs.
         if operation and (precision != "f16" or not operation.precisions):
             name, (precision,) = operation.name, operation.precisions_for([precision])
-            problem = with_own_cases(operation, problem, [precision], Path(folder), measure.device)
+            problem = with_own_cases(operation, problem, [precision], Path(folder))
         words = [*problem.flags(), *measure.build_flags(), *measure.profile_flags()]
         words += [f"--design={arguments.design}"] if arguments.design else []
         status, answers = host.query("sol", name, "--precision", precision, *words)

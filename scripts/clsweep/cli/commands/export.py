@@ -2,15 +2,24 @@
 """`clsweep export`."""
 
 import argparse
+from collections import defaultdict
 from pathlib import Path
 
-from clsweep.analysis.export.best import export_winners
+from clsweep.analysis.export.best import UNCHECKED, export_winners
 from clsweep.analysis.export.t4 import T4_KIND, export_t4
 from clsweep.analysis.results import load
 from clsweep.cli.commands import AddCommand
+from clsweep.running.cross_check import cross_check
 from clsweep.running.folder import follow_edits
 from clsweep.support import outputs
-from clsweep.support.errors import RefusalError, say
+from clsweep.support.columns import Row
+from clsweep.support.errors import RefusalError, say, some
+
+_OUTCOMES = {
+    "ok": "it is right",
+    "unsupported": "it does not run",
+    UNCHECKED: "it could not be checked",
+}
 
 
 def register(add: AddCommand) -> None:
@@ -37,7 +46,17 @@ def _export(arguments: argparse.Namespace) -> int:
         written = [arguments.out or arguments.folder / "results.t4.json"]
         outputs.require_replaceable(written if arguments.out else [], T4_KIND)
         export_t4(results.winners() if arguments.best else results.records, written[0])
-    else:
-        written = export_winners(results, arguments.out)
-    say(*(f"Wrote {path}" for path in written))
+        say(f"Wrote {written[0]}")
+        return 0
+    checks = cross_check(results)
+    folders = export_winners(results, arguments.out, checks)
+    for winner, folder in zip(results.winners(), folders, strict=True):
+        say(f"Wrote {folder}", *_where_it_is_right(checks[winner["key"]]))
     return 0
+
+
+def _where_it_is_right(checks: dict[str, Row]) -> list[str]:
+    inputs = defaultdict(list)
+    for name, check in checks.items():
+        inputs[_OUTCOMES.get(check["status"], "warning: it fails")].append(name)
+    return [f"  {outcome} on {some(names, 4)}" for outcome, names in inputs.items()]

@@ -2,12 +2,13 @@
 """`clsweep new`."""
 
 import argparse
-import re
+import contextlib
 import shlex
 from pathlib import Path
 
+from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
-from clsweep.designs.draft import draft
+from clsweep.support import host
 from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import write_atomically
 from clsweep.support.resources import STARTER
@@ -25,10 +26,14 @@ def register(add: AddCommand) -> None:
         dest="sources",
         type=Path,
         action="append",
-        metavar="FILE.cl",
-        help="draft it for this kernel; repeatable, for a kernel in several files",
+        metavar="FILE",
+        help="draft it for this source or T1 file; repeatable, for a kernel in several files",
     )
     parser.add_argument("--kernel", metavar="NAME", help="which one, if the source has several")
+    parser.add_argument(
+        "--build-options", default="", metavar="TEXT", help="as in --build-options='-D N=4'"
+    )
+    flags.add_device_flag(parser)
 
 
 def _new(arguments: argparse.Namespace) -> int:
@@ -37,19 +42,36 @@ def _new(arguments: argparse.Namespace) -> int:
     in_the_way = ("op.toml", "case.py") if arguments.sources else ("*",)
     if folder.exists() and (not folder.is_dir() or any(any(folder.glob(p)) for p in in_the_way)):
         raise RefusalError(f"{folder}: found something there, expected a new or empty folder")
-    name = re.sub(r"[^\w.-]", "_", folder.resolve().name, flags=re.ASCII)
-    if arguments.kernel and not arguments.sources:
-        raise RefusalError("found --kernel, expected --from FILE.cl with it")
-    sources = arguments.sources
-    files = draft(name, folder, sources, arguments.kernel) if sources else _starter(name)
+    from clsweep.drafting.files import name_of_operation  # No other command should wait for NumPy.
+
+    name, sources = name_of_operation(folder), arguments.sources
+    if (arguments.kernel or arguments.build_options) and not sources:
+        raise RefusalError("found --kernel or --build-options, expected --from FILE.cl with it")
+    files = _drafted(arguments) if sources else _starter(name)
     folder.mkdir(parents=True, exist_ok=True)
     for file, text in files.items():
         write_atomically(folder / file, text.encode(errors="surrogateescape"))
     *others, last = files
-    then = "Correct their guesses, and try" if sources else "Try"
+    then = "Correct any guesses, and try" if sources else "Try"
     say(f"Wrote {', '.join(others)} and {last} in {folder}. {then}:")
     say(f"  clsweep sweep {shlex.quote(str(folder))} --space quick --out {name}-results")
     return 0
+
+
+def _drafted(arguments: argparse.Namespace) -> dict[str, str]:
+    from clsweep.drafting.draft import guessed_draft, signature_of
+    from clsweep.drafting.t1 import draft_from_t1
+
+    extensions: tuple[str, ...] = ()
+    with contextlib.suppress(*([RefusalError] if arguments.device is None else [])):
+        extensions = host.choose_device(arguments.device, None).extensions
+    sources, options = arguments.sources, arguments.build_options
+    if sources[0].suffix.lower() != ".json":
+        signature = signature_of(sources, arguments.kernel, options, extensions)
+        return guessed_draft(signature, sources, options).files(arguments.folder)
+    if sources[1:] or arguments.kernel or options:
+        raise RefusalError("found more than a T1 file, which names its own kernel and options")
+    return draft_from_t1(sources[0], extensions).files(arguments.folder)
 
 
 def _starter(name: str) -> dict[str, str]:

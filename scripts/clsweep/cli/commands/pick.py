@@ -58,7 +58,7 @@ def _pick(arguments: argparse.Namespace) -> int:
         # The host reads the matrix while Python reads the sweeps.
         choosing = pool.submit(host.choose_device, arguments.device, None)
         given = flags.problem_from(arguments)
-        problem = with_own_cases(operation, given, [precision], Path(folder), arguments.device)
+        problem = with_own_cases(operation, given, [precision], Path(folder))
         describing = pool.submit(host.features, operation.name, precision, problem.flags())
         from clsweep.analysis.pick import History, Task  # No other command should wait for NumPy.
 

@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Runs the program's own design on its launches, to learn what the kernel reads and writes."""
+
+import contextlib
+import io
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from clsweep.cases.case_script import Array
+from clsweep.drafting.capture.operation import CapturedOperation
+from clsweep.running.plan import Plan
+from clsweep.spec.options import Problem, Space
+from clsweep.support import host
+from clsweep.support.columns import Row
+from clsweep.support.errors import RefusalError
+
+Starts = dict[int, list[Array]]
+
+_LIMIT_ON_POISON_S = 20  # A kernel that reads poison may never end.
+
+
+class Replay:
+    def __init__(self, operation: CapturedOperation, work: Path) -> None:
+        self._operation, self._work = operation, work
+        self._launches = operation.launches
+        named = (
+            d for d in host.list_devices() if d.reported_name == self._launches[0].device.strip()
+        )
+        self._device = next(named, None) or host.choose_device(None, None)
+
+    def starts(self) -> Starts:
+        """Gives the outputs' first bytes, with poison in those that the kernel overwrites unread.
+
+        Otherwise a design that skips its work would pass wherever the old bytes were right.
+        """
+        launches, first = self._launches, self._launches[0]
+        writable = {a.memory for a in first.arguments if a.may_write and a.memory is not None}
+        writable -= {at for each in launches for pair in each.overlapping() for at in pair}
+        starts = {at: [each.before(at) for each in launches] for at in sorted(writable)}
+        for memory in starts:
+            poison = [~each.after(memory) for each in launches]
+            _, results = self._run(starts | {memory: poison}, f"--timeout={_LIMIT_ON_POISON_S}")
+            for at, (launch, result) in enumerate(zip(launches, results, strict=True)):
+                before, after = launch.before(memory), launch.after(memory)
+                others = (
+                    np.array_equal(result.get(m, ()), launch.after(m))
+                    for m in starts
+                    if m != memory
+                )
+                if memory in result and all(others):
+                    is_set = result[memory] == after
+                    if (is_set | ((result[memory] == poison[at]) & (before == after))).all():
+                        starts[memory][at] = np.where(is_set, poison[at], before)
+        outputs = {
+            memory: each
+            for memory, each in starts.items()
+            if any(
+                not np.array_equal(s, run.after(memory))
+                for s, run in zip(each, launches, strict=True)
+            )
+        }
+        if not outputs:
+            raise RefusalError("found no launch that writes to a buffer or an image; see --skip")
+        return outputs
+
+    def faults(self, starts: Starts) -> list[Row]:
+        """Lists the records of the launches that do not give what the program got."""
+        return [record for record in self._run(starts)[0] if record["status"] != "ok"]
+
+    def _run(self, starts: Starts, *flags: str) -> tuple[list[Row], list[dict[int, Array]]]:
+        """Gives the records, and the bytes of each launch's outputs if the kernel has ended."""
+        folder, saved = self._work / "operation", self._work / "saved"
+        shutil.rmtree(saved, ignore_errors=True)
+        self._operation.write(folder, starts)
+        with contextlib.redirect_stderr(io.StringIO()):
+            space = Space(variants=["program"])
+            plan = Plan(folder, self._work / "out", space, Problem(), self._device.index)
+            designs = plan.write(plan.points())
+        settings = [*plan.problem.flags(), f"--device={self._device.index}", f"--save={saved}"]
+        records = host.run_quietly(designs, [*settings, *flags])
+        labels, results = self._operation.labels, []
+        for place in [saved / label for label in labels] if labels[1:] else [saved]:
+            files = {
+                memory: place / f"{self._launches[0].name_of(memory)}.npy" for memory in starts
+            }
+            present = ((memory, file) for memory, file in files.items() if file.exists())
+            results.append(
+                {memory: np.load(file).ravel().view(np.uint8) for memory, file in present}
+            )
+        return records, results
