@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jinja2
 
+from clsweep.spec.knobs import COMMON_KNOBS
 from clsweep.support.columns import CONTEST, Row
 
 _OF_A_LAUNCH = ("design", *CONTEST, "dimensions", "time_ms", "knobs", "build_options")
@@ -49,6 +50,8 @@ def _range_of(steps: Sequence[Row]) -> Row:
 def _types_of(knobs: Sequence[Row]) -> dict[str, str]:
     types = {}
     for name in dict.fromkeys(name for each in knobs for name in each):
+        if name in COMMON_KNOBS and all(each.get(name, 1) == 1 for each in knobs):
+            continue  # Every design has these knobs, whether it uses them or not.
         kinds = {type(each[name]) for each in knobs if name in each}
         types[name] = "const char*" if str in kinds else "double" if float in kinds else "long long"
     return types
