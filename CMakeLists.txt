@@ -8,6 +8,7 @@ project(clsweep VERSION ${version} LANGUAGES CXX)
 
 option(CLSWEEP_TESTS "Build the unit tests and the benchmarks' drivers" OFF)
 option(CLSWEEP_FUZZ "Build the libFuzzer targets, with sanitizers (needs Clang)" OFF)
+option(CLSWEEP_FOR_A_BOARD "Link all libraries into the programs but the C library and OpenCL" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -28,6 +29,15 @@ add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-semantic-inter
 if(CLSWEEP_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+  add_compile_options(-Wno-psabi)
+endif()
+if(CLSWEEP_FOR_A_BOARD)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
+  add_link_options(-static-libstdc++ -static-libgcc LINKER:--as-needed)
 endif()
 
 find_package(CLI11 REQUIRED)

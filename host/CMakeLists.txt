@@ -24,7 +24,7 @@ foreach(folder support arrays sparse)
 endforeach()
 
 add_layer(model clsweep_arrays nlohmann_json::nlohmann_json)
-add_layer(runtime clsweep_model OpenCL::OpenCL)  # It has no LGPL part.
+add_layer(runtime clsweep_model OpenCL::OpenCL ${CMAKE_DL_LIBS})  # It has no LGPL part.
 add_layer(operations clsweep_model clsweep_sparse clsweep_generators)
 add_layer(cases clsweep_operations)
 add_layer(bench clsweep_runtime)

@@ -17,7 +17,8 @@ files '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format --dry-run --Werror
 # not part of this build, so they need to be told where the headers are.
 cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")
 {
-  find build -path build/fuzz -prune -o -name 'unity_*.cxx' -print0
+  find build \( -path build/fuzz -o -path build/aarch64 -o -path build/armv7l \) -prune -o \
+    -name 'unity_*.cxx' -print0
   files 'tests/fuzz/*.cpp' 'tests/doubles/*.cpp' ':!tests/doubles/ptx' ':!tests/doubles/cuda'
   [[ ! -e $cuda/include/cusparse.h ]] || files 'tests/doubles/cuda/*.cpp'
 } | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file=.clang-tidy \

@@ -7,6 +7,7 @@
 #   --current-pocl    also PoCL 7.1, outside the checkout
 #   --gpu-compilers   also AMD's and Intel's GPU compilers, outside the checkout
 #   --slurm           also Slurm's daemons, for the tests of --executor slurm
+#   --boards          also sshd, QEMU, the host for aarch64 and open HLS headers, for their tests
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -17,6 +18,7 @@ packages=(
 extras=()
 tests=OFF
 installers=()
+for_arm=false
 for option in "$@"; do
   case $option in
     --dev)
@@ -39,8 +41,13 @@ for option in "$@"; do
       installers+=(scripts/install_gpu_compilers.sh)
       ;;
     --slurm) packages+=(iproute2 munge slurm-client slurmctld slurmd) ;;
+    --boards)
+      packages+=(g++-aarch64-linux-gnu openssh-client openssh-server qemu-user)
+      installers+=(scripts/install_hls_headers.sh)
+      for_arm=true
+      ;;
     *)
-      echo "usage: $0 [--dev] [--peers] [--fpga-emulator] [--current-pocl] [--gpu-compilers] [--slurm]" >&2
+      echo "usage: $0 [--dev] [--peers] [--fpga-emulator] [--current-pocl] [--gpu-compilers] [--slurm] [--boards]" >&2
       exit 2
       ;;
   esac
@@ -95,4 +102,5 @@ cmake -S . -B build -G Ninja -DCLSWEEP_TESTS="$tests" \
   -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null
 cmake --build build --parallel "$(nproc)" >&2
 cmake --install build --prefix .venv >/dev/null
+if $for_arm; then scripts/cross_build.sh aarch64 oclgrind >/dev/null; fi
 wait $!

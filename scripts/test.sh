@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Sets up and runs the tests. Other flags go to pytest.
 #   --quick   leaves out the slow ones
-#   --all     first installs Slurm, the FPGA emulator, PoCL 7.1 and the compilers for AMD's and
-#             Intel's GPUs, whose tests are otherwise skipped
+#   --all     first installs every optional part of setup.sh whose tests are otherwise skipped
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -11,7 +10,7 @@ parts=(--dev)
 case ${1:-} in
   --quick) set -- -m "not slow" "${@:2}" ;;
   --all)
-    parts+=(--slurm --fpga-emulator --current-pocl --gpu-compilers)
+    parts+=(--slurm --fpga-emulator --current-pocl --gpu-compilers --boards)
     shift
     ;;
 esac

@@ -7,3 +7,6 @@ add_library(clsweep_arrays STATIC
   npy_description.cpp source.cpp stored_array.cpp)
 target_link_libraries(clsweep_arrays
   PUBLIC clsweep_support PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
+if(CLSWEEP_FOR_A_BOARD)  # A static libarchive brings none of the libraries that it calls.
+  target_link_libraries(clsweep_arrays PRIVATE -Wl,-Bstatic nettle acl lzma zstd lz4 bz2 z -Wl,-Bdynamic)
+endif()

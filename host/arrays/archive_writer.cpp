@@ -31,8 +31,8 @@ ArchiveWriter::ArchiveWriter(AtomicFile& file, Format format)
     }
     return static_cast<la_ssize_t>(size);
   };
-  check(archive_write_set_format_by_name(handle, format == Format::gzip ? "raw" : "zip") ==
-        ARCHIVE_OK);
+  check((format == Format::gzip ? archive_write_set_format_raw(handle)
+                                : archive_write_set_format_zip(handle)) == ARCHIVE_OK);
   check(archive_write_set_options(handle, options) == ARCHIVE_OK);
   // Without blocks, the end of the file is not padded.
   check(archive_write_set_bytes_per_block(handle, 0) == ARCHIVE_OK);

@@ -95,7 +95,7 @@ class Cusparse : public CudaContestant {
           throw Unsupported(
               fmt::format("its slices would pad the matrix over {} times", most_padding));
         }
-        sliced_columns.resize(std::max(end, std::ssize(sliced_columns)), -1);
+        sliced_columns.resize(std::max<std::int64_t>(end, std::ssize(sliced_columns)), -1);
         positions.resize(sliced_columns.size(), Reordering::padding);
         for (std::int32_t entry = starts[row]; entry < starts[row + 1]; ++entry) {
           const std::int64_t slot = offsets.back() + (entry - starts[row]) * slice_rows + row - top;

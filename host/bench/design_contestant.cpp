@@ -237,7 +237,7 @@ DeviceArrays DesignContestant::allocate_buffers(const Scope& names) {
 
 std::optional<double> DesignContestant::apply(bool gated) {
   // A gate cannot stay closed while the host waits for a flag.
-  if (gated && shared_ != nullptr && !launcher_->reads_flags()) {
+  if (gated && shared_ != nullptr && !launcher_->reads_flags() && !programs_.simulation()) {
     const auto timing = shared_->gate.time(std::bind_front(&Launcher::submit, launcher_.get()));
     if (!timing) {
       return std::nullopt;

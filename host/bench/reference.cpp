@@ -60,11 +60,12 @@ struct Census {
 };
 
 /// Expects the first result, except for the elements in which the second result differs.
-Census expect_steady(Expectation& output, const Array& first, const Array& second) {
+Census expect_steady(Expectation& output, const Array* start, const Array& first,
+                     const Array& second) {
   const Array one = as_doubles(first, output.fields);
   const Array other = as_doubles(second, output.fields);
   output.expect(output.values.type() == ElementType::f64 ? one : first);
-  output.widen_bounds();
+  output.widen_bounds(start);
   const auto bounds = output.bounds.as<double>();
   Census census;
   std::vector<double> kept(one.size(), std::numeric_limits<double>::infinity());
@@ -115,7 +116,8 @@ std::vector<std::string> answer_by_reference(Case& test_case, const ApplyReferen
     const Arrays second = outputs_from(starts[1], test_case, kind, run);
     ValueSet& values = test_case.values(kind);
     for (const auto& [name, result] : first) {
-      const Census census = expect_steady(values.outputs.at(name), result, second.at(name));
+      const Census census =
+          expect_steady(values.outputs.at(name), values.start_of(name), result, second.at(name));
       if (kind != ValueKind::real) {
         continue;
       }

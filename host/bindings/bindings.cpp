@@ -109,6 +109,7 @@ Json description_of(const fs::path& folder) {
   }
   return {{"target", design.target},
           {"source", as_bytes(design.source)},
+          {"source_file", design.source_file},
           {"hash", design.hash},
           {"files_hash", design.files_hash},
           {"name_as_version", as_bytes(name_of_version(design.name, design.hash))},

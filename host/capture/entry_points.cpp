@@ -20,7 +20,10 @@
   X(clSetKernelExecInfo, set_execution_info)               \
   X(clCloneKernel, clone_kernel)                           \
   X(clReleaseKernel, release_kernel)                       \
-  X(clReleaseProgram, release_program)                     \
+  X(clCreateKernel, create_kernel)                         \
+  X(clCreateKernelsInProgram, create_kernels)              \
+  X(clReleaseEvent, release_event)                         \
+  X(clSetEventCallback, set_callback)                      \
   X(clCreateUserEvent, create_user_event)                  \
   X(clSetUserEventStatus, end_user_event)                  \
   X(clCreateCommandQueue, create_queue)                    \
@@ -29,25 +32,34 @@
   X(clEnqueueTask, enqueue_task)
 
 // The other calls that the hooks make.
-#define CLSWEEP_CALLS(X)                                                                           \
-  X(clBuildProgram)                                                                                \
-  X(clCreateBuffer)                                                                                \
-  X(clCreateKernel)                                                                                \
-  X(clCreateProgramWithSource)                                                                     \
-  X(clEnqueueCopyBuffer)                                                                           \
-  X(clEnqueueCopyImageToBuffer) X(clEnqueueReadBuffer) X(clGetCommandQueueInfo) X(clGetDeviceInfo) \
-      X(clGetEventProfilingInfo) X(clGetImageInfo) X(clGetKernelArgInfo) X(clGetKernelInfo)        \
-          X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetProgramBuildInfo)               \
-              X(clGetProgramInfo) X(clGetSamplerInfo) X(clReleaseEvent) X(clReleaseMemObject)      \
-                  X(clWaitForEvents)
+#define CLSWEEP_CALLS(X)         \
+  X(clBuildProgram);             \
+  X(clCreateBuffer);             \
+  X(clCreateProgramWithSource);  \
+  X(clEnqueueCopyBuffer);        \
+  X(clEnqueueCopyImageToBuffer); \
+  X(clEnqueueReadBuffer);        \
+  X(clGetCommandQueueInfo);      \
+  X(clGetDeviceInfo);            \
+  X(clGetEventInfo);             \
+  X(clGetEventProfilingInfo);    \
+  X(clGetImageInfo);             \
+  X(clGetKernelArgInfo);         \
+  X(clGetKernelInfo);            \
+  X(clGetKernelWorkGroupInfo);   \
+  X(clGetMemObjectInfo);         \
+  X(clGetProgramBuildInfo);      \
+  X(clGetProgramInfo);           \
+  X(clGetSamplerInfo);           \
+  X(clReleaseMemObject);         \
+  X(clReleaseProgram);           \
+  X(clRetainProgram);            \
+  X(clWaitForEvents);
 
 namespace clsweep::capture {
 namespace {
 
 Driver below_layer;
-
-/// A preloaded hook calls the loader, which may call the same hook again as a layer.
-thread_local bool is_in_hook = false;
 
 /// Finds the program's loader among its libraries. RTLD_NEXT would miss a loader that came with a
 /// plug-in, such as a module of Python.
@@ -164,8 +176,23 @@ cl_int clReleaseKernel(cl_kernel kernel) {
   return intercept<&Driver::clReleaseKernel, release_kernel>(loader(), kernel);
 }
 
-cl_int clReleaseProgram(cl_program program) {
-  return intercept<&Driver::clReleaseProgram, release_program>(loader(), program);
+cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
+  return intercept<&Driver::clCreateKernel, create_kernel>(loader(), program, name, status);
+}
+
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel* kernels,
+                                cl_uint* count) {
+  return intercept<&Driver::clCreateKernelsInProgram, create_kernels>(loader(), program, room,
+                                                                      kernels, count);
+}
+
+cl_int clReleaseEvent(cl_event event) {
+  return intercept<&Driver::clReleaseEvent, release_event>(loader(), event);
+}
+
+cl_int clSetEventCallback(cl_event event, cl_int moment, EventCallback function, void* data) {
+  return intercept<&Driver::clSetEventCallback, set_callback>(loader(), event, moment, function,
+                                                              data);
 }
 
 cl_event clCreateUserEvent(cl_context context, cl_int* status) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "capture/recording.hpp"
 
@@ -14,8 +15,9 @@ namespace {
 struct State {
   std::mutex mutex;
   std::map<cl_kernel, Settings> settings;
+  std::map<cl_kernel, cl_program> held_programs;
   std::set<std::string> logged;
-  std::atomic<int> open_user_events = 0;
+  std::set<cl_event> open_user_events;
   std::atomic<std::uint64_t> launches = 0;
 };
 
@@ -37,11 +39,27 @@ bool is_timing() {
   return order() != nullptr && order()->kernel.empty();
 }
 
+bool is_wanted(const Driver& cl, cl_kernel kernel) {
+  return order() != nullptr && !is_timing() && name_of(cl, kernel) == order()->kernel;
+}
+
+/// Intel's runtime tells nothing of a released program, even while a kernel of it lives.
+cl_kernel holding_its_program(const Driver& cl, cl_kernel kernel) {
+  cl_program program = nullptr;
+  if (kernel != nullptr && is_wanted(cl, kernel) &&
+      cl.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr) ==
+          CL_SUCCESS &&
+      cl.clRetainProgram(program) == CL_SUCCESS) {
+    const std::lock_guard lock(state().mutex);
+    state().held_programs[kernel] = program;
+  }
+  return kernel;
+}
+
 /// Changes what is known of a kernel's arguments, if the kernel is wanted and the call succeeded.
 template <typename Change>
 cl_int noting(const Driver& cl, cl_kernel kernel, cl_int status, Change change) {
-  if (status == CL_SUCCESS && order() != nullptr && !is_timing() &&
-      name_of(cl, kernel) == order()->kernel) {
+  if (status == CL_SUCCESS && is_wanted(cl, kernel)) {
     const std::lock_guard lock(state().mutex);
     change(state().settings[kernel]);
   }
@@ -62,9 +80,31 @@ void log_once(const Json& entry) {
   }
 }
 
-/// Waiting for a launch could last forever while only the program itself can let it start.
-bool may_wait() {
-  return state().open_user_events == 0;
+thread_local bool is_in_callback = false;
+
+/// Waiting for a launch could last forever while only the program itself can let it start, or
+/// while it holds up the driver's own thread. This gives null if nothing speaks against waiting.
+const char* reason_not_to_wait() {
+  const std::lock_guard lock(state().mutex);
+  if (!state().open_user_events.empty()) {
+    return "it is launched while a user event is open";
+  }
+  return is_in_callback ? "it is launched from an event's callback" : nullptr;
+}
+
+struct Callback {
+  EventCallback function;
+  void* data;
+};
+
+/// The driver may call this at once, from within a hook.
+void CL_CALLBACK call_back(cl_event event, cl_int status, void* given) {
+  const std::unique_ptr<Callback> callback(static_cast<Callback*>(given));
+  const bool was_in_callback = std::exchange(is_in_callback, true);
+  const bool was_in_hook = std::exchange(is_in_hook, false);
+  callback->function(event, status, callback->data);
+  is_in_hook = was_in_hook;
+  is_in_callback = was_in_callback;
 }
 
 void time_launch(const Driver& cl, const std::string& name, cl_event done) {
@@ -74,7 +114,7 @@ void time_launch(const Driver& cl, const std::string& name, cl_event done) {
   const auto read = [&](cl_profiling_info moment, cl_ulong& time) {
     return cl.clGetEventProfilingInfo(done, moment, sizeof time, &time, nullptr) == CL_SUCCESS;
   };
-  if (may_wait() && cl.clWaitForEvents(1, &done) == CL_SUCCESS &&
+  if (reason_not_to_wait() == nullptr && cl.clWaitForEvents(1, &done) == CL_SUCCESS &&
       read(CL_PROFILING_COMMAND_START, start) && read(CL_PROFILING_COMMAND_END, end)) {
     entry["ns"] = end - start;
   }
@@ -105,48 +145,83 @@ cl_int set_execution_info(const Driver& cl, cl_kernel kernel, cl_uint name, std:
       [&](Settings& known) { known.uses_shared_memory |= name == CL_KERNEL_EXEC_INFO_SVM_PTRS; });
 }
 
+cl_kernel create_kernel(const Driver& cl, cl_program program, const char* name, cl_int* status) {
+  return holding_its_program(cl, cl.clCreateKernel(program, name, status));
+}
+
+cl_int create_kernels(const Driver& cl, cl_program program, cl_uint room, cl_kernel* kernels,
+                      cl_uint* count) {
+  cl_uint own_count = 0;
+  count = count != nullptr ? count : &own_count;
+  const cl_int status = cl.clCreateKernelsInProgram(program, room, kernels, count);
+  for (cl_uint at = 0; status == CL_SUCCESS && kernels != nullptr && at < *count; ++at) {
+    holding_its_program(cl, kernels[at]);
+  }
+  return status;
+}
+
 cl_kernel clone_kernel(const Driver& cl, cl_kernel kernel, cl_int* status) {
   const Settings original = settings_of(kernel);
   cl_kernel clone = cl.clCloneKernel(kernel, status);
   noting(cl, clone, clone != nullptr ? CL_SUCCESS : CL_INVALID_KERNEL,
          [&](Settings& known) { known = original; });
-  return clone;
+  return holding_its_program(cl, clone);
 }
 
 /// The driver may give a later kernel the same handle.
 cl_int release_kernel(const Driver& cl, cl_kernel kernel) {
   cl_uint holders = 0;
   cl.clGetKernelInfo(kernel, CL_KERNEL_REFERENCE_COUNT, sizeof holders, &holders, nullptr);
+  decltype(State::held_programs)::node_type held;
   if (holders == 1) {
     const std::lock_guard lock(state().mutex);
     state().settings.erase(kernel);
+    held = state().held_programs.extract(kernel);
   }
-  return cl.clReleaseKernel(kernel);
-}
-
-/// The wanted kernel's program stays, since Intel's runtime tells nothing of a released program
-/// even while its kernel lives.
-cl_int release_program(const Driver& cl, cl_program program) {
-  std::string names;
-  try {
-    names = ';' + ask_for_text(cl.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES) + ';';
-  } catch (const Uncapturable&) {
-    return cl.clReleaseProgram(program);  // The program was never built.
+  const cl_int status = cl.clReleaseKernel(kernel);
+  if (held) {
+    cl.clReleaseProgram(held.mapped());
   }
-  const bool is_wanted = order() != nullptr && !is_timing() &&
-                         names.find(';' + order()->kernel + ';') != std::string::npos;
-  return is_wanted ? CL_SUCCESS : cl.clReleaseProgram(program);
+  return status;
 }
 
 cl_event create_user_event(const Driver& cl, cl_context context, cl_int* status) {
   cl_event event = cl.clCreateUserEvent(context, status);
-  state().open_user_events += event != nullptr ? 1 : 0;
+  if (event != nullptr) {
+    const std::lock_guard lock(state().mutex);
+    state().open_user_events.insert(event);
+  }
   return event;
 }
 
 cl_int end_user_event(const Driver& cl, cl_event event, cl_int outcome) {
   const cl_int status = cl.clSetUserEventStatus(event, outcome);
-  state().open_user_events -= status == CL_SUCCESS ? 1 : 0;
+  if (status == CL_SUCCESS) {
+    const std::lock_guard lock(state().mutex);
+    state().open_user_events.erase(event);
+  }
+  return status;
+}
+
+/// A user event that nobody holds any more cannot be what a launch is meant to wait for.
+cl_int release_event(const Driver& cl, cl_event event) {
+  cl_uint holders = 0;
+  cl.clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof holders, &holders, nullptr);
+  if (holders == 1) {
+    const std::lock_guard lock(state().mutex);
+    state().open_user_events.erase(event);
+  }
+  return cl.clReleaseEvent(event);
+}
+
+cl_int set_callback(const Driver& cl, cl_event event, cl_int moment, EventCallback function,
+                    void* data) {
+  auto* const callback = new Callback{function, data};
+  const cl_int status =
+      cl.clSetEventCallback(event, moment, function != nullptr ? call_back : nullptr, callback);
+  if (status != CL_SUCCESS) {
+    delete callback;
+  }
   return status;
 }
 
@@ -187,14 +262,14 @@ cl_int enqueue_range(const Driver& cl, cl_command_queue queue, cl_kernel kernel,
     return done = status == CL_SUCCESS ? done : nullptr;
   };
   try {
-    if (is_timing()) {
-      if (launch() != nullptr) {
-        time_launch(cl, name, done);
-      }
-    } else if (log_once({{"kernel", name}});
-               name == order()->kernel && state().launches++ >= order()->skip) {
-      if (!may_wait()) {
-        throw Uncapturable("it is launched while a user event is open");
+    if (!is_timing()) {
+      log_once({{"kernel", name}});
+    } else if (launch() != nullptr) {
+      time_launch(cl, name, done);
+    }
+    if (name == order()->kernel && state().launches++ >= order()->skip) {
+      if (const char* reason = reason_not_to_wait()) {
+        throw Uncapturable(reason);
       }
       record(cl, enqueuing, settings_of(kernel), launch);
     }

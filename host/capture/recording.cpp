@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
@@ -65,24 +66,37 @@ std::vector<Parameter> known_parameters(const Driver& cl, cl_kernel kernel, cl_d
   return known[key] = std::move(parameters);
 }
 
-/// Makes the launch's folder, and gives nothing if it is there already.
+/// A launch that changed nothing may have had nothing to do, so a later one may take its place.
+/// Some kernels never change anything, and each try copies all their memory.
+void allow_replacing(const fs::path& folder) {
+  static std::atomic<int> tries_left = 32;
+  if (tries_left-- > 0) {
+    write(folder / "replaceable", "");
+  }
+}
+
+/// Makes the launch's folder, and gives nothing if another launch has it.
 std::optional<fs::path> claim(const Json& sizes, std::uintmax_t bytes) {
   const fs::path folder =
       order()->folder / std::to_string(std::hash<std::string>()(text_of(sizes)));
   if (fs::exists(folder)) {
-    return std::nullopt;
+    return fs::remove(folder / "replaceable") ? std::optional(folder) : std::nullopt;
   }
   const LockedLog lock;
   std::uint64_t launches = 0;
   std::uintmax_t taken = 0;
+  std::string program = sizes["program"];
   for (const fs::path& other : fs::directory_iterator(order()->folder)) {
-    if (std::uintmax_t claimed = 0; std::ifstream(other / "bytes") >> claimed) {
+    if (std::uintmax_t claimed = 0; std::ifstream(other / "claim") >> claimed >> program) {
       ++launches;
       taken += claimed;
     }
   }
   if (!fs::create_directory(folder)) {
     return std::nullopt;
+  }
+  if (program != sizes["program"]) {
+    throw Uncapturable("it was built from another source or with other options; see --skip");
   }
   if (launches >= order()->most_launches) {
     throw Uncapturable("--launches is " + std::to_string(order()->most_launches));
@@ -92,7 +106,7 @@ std::optional<fs::path> claim(const Json& sizes, std::uintmax_t bytes) {
                        " MiB before and after, and all launches together may take " +
                        std::to_string(order()->most_bytes >> 20) + " MiB (--limit)");
   }
-  write(folder / "bytes", std::to_string(bytes));
+  write(folder / "claim", std::to_string(bytes) + ' ' + program);
   return folder;
 }
 
@@ -167,10 +181,16 @@ void record(const Driver& cl, const Enqueuing& enqueuing, const Settings& settin
     return;
   }
 
+  fs::remove(*folder / "launch.json");
+  std::vector<std::size_t> hashes;
+  const auto save = [&](std::size_t at, const char* moment, const std::string& contents) {
+    write(*folder / (std::to_string(at) + moment), contents);
+    return is_written[at] ? std::hash<std::string>()(contents) : 0;
+  };
   for (std::size_t at = 0; at < memories.size(); ++at) {
-    write(*folder / (std::to_string(at) + ".before"),
-          memories[at].read(queue, awaited_count, awaited));
+    hashes.push_back(save(at, ".before", memories[at].read(queue, awaited_count, awaited)));
     if (memories[at].is_mapped()) {
+      fs::remove_all(*folder);
       throw Uncapturable("one of its buffers is mapped during the launch");
     }
   }
@@ -179,9 +199,10 @@ void record(const Driver& cl, const Enqueuing& enqueuing, const Settings& settin
     fs::remove_all(*folder);
     return;
   }
+  bool has_changed = false;
   for (std::size_t at = 0; at < memories.size(); ++at) {
     if (is_written[at]) {
-      write(*folder / (std::to_string(at) + ".after"), memories[at].read(queue, 1, &done));
+      has_changed |= save(at, ".after", memories[at].read(queue, 1, &done)) != hashes[at];
     }
   }
   described.update({{"options", options},
@@ -194,6 +215,9 @@ void record(const Driver& cl, const Enqueuing& enqueuing, const Settings& settin
   write(*folder / "source.cl", source);
   write(*folder / "launch.json", text_of(described));
   log({{"recorded", folder->filename().string()}});
+  if (!has_changed) {
+    allow_replacing(*folder);
+  }
 }
 
 }  // namespace clsweep::capture

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// What a captured program leaves for scripts/clsweep/capture, in the folder of `Order`:
+// What a captured program leaves for scripts/clsweep/drafting/capture, in `Order`'s folder:
 //   log             a line of JSON for each launch that was timed, recorded or refused
 //   KEY/launch.json one launch, with its source.cl, and N.before and N.after for each memory
 #pragma once

@@ -157,6 +157,9 @@ std::string Input::true_path() const {
 }
 
 Recipe Input::recipe(const std::string& record_name, const std::string& operation) const {
+  if (original) {
+    return *original;
+  }
   const char* source = kind == Kind::matrix ? "matrix" : "case";
   Recipe made{kind == Kind::generated ? "generated" : source,
               record_name,
@@ -212,6 +215,16 @@ std::vector<Input> list_inputs(const ProblemOptions& options) {
   for (Input& input : inputs) {
     if (uses_of_name[input.name] > 1) {
       input.name = as_text(input.path);
+    }
+  }
+  for (Input& input : inputs) {
+    if (const fs::path file = input.path / "input.json";
+        input.kind == Input::Kind::ready_case && fs::exists(file)) {
+      const Json carried = parse_document(read_file(file));
+      input.name = field<std::string>(carried, "name");
+      input.original = field<Recipe>(carried, "recipe");
+      input.axes = input.original->axes;
+      input.operands.sizes = input.original->sizes;
     }
   }
   if (inputs.empty()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -41,6 +42,8 @@ struct Input {
   OperandOptions operands;
   std::set<std::string> axes;  ///< The sizes that vary within the command.
   EdgeOptions edges{};
+  /// The input that a carried case was made from, which its records name in its place.
+  std::optional<Recipe> original{};
 
   /// Returns the name together with the operands, sizes and seed.
   std::string full_name() const;

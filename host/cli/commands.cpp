@@ -7,6 +7,7 @@
 #include "arrays/npy.hpp"
 #include "bench/laid_out_case.hpp"
 #include "cases/cache_folder.hpp"
+#include "cli/mirror.hpp"
 #include "results/results_folder.hpp"
 #include "runtime/boards.hpp"
 #include "sparse/dense.hpp"
@@ -117,7 +118,9 @@ ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options
     line.pop_back();
     print((::isatty(STDOUT_FILENO) != 0 ? printable(line) : line) + '\n');
   };
+  Mirror mirror(options.out, output.mirrored);
   const auto print_record = [&](const Row& row) {
+    mirror.send(*row.record);
     const Json cells = cells_of(row);
     print_json(cells, output.format == "json" ? STDOUT_FILENO : -1);
     print_json(cells, output.json_descriptor);
@@ -131,8 +134,10 @@ ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options
     return loaded.exit_status;
   }
   Worker worker(options.settings.limits, device);
-  return std::max(loaded.exit_status,
-                  sweep(loaded.designs, worker, options, {print_record, print_row, print_refusal}));
+  const ExitStatus status =
+      sweep(loaded.designs, worker, options, {print_record, print_row, print_refusal});
+  mirror.send_the_rest();
+  return std::max(loaded.exit_status, status);
 }
 
 ExitStatus retime_command(const DesignOptions& designs, const SweepOptions& options,

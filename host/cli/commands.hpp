@@ -12,6 +12,7 @@ namespace clsweep {
 struct OutputOptions {
   std::string format = "csv";
   int json_descriptor = -1;  ///< A program that drives the host gets every record here.
+  fs::path mirrored;         ///< See Mirror.
 };
 
 /// Prints without a buffer, so that a reader gets each record at once and a full disk shows early.

@@ -68,6 +68,8 @@ int run_host(int argc, char** argv) {
       ->take_last()
       ->check(CLI::IsMember({"csv", "json", "none"}));
   run.add_option("--json-fd", output.json_descriptor, "Also write the records to this descriptor");
+  run.add_option("--mirror", output.mirrored, "Print the files of --out that this list lacks")
+      ->type_name("FILE");
   run.add_option("--for-gpu-kind", designs.gpu_kinds, "Run nothing on a device of another kind")
       ->allow_extra_args(false);
   add_baseline_flags(run, options.settings);

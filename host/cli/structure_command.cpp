@@ -88,13 +88,15 @@ ExitStatus structure_command(const std::string& operation, const std::string& pr
       const CacheEntry entry = prepare_cases(input, operation, precision_named(precision));
       for (std::size_t index = 0; index < entry.cases.size(); ++index) {
         Json structure = structure_of(entry.cases[index].problem);
-        structure.update(
-            {{"input", label_of(input, name_of_case(input.name, index, entry.cases.size()))},
-             {"folder", entry.cases[index].folder}});
+        const std::string name = name_of_case(input.name, index, entry.cases.size());
+        structure.update({{"input", label_of(input, name)},
+                          {"folder", entry.cases[index].folder},
+                          {"name", name},
+                          {"recipe", input.recipe(fs::path(input.name).filename(), operation)}});
         print_json(structure);
       }
     } catch (const Refusal& refusal) {
-      print_json({{"refusal", refusal.what()}});
+      print_json({{"refusal", refusal.what()}, {"input", label_of(input, input.name)}});
     }
   }
   return ExitStatus::fine;

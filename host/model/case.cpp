@@ -185,7 +185,7 @@ Case read_case(const fs::path& folder, const std::string& text) {
     read_comparison(description, name, test_case.type_of_buffer(name).value_or(ElementType::u8),
                     output);
     if (!test_case.unanswered.contains(name)) {
-      output.widen_bounds();
+      output.widen_bounds(test_case.real.start_of(name));
     }
   }
   if (fs::exists(folder / "exact")) {

@@ -23,6 +23,12 @@ using Properties = std::set<std::string, std::less<>>;
 struct ValueSet {
   Arrays operands;
   std::map<std::string, Expectation, std::less<>> outputs;
+
+  /// Returns null for an output that is no operand.
+  const Array* start_of(const std::string& output) const {
+    const auto found = operands.find(output);
+    return found != operands.end() ? &found->second : nullptr;
+  }
 };
 
 enum class ValueKind { real, exact, mixed };

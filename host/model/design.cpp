@@ -54,13 +54,26 @@ void read_requirements(Design& design, const Json& description) {
   design.max_registers = limit.get<int>();
 }
 
+void read_source_file(Design& design, const Json& description) {
+  design.source_file = field_or(description, "source", design.source_file);
+  if (!design.is_hls() && design.source_file != "kernel.cl") {
+    refuse("found the source '{}', expected kernel.cl or kernel.cpp", design.source_file);
+  }
+  for (const Launch* launch : all_of_kind<Launch>(design.steps)) {
+    if (design.is_hls() && (design.target != "amd-fpga" || !launch->is_task ||
+                            !is_name(launch->kernel) || !launch->build_options.empty())) {
+      refuse("found HLS C++, expected the target amd-fpga, and tasks without options of their own");
+    }
+  }
+}
+
 void read_description(Design& design, const Json& description) {
   allow_only(description, {"schema",           "operation",      "variant",       "target",
                            "precision",        "knobs",          "build_options", "requires",
                            "max_registers",    "layouts",        "scratch",       "steps",
                            "constraints",      "specialized_on", "lengths",       "operands",
                            "unaligned_inputs", "calling_thread", "forms",         "comment",
-                           "images",           "incumbent"});
+                           "images",           "incumbent",      "source"});
   const std::vector<Json> none;
   design.operation = field<std::string>(description, "operation");
   design.variant = field_or<std::string>(description, "variant", "");
@@ -88,6 +101,7 @@ void read_description(Design& design, const Json& description) {
     design.images[name] = image_from(image);
   }
   design.steps = steps_in(description);
+  read_source_file(design, description);
   design.incumbent = field_or<std::string>(description, "incumbent", "");
   design.operands =
       interface_from(field_or(description, "operands", Json::object()), design.precision);
@@ -180,7 +194,7 @@ Design load_design(const fs::path& folder) {
   const std::string description = read_file(folder / "design.json");
   naming_file((folder / "design.json").string(),
               [&] { read_description(design, parse_document(description)); });
-  design.source = read_file(folder / "kernel.cl");
+  design.source = read_file(folder / design.source_file);
   design.source_hash = hash_of(design.source);
   if (design.source.starts_with("\xEF\xBB\xBF")) {
     design.source.erase(0, 3);  // Windows editors add a byte order mark, which compilers reject.

@@ -78,6 +78,7 @@ struct Design {
   std::vector<Expression> constraints;  ///< The conditions that a case must meet.
   Integers specialized_dimensions;
   std::map<std::string, std::string> specialized_operands;  ///< Each operand's hash.
+  std::string source_file = "kernel.cl";                    ///< A design in HLS C++ has kernel.cpp.
   std::string source;
   std::string source_hash;
   std::string files_hash;  ///< The hash of kernel.cl and design.json, as they are on disk.
@@ -104,6 +105,7 @@ struct Design {
   /// The hash of all included files, or an empty text if there are none.
   std::string headers_hash() const;
 
+  bool is_hls() const { return source_file == "kernel.cpp"; }
   bool is_for_fpga() const { return target == "intel-fpga" || target == "amd-fpga"; }
 };
 

@@ -10,15 +10,27 @@ namespace {
 
 constexpr std::size_t most_magnitudes = 1 << 16;
 
+/// However small an update is, the value that it changes has this share of the tolerance.
+constexpr double least_share = 1.0 / 64;
+
 /// Finds the median among some of the distinct magnitudes of one field. A marker such as FLT_MAX
 /// then counts once, however many elements hold it.
-double typical_magnitude(std::span<const double> values, std::size_t field, std::size_t fields) {
+template <typename ValueAt>
+double typical_magnitude(ValueAt value_at, std::size_t count, std::size_t field,
+                         std::size_t fields) {
+  const auto counts = [&](std::size_t at) {
+    return std::isfinite(value_at(at)) && value_at(at) != 0;
+  };
+  std::size_t counted = 0;
+  for (std::size_t at = field; at < count; at += fields) {
+    counted += counts(at) ? 1 : 0;
+  }
   // An odd stride meets every column of a matrix whose width is a power of two.
-  const std::size_t stride = fields * (values.size() / fields / most_magnitudes | 1);
+  const std::size_t stride = counted / most_magnitudes | 1;
   std::vector<double> magnitudes;
-  for (std::size_t at = field; at < values.size(); at += stride) {
-    if (std::isfinite(values[at]) && values[at] != 0) {
-      magnitudes.push_back(std::abs(values[at]));
+  for (std::size_t at = field, seen = 0; at < count; at += fields) {
+    if (counts(at) && seen++ % stride == 0) {
+      magnitudes.push_back(std::abs(value_at(at)));
     }
   }
   std::ranges::sort(magnitudes);
@@ -35,18 +47,29 @@ void Expectation::expect(Array expected) {
 }
 
 /// An element near zero may be a difference of large terms, so a typical magnitude counts too.
-void Expectation::widen_bounds() {
+/// Only the elements that the kernel changes are typical, since a buffer may hold much else. A
+/// bound also stays well below the change, or a design that did nothing would pass.
+void Expectation::widen_bounds(const Array* start) {
   if (tolerances.empty()) {
     return;
   }
   const auto expected = values.as<double>();
   const auto given = bounds.as<double>();
+  const bool has_start = start != nullptr && start->size() == expected.size();
+  const Array first = has_start ? as_doubles(*start, fields) : values;
+  const auto before = first.as<double>();
+  const auto change = [&](std::size_t at) { return has_start ? expected[at] - before[at] : NAN; };
+  const auto changed = [&](std::size_t at) { return change(at) != 0 ? expected[at] : 0; };
+  const std::size_t step = tolerances.size();
   bounds = written_array<double>(expected.size(), [&](std::span<double> widened) {
-    for (std::size_t field = 0; field < tolerances.size(); ++field) {
-      const double typical = typical_magnitude(expected, field, tolerances.size());
-      for (std::size_t at = field; at < expected.size(); at += tolerances.size()) {
+    for (std::size_t field = 0; field < step; ++field) {
+      const double typical = typical_magnitude(changed, expected.size(), field, step);
+      const double typical_change = typical_magnitude(change, expected.size(), field, step);
+      for (std::size_t at = field; at < expected.size(); at += step) {
         const double magnitude = std::isfinite(expected[at]) ? std::abs(expected[at]) + typical : 0;
-        widened[at] = given[given.size() > 1 ? at : 0] + tolerances[field] * magnitude;
+        const double allowed = tolerances[field] * magnitude;
+        const double cap = least_share * allowed + (std::abs(change(at)) + typical_change) / 4;
+        widened[at] = given[given.size() > 1 ? at : 0] + std::fmin(allowed, cap);
       }
     }
   });

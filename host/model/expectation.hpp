@@ -23,8 +23,9 @@ struct Expectation {
   /// Sets `values` and `has_nan`.
   void expect(Array expected);
 
-  /// Adds to the bounds what the `tolerances` allow around the values.
-  void widen_bounds();
+  /// Adds to the bounds what the `tolerances` allow around the values. `start` is null unless the
+  /// output is also an operand.
+  void widen_bounds(const Array* start);
 };
 
 /// Gives an output's elements, or the field that starts at each of them, as f64.

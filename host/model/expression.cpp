@@ -299,7 +299,8 @@ Lookup lookup_in(const Scope& names) {
   return [&names](std::string_view name) {
     const auto found = names.find(name);
     if (found == names.end()) {
-      refuse("found the name {}, expected one of {}", name, list_keys(names));
+      refuse("found the name {}, expected {}{}", name, names.empty() ? "a number" : "one of ",
+             list_keys(names));
     }
     return &found->second;
   };

@@ -35,6 +35,11 @@ std::vector<SharedRecord> read_records(const std::vector<fs::path>& files) {
 
 }  // namespace
 
+fs::path file_of(const Record& record) {
+  return fs::path(record.origin()) /
+         fmt::format("{}.{}.json", record.history.key, record.history.attempt.value_or(0));
+}
+
 StoredFiles::StoredFiles(fs::path root) : folder(std::move(root)) {
   if (!fs::is_directory(folder)) {
     return;
@@ -112,8 +117,7 @@ SharedRecord RecordStore::add(Record record) {
   const SharedRecord earlier = latest_like(record);
   const int attempt = earlier ? earlier->history.attempt.value_or(0) + 1 : 1;
   record.history.attempt = attempt;
-  write_with_checksum(folder_ / record.origin() / fmt::format("{}.{}.json", key, attempt), record,
-                      Record::schema);
+  write_with_checksum(folder_ / file_of(record), record, Record::schema);
   return remember(std::make_shared<const Record>(std::move(record)));
 }
 

@@ -11,6 +11,9 @@
 
 namespace clsweep {
 
+/// Names a stored record's file, within the folder `records`.
+fs::path file_of(const Record& record);
+
 /// Gives the name that a record's design gets in the folder that takes the record in.
 using VersionNamer = std::function<std::string(const Record& record)>;
 

@@ -25,10 +25,11 @@ std::optional<FileLock> lock_folder(const fs::path& folder, Access access) {
   return FileLock(folder / ".lock", LockMode::exclusive, "another sweep into " + folder.string());
 }
 
-/// Whether clsweep made `source` for a shard, a job or a suite's part of the sweep in `folder`.
+/// Whether clsweep made `source` for a shard, a job, a device elsewhere or a suite's part of the
+/// sweep in `folder`.
 bool is_part_of(const fs::path& source, const fs::path& folder) {
   const std::string top = *fs::proximate(source, folder).begin();
-  return top == "." || top == "shards" || top == "cluster" || top == "parts";
+  return top == "." || top == "shards" || top == "cluster" || top == "via" || top == "parts";
 }
 
 bool files_exist(const Recipe& recipe) {

@@ -54,21 +54,6 @@ std::optional<std::string> require_within_limits(const Session& session, const c
   return items > vouched ? std::optional(too_large(items, vouched)) : std::nullopt;
 }
 
-Array scalar_for(const Argument& argument, const Bindings& bindings) {
-  const auto operand = bindings.scalars.find(argument.text);
-  if (operand != bindings.scalars.end() && operand->second.type() == argument.type) {
-    return operand->second;  // An expression holds no ulong beyond 63 bits.
-  }
-  if (operand != bindings.scalars.end() && operand->second.size() != 1) {
-    refuse("found {} in its elements, expected {}", name_of(operand->second.type()),
-           name_of(argument.type));
-  }
-  if (argument.kind == Argument::Kind::buffer_or_int && operand == bindings.scalars.end()) {
-    return scalar_of(evaluate_within(argument.text, bindings.names, -max_index - 1), argument.type);
-  }
-  return scalar_of(value_of(argument.text, bindings.names), argument.type);
-}
-
 /// Evaluates a launch's work-group. It is empty if the driver chooses.
 Sizes group_of(const Session& session, const cl::Program& program, const Launch& launch,
                const Scope& names) {
@@ -89,6 +74,21 @@ Sizes group_of(const Session& session, const cl::Program& program, const Launch&
 }
 
 }  // namespace
+
+Array scalar_for(const Argument& argument, const Bindings& bindings) {
+  const auto operand = bindings.scalars.find(argument.text);
+  if (operand != bindings.scalars.end() && operand->second.type() == argument.type) {
+    return operand->second;  // An expression holds no ulong beyond 63 bits.
+  }
+  if (operand != bindings.scalars.end() && operand->second.size() != 1) {
+    refuse("found {} in its elements, expected {}", name_of(operand->second.type()),
+           name_of(argument.type));
+  }
+  if (argument.kind == Argument::Kind::buffer_or_int && operand == bindings.scalars.end()) {
+    return scalar_of(evaluate_within(argument.text, bindings.names, -max_index - 1), argument.type);
+  }
+  return scalar_of(value_of(argument.text, bindings.names), argument.type);
+}
 
 Scope Bindings::all_names() const {
   Scope all = names;

@@ -32,6 +32,9 @@ struct Bindings {
 /// Evaluates a size. Refuses a value below `least`, and throws Unsupported beyond 32-bit indices.
 std::int64_t evaluate_within(const Expression& expression, const Scope& names, std::int64_t least);
 
+/// Gives the bytes that an argument passes by value.
+Array scalar_for(const Argument& argument, const Bindings& bindings);
+
 /// The parts into which a launch may be cut. On the calling thread, each helper gets one.
 inline std::size_t parts_of(const Design& design, const Session& session) {
   return session.crew() != nullptr ? session.crew()->size() : design.parts();

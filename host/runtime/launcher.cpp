@@ -5,6 +5,7 @@
 
 #include "runtime/banks.hpp"
 #include "runtime/buffers.hpp"
+#include "runtime/simulated_task.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {
@@ -38,7 +39,9 @@ Json Launcher::describe(const std::vector<Step>& steps) {
   Json described = Json::array();
   for (const Step& step : steps) {
     if (const auto* launch = std::get_if<Launch>(&step)) {
-      std::ranges::copy(bound(*launch).description(), std::back_inserter(described));
+      if (!programs_.simulation()) {
+        std::ranges::copy(bound(*launch).description(), std::back_inserter(described));
+      }
     } else if (const auto* fill = std::get_if<ZeroFill>(&step)) {
       array_named("fill", fill->buffer);
       described.push_back({{"fill", fill->buffer}});
@@ -177,7 +180,10 @@ void Launcher::enqueue(const std::vector<Step>& steps) {
 }
 
 void Launcher::enqueue(const Launch& launch) {
-  advance(bound(launch).enqueue(queues_, awaited()));
+  const std::optional<Simulation>& simulation = programs_.simulation();
+  advance(simulation ? simulate_task(*simulation, design_, launch, current_bindings(),
+                                     session_.queue(), awaited())
+                     : bound(launch).enqueue(queues_, awaited()));
 }
 
 void Launcher::enqueue(const ZeroFill& fill) {

@@ -13,22 +13,29 @@
 namespace clsweep {
 namespace {
 
-cl::Program program_for(const Session& session, const Design& design, const std::string& options) {
+Programs programs_for(const Session& session, const Design& design, const std::string& options) {
   const DeviceInfo& device = session.info();
+  const std::string file = design.folder / design.source_file;
+  if (is_simulated(design, device)) {
+    const SimulationBuild built = build_simulation(design);
+    if (built.library.empty()) {
+      refuse("{} does not build:\n{}", file, built.log);
+    }
+    return Programs(Simulation(built.library));
+  }
   if (const auto reason = unmet_requirement(design, device)) {
     throw Unsupported(*reason);
   }
   if (!device.has_compiler()) {
-    return session.load(
-        read_file(Synthesis(design).binary(device.emulated ? "emulate" : "hardware")), "");
+    const fs::path binary = Synthesis(design).binary(device.emulated ? "emulate" : "hardware");
+    return {session, design, session.load(read_file(binary), "")};
   }
   const BuiltProgram built =
       session.build(design.source, build_options_for(design, device) + options);
   if (built.failure) {
-    refuse("{} does not build: {}\n{}", (design.folder / "kernel.cl").string(), *built.failure,
-           built.log);
+    refuse("{} does not build: {}\n{}", file, *built.failure, built.log);
   }
-  return built.program;
+  return {session, design, built.program};
 }
 
 /// Whether a design has a built-in `interface`. A user's operation may only share its name.
@@ -101,7 +108,7 @@ std::set<std::string> plain_arguments_of(const Design& design) {
 
 OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
     : design(load_design(folder)),
-      programs(session, design, program_for(session, design, parameters_option)),
+      programs(programs_for(session, design, parameters_option)),
       interface(
           interface_of_design(design, declared_interface(design, parameters_in(programs.first())))),
       is_built_in(std::ranges::none_of(interface, [](auto& each) { return each.axes.empty(); })) {
@@ -126,7 +133,7 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
 }
 
 OpenDesign::OpenDesign(const Session& session, OpenDesign like) : OpenDesign(std::move(like)) {
-  programs = Programs(session, design, program_for(session, design, ""));
+  programs = programs_for(session, design, "");
 }
 
 bool OpenDesign::takes(const std::string& name) const {

@@ -5,6 +5,7 @@
 
 #include "model/design.hpp"
 #include "runtime/session.hpp"
+#include "runtime/simulation.hpp"
 
 namespace clsweep {
 
@@ -17,12 +18,18 @@ class Programs {
   /// launch's options, and throws Unsupported on a device that builds nothing.
   Programs(const Session& session, const Design& design, cl::Program first);
 
+  explicit Programs(Simulation simulation) : simulation_(std::move(simulation)) {}
+
+  /// A design in C simulation has this in place of any program.
+  const std::optional<Simulation>& simulation() const { return simulation_; }
+
   const cl::Program& first() const { return first_; }
   const cl::Program& of(const Launch& launch) const;
 
  private:
   cl::Program first_;
   std::map<std::string, cl::Program> others_;
+  std::optional<Simulation> simulation_;
 };
 
 }  // namespace clsweep

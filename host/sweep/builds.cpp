@@ -10,6 +10,7 @@
 #include "cases/cache_folder.hpp"
 #include "model/synthesis.hpp"
 #include "runtime/form.hpp"
+#include "runtime/simulation.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
 #include "sweep/device_lock.hpp"
@@ -71,11 +72,11 @@ class BuildFiles {
  public:
   BuildFiles(const Design& design, const DeviceInfo& device)
       : design_(design),
-        device_(device),
-        options_(build_options_for(design, device)),
-        key_(hash_of(design.source_hash + options_ + device.fingerprint())),
+        device_(device_running(design, device)),
+        options_(build_options_for(design, device_)),
+        key_(hash_of(design.source_hash + options_ + device_.fingerprint())),
         stem_(::access(design.folder.c_str(), W_OK) == 0
-                  ? design.folder / "build" / design.target / device.fingerprint().substr(0, 8)
+                  ? design.folder / "build" / design.target / device_.fingerprint().substr(0, 8)
                   : cache_folder() / "builds" / key_) {}
 
   std::optional<Build> stored(const Settings& settings) const {
@@ -96,7 +97,9 @@ class BuildFiles {
     if (const auto reason = unmet_requirement(design_, device_)) {
       return {{Status::unsupported, *reason}};
     }
-    const Reply<Compiled> reply = worker.ask(request::Compile{design_.source, options_});
+    const Reply<Compiled> reply = design_.is_hls()
+                                      ? worker.ask(request::BuildSimulation{entry_for(design_, {})})
+                                      : worker.ask(request::Compile{design_.source, options_});
     const Compiled& compiled = reply.value;
     write_file(file(".log"), compiled.log.empty() ? "" : compiled.log + '\n');
     Outcome outcome =
@@ -143,7 +146,7 @@ class BuildFiles {
   }
 
   const Design& design_;
-  const DeviceInfo& device_;
+  DeviceInfo device_;
   std::string options_;
   std::string key_;
   fs::path stem_;
@@ -210,7 +213,7 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Setti
     if (designs[index].library) {
       const auto reason = unmet_requirement(designs[index], device);
       builds[index].outcome = {reason ? Status::unsupported : Status::ok, reason};
-    } else if (auto settled = synthesized(designs[index], device)) {
+    } else if (auto settled = synthesized(designs[index], device_running(designs[index], device))) {
       builds[index] = std::move(*settled);
     } else if (auto stored = BuildFiles(designs[index], device).stored(settings)) {
       builds[index] = std::move(*stored);

@@ -7,6 +7,7 @@
 #include "cases/cache_folder.hpp"
 #include "model/parameters.hpp"
 #include "runtime/layouts/features.hpp"
+#include "runtime/simulation.hpp"
 #include "support/outputs.hpp"
 #include "sweep/finalists.hpp"
 #include "sweep/measurement.hpp"
@@ -46,8 +47,9 @@ fs::path ProblemRun::save_folder_for(const Design& design) const {
 }
 
 void ProblemRun::run(const Design& design, const Build& build, Progress& progress) {
-  const Record planned = planned_record(design, build, test_case(), names_.input, names_.recipe,
-                                        sweep_.device.info(), sweep_.settings);
+  const Record planned =
+      planned_record(design, build, test_case(), names_.input, names_.recipe,
+                     device_running(design, sweep_.device.info()), sweep_.settings);
   const ResultsFolder* results = sweep_.tally.results();
   SharedRecord record = results != nullptr && names_.save_folder.empty()
                             ? results->find(planned.history.key)
@@ -60,13 +62,13 @@ void ProblemRun::run(const Design& design, const Build& build, Progress& progres
     progress.skip();
   } else {
     record = sweep_.tally.add(measured(planned, design, build), names_.label);
-    if (finals_ && record->times && sweep_.designs.size() > 1 && !design.library) {
+    if (finals_ && record->is_ranked() && sweep_.designs.size() > 1 && !design.library) {
       control_ = control_ ? control_ : record;
       finals_->observe(entry_for(design, build));
     }
     progress.advance(summary_of(*record, names_.label), !record->outcome.is_ok());
   }
-  if (record->times && record->times->time_ms > 0 && !design.library) {
+  if (record->is_ranked() && record->times->time_ms > 0 && !design.library) {
     best_ms_ = best_ms_ > 0 ? std::min(best_ms_, record->times->time_ms) : record->times->time_ms;
   }
   ranked_ = record->is_ranked() ? record : ranked_;
@@ -96,9 +98,14 @@ Record ProblemRun::measured(Record record, const Design& design, const Build& bu
   record.outcome = obstacle_to(design, test_case(), build.parameters).value_or(record.outcome);
   if (record.outcome.is_ok()) {
     sweep_.device.lock();
-    sweep_.device.find_ceilings(test_case().precision);
+    if (!record.bench.emulated) {
+      sweep_.device.find_ceilings(test_case().precision);
+    }
     StoppingRule stopping = sweep_.settings.stopping;
     stopping.best_ms = design.library ? 0 : best_ms_;
+    if (is_simulated(design, sweep_.device.info())) {
+      stopping.samples = 1;  // A simulation's time means nothing.
+    }
     const Reply<Trial> reply =
         trial_of(design, {workload_, entry_for(design, build), stopping, save_folder_for(design)});
     // A remark of the vendor's compiler stays unless the trial has a message of its own.
@@ -118,7 +125,8 @@ Record ProblemRun::measured(Record record, const Design& design, const Build& bu
   }
   record.problem.features = features_->empty() ? Json() : *features_;
   record.history.measured_at = timestamp();
-  record.light = sweep_.device.light_for(record, test_case().precision);
+  record.light =
+      record.bench.emulated ? Light() : sweep_.device.light_for(record, test_case().precision);
   return record;
 }
 

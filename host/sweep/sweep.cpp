@@ -117,7 +117,10 @@ ExitStatus sweep(std::vector<Design> designs, Worker& worker, const SweepOptions
   Tally tally(options.out, designs, listeners);
   DeviceUse device(worker, settings,
                    tally.results() != nullptr ? &tally.results()->ceilings() : nullptr);
-  if (!info.is_fpga() && !info.emulated && std::ranges::any_of(designs, &Design::is_for_fpga)) {
+  const auto is_timed_off_target = [](const Design& each) {
+    return each.is_for_fpga() && !each.is_hls();
+  };
+  if (!info.is_fpga() && !info.emulated && std::ranges::any_of(designs, is_timed_off_target)) {
     note(
         "warning: these are FPGA designs, and {} is no FPGA. Their times and ranks here say "
         "nothing of a board.",

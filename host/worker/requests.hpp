@@ -111,6 +111,14 @@ struct Compile {
   static Needs needs() { return {}; }
 };
 
+struct BuildSimulation {
+  static constexpr const char* task = "simulation";
+  using Answer = Compiled;
+  Entry entry;
+  CLSWEEP_FIELDS(entry)
+  static Needs needs() { return {false}; }
+};
+
 struct Probe {
   static constexpr const char* task = "probe";
   using Answer = MeasuredCeilings;

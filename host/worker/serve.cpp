@@ -58,10 +58,11 @@ class Server {
     contestants_ = &contestants;
     try {
       using namespace request;
-      return Reply<Json>{{},
-                         {},
-                         dispatch<ListDevices, FindLibrary, Open, Prepare, StartLibrary, Compile,
-                                  Probe, Measure, RunReference, TimeInRounds>(message)};
+      return Reply<Json>{
+          {},
+          {},
+          dispatch<ListDevices, FindLibrary, Open, Prepare, StartLibrary, Compile, BuildSimulation,
+                   Probe, Measure, RunReference, TimeInRounds>(message)};
     } catch (const WrongResult& error) {
       Reply<Json> reply{{Status::wrong, error.what()}};
       if (error.error_ratio > 1 && std::isfinite(error.error_ratio)) {
@@ -161,6 +162,13 @@ class Server {
             parameters_in(built.program)};
   }
 
+  static Compiled serve(const request::BuildSimulation& asked) {
+    const Stopwatch stopwatch;
+    const auto [library, log] = build_simulation(design_in(asked.entry));
+    return {log, library.empty() ? std::optional("the compiler failed") : std::nullopt, library,
+            stopwatch.milliseconds()};
+  }
+
   MeasuredCeilings serve(request::Probe /*asked*/) { return measure_ceilings(*session_); }
 
   Trial serve(const request::Measure& asked) {
@@ -252,10 +260,13 @@ class Server {
       programs_ = {};  // XRT refuses a program while another exists.
       const std::string binary = read_file(file);
       const std::string options = build_options_for(design, device_);
-      // Some drivers give out no binary.
-      programs_ = Programs(*session_, design,
-                           binary.empty() ? session_->build(design.source, options).program
-                                          : session_->load(binary, options));
+      if (is_simulated(design, device_)) {
+        programs_ = Programs(Simulation(binary));
+      } else {  // Some drivers give out no binary.
+        programs_ = Programs(*session_, design,
+                             binary.empty() ? session_->build(design.source, options).program
+                                            : session_->load(binary, options));
+      }
     }
     program_file_ = file;
     return programs_;

@@ -102,6 +102,29 @@ def gpu(gpu_driver, tmp_path):
 
 
 @pytest.fixture
+def board(tmp_path_factory, usable_ceilings):
+    from ssh_board import Board  # See gpu_driver for why it is imported late.
+
+    with Board(tmp_path_factory.mktemp("board")) as started:
+        yield started
+
+
+@pytest.fixture
+def arm_host():
+    prefix = installed("", "hosts/aarch64")
+    if not [*prefix.glob("root/usr/lib/**/liboclgrind-rt-icd.so")]:
+        pytest.skip("there is no host for Arm with Oclgrind; scripts/setup.sh --boards builds it")
+    return prefix
+
+
+@pytest.fixture
+def hls_headers(monkeypatch):
+    if not (prefix := installed("", "hls")).exists():
+        pytest.skip("there are no headers of AMD's; scripts/setup.sh --boards installs them")
+    monkeypatch.setenv("XILINX_HLS", str(prefix))
+
+
+@pytest.fixture
 def vendor_tools(monkeypatch):
     """Puts the stand-ins for aoc and v++ on the path, with PoCL to make their binaries."""
     monkeypatch.setenv("PATH", f"{DOUBLES}{os.pathsep}{os.environ['PATH']}")

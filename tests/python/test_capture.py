@@ -88,6 +88,14 @@ def test_options_and_macros_are_knobs_and_old_results_do_not_hide_skipped_work(o
     assert "no longer" not in call("clsweep", "export", own.parent / "out", "--best").stderr
 
 
+@pytest.mark.parametrize("scale", ["100", "1000000000"])
+def test_doing_nothing_is_wrong_however_little_the_kernel_changes(own, scale):
+    assert "leaves its memory as it was" in capture(own, [*program("stepping"), scale]).stderr
+    assert launch_of(own)["step"] > 0
+    records = sweep(own, "--variant=tuned", "--knob=GROUP_X=8", "--knob=SKIP=0,1", status=1).records
+    assert {row["SKIP"]: row["status"] for row in records} == {0: "ok", 1: "wrong"}
+
+
 @pytest.mark.parametrize("driver", [None, "current_pocl", "intel_cpu_runtime"])
 def test_every_kind_of_argument_is_captured(own, request, driver):
     if driver:
@@ -99,6 +107,12 @@ def test_every_kind_of_argument_is_captured(own, request, driver):
     np.testing.assert_allclose(launch["particles.after"]["energy"], energy, rtol=1e-6)
     assert set(launch["particles.after"]["hits"]) == {-5} and launch["line"]["base"] == 3
     assert sweep(own, "--knob=GROUP_X=16", "--knob=GROUP_Y=4").statuses == ["ok"] * 2
+
+    call("clsweep", "export", own.parent / "out", "--best")
+    (winner,) = json.loads((own.parent / "out/best/winners.json").read_text())["winners"]
+    assert winner["offset"] == [2, 1] and winner["local_bytes"] == [4 * np.prod(winner["local"])]
+    assert "knob_GROUP_X" in (own.parent / "out/best/winners.h").read_text()
+    call("gcc", "-fsyntax-only", "-Wall", "-Werror", own.parent / "out/best/winners.h")
 
     source = (own / "kernel.cl").read_text()
     for fault, said in (("+= tile[own] * 1.001f;", "at its byte 8"), ("+= tile[own]; return;", "")):
@@ -123,6 +137,7 @@ def test_memory_is_read_as_the_kernel_saw_it(own, name):
         ("overlapping", "overlap without being the same buffer"),
         ("mapped", "is mapped"),
         ("gated", "a user event is open"),
+        ("called_back", "from an event's callback"),
         ("binary", "comes from a binary"),
         ("shared_memory", "shared virtual memory"),
         ("large", "may take 3 MiB (--limit)"),

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from sweeping import HANG, call, can_isolate, results, row_design, wait_for
+from sweeping import HANG, build_double, call, can_isolate, results, row_design, wait_for
+from test_via import FPGA
 
 CONFIGURATION = """
 ClusterName=test
@@ -159,6 +160,14 @@ def test_syntheses_are_jobs_and_a_failure_is_not_submitted_again(tmp_path, slurm
     assert [row["status"] for row in results(tmp_path)] == ["build_error", "built"]
     assert "Submitted" not in call(*command).stderr
     assert "Submitted 1 designs" in call(*command, "--retry-failed", "--wait", status=1).stderr
+
+
+def test_a_search_synthesizes_on_slurm_and_times_on_a_board(tmp_path, slurm, vendor_tools, board):
+    via = board.via("piped", LD_PRELOAD=build_double("xrt_board", tmp_path))
+    flags = ["--budget=3", "--batch=2", "--executor=slurm", "--out", tmp_path / "out", via]
+    done = call(*slurm, "clsweep", "tune", *FPGA, *flags)
+    assert "2 designs in 2 jobs" in done.stderr and "1 designs in 1 jobs" in done.stderr
+    assert sorted(row["rank"] for row in results(tmp_path / "out")) == list("123")
 
 
 def test_a_job_may_use_all_its_processors_and_has_no_wckey(tmp_path, slurm):

@@ -3,10 +3,11 @@
 
 import pytest
 
+from clsweep.support.resources import built_in_operations
 from initiation import pipelined_loops
 from sweeping import call
 
-each_vendor = pytest.mark.parametrize("target", ["intel-fpga", "amd-fpga"])
+VENDORS = ("intel-fpga", "amd-fpga")
 PLANTED = """
 kernel void planted(global const int* restrict steps, global float* restrict out, int n) {{
   local float sums[256];
@@ -31,13 +32,15 @@ def main_loop(source):
     return max(pipelined_loops(source), key=lambda loop: (loop.additions, len(loop.body)))
 
 
-@each_vendor
 @pytest.mark.parametrize(
-    ("operation", "variant", "knobs", "pointers"),
+    ("target", "operation", "variant", "knobs", "pointers"),
     [
-        ("spmv", "stream", "COMP_U=2 UNROLL_F=1", ["words_0", "words_1"]),
-        ("spmv", "pipeline", "COMP_U=1 UNROLL_F=1,2 VECT_WIDTH=1,4", ["Ax", "Aj"]),
-        ("gemm", "blocked", "COMP_U=1 UNROLL_F=4 VECT_WIDTH=4", []),
+        ("intel-fpga", "spmv", "stream", "COMP_U=2 UNROLL_F=1", ["words_0", "words_1"]),
+        *(
+            (t, "spmv", "pipeline", "COMP_U=1 UNROLL_F=1,2 VECT_WIDTH=1,4", ["Ax", "Aj"])
+            for t in VENDORS
+        ),
+        *((t, "gemm", "blocked", "COMP_U=1 UNROLL_F=4 VECT_WIDTH=4", []) for t in VENDORS),
     ],
 )
 def test_every_pipelined_loop_has_an_interval_of_one(
@@ -68,13 +71,25 @@ def test_a_planted_dependence_is_found(body, interval):
     assert max(loop.interval() for loop in pipelined_loops(PLANTED.format(body=body))) == interval
 
 
-@each_vendor
 @pytest.mark.parametrize(
-    ("variant", "knob", "interval"), [("stream", "LATENCY=4", 3), ("pipeline", "SHIFT=2", 4)]
+    ("target", "variant", "knob", "interval"),
+    [("intel-fpga", "stream", "LATENCY=4", 3), *((t, "pipeline", "SHIFT=2", 4) for t in VENDORS)],
 )
 def test_too_short_a_distance_between_additions_is_found(tmp_path, target, variant, knob, interval):
     flags = [f"--variant={variant}", f"--knob={knob}", "--knob=COMP_U=1", "--knob=UNROLL_F=1"]
     assert main_loop(sources(tmp_path, "spmv", target, *flags)[0]).interval() == interval
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("operation", built_in_operations())
+def test_no_loop_asks_vitis_for_an_interval_that_its_sum_forbids(tmp_path, operation):
+    call("clsweep", "generate", operation, "--space=quick", "--target=amd-fpga", "--out", tmp_path)
+    files = sorted(tmp_path.glob("designs/*/kernel.cl"), reverse=True)
+    assert files
+    for file in {file.parent.name.partition("-")[0]: file for file in files}.values():
+        for loop in pipelined_loops(file.read_text()):
+            if any(each.opcode in ("fadd", "fsub", "fmul") for each in loop.body.values()):
+                assert loop.interval() == 1, file
 
 
 def test_the_pipeline_needs_its_row_ends_in_registers(tmp_path):

@@ -19,9 +19,9 @@ TINY = {"X_SIZE": 64, "LANE_ROWS": 3, "LATENCY": 5, "COMP_U": 2, "UNROLL_F": 1, 
 U280 = {"X_SIZE": 8192, "LANE_ROWS": 4096, "LATENCY": 11, "COMP_U": 16, "VECT_WIDTH": 16}
 
 
-def generate(out, knobs, *flags, variant="stream"):
+def generate(out, knobs, *flags, variant="stream", target="amd-fpga"):
     settings = [f"--knob={name}={values}" for name, values in knobs.items()]
-    flags = ["--space=quick", f"--variant={variant}", "--target=amd-fpga", *settings, *flags]
+    flags = ["--space=quick", f"--variant={variant}", f"--target={target}", *settings, *flags]
     call("clsweep", "generate", "spmv", *flags, "--out", out)
     return sorted(out.glob("designs/*"))
 
@@ -51,8 +51,11 @@ def skewed(tmp_path_factory):
 @pytest.mark.parametrize("driver", ["pocl", "oclgrind", "emulator"])
 def test_any_matrix_verifies(tmp_path, request, matrices, skewed, target, driver):  # noqa: F811
     flags = [f"--target={target}", "--precision=f32,f64"]
-    generate(tmp_path, TINY, *flags)
-    generate(tmp_path, TINY | {"COMP_U": 3, "UNROLL_F": 2, "VECT_WIDTH": 8}, *flags)
+    # AMD's `stream` is simulated, whatever the driver.
+    streams = [TINY, TINY | {"COMP_U": 3, "UNROLL_F": 2, "VECT_WIDTH": 8}]
+    streams = streams if target == "intel-fpga" or driver == "pocl" else []
+    for knobs in streams:
+        generate(tmp_path, knobs, *flags)
     # PoCL's local memory is the size of the L2 cache, which may be 256 KiB.
     pipeline = {"X_SIZE": 16384 if driver == "pocl" else 512, "COMP_U": 3, "UNROLL_F": 3}
     generate(tmp_path, pipeline | {"VECT_WIDTH": 2}, *flags, variant="pipeline")
@@ -65,13 +68,15 @@ def test_any_matrix_verifies(tmp_path, request, matrices, skewed, target, driver
     device = {"pocl": "cpu", "oclgrind": "Oclgrind", "emulator": "Emulation"}[driver]
     done = call(*command, "--device", device, "--samples=1", "--format=json")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [row["status"] for row in rows] == ["ok"] * 6 * (len(awkward_matrices()) + 1)
+    assert [row["status"] for row in rows] == ["ok"] * (2 + 2 * len(streams)) * (
+        len(awkward_matrices()) + 1
+    )
     assert log.read_text() == ""
 
 
 @pytest.mark.parametrize("latency", [2, 11])
 def test_no_sum_is_touched_again_within_the_latency(tmp_path, skewed, latency):
-    (design,) = generate(tmp_path, TINY | {"X_SIZE": 256, "LATENCY": latency})
+    (design,) = generate(tmp_path, TINY | {"X_SIZE": 256, "LATENCY": latency}, target="intel-fpga")
     call("clsweep-host", "layout", design, "--input", skewed, "--save", tmp_path)
     words = [np.load(tmp_path / f"words_{channel}.npy") for channel in range(2)]
     places = np.hstack([each.view(np.uint32).reshape(-1, 16)[:, 8:] for each in words])
@@ -85,14 +90,51 @@ def test_no_sum_is_touched_again_within_the_latency(tmp_path, skewed, latency):
     assert min(gaps) == latency
 
 
+@pytest.mark.parametrize("latency", [2, 11])
+def test_a_phase_keeps_its_additions_apart_and_loads_nothing_that_it_reads(
+    tmp_path, skewed, latency
+):
+    (design,) = generate(tmp_path, TINY | {"X_SIZE": 256, "LATENCY": latency})
+    call("clsweep-host", "layout", design, "--input", skewed, "--save", tmp_path)
+    words = [np.load(tmp_path / f"words_{channel}.npy") for channel in range(2)]
+    places = np.hstack([each.view(np.uint32).reshape(-1, 16)[:, 8:] for each in words])
+    phases = np.load(tmp_path / "phases.npy").reshape(-1, 8)
+    gaps, overlaps = [], 0
+    for phase, steps in zip(phases, np.split(places, np.cumsum(phases[:, 0])), strict=False):
+        loaded = (
+            set(range(phase[5]))
+            if phase[7]
+            else {c % 256 for c in range(phase[2], phase[2] + phase[3])}
+        )
+        assert not loaded & set((steps[steps != 0xFFFFFFFF] & 0xFFFF).tolist())
+        overlaps += bool(loaded and len(steps))
+        for lane in steps.T:
+            for slot in set(lane >> 16) - {0xFFFF}:
+                gaps += np.diff(np.flatnonzero(lane >> 16 == slot)).tolist()
+    assert min(gaps) == latency and overlaps > 0
+
+
+def test_the_cycles_are_those_of_the_lanes_and_of_their_pauses(tmp_path, skewed):
+    (design,) = generate(tmp_path, TINY)
+    source = (design / "kernel.cpp").read_text()
+    source = source.replace("struct Word {", "static int counted;\nstruct Word {")
+    source = source.replace("++cycle)", "++cycle, ++counted)").replace(
+        "++slot)", "++slot, ++counted)"
+    )
+    ending = "y[0] = counted + phase_count * 2 * LATENCY;\ncounted = 0;\n}\n"
+    (design / "kernel.cpp").write_text(source.rstrip().removesuffix("}") + ending)
+    call("clsweep", "run", tmp_path, "--input", skewed, "--save", tmp_path / "saved", status=1)
+    assert np.load(next(tmp_path.glob("saved/**/y.npy")))[0] == model(design, skewed)["cycles"]
+
+
 @pytest.mark.parametrize("precision", ["f32", "f64"])
 def test_the_cycles_are_the_iterations_of_the_kernels_loops(tmp_path, skewed, precision):
-    (design,) = generate(tmp_path, TINY, f"--precision={precision}")
+    (design,) = generate(tmp_path, TINY, f"--precision={precision}", target="intel-fpga")
     call("clsweep", "run", tmp_path, "--input", skewed, "--device=cpu", "--samples=1")
     (row,) = results(tmp_path)
 
     source = (design / "kernel.cl").read_text()
-    source = re.sub(r"(xcl_pipeline_loop.*\n.*?;.*?;)", r"\1 ++counted,", source)
+    source = re.sub(r"(#pragma unroll 1\n.*?;.*?;)", r"\1 ++counted,", source)
     source = source.replace("  local real segment[", "  int counted = 0;\n  local real segment[")
     (design / "kernel.cl").write_text(source.rstrip().removesuffix("}") + "y[0] = counted;\n}\n")
     saved = tmp_path / "saved"
@@ -104,7 +146,7 @@ def test_the_cycles_are_the_iterations_of_the_kernels_loops(tmp_path, skewed, pr
 @pytest.mark.parametrize("variant", ["stream", "pipeline"])
 def test_new_values_and_an_infinity_reach_only_their_rows(tmp_path, skewed, variant):
     knobs = TINY if variant == "stream" else {"COMP_U": 1, "UNROLL_F": 2, "VECT_WIDTH": 4}
-    (design,) = generate(tmp_path, knobs, "--precision=f64", variant=variant)
+    (design,) = generate(tmp_path, knobs, "--precision=f64", variant=variant, target="intel-fpga")
     matrix, x = scipy.sparse.load_npz(skewed), np.ones(501)
     kernel = Kernel(design, device="cpu", A=matrix)
     matrix.data *= 3
@@ -119,13 +161,17 @@ def test_each_stream_gets_banks_and_a_port_of_its_own(tmp_path):
     flags = ["--stage=hardware", "--platform=p", "--banks=HBM[0:31]", "--dry-run"]
     commands = call("clsweep", "compile", tmp_path, *flags).stdout
     banks = re.findall(r"spmv_1\.words_\d+:(HBM\[[\d:]+\])", commands)
-    assert len(set(banks)) == 16 and "--max_memory_ports" in commands
+    assert len(set(banks)) == 16
 
 
 def test_two_words_through_one_port_take_two_cycles(tmp_path, skewed):
     one, two = (
         model(
-            generate(tmp_path / str(words), TINY | {"COMP_U": 4 // words, "UNROLL_F": words})[0],
+            generate(
+                tmp_path / str(words),
+                TINY | {"COMP_U": 4 // words, "UNROLL_F": words},
+                target="intel-fpga",
+            )[0],
             skewed,
         )
         for words in (1, 2)
@@ -169,8 +215,10 @@ def test_the_model_takes_the_slower_of_the_clock_and_a_channel(tmp_path, skewed)
 @pytest.mark.skipif("CLSWEEP_TEST_DATA" not in os.environ, reason="needs CLSWEEP_TEST_DATA")
 def test_the_lanes_are_busy_on_real_matrices(tmp_path):
     (design,) = generate(tmp_path, U280)
-    files = Path(os.environ["CLSWEEP_TEST_DATA"], "matrices").iterdir()
+    files = (folder := Path(os.environ["CLSWEEP_TEST_DATA"], "matrices")).iterdir()
     found = [model(design, file, "--profile=u280") for file in files if file.suffix != ".csv"]
     busy = {each["input"]: 100 - each["padding_percent"] for each in found if each["nnz"] > 50_000}
     assert statistics.geometric_mean(busy.values()) >= 85
+    call("clsweep", "run", tmp_path, "--input", folder, "--samples=1")
+    assert [row["status"] for row in results(tmp_path)] == ["ok"] * len(found)
     assert busy["lp1.mtx.gz"] >= 50

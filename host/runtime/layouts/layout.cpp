@@ -105,6 +105,7 @@ Layout make_layout(std::string_view name, const LayoutInput& input) {
       {"row_pieces", make_row_pieces},
       {"hybrid", make_hybrid},
       {"stream", make_stream},
+      {"dataflow", make_dataflow},
       {"transposed", make_transposed},
   };
   return required(layouts, "layout", name)(input);

@@ -25,6 +25,9 @@ Layout make_sliced(const LayoutInput& input);
 /// For FPGAs: a stream of 512-bit words for each memory channel, scheduled cycle by cycle.
 Layout make_stream(const LayoutInput& input);
 
+/// The same streams, for a kernel that moves x and y while it multiplies.
+Layout make_dataflow(const LayoutInput& input);
+
 /// Runs of whole rows of about equal cost.
 Layout make_row_tasks(const LayoutInput& input);
 

@@ -5,6 +5,7 @@
 
 #include "runtime/layouts/csr_pattern.hpp"
 #include "runtime/layouts/sparse_layouts.hpp"
+#include "runtime/layouts/stream_phases.hpp"
 #include "runtime/layouts/stream_schedule.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
@@ -26,7 +27,12 @@ struct StreamShape {
         words(input.parameter("words", 1, 16)),
         vector(input.parameter("vector", 1, 16)),
         x_size(input.parameter("x_size", 1, most_places)),
-        in_a_word(word_bytes / (input.value_bytes() + 4)) {
+        segment(x_size),
+        value_bytes(input.value_bytes()),
+        in_a_word(word_bytes / (value_bytes + 4)) {
+    if (x_size % vector != 0) {
+      refuse("found x_size = {}, expected a multiple of vector = {}", x_size, vector);
+    }
     const std::int32_t lanes = channels * words * in_a_word;
     const std::int32_t spare_slots = x_size / lanes;  // A merge reads spare sums in place of x.
     const std::int32_t lane_rows = input.parameter("lane_rows", 1, most_places - 1 - spare_slots);
@@ -39,18 +45,13 @@ struct StreamShape {
   std::int32_t words;   ///< The words that each channel delivers in a step.
   std::int32_t vector;  ///< The elements of x that arrive in a cycle.
   std::int32_t x_size;
+  std::int32_t segment;  ///< A tile spans at most this many columns.
+  std::int32_t value_bytes;
   std::int32_t in_a_word;
   LaneShape pipeline{};
-};
-
-/// The kernel's tile, which loads x or the spare sums, takes its steps, and adds sums to y.
-struct StreamTile {
-  std::int32_t first_col = 0;
-  std::int32_t cols = 0;
-  std::int32_t spares = 0;
-  std::int32_t steps = 0;
-  std::int32_t first_row = 0;
-  std::int32_t rows = 0;
+  /// Whether column c lies at c % x_size on the chip, where later tiles may find it again.
+  /// Otherwise each tile's first column lies at 0.
+  bool keeps_x = false;
 };
 
 /// What a lane does in a step. A merge has no position in the matrix, and multiplies by one.
@@ -70,34 +71,59 @@ class StreamWriter {
     }
   }
 
-  template <typename Real>
-  Layout layout() const {
+  const StreamShape& shape() const { return shape_; }
+
+  /// The kernel loads x, takes its steps and adds to y, one after the other.
+  Layout layout_in_tiles() const {
+    Layout layout = layout_of(cycles_in_tiles());
+    layout.dimensions["tile_count"] = std::ssize(tiles_);
+    layout.tables["tiles"] = table_of(tiles_);
+    return layout;
+  }
+
+  /// The kernel does those three at once.
+  Layout layout_in_phases() const {
+    const PhasePlan plan = phases();
+    Layout layout = layout_of(plan.cycles);
+    layout.dimensions["phase_count"] = std::ssize(plan.phases);
+    layout.dimensions["step_count"] = steps();
+    layout.tables["phases"] = table_of(plan.phases);
+    return layout;
+  }
+
+  PhasePlan phases() const {
+    return plan_phases(tiles_,
+                       {shape_.pipeline, shape_.words, shape_.vector, shape_.x_size, slots()});
+  }
+
+ private:
+  template <typename Row>
+  static Array table_of(const std::vector<Row>& rows) {
+    std::vector<std::int32_t> table(rows.size() * sizeof(Row) / sizeof(std::int32_t));
+    std::ranges::copy(std::as_bytes(std::span(rows)),
+                      std::as_writable_bytes(std::span(table)).begin());
+    return Array(std::move(table));
+  }
+
+  Layout layout_of(std::int64_t cycles) const {
     Layout layout;
-    layout.dimensions = {{"tile_count", tiles_.size()},
-                         {"row_slots", shape_.pipeline.row_slots},
-                         {"slots", slots()}};
-    std::vector<std::int32_t> table;
-    for (const StreamTile& tile : tiles_) {
-      table.insert(table.end(),
-                   {tile.first_col, tile.cols, tile.spares, tile.steps, tile.first_row, tile.rows});
-    }
-    layout.tables = {{"tiles", Array(std::move(table))}};
+    layout.dimensions = {{"row_slots", shape_.pipeline.row_slots}, {"slots", slots()}};
     for (std::int32_t channel = 0; channel < shape_.channels; ++channel) {
-      layout.reorderings[fmt::format("words_{}", channel)] = words_of<Real>(channel);
+      layout.reorderings[fmt::format("words_{}", channel)] =
+          shape_.value_bytes == 8 ? words_of<double>(channel) : words_of<float>(channel);
     }
     const auto all = static_cast<double>(grid_.size());
-    layout.schedule = {cycles(), shape_.channels,
+    layout.schedule = {cycles, shape_.channels,
                        grid_.empty() ? 0 : 100 * (1 - matrix_.nnz() / all)};
     return layout;
   }
 
- private:
   std::int64_t steps() const { return std::ssize(grid_) / lanes_; }
   std::int32_t slots() const { return shape_.pipeline.row_slots + deepest_; }
 
   /// Counts the iterations of all the kernel's loops. A step takes a cycle for each word at a port,
   /// and the ends of x and y move one element at a time.
-  std::int64_t cycles() const {
+  std::int64_t cycles_in_tiles() const {
     const std::int32_t read_out = shape_.pipeline.read_out;
     std::int64_t total = slots() + steps() * shape_.words;
     for (const StreamTile& tile : tiles_) {
@@ -107,12 +133,18 @@ class StreamWriter {
     return total;
   }
 
-  std::int32_t segment_of(std::int32_t position) const {
-    return matrix_.columns[position] / shape_.x_size;
-  }
-
   /// Adds a panel, which is the rows whose sums are on the chip together.
   void add_panel(std::int32_t top, std::int32_t height) {
+    // Segments that start at the panel's first column leave a band in one tile.
+    std::int32_t left = shape_.keeps_x ? matrix_.cols : 0;
+    for (std::int32_t row = top; row < top + height; ++row) {
+      if (matrix_.starts[row] < matrix_.starts[row + 1]) {
+        left = std::min(left, matrix_.columns[matrix_.starts[row]] / shape_.vector * shape_.vector);
+      }
+    }
+    const auto segment_of = [&](std::int32_t at) {
+      return (matrix_.columns[at] - left) / shape_.segment;
+    };
     std::map<std::int32_t, std::vector<RowPiece>> by_segment;
     for (std::int32_t row = 0; row < height; ++row) {
       const std::int32_t end = matrix_.starts[top + row + 1];
@@ -149,7 +181,8 @@ class StreamWriter {
     const std::int32_t cols =
         std::min({round_up(last - left + 1, shape_.vector), matrix_.cols - left, shape_.x_size});
     add_tile({.first_col = left, .cols = cols}, pieces, [&](std::int32_t position) {
-      return std::pair(position, matrix_.columns[position] - left);
+      const std::int32_t column = matrix_.columns[position];
+      return std::pair(position, shape_.keeps_x ? column % shape_.x_size : column - left);
     });
   }
 
@@ -234,12 +267,33 @@ class StreamWriter {
 
 Layout make_stream(const LayoutInput& input) {
   const CsrPattern matrix(input);
-  const StreamShape shape(input);
-  if (shape.x_size % shape.vector != 0) {
-    refuse("found x_size = {}, expected a multiple of vector = {}", shape.x_size, shape.vector);
+  return StreamWriter(matrix, StreamShape(input)).layout_in_tiles();
+}
+
+/// Small tiles overlap better and are padded more, so tiles shrink while that saves cycles.
+Layout make_dataflow(const LayoutInput& input) {
+  const CsrPattern matrix(input);
+  StreamShape whole(input);
+  whole.keeps_x = true;
+  auto best = std::make_unique<StreamWriter>(matrix, whole);
+  std::int64_t fewest = best->phases().cycles;
+  const auto gains_by = [&](std::int32_t lower, std::int32_t narrower) {
+    StreamShape shape = best->shape();
+    shape.pipeline.row_slots = ceil_div(shape.pipeline.row_slots, lower);
+    shape.segment = round_up(ceil_div(std::min(shape.segment, std::max(matrix.cols, 1)), narrower),
+                             shape.vector);
+    auto other = std::make_unique<StreamWriter>(matrix, shape);
+    const std::int64_t cycles = other->phases().cycles;
+    if (cycles >= fewest) {
+      return false;
+    }
+    best = std::move(other);
+    fewest = cycles;
+    return true;
+  };
+  while (gains_by(2, 1) || gains_by(1, 2) || gains_by(8, 1) || gains_by(3, 1) || gains_by(2, 2)) {
   }
-  const StreamWriter writer(matrix, shape);
-  return input.value_bytes() == 8 ? writer.layout<double>() : writer.layout<float>();
+  return best->layout_in_phases();
 }
 
 }  // namespace clsweep

@@ -124,6 +124,9 @@ class Interface:
     def sizes_of(self, arrays: Mapping[str, Array], stated: Mapping[str, int]) -> Sizes:
         """Returns the stated sizes, and the sizes that the arrays' shapes give."""
         sizes = dict(stated)
+        for name, array in arrays.items() if not self.is_built_in else ():
+            if name in self.operands and self.operands[name].length in self._exported_sizes:
+                sizes.setdefault(self.operands[name].length, array.size)
         computed: list[tuple[str, str, int]] = []
         for name, array in arrays.items() if self.is_built_in else ():
             axes = self.operands[name].axes or []

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from clsweep.cli.flags import at_least
 from clsweep.running.cluster.settings import Cluster
+from clsweep.running.sweeps import Synthesizer
 from clsweep.support.errors import RefusalError
 
 
@@ -43,6 +44,16 @@ def cluster_from(arguments: argparse.Namespace) -> Cluster | None:
             f"found --{next(iter(given)).replace('_', '-')} without --executor slurm"
         )
     return None
+
+
+def synthesizer_from(arguments: argparse.Namespace) -> Synthesizer | None:
+    if (cluster := cluster_from(arguments)) is None:
+        return None
+    if not arguments.stage:
+        raise RefusalError("found --executor slurm, expected a --stage for Slurm to take on")
+    from clsweep.running.cluster.submit import synthesizer_on
+
+    return synthesizer_on(cluster, arguments.out)
 
 
 def _like(pattern: str, expected: str) -> Callable[[str], str]:

@@ -113,6 +113,17 @@ def add_device_flag(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_host_flag(parser: argparse._ActionsContainer) -> None:
+    text = "the host for the other machine, or aarch64 or armv7l for the cross-built one"
+    parser.add_argument("--host", metavar="FILE", help=text)
+
+
+def add_via_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a device in another machine")
+    group.add_argument("--via", metavar="COMMAND", help="what reaches it, such as 'ssh board'")
+    add_host_flag(group)
+
+
 def add_profile_flag(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--profile",
@@ -122,6 +133,7 @@ def add_profile_flag(parser: argparse._ActionsContainer) -> None:
 
 
 def add_build_flags(parser: argparse.ArgumentParser, several_devices: bool = False) -> None:
+    add_via_flags(parser)
     group = parser.add_argument_group("building")
     add = group.add_argument
     if several_devices:

@@ -12,7 +12,7 @@ from pathlib import Path
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.designs.twins import Twins
-from clsweep.spec.operation import Operation, Variant
+from clsweep.spec.operation import HLS_SOURCE, OPENCL_SOURCE, Operation, Variant
 from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import locked, read_json, write_atomically
 from clsweep.support.resources import KERNELS
@@ -36,7 +36,7 @@ class Generator:
         for point in points:
             folder = _folder_for(self._operation, out / "designs" / point.name)
             designs[folder] = {
-                "kernel.cl": self._kernel(point).encode(),
+                point.variant.source_file: self._kernel(point).encode(),
                 "design.json": self._renderer.description(point).encode(),
             }
             variant = point.variant
@@ -112,7 +112,9 @@ def inputs_mark(operation: Operation, variant: Variant) -> bytes:
     """The mark changes with the variant's entry and its sources, but not with its spaces."""
     entry = {k: v for k, v in variant.origin.entries.items() if k not in ("knobs", "spaces")}
     files = {operation.folder / name for name in (variant.template, *variant.sources)}
-    files |= {file for kind in ("*.j2", "*.h", "*.cl") for file in operation.folder.glob(kind)}
+    files |= {
+        file for kind in ("*.j2", "*.h", "*.hpp", "*.cl") for file in operation.folder.glob(kind)
+    }
     texts = (file.read_bytes() for file in sorted(files) if file.is_file())
     return _hash(b"\0".join([repr(entry).encode(), *texts]))
 
@@ -125,14 +127,18 @@ def renderer_mark() -> bytes:
     return _hash(b"\0".join(file.read_bytes() for file in sorted(files)))
 
 
+def source_of(design: Path) -> Path:
+    is_hls = read_json(design / "design.json").get("source") == HLS_SOURCE
+    return design / (HLS_SOURCE if is_hls else OPENCL_SOURCE)
+
+
 def unedited_designs(out: Path) -> dict[Path, dict[str, bytes]]:
     """Returns the files of each design that is still as it was generated."""
     designs = {}
     for stamp in sorted(out.glob(f"designs/*/{STAMP}")):
-        with contextlib.suppress(OSError):
-            files = {
-                name: stamp.with_name(name).read_bytes() for name in ("kernel.cl", "design.json")
-            }
+        with contextlib.suppress(OSError, RefusalError):
+            names = (source_of(stamp.parent).name, "design.json")
+            files = {name: stamp.with_name(name).read_bytes() for name in names}
             if all(_hash(data) in stamp.read_bytes() for data in files.values()):
                 designs[stamp.parent] = files
     return designs

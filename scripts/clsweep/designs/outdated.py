@@ -63,7 +63,7 @@ def _is_current(
     fixed = design.get("specialized_on")
     is_marked = stamp.count(b"\n") > len(files)
     try:
-        variant = operation.variants[design["variant"]]
+        variant = operation.variants[design["variant"]].for_target(design["target"])
         # A template's text also changes with clsweep's macros, so only a mark shows an edit.
         if not is_marked and not variant.sources:
             return True
@@ -79,6 +79,6 @@ def _is_current(
             Specialization(fixed["dimensions"], {}, {}) if fixed else None,
         )
         is_described = not is_marked or json.loads(renderer.description(point)) == design
-        return is_described and renderer.kernel(point).encode() == files["kernel.cl"]
+        return is_described and renderer.kernel(point).encode() == files[variant.source_file]
     except (RefusalError, KeyError):
         return False

@@ -17,7 +17,7 @@ from clsweep.designs.macros import PLAIN_VALUE, with_values
 from clsweep.designs.point import Point
 from clsweep.designs.sources import Sources
 from clsweep.spec.knobs import in_c
-from clsweep.spec.operation import SCHEMA, Operation
+from clsweep.spec.operation import HLS_SOURCE, SCHEMA, Operation
 from clsweep.spec.steps import Launch, launches_in
 from clsweep.support.errors import RefusalError, say, suggestion, unknown
 from clsweep.support.files import read_json, read_text
@@ -41,15 +41,15 @@ class Renderer:
             keep_trailing_newline=True,
         )
         self._templates.filters.update(FILTERS)
-        self._sources = {
-            name: Sources(
-                operation.folder, variant.build_options, [*variant.knobs, *variant.defines]
-            )
-            for name, variant in operation.variants.items()
-        }
+        self._sources: dict[tuple[str, str], Sources] = {}
 
     def kernel(self, point: Point) -> str:
-        sources = self._sources[point.variant.name]
+        variant = point.variant
+        given = [*variant.knobs, *variant.defines]
+        sources = self._sources.setdefault(
+            (variant.name, point.target),
+            Sources(self._operation.folder, variant.build_options, given),
+        )
         if not point.variant.sources:
             template = self._operation.folder / point.variant.template
             text = self._rendered(point)
@@ -137,6 +137,8 @@ class Renderer:
             description["requires"] = [*variant.requires, *variant.extensions]
         if variant.requires:
             description["forms"] = variant.forms
+        if variant.source_file == HLS_SOURCE:
+            description["source"] = HLS_SOURCE
         if variant.images:
             description["images"] = {n: dataclasses.asdict(i) for n, i in variant.images.items()}
         for incumbent in (each for each in self._operation.variants.values() if each.is_incumbent):

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from clsweep.spec.c_text import COMMENT_OR_TEXT, without_comments
 from clsweep.support.errors import RefusalError, printable
 from clsweep.support.files import read_text
 
@@ -19,8 +20,6 @@ _DEEPEST = 100
 # Each header counts this much at least, so that tiny headers reach the limit too.
 _LEAST_COST = 1 << 12
 
-COMMENT = r"//(?:\\\n|[^\n])*|/\*[\s\S]*?(?:\*/|\Z)"
-COMMENT_OR_TEXT = COMMENT + r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _DIRECTIVE = re.compile(
     r"""^[ \t]*#[ \t]*(?:include[ \t]*["<](?P<header>[^">\n]+)[">]"""
     r"|(?P<word>if|ifdef|ifndef|elif|else|endif)\b)"
@@ -124,7 +123,3 @@ def origin_of(lines: Sequence[str], number: int) -> tuple[str, int] | None:
         if mark := _MARK.fullmatch(line):
             return mark[1], int(mark[2]) + distance
     return None
-
-
-def without_comments(text: str) -> str:
-    return re.sub(COMMENT_OR_TEXT, lambda found: " " if found[0][0] == "/" else found[0], text)

@@ -10,7 +10,7 @@ from clsweep.designs.request import SpaceRequest
 from clsweep.designs.sources import Sources
 from clsweep.designs.vendor_rules import takes_simd
 from clsweep.spec.knobs import KnobValues, like, values_in
-from clsweep.spec.operation import FPGA_TARGETS, Operation, Variant
+from clsweep.spec.operation import FPGA_TARGETS, HLS_SOURCE, Operation, Variant
 from clsweep.spec.specialization import Specialization
 from clsweep.support.errors import RefusalError, say, suggestion, unknown
 
@@ -28,7 +28,10 @@ def points_of(
     from clsweep.designs.selection import Selection
 
     specializations = _specializations(operation, _variants_for(operation, request), request)
-    variants = [operation.variants[name] for name in specializations]
+    variants = [operation.variants[name].for_target(request.target) for name in specializations]
+    for variant in variants:
+        if variant.source_file == HLS_SOURCE and request.target != "amd-fpga":
+            raise RefusalError(f"variant {variant.name} is in HLS C++, and needs --target amd-fpga")
     values = {variant.name: _values_for(operation, variant, request) for variant in variants}
     known_knobs = {knob: None for knobs in values.values() for knob in knobs}
     for knob in request.knobs:

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from clsweep.designs.generate import source_of
 from clsweep.designs.sources import origin_of
 from clsweep.spec.operation import Operation, Variant
 from clsweep.support.columns import Row
 from clsweep.support.errors import suggestion
 from clsweep.support.files import read_text
 
-_PLACE = re.compile(r"\bkernel\.cl:(\d+):\d+: (?:error: )?(.*?)(?: \(see .*\))?$")
+_PLACE = re.compile(r"\bkernel\.(?:cl|cpp):(\d+):\d+: (?:error: )?(.*?)(?: \(see .*\))?$")
 
 
 def template_errors(operation: Operation, designs: Path, records: Sequence[Row]) -> list[str]:
@@ -21,7 +22,9 @@ def template_errors(operation: Operation, designs: Path, records: Sequence[Row])
         line
         for each in records
         if each["status"] == "build_error" and (variant := operation.variants.get(each["variant"]))
-        for line in traced(operation, variant, designs / each["design"], each["message"])
+        for line in traced(
+            operation, variant.for_target(each["target"]), designs / each["design"], each["message"]
+        )
     )
     return list(dict.fromkeys(lines))
 
@@ -29,7 +32,7 @@ def template_errors(operation: Operation, designs: Path, records: Sequence[Row])
 def traced(operation: Operation, variant: Variant, design: Path, message: str) -> Iterator[str]:
     if not (place := _PLACE.search(message)):
         return
-    source = read_text(design / "kernel.cl")
+    source = read_text(source_of(design))
     lines, number = source.split("\n"), int(place[1])
     file, line = origin_of(lines, number) or ((*variant.sources, variant.template)[0], number)
     if not (path := operation.folder / file).is_file():

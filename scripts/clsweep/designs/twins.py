@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from clsweep.designs.point import Point
-from clsweep.designs.sources import without_comments
+from clsweep.spec.c_text import without_comments
 from clsweep.spec.expressions import variables_in
 
 _DEFINITION = re.compile(r"^#define (\w+) .*$", re.MULTILINE)

@@ -2,7 +2,6 @@
 """Parses OpenCL C with Clang, which needs no device and goes on after an error."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -55,6 +54,10 @@ def is_a(cursor: Cursor, kind: Any) -> bool:
     return bool(cursor._kind_id == kind.value)
 
 
+def _unquoted(value: str) -> str:
+    return re.sub(r'\\(.)|"', lambda found: found[1] or "", value)
+
+
 class Compiler:
     def __init__(self, source: str, options: str = "", extensions: Iterable[str] = ()) -> None:
         """`extensions` are the device's, since a source may ask for them with #ifdef."""
@@ -65,10 +68,7 @@ class Compiler:
             *("-x", "cl", *standard, "-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins"),
             *("-include", _HEADER, "-ferror-limit=0", "-fno-spell-checking", "-w"),
             *(f"-D{name}" for name in extensions),
-            *(
-                f"-D{name}={''.join(shlex.split(value))}" if value else f"-D{name}"
-                for name, value in given
-            ),
+            *(f"-D{name}={_unquoted(value or '1')}" for name, value in given),
         ]
         self._constants: dict[str, int | str] = {}
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from clsweep.fpga.area import Area
 from clsweep.fpga.compiler import LOG, Command, Compiler, read_reports
-from clsweep.fpga.design import SOURCE
 from clsweep.fpga.reports.loops import intervals_in_loops_json
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_text
@@ -45,7 +44,7 @@ class Aoc(Compiler):
             "hardware": [*chip, *seed, *settings.link_flags],
         }[stage]
         output = _STEM if stage == "estimate" else self.binary
-        return [[self.tool, *flags, *self.source_flags(), SOURCE, "-o", output]]
+        return [[self.tool, *flags, *self.source_flags(), self.design.source_file, "-o", output]]
 
     def estimates(self, work: Path) -> list[Area]:
         """Reads the JSON, which is exact, and the log, which alone has the share of logic."""

@@ -23,7 +23,7 @@ Command = list[str]
 
 @dataclass(frozen=True)
 class Compiler(ABC):
-    """A compiler's commands run in an empty folder, beside a copy of kernel.cl."""
+    """A compiler's commands run in an empty folder, beside a copy of the source."""
 
     design: Design
     settings: ToolSettings

@@ -55,7 +55,8 @@ def _place(pointers: Pointers, banks: Banks, own_ports: bool) -> dict[str, str]:
     """Returns the banks of each buffer."""
     behind_port: dict[object, Group] = {}
     for (kernel, parameter), buffers in pointers.buffers.items():
-        behind_port.setdefault((kernel, parameter) if own_ports else kernel, []).extend(buffers)
+        port = pointers.ports.get((kernel, parameter), (kernel, parameter) if own_ports else kernel)
+        behind_port.setdefault(port, []).extend(buffers)
     groups = _joined([*behind_port.values(), *pointers.swaps])
     streams = [group for group in groups if any(map(_STREAM.fullmatch, group))]
     others = [group for group in groups if group not in streams]

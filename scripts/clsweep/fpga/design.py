@@ -6,19 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clsweep.spec.operation import FPGA_TARGETS
+from clsweep.spec.operation import FPGA_TARGETS, HLS_SOURCE
 from clsweep.support import bindings
 from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError, prefixed, unknown
 from clsweep.support.files import read_json
-
-SOURCE = "kernel.cl"
 
 
 @dataclass(frozen=True)
 class Design:
     folder: Path
     target: str
+    source_file: str
     source: bytes
     hash: str
     build_options: tuple[str, ...]
@@ -26,6 +25,11 @@ class Design:
     replicas: dict[str, int]  # The compute units of each kernel whose launch may be cut.
     steps: list[dict[str, Any]]  # The steps of design.json, which the host has checked.
     knobs: dict[str, Any]
+    has_headers: bool  # Whether the source includes files of its own.
+
+    @property
+    def is_hls(self) -> bool:
+        return self.source_file == HLS_SOURCE
 
     @property
     def build_folder(self) -> Path:
@@ -57,6 +61,7 @@ def _described(folder: Path, description: Row) -> Design:
     return Design(
         folder,
         target,
+        description["source_file"],
         description["source"],
         description["hash"],
         build_options,
@@ -64,4 +69,5 @@ def _described(folder: Path, description: Row) -> Design:
         {launch["kernel"]: launch["parts"] for launch in launches if launch["parts"]},
         stated.get("steps", []),
         stated.get("knobs") or {},
+        description["hash"] != description["files_hash"],
     )

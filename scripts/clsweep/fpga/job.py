@@ -4,12 +4,14 @@
 import contextlib
 import dataclasses
 import fcntl
+import functools
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clsweep.fpga.aoc import Aoc
 from clsweep.fpga.area import Columns
+from clsweep.fpga.circuit import circuit_of
 from clsweep.fpga.compiler import Compiler
 from clsweep.fpga.design import Design
 from clsweep.fpga.manifest import Manifest
@@ -38,6 +40,10 @@ class Job:
         # Minutes of estimating can spare hours of fitting.
         self._estimate = Stage(self.compiler, "estimate") if request.stage == "hardware" else None
 
+    @functools.cached_property
+    def circuit(self) -> str:
+        return circuit_of(self.compiler)
+
     def finished(self) -> Manifest | None:
         """The design's manifest, if nothing is left to do."""
         known = self._known()
@@ -64,6 +70,17 @@ class Job:
                 return self._publish(self._goal, self._skipped_for(estimate))
             area = estimate.area
         return self._publish(self._goal, self._goal.attempt(timeout_s, stop, area))
+
+    def adopt(self, twin: "Job") -> Manifest | None:
+        """Takes what a design of the same circuit has reached, if that settles the goal."""
+        if twin.circuit != self.circuit or twin._known() is None:
+            return None
+        for own, theirs in ((self._estimate, twin._estimate), (self._goal, twin._goal)):
+            if own and theirs and not self._settled(own) and (manifest := twin._settled(theirs)):
+                self._publish(own, own.adopt(theirs, manifest))
+        if known := Job(self.design, twin._request)._known():
+            self._goal.publish(known)
+        return known
 
     def _known(self) -> Manifest | None:
         """Returns the goal's manifest if earlier attempts already decide it."""

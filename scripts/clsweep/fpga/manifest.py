@@ -35,6 +35,7 @@ class Manifest:
     binary_hash: str = ""
     emconfig: str = ""
     tool_release: str = ""
+    shared_with: str = ""  # The design of the same circuit for which the compiler really ran.
 
     def write(self, file: Path) -> None:
         entries = {key: value for key, value in dataclasses.asdict(self).items() if value != ""}

@@ -82,14 +82,22 @@ def _estimate(compiler: Compiler, work: Path) -> Outcome:
     try:
         estimates = compiler.estimates(work)
     except RefusalError as error:
-        # A release with reports of another layout can still build hardware.
-        return Outcome("built", f"the area is unknown: {error}")
+        return _of_unknown_fit(compiler, f"the area is unknown: {error}", {})
     area, limit = estimates[0].columns(), compiler.settings.fit_percent
     shares = _largest_shares(estimates)
     if excess := [f"{share:.4g}% of the {name}" for name, share in shares.items() if share > limit]:
         message = f"does not fit: the estimate is {', '.join(excess)}, and the limit {limit:g}%"
         return Outcome("unsupported", message, area)
-    return Outcome("built", "" if shares else "whether it fits is unknown without a capacity", area)
+    if not shares:
+        return _of_unknown_fit(compiler, "whether it fits is unknown without a capacity", area)
+    return Outcome("built", "", area)
+
+
+def _of_unknown_fit(compiler: Compiler, cause: str, area: Columns) -> Outcome:
+    """A release with other reports can still build hardware, unless the area is capped."""
+    if compiler.settings.caps_area:
+        return Outcome("build_error", f"--fit-percent cannot be applied, since {cause}", area)
+    return Outcome("built", cause, area)
 
 
 def _largest_shares(estimates: list[Area]) -> dict[str, float]:

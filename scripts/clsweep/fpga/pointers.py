@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from clsweep.fpga.design import SOURCE, Design
+from clsweep.fpga.design import Design
+from clsweep.spec.c_text import without_comments
 from clsweep.support.errors import RefusalError
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _ATTRIBUTE = re.compile(rf"__attribute(?:__)?\s*{_PARENTHESES}")
 _POINTER = re.compile(r"[*\[]|\b(__)?(global|constant)\b")
+_INTERFACE = re.compile(r"#\s*pragma\s+HLS\s+interface\b(.*\bm_axi\b.*)", re.IGNORECASE)
 _NAME = re.compile(r"(\w+)\s*(\[[^\[\]]*\]\s*)*$")
 
 
@@ -20,10 +21,11 @@ _NAME = re.compile(r"(\w+)\s*(\[[^\[\]]*\]\s*)*$")
 class Pointers:
     buffers: dict[tuple[str, str], list[str]]  # The keys are a kernel and its parameter.
     swaps: list[list[str]]  # Buffers that trade names between rounds.
+    ports: dict[tuple[str, str], tuple[str, str]]  # In HLS C++, pragmas give each pointer a port.
 
 
 def pointers_of(design: Design) -> Pointers:
-    text = _ATTRIBUTE.sub(" ", _COMMENT.sub(" ", design.source.decode(errors="replace")))
+    text = _ATTRIBUTE.sub(" ", without_comments(design.source.decode(errors="replace")))
     buffers: dict[tuple[str, str], list[str]] = {}
     steps = list(_all_of(design.steps))
     for step in (step for step in steps if "kernel" in step):
@@ -35,13 +37,25 @@ def pointers_of(design: Design) -> Pointers:
         }
         if len(readings) != 1:
             raise RefusalError(
-                f"{design.folder / SOURCE}: found {len(readings)} signatures of {kernel} with "
-                f"{len(arguments)} parameters; --banks needs one that is written out, "
-                "with no macro or #if for a parameter"
+                f"{design.folder / design.source_file}: found {len(readings)} signatures of "
+                f"{kernel} with {len(arguments)} parameters; --banks needs one that is written "
+                "out, with no macro or #if for a parameter"
             )
         for parameter, buffer in readings.pop():
             buffers.setdefault((kernel, parameter), []).append(buffer)
-    return Pointers(buffers, [step["swap"] for step in steps if step.get("swap")])
+    ports = {key: (key[0], _bundle_of(text, *key)) for key in buffers} if design.is_hls else {}
+    return Pointers(buffers, [step["swap"] for step in steps if step.get("swap")], ports)
+
+
+def _bundle_of(text: str, kernel: str, parameter: str) -> str:
+    """A pointer without a bundle shares Vitis' default port."""
+    start = re.search(rf"\bvoid\s+{kernel}\s*{_PARENTHESES}\s*\{{", text)
+    body = text[start.end() if start else 0 :].replace("\\\n", " ")
+    for pragma in _INTERFACE.finditer(re.split(r"\bvoid\s+\w+\s*\(", body)[0]):
+        options = {key.lower(): value for key, value in re.findall(r"(\w+)\s*=\s*(\w+)", pragma[1])}
+        if options.get("port") == parameter:
+            return str(options.get("bundle", "gmem"))
+    return "gmem"
 
 
 def _all_of(steps: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:

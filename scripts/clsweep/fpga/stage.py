@@ -15,7 +15,6 @@ from typing import Any
 
 from clsweep.fpga.area import Columns
 from clsweep.fpga.compiler import EMCONFIG, LOG, Compiler
-from clsweep.fpga.design import SOURCE
 from clsweep.fpga.manifest import Manifest, hash_of_file, read_manifest
 from clsweep.fpga.outcome import Outcome, outcome_of
 from clsweep.fpga.processes import run_commands
@@ -78,7 +77,7 @@ class Stage:
         work.mkdir(parents=True)
         binary, emconfig = work / compiler.binary, work / EMCONFIG
         # The copy is what was hashed, however the design is edited in the hours to come.
-        (work / SOURCE).write_bytes(self._design.source)
+        (work / self._design.source_file).write_bytes(self._design.source)
         start = time.monotonic()
         exit_status = run_commands(commands, work / LOG, timeout_s, stop)
         build_ms = round(1000 * (time.monotonic() - start))
@@ -109,6 +108,29 @@ class Stage:
             binary_hash=hash_of_file(binary) if has_binary else "",
             emconfig=str(emconfig.relative_to(self._root)) if has_emconfig else "",
             tool_release=release,
+        )
+        manifest.write(work / _ATTEMPT_MANIFEST)
+        return manifest
+
+    def adopt(self, twin: "Stage", theirs: Manifest) -> Manifest:
+        """Makes an attempt of the files that a design of the same circuit has built."""
+        work = self.next_folder()
+        work.mkdir(parents=True)
+        files: dict[str, Any] = {}
+        for field in ("log", "binary", "emconfig"):
+            if (name := getattr(theirs, field)) and (twin._root / name).is_file():
+                copy = work / Path(name).name
+                try:
+                    copy.hardlink_to(twin._root / name)  # A binary takes tens of megabytes.
+                except OSError:
+                    shutil.copyfile(twin._root / name, copy)
+                files[field] = str(copy.relative_to(self._root))
+        manifest = dataclasses.replace(
+            theirs,
+            **files,
+            design_hash=self._design.hash,
+            recipe=self.recipe(theirs.tool_release),
+            shared_with=theirs.shared_with or twin._design.folder.name,
         )
         manifest.write(work / _ATTEMPT_MANIFEST)
         return manifest

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from clsweep.fpga.builds import Builds
 from clsweep.fpga.compiler import STAGES, Compiler
-from clsweep.fpga.design import SOURCE, Design, load_design
+from clsweep.fpga.design import Design, load_design
 from clsweep.fpga.job import Job, Request, try_lock
 from clsweep.fpga.manifest import FAILURES, Manifest
 from clsweep.fpga.processes import StoppedError, interrupted_by_signals
@@ -47,15 +48,16 @@ def synthesize(
         )
         for text, count in warnings.items():
             say(f"warning: {text} ({count} of {len(folders)} designs)")
+    plan = Builds(unfinished, request)
+    say(f"{stage}: {plan.summary(len(finished))}")
     if dry_run:
-        _print_commands(unfinished)
+        _print_commands(plan.builders)
     else:
-        for job in unfinished:
-            if job.stages_left():
-                _require_tool(job.compiler)
+        for job in plan.builders:
+            _require_tool(job.compiler)
         for design, manifest in finished:
             tally.add(design, manifest, on_record=True)
-        _run_all([job.design for job in unfinished], request, jobs, tally)
+        _run_all(plan, request, jobs, tally)
         say(f"{stage}: {tally.summary()}")
     if refused := tally.counts["refused"]:
         raise RefusalError(f"{refused} of {len(folders)} designs could not be read or written")
@@ -68,11 +70,16 @@ def pending(
     settings: ToolSettings,
     timeout_s: float | None,
     redo: Redo,
-) -> list[Path]:
-    """Returns the designs that `synthesize` would work on, without a compiler or any writing."""
+) -> list[list[Path]]:
+    """Groups the designs that `synthesize` would work on by their circuit, and says its plan."""
     request = _request(stage, settings, timeout_s, redo)
-    loaded = map(load_design, designs)
-    return [design.folder for design in loaded if not Job(design, request).finished()]
+    jobs = [Job(load_design(design), request) for design in designs]
+    unfinished = [job for job in jobs if not job.finished()]
+    say(f"{stage}: {Builds(unfinished, request).summary(len(jobs) - len(unfinished))}")
+    circuits = collections.defaultdict(list)
+    for job in unfinished:
+        circuits[job.circuit].append(job.design.folder)
+    return list(circuits.values())
 
 
 class _Tally:
@@ -90,6 +97,7 @@ class _Tally:
                 return
             when = "on record" if on_record else f"{manifest.build_ms / 1000:.0f} s"
             line = f"{design.folder.name}: {manifest.status} ({when})"
+            line += f", as {manifest.shared_with}" if manifest.shared_with else ""
             if manifest.message:
                 line += f": {manifest.message}"
             if manifest.status in FAILURES:
@@ -144,7 +152,9 @@ def _print_commands(jobs: list[Job]) -> None:
         for stage in job.stages_left():
             if (tool := job.compiler.tool) not in releases:
                 releases[tool] = job.compiler.installed_release(threading.Event())
-            print(f"# in {printable(stage.next_folder())}, beside a copy of {SOURCE}")
+            print(
+                f"# in {printable(stage.next_folder())}, beside a copy of {job.design.source_file}"
+            )
             commands = stage.recipe(releases[tool])["commands"]
             for command in [*job.compiler.preparation(stage.name), *commands]:
                 print(shlex.join(command))
@@ -159,7 +169,7 @@ def _require_tool(compiler: Compiler) -> None:
         )
 
 
-def _run_all(designs: list[Design], request: Request, jobs: int, tally: _Tally) -> None:
+def _run_all(plan: Builds, request: Request, jobs: int, tally: _Tally) -> None:
     stop = threading.Event()
 
     def run_if_free(design: Design) -> bool:
@@ -171,6 +181,10 @@ def _run_all(designs: list[Design], request: Request, jobs: int, tally: _Tally) 
                 if ours:
                     # A design's turn may come days after the survey, so it is read again.
                     job = Job(load_design(design.folder), request)
+                    twin = plan.twins.get(design.folder)
+                    if twin and (shared := job.adopt(plan.job_of(twin))):
+                        tally.add(job.design, shared)
+                        return ours
                     if stages := job.stages_left():
                         folders = ", then ".join(str(stage.next_folder()) for stage in stages)
                         say(f"{design.folder.name}: building in {folders}")
@@ -188,7 +202,8 @@ def _run_all(designs: list[Design], request: Request, jobs: int, tally: _Tally) 
     with interrupted_by_signals(), ThreadPoolExecutor(jobs) as pool:
         try:
             # Busy designs come last, so that processes on the same folder share its work.
-            done = zip(designs, pool.map(run_if_free, designs), strict=True)
-            list(pool.map(run_when_free, (design for design, ours in done if not ours)))
+            for designs in plan.turns():
+                done = zip(designs, pool.map(run_if_free, designs), strict=True)
+                list(pool.map(run_when_free, (design for design, ours in done if not ours)))
         finally:
             stop.set()

@@ -10,11 +10,12 @@ from pathlib import Path
 from clsweep.fpga.area import Area
 from clsweep.fpga.compiler import EMCONFIG, LOG, Command, Compiler, read_reports
 from clsweep.fpga.connectivity import Connectivity, connectivity_of
-from clsweep.fpga.design import SOURCE
+from clsweep.fpga.pointers import pointers_of
 from clsweep.fpga.release import UNRECORDED, is_at_least
 from clsweep.fpga.reports.figures import total
 from clsweep.fpga.reports.loops import intervals_in_vpp_log
 from clsweep.spec.banks import USUAL_KINDS, Banks
+from clsweep.spec.tool_settings import Capacity
 from clsweep.support.errors import RefusalError
 
 # The estimate counts 18 Kb blocks, and a platform's capacity 36 Kb tiles.
@@ -45,13 +46,32 @@ class Vpp(Compiler):
         settings, kernels = self.settings, self.design.kernels
         if settings.platform is None:
             raise RefusalError("found no platform for v++, expected --platform or --settings")
+        if stage == "estimate" and settings.caps_area and settings.capacity == Capacity():
+            raise RefusalError(
+                "found --fit-percent, and v++ does not tell the size of the chip; "
+                "state its `capacity` in the file of --settings"
+            )
         common = ["-t", self._emulation() if stage == "emulate" else "hw"]
         common += ["--platform", settings.platform, *self._clock_flags()]
         connectivity = self._connectivity()
-        flags = ["--max_memory_ports", "all"] if connectivity.own_ports else []
+        flags = (
+            ["--max_memory_ports", "all"]
+            if connectivity.own_ports and not self.design.is_hls
+            else []
+        )
         flags += self.source_flags()
         compiling = [
-            [self.tool, "-c", *common, "-k", name, *flags, "-o", f"{name}.xo", SOURCE]
+            [
+                self.tool,
+                "-c",
+                *common,
+                "-k",
+                name,
+                *flags,
+                "-o",
+                f"{name}.xo",
+                self.design.source_file,
+            ]
             for name in kernels
         ]
         if stage == "estimate":
@@ -117,15 +137,21 @@ class Vpp(Compiler):
         warnings = []
         if (kind := Banks.parse(settings.banks).kind) not in USUAL_KINDS:
             warnings.append(f"{kind} is no usual kind of bank; platforminfo lists the platform's")
-        if not self._connectivity().own_ports:
+        if self.design.is_hls and len(ports := pointers_of(self.design).ports) > len(
+            {*ports.values()}
+        ):
+            warnings.append("some pointers share a port and its banks, since they share a bundle")
+        elif not self._connectivity().own_ports:
             warnings.append("a unit's pointers share one port, since the banks take no more")
         return warnings
 
     def advice(self, output: list[str]) -> str:
         if any("82-10998" in line for line in output):
             return "this release has no sw_emu, so give --emulation hw_emu"
-        if is_at_least(self.release, 2023, 2) and any(
-            SOURCE in line for line in output if line.startswith("ERROR")
+        if (
+            is_at_least(self.release, 2023, 2)
+            and not self.design.is_hls
+            and any(self.design.source_file in line for line in output if line.startswith("ERROR"))
         ):
             return f"AMD's last examples in OpenCL C are for 2023.1, and this is {self.release}"
         return ""

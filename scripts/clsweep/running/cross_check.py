@@ -8,16 +8,17 @@ from pathlib import Path
 from clsweep.analysis import ranks
 from clsweep.analysis.export.best import UNCHECKED, Checks
 from clsweep.analysis.results import Results
+from clsweep.running.machine import Machine
 from clsweep.running.recorded_problem import device_of, problem_of
 from clsweep.support import host
 from clsweep.support.columns import Row
-from clsweep.support.errors import RefusalError
+from clsweep.support.errors import LinkError, RefusalError
 
 
-def cross_check(results: Results) -> Checks:
+def cross_check(results: Results, machine: Machine) -> Checks:
     """Takes a design's row where it has one, and else runs the design on that problem now."""
     checks: Checks = {}
-    devices = functools.cache(host.list_devices)
+    devices = functools.cache(machine.devices)
     for setting in ranks.settings(results.records):
         winners = ranks.winners(setting)
         folders = dict(
@@ -30,7 +31,7 @@ def cross_check(results: Results) -> Checks:
                 row["design"]: row for row in sorted(contest, key=lambda row: row["status"] != "ok")
             }
             if untried := [each for name, each in folders.items() if each and name not in rows]:
-                rows |= _run_on(contest[0], untried, results.folder, devices)
+                rows |= _run_on(contest[0], untried, results.folder, machine, devices)
             for name, outcome in outcomes.items():
                 row = rows.get(name, {"status": "unsupported", "message": "it is for another size"})
                 outcome[contest[0]["input"]] = {"status": row["status"]} | (
@@ -43,20 +44,20 @@ def cross_check(results: Results) -> Checks:
 
 
 def _run_on(
-    record: Row, designs: list[Path], folder: Path, devices: Callable[[], list[host.Device]]
+    record: Row,
+    designs: list[Path],
+    folder: Path,
+    machine: Machine,
+    devices: Callable[[], list[host.Device]],
 ) -> dict[str, Row]:
     try:
-        flags = [
-            *problem_of(record, folder).flags(),
-            f"--device={device_of(record, devices()).index}",
-        ]
-        rows = [
-            row
-            for row in host.run_quietly(designs, flags)
-            if row["case_hash"] == record["case_hash"]
-        ]
+        flags = [f"--device={device_of(record, devices()).index}"]
+        found = machine.verify(designs, problem_of(record, folder), flags)
+        rows = [row for row in found if row["case_hash"] == record["case_hash"]]
         if not rows:
             raise RefusalError("the input is no longer what was measured")
+    except LinkError:
+        raise
     except RefusalError as error:
         return {design.name: {"status": UNCHECKED, "message": str(error)} for design in designs}
     return {row["design"]: row for row in rows}

@@ -12,7 +12,7 @@ from clsweep.designs.render import Renderer
 from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import MAX_SEARCHED, points_of
 from clsweep.designs.template_errors import traced
-from clsweep.spec.operation import FPGA_TARGETS, Operation
+from clsweep.spec.operation import FPGA_TARGETS, HLS_SOURCE, Operation
 from clsweep.spec.options import Problem, listed
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, prefixed
@@ -59,11 +59,12 @@ def _write_reference(operation: Operation, case: Path, precision: str) -> str:
         example = f'reference = {{ variant = "{next(iter(operation.variants))}" }}'
         file = operation.folder / "op.toml"
         raise RefusalError(f"{file}: found no reference for given.reference(), such as {example}")
-    targets = operation.variants[reference.variant].targets
+    variant = operation.variants[reference.variant]
+    target = "gpu" if "gpu" in variant.targets and "cpu" not in variant.targets else "cpu"
     # The design is the same for every device, so that their rows belong to one problem.
     request = SpaceRequest(
         "full",
-        "gpu" if "gpu" in targets and "cpu" not in targets else "cpu",
+        "amd-fpga" if variant.source_file == HLS_SOURCE else target,
         (reference.variant,),
         (precision,),
         {knob: [value] for knob, value in reference.knobs.items()},
@@ -75,6 +76,6 @@ def _write_reference(operation: Operation, case: Path, precision: str) -> str:
     with prefixed("for the reference design: "), contextlib.redirect_stderr(io.StringIO()):
         point, renderer = points_of(operation, request, MAX_SEARCHED)[0], Renderer(operation)
         (folder := case / "reference").mkdir()
-        (folder / "kernel.cl").write_bytes(renderer.kernel(point).encode())
+        (folder / point.variant.source_file).write_bytes(renderer.kernel(point).encode())
         (folder / "design.json").write_bytes(renderer.description(point).encode())
     return point.name

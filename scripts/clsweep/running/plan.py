@@ -15,9 +15,10 @@ from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import MAX_SEARCHED, MAX_SWEPT, points_of, suited_to
 from clsweep.running.folder import remember
 from clsweep.running.given_arrays import with_files
+from clsweep.running.machine import HERE, Machine, machine_of
 from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import FPGA_TARGETS, TARGETS, load_operation
-from clsweep.spec.options import Problem, Space, StrPath, Synthesis, listed
+from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, listed
 from clsweep.spec.specialization import Structure
 from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError, say, unknown
@@ -35,6 +36,7 @@ class Plan:
         *,
         needs_device: bool = True,
         runs_here: bool = True,
+        machine: Machine = HERE,
     ) -> None:
         """With `needs_device` false, designs can be generated on a machine without any device.
 
@@ -48,15 +50,39 @@ class Plan:
         self.precisions = self.operation.precisions_for(listed(space.precisions))
         if space.target not in (None, *TARGETS):
             raise unknown("target", str(space.target), TARGETS)
+        if space.target is None and self.operation.is_in_hls:
+            space = dataclasses.replace(space, target="amd-fpga")
         self._space = space
         self.given = with_files(_at_size(problem, self.operation.sizes.get(space.name)), self.out)
         self._generator = Generator(self.operation)
         self._has_written = False
         self._runs_here = runs_here
         self.device: host.Device | None = None
-        excused = () if needs_device or device is not None else (RefusalError,)
+        excused = (
+            () if needs_device or device is not None or machine is not HERE else (RefusalError,)
+        )
         with contextlib.suppress(*excused):
-            self.device = host.choose_device(device, space.target)
+            self.device = machine.devices(*host.choosing(device, space.target))[0]
+
+    @staticmethod
+    def for_measuring(
+        operation: StrPath,
+        out: StrPath,
+        space: Space,
+        problem: Problem,
+        measure: Measure,
+        needs_device: bool,
+    ) -> "Plan":
+        machine = machine_of(measure)
+        return Plan(
+            operation,
+            out,
+            space,
+            problem,
+            measure.device,
+            needs_device=needs_device,
+            machine=machine,
+        )
 
     @functools.cached_property
     def problem(self) -> Problem:

@@ -13,7 +13,9 @@ from clsweep.support.errors import RefusalError
 def device_of(record: Row, devices: list[host.Device]) -> host.Device:
     name, driver = record["device"], record["driver"]
     if not (alike := [each for each in devices if (each.name, each.driver) == (name, driver)]):
-        raise RefusalError(f"found no {name} with the driver {driver} here")
+        raise RefusalError(
+            f"found no {name} with the driver {driver}; --via reaches another machine"
+        )
     return max(alike, key=lambda each: each.index == record.get("device_index"))
 
 

@@ -9,14 +9,14 @@ from clsweep.analysis import ranks
 from clsweep.analysis.compare import Comparison
 from clsweep.analysis.compare.change import Change, retimed
 from clsweep.analysis.results import Results
+from clsweep.running.machine import Machine
 from clsweep.running.recorded_problem import device_of, problem_of
 from clsweep.spec.options import Measure
-from clsweep.support import host
 from clsweep.support.columns import Row
-from clsweep.support.errors import RefusalError
+from clsweep.support.errors import LinkError, RefusalError
 
 
-def retime(comparison: Comparison, a: Path, b: Path) -> Comparison:
+def retime(comparison: Comparison, a: Path, b: Path, machine: Machine) -> Comparison:
     """A pair that cannot be timed again keeps its verdict, with the reason as its note."""
     changes = dict(enumerate(comparison.changes))
     timed = {at: change for at, change in changes.items() if _has_two_times(change)}
@@ -33,7 +33,7 @@ def retime(comparison: Comparison, a: Path, b: Path) -> Comparison:
             contest = new["case_hash"], new["device"], new["cache"]
             contests[contest][at] = list(filter(None, designs))
     for pairs in contests.values():
-        found = _time_pairs(changes[next(iter(pairs))].b or {}, list(pairs.values()), b)
+        found = _time_pairs(changes[next(iter(pairs))].b or {}, list(pairs.values()), b, machine)
         outcomes |= dict(zip(pairs, found, strict=True))
 
     if outcomes and not any("before_ms" in each or "side" in each for each in outcomes.values()):
@@ -60,11 +60,15 @@ def _obstacle(old: Row, new: Row, has_designs: bool) -> str | None:
     return None if has_designs else "the design is no longer in its folder as it ran"
 
 
-def _time_pairs(record: Row, pairs: list[list[Path]], folder: Path) -> list[Row]:
+def _time_pairs(record: Row, pairs: list[list[Path]], folder: Path, machine: Machine) -> list[Row]:
     try:
-        device = device_of(record, host.list_devices())
-        flags = Measure(device=device.index).build_flags() + problem_of(record, folder).flags()
+        device = device_of(record, machine.devices())
+        flags = Measure(device=device.index).build_flags()
         flags += [f"--cache={record['cache']}", f"--case-hash={record['case_hash']}"]
-        return host.retime([design for pair in pairs for design in pair], flags)
+        return machine.retime(
+            [design for pair in pairs for design in pair], problem_of(record, folder), flags
+        )
+    except LinkError:
+        raise
     except RefusalError as error:
         return [{"status": "unsupported", "message": str(error)}] * len(pairs)

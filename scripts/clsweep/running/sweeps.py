@@ -2,7 +2,7 @@
 """Generating, compiling and running, as the commands of those names do it."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from clsweep.analysis.results import Results, results_of
@@ -10,11 +10,14 @@ from clsweep.designs.template_errors import template_errors
 from clsweep.fpga.synthesis import synthesize
 from clsweep.running.folder import or_remembered, problem_for, remember, shard_of
 from clsweep.running.given_arrays import with_files
+from clsweep.running.machine import machine_of
 from clsweep.running.own_problem import reference_errors
 from clsweep.running.plan import Plan
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis
 from clsweep.support import bindings, host
 from clsweep.support.errors import say
+
+Synthesizer = Callable[[Sequence[Path], Measure, Synthesis], int]
 
 
 def sweep(
@@ -27,7 +30,7 @@ def sweep(
     synthesis: Synthesis | None = None,
 ) -> Results:
     """Renders, builds, verifies and times every design of the space that has no record."""
-    plan = Plan(operation, out, space, problem, measure.device, needs_device=synthesis is None)
+    plan = Plan.for_measuring(operation, out, space, problem, measure, synthesis is None)
     designs = plan.write_all()
     if synthesis and synthesis.dry_run:
         return Results(plan.out, status=compile_designs(designs, measure, synthesis))
@@ -48,12 +51,16 @@ def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measur
 
 
 def evaluate(
-    plan: Plan, designs: Sequence[Path], measure: Measure, synthesis: Synthesis | None
+    plan: Plan,
+    designs: Sequence[Path],
+    measure: Measure,
+    synthesis: Synthesis | None,
+    synthesizer: Synthesizer | None = None,
 ) -> host.Run:
     """Synthesizes the designs if asked, and then runs them if the device can."""
     device, status = plan.device_after(synthesis), 0
     if synthesis:
-        status = compile_designs(designs, measure, synthesis)
+        status = (synthesizer or compile_designs)(designs, measure, synthesis)
         host.merge([], plan.out)
     if device is None:
         return host.Run(status)
@@ -80,7 +87,7 @@ def compile_designs(designs: Sequence[Path], measure: Measure, synthesis: Synthe
     """Compiles with the vendor's compiler if there is a synthesis, and else with the driver."""
     chosen = shard_of(designs, measure.shard)
     if synthesis is None:
-        return host.build(chosen, measure.build_flags()) if chosen else 0
+        return machine_of(measure).build(chosen, measure.build_flags()) if chosen else 0
     return synthesize(
         chosen,
         synthesis.stage,
@@ -94,7 +101,7 @@ def compile_designs(designs: Sequence[Path], measure: Measure, synthesis: Synthe
 
 def run_designs(designs: Sequence[Path], out: Path, problem: Problem, measure: Measure) -> host.Run:
     if measure.shard is None:
-        return host.run(designs, [*problem.flags(), *measure.flags(), "--out", str(out)])
+        return machine_of(measure).run(designs, problem, measure, out)
     if not (chosen := shard_of(designs, measure.shard)):
         return host.Run()
     # A folder is open to one host at a time, so each shard has its own folder. A shard holds no

@@ -10,14 +10,13 @@ import math
 import statistics
 import time
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clsweep.analysis.results import NO_LAYOUT, Results, results_of
+from clsweep.analysis.results import NO_LAYOUT, Results, load, results_of
 from clsweep.designs.points import Points
 from clsweep.running.plan import Plan
-from clsweep.running.sweeps import compile_designs, evaluate, run_designs
+from clsweep.running.sweeps import Synthesizer, compile_designs, evaluate, run_designs
 from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, Tuning, listed
 from clsweep.support import host
@@ -42,13 +41,14 @@ def tune(
     problem: Problem = Problem(),
     measure: Measure = Measure(),
     synthesis: Synthesis | None = None,
+    synthesizer: Synthesizer | None = None,
 ) -> Results:
     """Visits designs until the budget is spent. Several inputs count by their geometric mean."""
     from clsweep.search.engine import Search
 
     started = time.time()
     objectives = objectives_of(tuning)
-    plan = Plan(operation, out, space, problem, measure.device, needs_device=synthesis is None)
+    plan = Plan.for_measuring(operation, out, space, problem, measure, synthesis is None)
     _check(plan, tuning, objectives, measure, synthesis)
     points = plan.points(for_search=True)
     search = Search(_candidates_of(points), len(objectives), tuning.strategy, tuning.seed)
@@ -61,11 +61,14 @@ def tune(
     quietly = dataclasses.replace(measure, finalists=0, format="none", baselines=())
     judge = _Judge(objectives)
     visited: list[Path] = []
+    earlier = set(
+        map(_attempt, load(plan.out).records if any(plan.out.glob("records/*.json")) else ())
+    )
     status, ran = 0, False
     while batch := search.propose(min(batch_size, budget - len(visited))):
         say(f"[tune {len(visited)}/{budget}] of {len(points):,} designs")
         designs = plan.write([points[index] for index in batch])
-        run = evaluate(plan, designs, quietly, synthesis)
+        run = evaluate(plan, designs, quietly, synthesis, synthesizer)
         records = run.records
         if run.status == 2 and not records:
             return Results(plan.out, status=run.status, refused=run.refused)
@@ -75,7 +78,7 @@ def tune(
         rows = results_of(plan.out, run).records if synthesis else records
         for index, design in zip(batch, designs, strict=True):
             search.tell(index, judge.outcome([row for row in rows if row["design"] == design.name]))
-        if records and all(_age_s(record) > time.time() - started for record in records):
+        if records and earlier.issuperset(map(_attempt, records)):
             started = time.time()  # Retracing an earlier run takes nothing from the time budget.
         elif tuning.time_budget and time.time() - started >= tuning.time_budget:
             break
@@ -119,9 +122,9 @@ def _check(
         )
 
 
-def _age_s(record: Row) -> float:
-    measured_at = datetime.strptime(record["measured_at"], "%Y-%m-%dT%H:%M:%S.%f%z")
-    return time.time() - measured_at.timestamp()
+def _attempt(row: Row) -> tuple[object, object]:
+    """A record's age cannot tell whether it is new, since a board's clock may be wrong."""
+    return row.get("key"), row.get("measured_at")
 
 
 def _candidates_of(points: Points) -> "Candidates":

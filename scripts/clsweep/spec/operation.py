@@ -10,7 +10,7 @@ from pathlib import Path
 from clsweep.spec.expressions import check_names, check_syntax, variables_in
 from clsweep.spec.images import Image, images_from, with_pixel_types
 from clsweep.spec.knobs import COMMON_KNOBS, KnobValue, KnobValues, knobs_from
-from clsweep.spec.sharing import resolved_variant
+from clsweep.spec.sharing import resolved_variant, targets_with_changes
 from clsweep.spec.specialization import SpecializationRule
 from clsweep.spec.steps import (
     Expression,
@@ -34,6 +34,7 @@ NO_PRECISION = "none"
 FPGA_TARGETS = ("intel-fpga", "amd-fpga")
 REQUIREMENTS = ("warps", "matrix_units")
 FORMS = ("ptx", "amdgcn", "sub_group")
+OPENCL_SOURCE, HLS_SOURCE = "kernel.cl", "kernel.cpp"
 TARGETS = ("cpu", "gpu", *FPGA_TARGETS)
 
 _OPERATION_KEYS = (
@@ -86,6 +87,16 @@ class Variant:
     extensions: tuple[str, ...] = ()  # A device needs these, beside what the variant `requires`.
     chosen_options: tuple[str, ...] = ()  # These expressions give further build options.
     is_incumbent: bool = False  # Whether the other designs are compared with this variant's.
+    on_target: dict[str, "Variant"] = field(default_factory=dict)  # These stand in on a target.
+
+    def for_target(self, target: str) -> "Variant":
+        return replace(self.on_target.get(target, self), is_incumbent=self.is_incumbent)
+
+    @property
+    def source_file(self) -> str:
+        """Names the file in a design's folder, which is in OpenCL C or in HLS C++."""
+        suffix = Path((self.sources or [self.template])[-1].removesuffix(".j2")).suffix
+        return HLS_SOURCE if suffix in (".cpp", ".cc", ".cxx") else OPENCL_SOURCE
 
     @property
     def knobs(self) -> KnobValues:
@@ -176,6 +187,10 @@ class Operation:
         return [self.folder / name for name in variant.sources]
 
     @property
+    def is_in_hls(self) -> bool:
+        return all(each.source_file == HLS_SOURCE for each in self.variants.values())
+
+    @property
     def length_of(self) -> dict[str, str]:
         return {n: str(each) for n, each in self.lengths.entries.items()} if self.lengths else {}
 
@@ -262,12 +277,21 @@ def _reference_from(document: Table, variants: dict[str, Variant]) -> Reference 
 
 
 def _variant_from(document: Table, name: str, has_reals: bool) -> Variant:
+    variant = _variant_on("", document, name, has_reals)
+    targets = targets_with_changes(document, name)
+    variant.origin.require_among("on_target", targets, TARGETS)
+    return replace(
+        variant, on_target={t: _variant_on(t, document, name, has_reals) for t in targets}
+    )
+
+
+def _variant_on(target: str, document: Table, name: str, has_reals: bool) -> Variant:
     variants = document.table("variants")
     # The variant's name becomes part of a folder's name.
     if not re.fullmatch(r"[A-Za-z]\w*", name):
         problem = f"found the variant {name!r}, expected letters, digits and underscores"
         raise variants.refusal(name, problem)
-    table = resolved_variant(document, name, _VARIANT_KEYS)
+    table = resolved_variant(document, name, _VARIANT_KEYS, target)
     spaces = _spaces_from(table)
     constraints = table.value("constraints", tuple[str, ...], ())
     check_syntax(table, "constraints", constraints)
@@ -317,12 +341,21 @@ def _variant_from(document: Table, name: str, has_reals: bool) -> Variant:
     if not has_reals:
         _refuse_reals(variant)
     if "source" in table.entries:
-        return _with_sources(variant, table)
+        variant = _with_sources(variant, table)
     for holder, _ in variant.defines_by_table():
-        if "defines" in holder.entries:
+        if "defines" in holder.entries and not variant.sources:
             problem = "found no `source`; a template defines its macros itself"
             raise holder.refusal("defines", problem)
-    return variant
+    return _in_hls(variant, target) if variant.source_file == HLS_SOURCE else variant
+
+
+def _in_hls(variant: Variant, target: str) -> Variant:
+    for launch in (each for each in variant.launches if not each.task):
+        raise launch.origin.refusal(None, "found HLS C++, whose steps need `task = true`")
+    stated = variant.targets if "targets" in variant.origin.entries else ()
+    if {*([target] if target else stated)} - {"amd-fpga"}:
+        raise variant.origin.refusal("targets", "found HLS C++, expected only amd-fpga")
+    return replace(variant, targets=("amd-fpga",))
 
 
 def _with_sources(variant: Variant, table: Table) -> Variant:

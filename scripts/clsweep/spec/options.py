@@ -110,6 +110,8 @@ class Measure:
     format: Literal["csv", "json", "none"] = "none"  # Standard output has this format.
     baselines: Sequence[str] = ()  # Each library is given as NAME, NAME=PATH or "all".
     label: str | None = None  # A short name for the device and its set-up.
+    via: str | None = None  # This command reaches the device's machine, as "ssh board" does.
+    host: StrPath | None = None  # The host for that machine. The default suits its processor.
 
     def build_flags(self) -> list[str]:
         redo = {"nothing": [], "failures": ["--retry-failed"], "everything": ["--force"]}

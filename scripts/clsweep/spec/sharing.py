@@ -15,18 +15,24 @@ from clsweep.support.toml_table import Table
 
 Entries = dict[str, Any]
 
-_REFERENCE = re.compile(rf"\$(?:{NAME}|\{{{NAME}\}})")
+_REFERENCE = re.compile(rf"\$(?:\$|{NAME}|\{{{NAME}\}})")
 # These keys describe the kernel's text, so a variant with its own text does not inherit them.
 _OF_THE_TEXT = ("source", "template", "unaligned_inputs", "forms")
 
 
-def resolved_variant(document: Table, name: str, keys: Sequence[str]) -> Table:
-    """Returns the variant's table with all that it inherits. Only the `keys` are allowed."""
+def resolved_variant(document: Table, name: str, keys: Sequence[str], target: str = "") -> Table:
+    """Returns the variant's table with all that it inherits. Only the `keys` are allowed.
+
+    With a `target`, the variant's table `on_target` for that target comes last, like an heir.
+    """
     lineage, own_names = _lineage(document, name)
+    if target:
+        lineage.append(_on_target(lineage, target))
+        own_names = own_names | lineage[-1].table("let").entries
     names = _Names(_shipped(KERNELS / "common/shared.toml").entries["let"] | own_names)
     entries: Entries = {}
     for model, table in zip([None, *lineage], lineage, strict=False):
-        table.allow_only([*keys, "like", "with", "let"])
+        table.allow_only([*keys, "like", "with", "let", "on_target"])
         table.table("with").allow_only(keys)
         own = names.put_into(table, is_strict=bool(own_names))
         if model and "source" not in entries:
@@ -37,9 +43,28 @@ def resolved_variant(document: Table, name: str, keys: Sequence[str]) -> Table:
         for key, change in entries.pop("with", {}).items():
             are_lists = isinstance(change, list) and isinstance(entries.get(key), list)
             entries[key] = entries[key] + change if are_lists else _merged(entries.get(key), change)
-    variant = replace(lineage[-1], entries=entries)
+    heir = lineage[-2 if target else -1]
+    if target and "source" not in entries:
+        entries = _with_template(entries, lineage[-1], heir)
+    variant = replace(heir, entries=entries)
     variant.allow_only([*keys, "like"])
     return variant
+
+
+def targets_with_changes(document: Table, name: str) -> list[str]:
+    return list(_owner_of_text(_lineage(document, name)[0]).table("on_target").entries)
+
+
+def _on_target(lineage: list[Table], target: str) -> Table:
+    return _owner_of_text(lineage).table("on_target").table(target)
+
+
+def _owner_of_text(lineage: list[Table]) -> Table:
+    """An heir with a text of its own does not take its model's changes for a target."""
+    owners = (
+        t for t in reversed(lineage) if t.entries.keys() & {"source", "template", "on_target"}
+    )
+    return next(owners, lineage[0])
 
 
 @functools.cache
@@ -97,7 +122,7 @@ class _Names:
 
     def put_into(self, variant: Table, is_strict: bool) -> Entries:
         names, entries = replace(self, is_strict=is_strict), {}
-        for key in (key for key in variant.entries if key != "let"):
+        for key in (key for key in variant.entries if key not in ("let", "on_target")):
             with variant.blaming(key):
                 entries[key] = names._expanded(variant.entries[key])
         if str(entries.get("like")).startswith("$"):
@@ -130,6 +155,8 @@ class _Names:
         return str(value)
 
     def _value_of(self, reference: str) -> Any:
+        if reference == "$$" and self.is_strict:
+            return "$"
         name = reference.strip("${}")
         if name in self.pending:
             raise RefusalError(f"found {reference} within its own value")

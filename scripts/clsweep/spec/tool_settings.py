@@ -40,6 +40,11 @@ class ToolSettings:
     capacity: Capacity = Capacity()
     banks: Name | None = None
 
+    @property
+    def caps_area(self) -> bool:
+        """Whether the user wants less than the whole chip, which only an estimate can ensure."""
+        return self.fit_percent < 100
+
 
 def add_tool_flags(parser: argparse.ArgumentParser, *seed_flags: str) -> None:
     group = parser.add_argument_group("FPGA compiler (a flag replaces the file's value)")

@@ -47,6 +47,10 @@ def suggestion(found: str, known: Iterable[str]) -> str:
     return f"; did you mean {names[nearest[0]]}?" if nearest else ""
 
 
+class LinkError(RefusalError):
+    """The device's machine cannot be reached, which says nothing about a design or an input."""
+
+
 def unknown(what: str, found: str, known: Iterable[str]) -> RefusalError:
     """Makes the refusal of an unknown name, and suggests the nearest valid name."""
     names = list(dict.fromkeys(known))

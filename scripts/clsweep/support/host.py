@@ -52,6 +52,12 @@ class Run:
     refused: tuple[str, ...] = ()  # The host refused these inputs.
     reasons: tuple[str, ...] = ()  # It refused them for these reasons.
 
+    @staticmethod
+    def of(status: int, lines: Sequence[Row]) -> "Run":
+        refusals = [each for each in lines if "refused" in each]
+        inputs, reasons = (tuple(each[key] for each in refusals) for key in ("refused", "reason"))
+        return Run(status, [each for each in lines if "refused" not in each], inputs, reasons)
+
     def at_least(self, status: int) -> "Run":
         return replace(self, status=max(self.status, status))
 
@@ -96,10 +102,13 @@ def _rows_in(output: bytes) -> list[Row]:
     return msgspec.json.Decoder(Row).decode_lines(output)
 
 
+def choosing(choice: str | int | None, target: str | None) -> list[str]:
+    """These flags list the named device, or else the first that suits the target, or the first."""
+    return ["--target", target or "gpu", *([] if choice is None else ["--device", str(choice)])]
+
+
 def choose_device(choice: str | int | None, target: str | None) -> Device:
-    """Takes the named device, or else the first that suits the target, or else the first."""
-    named = [] if choice is None else ["--device", str(choice)]
-    return list_devices("--target", target or "gpu", *named)[0]
+    return list_devices(*choosing(choice, target))[0]
 
 
 def list_devices(*flags: str) -> list[Device]:
@@ -192,8 +201,4 @@ def run(designs: Sequence[Path], flags: Sequence[str]) -> Run:
         except KeyboardInterrupt:
             host.kill()
             raise
-    status = _exit_status(host.returncode)
-    found = _rows_in(output)
-    refusals = [each for each in found if "refused" in each]
-    inputs, reasons = (tuple(each[key] for each in refusals) for key in ("refused", "reason"))
-    return Run(status, [each for each in found if "refused" not in each], inputs, reasons)
+    return Run.of(_exit_status(host.returncode), _rows_in(output))

@@ -64,6 +64,34 @@ def warmed_up():
     show(total)
 
 
+def stepping(scale):
+    """The first launch changes nothing, and the second changes little of a pool of large values."""
+    source = "#define SKIP 0\nkernel void add(global float* x, float step) {"
+    source += "if (!SKIP) x[get_global_id(0)] += step; }"
+    add = cl.Program(context, source).build(["-DNOTE=$x", "-DWHO=O'Neil"]).add
+    pool = buffer(random.random(4096, np.float32) * np.float32([100] * 64 + [scale] * 4032))
+    cl.UserEvent(context)
+    for step in (0, 2e-4 if scale == 100 else 1):
+        add(queue, (64,), None, pool, np.float32(step))
+    add(queue, (32,), None, pool, np.float32(0))
+    show(pool)
+
+
+def called_back():
+    add, buffers, done = adder(), [floats(64) for _ in range(3)], threading.Event()
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
+    def launch(*_):
+        add(queue, (64,), None, *buffers)
+        done.set()
+
+    event = ctypes.c_void_p((marker := cl.enqueue_marker(queue)).int_ptr)
+    assert ctypes.CDLL(None).clSetEventCallback(event, 0, launch, None) == 0
+    marker.wait()
+    done.wait()
+    show(buffers[2])
+
+
 def everything():
     folder = str(Path(__file__).parent)
     advance = cl.Program(context, '#include "advance.cl"').build(["-I", folder]).advance

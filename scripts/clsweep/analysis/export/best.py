@@ -14,6 +14,8 @@ import xxhash
 from clsweep.analysis import ranks
 from clsweep.analysis.export.winners import table_of
 from clsweep.analysis.results import Results
+from clsweep.designs.generate import source_of
+from clsweep.spec.operation import HLS_SOURCE, OPENCL_SOURCE
 from clsweep.support import outputs
 from clsweep.support.columns import CONTEST, Row
 from clsweep.support.errors import RefusalError, printable
@@ -51,7 +53,10 @@ def export_winners(results: Results, chosen: Path | None, checks: Checks) -> lis
     for winner, design, folder in zip(winners, filter(None, designs), folders, strict=True):
         launch = launches[folder] = _launch_of(winner, design, sweep, checks[winner["key"]])
         files |= {folder / name: data for name, data in _files_for(launch, design).items()}
-    table = table_of({folder.relative_to(out): launch for folder, launch in launches.items()})
+    of_variants = {row.get("variant"): row for row in results.records if row["status"] == "ok"}
+    samples = filter(None, results.design_folders(list(of_variants.values())))
+    knobs = [read_json(design / "design.json").get("knobs", {}) for design in samples]
+    table = table_of({f.relative_to(out): launch for f, launch in launches.items()}, knobs)
     tables = {out / name: text.encode() for name, text in table.items()}
     # The kind tells a winner's subfolder from an export that was made into that subfolder.
     kind = _WHOLE if folders == [out] else _PART
@@ -67,7 +72,9 @@ def export_winners(results: Results, chosen: Path | None, checks: Checks) -> lis
 
 def _remove_export(folder: Path, kind: str, sweep: str | None) -> None:
     """In a folder of the user's choice, only an unchanged export of that `sweep` is removed."""
-    files = [folder / name for name in ("kernel.cl", "design.json", "README.md", _LAUNCH)]
+    files = [
+        folder / name for name in (OPENCL_SOURCE, HLS_SOURCE, "design.json", "README.md", _LAUNCH)
+    ]
     files += [folder / name for name in _synthesized(folder)]
     if sweep and (
         outputs.foreign(files, kind) or read_json(folder / _LAUNCH).get("sweep") != sweep
@@ -116,7 +123,7 @@ def _files_for(launch: Row, design: Path) -> dict[Path, bytes]:
         design=description,
         layouts=_layout_notes([layout["name"] for layout in launch["layouts"]]),
     )
-    copied = [Path("kernel.cl"), Path("design.json"), *_synthesized(design)]
+    copied = [Path(source_of(design).name), Path("design.json"), *_synthesized(design)]
     return {name: (design / name).read_bytes() for name in copied} | {
         Path(_LAUNCH): f"{json.dumps(launch, indent=2)}\n".encode(),
         Path("README.md"): page.encode(errors="replace"),

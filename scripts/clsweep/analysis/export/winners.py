@@ -14,8 +14,11 @@ from clsweep.support.columns import CONTEST, Row
 _OF_A_LAUNCH = ("design", *CONTEST, "dimensions", "time_ms", "knobs", "build_options")
 
 
-def table_of(launches: Mapping[Path, Row]) -> dict[str, str]:
-    """Takes each winner's launch.json by its folder, and gives the table's two files."""
+def table_of(launches: Mapping[Path, Row], knobs: Sequence[Row]) -> dict[str, str]:
+    """Takes each winner's launch.json by its folder, and gives the table's two files.
+
+    `knobs` are those of each variant, so that the header's fields do not depend on who has won.
+    """
     winners: list[Row] = [
         {"folder": str(folder)}
         | {name: launch[name] for name in _OF_A_LAUNCH if name in launch}
@@ -35,7 +38,8 @@ def table_of(launches: Mapping[Path, Row]) -> dict[str, str]:
         prefix=prefix if prefix[:1].isalpha() else f"clsweep_{prefix}".rstrip("_"),
         winners=winners,
         sizes=list(dict.fromkeys(name for each in winners for name in each["dimensions"])),
-        knobs=_types_of([each["knobs"] for each in winners]),
+        local_count=max(len(each.get("local_bytes", ())) for each in winners),
+        knobs=_types_of([*knobs, *(each["knobs"] for each in winners)]),
     )
     document = json.dumps({"schema": 1, "winners": winners}, indent=2)
     return {"winners.json": f"{document}\n", "winners.h": header}
@@ -43,8 +47,15 @@ def table_of(launches: Mapping[Path, Row]) -> dict[str, str]:
 
 def _range_of(steps: Sequence[Row]) -> Row:
     """Only a design of one launch has its sizes in the table."""
-    is_one_launch = len(steps) == 1 and "kernel" in steps[0]
-    return {name: steps[0][name] for name in ("global", "local")} if is_one_launch else {}
+    if len(steps) != 1 or "kernel" not in (step := steps[0]):
+        return {}
+    local_bytes = [
+        each["local"] * int(each["type"][1:]) // 8  # A type's name ends in its bits.
+        for each in step["arguments"]
+        if isinstance(each, dict) and "local" in each
+    ]
+    sizes = {name: step[name] for name in ("global", "local", "offset") if name in step}
+    return sizes | ({"local_bytes": local_bytes} if local_bytes else {})
 
 
 def _types_of(knobs: Sequence[Row]) -> dict[str, str]:

@@ -22,6 +22,7 @@ def register(add: AddCommand) -> None:
     flags.add_problem_flags(packing)
     flags.add_profile_flag(packing)
     flags.add_baseline_flag(packing)
+    flags.add_host_flag(packing)
 
     merging = add("merge", _merge, "gather the records of several folders into one results.csv")
     merging.add_argument("folders", type=Path, nargs="+", metavar="DIR", help="searched in depth")
@@ -30,8 +31,7 @@ def register(add: AddCommand) -> None:
 
 def _bundle(arguments: argparse.Namespace) -> int:
     problem, measure = flags.problem_from(arguments), flags.measure_from(arguments)
-    run_flags = [*measure.profile_flags(), *measure.baseline_flags()]
-    name = write_bundle(arguments.folder, arguments.out, problem, run_flags)
+    name = write_bundle(arguments.folder, arguments.out, problem, measure)
     say(f"Unpack {arguments.out} there, and start {name}/run.sh")
     return 0
 

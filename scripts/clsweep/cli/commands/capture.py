@@ -74,7 +74,7 @@ def _shares_of_time(log: list[Entry]) -> Table:
         for kernel, ns in totals.most_common()
     ]
     untimed = sum(entry.ns is None for entry in log)
-    note = f"{untimed:,} launches have no time, since they failed or a user event was open."
+    note = f"{untimed:,} launches have no time, since they failed or could not be awaited."
     return Table.of(["kernel"], rows, (), [note] if untimed else [])
 
 
@@ -87,26 +87,31 @@ def _write_operation(kernel: str, log: list[Entry], work: Path, out: Path) -> in
 
     if kernel not in (launched := [entry.kernel for entry in log if entry.kernel]):
         raise RefusalError(f"--kernel: {unknown('kernel', kernel, launched)}")
-    launches, reasons = of_one_operation(
-        [Launch.read(work / e.recorded) for e in log if e.recorded]
-    )
+    folders = (work / name for name in dict.fromkeys(e.recorded for e in log if e.recorded))
+    whole = [Launch.read(each) for each in folders if (each / "launch.json").exists()]
+    launches, reasons = of_one_operation(whole)
+    name = name_of_operation(out)
+    while launches:
+        operation = CapturedOperation(name, kernel, launches)
+        replay = Replay(operation, work / "replay")
+        starts = replay.starts()
+        if not (idle := replay.idle(starts)):
+            break
+        launches = [each for each in launches if each not in idle]
+        reasons.append("it leaves its memory as it was, apart from any that it takes as const")
     reasons = list(dict.fromkeys([*(entry.refused for entry in log if entry.refused), *reasons]))
     if not launches:
         cause = "; ".join(reasons) or "no launch came after those of --skip, or none succeeded"
         raise RefusalError(f"cannot capture {kernel}: {cause}")
     say(*(f"note: a launch is left out, since {reason}" for reason in reasons))
 
-    name = name_of_operation(out)
-    operation = CapturedOperation(name, kernel, launches)
-    replay = Replay(operation, work / "replay")
-    starts = replay.starts()
     operation.write(out, starts)
     say(f"Wrote {out}, with {wording.count(len(launches), 'size')} of {kernel}.")
     if faults := replay.faults(starts):
         for each in faults:
             say(f"{each['input']}: {each['status']}: {each['message'].partition(' (see ')[0]}")
         say("error: the captured kernel does not repeat what the program got.")
-        if any(each["status"] == "wrong" for each in faults):
+        if any(each["status"] == "wrong" and "max_error" in each for each in faults):
             say(f"If its sums have no fixed order, give `near` a tolerance in {out / 'case.py'}.")
         return 1
     say("Try:", f"  clsweep sweep {shlex.quote(str(out))} --out {name}-results")

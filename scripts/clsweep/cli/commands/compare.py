@@ -8,6 +8,7 @@ from pathlib import Path
 
 from clsweep.cli import flags, terminal
 from clsweep.cli.commands import AddCommand
+from clsweep.spec.options import Measure
 from clsweep.support.errors import RefusalError, say
 
 
@@ -28,6 +29,7 @@ def register(add: AddCommand) -> None:
     parser.add_argument(
         "--retime", action="store_true", help="time both sides' designs again, in turns"
     )
+    flags.add_via_flags(parser)
     parser.add_argument(
         "--margin",
         type=_percent,
@@ -88,9 +90,13 @@ def _compare_designs(arguments: argparse.Namespace, as_table: bool) -> int:
     comparison = compare(arguments.a, arguments.b, margin)
 
     if arguments.retime:
+        from clsweep.running.machine import machine_of
         from clsweep.running.retime import retime
 
-        comparison = retime(comparison, arguments.a, arguments.b)
+        machine = machine_of(Measure(via=arguments.via, host=arguments.host))
+        comparison = retime(comparison, arguments.a, arguments.b, machine)
+    elif arguments.via:
+        raise RefusalError("found --via without --retime")
     if as_table:
         output.print_tables(comparison, terminal.console(sys.stdout))
         print(output.summary(comparison), flush=True)

@@ -8,9 +8,12 @@ from pathlib import Path
 from clsweep.analysis.export.best import UNCHECKED, export_winners
 from clsweep.analysis.export.t4 import T4_KIND, export_t4
 from clsweep.analysis.results import load
+from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
 from clsweep.running.cross_check import cross_check
 from clsweep.running.folder import follow_edits
+from clsweep.running.machine import machine_of
+from clsweep.spec.options import Measure
 from clsweep.support import outputs
 from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError, say, some
@@ -32,6 +35,7 @@ def register(add: AddCommand) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="PATH", help="default: DIR/best, or DIR/results.t4.json"
     )
+    flags.add_via_flags(parser)
 
 
 def _export(arguments: argparse.Namespace) -> int:
@@ -48,7 +52,7 @@ def _export(arguments: argparse.Namespace) -> int:
         export_t4(results.winners() if arguments.best else results.records, written[0])
         say(f"Wrote {written[0]}")
         return 0
-    checks = cross_check(results)
+    checks = cross_check(results, machine_of(Measure(via=arguments.via, host=arguments.host)))
     folders = export_winners(results, arguments.out, checks)
     for winner, folder in zip(results.winners(), folders, strict=True):
         say(f"Wrote {folder}", *_where_it_is_right(checks[winner["key"]]))

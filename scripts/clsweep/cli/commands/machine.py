@@ -3,19 +3,21 @@
 
 import argparse
 
+from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
-from clsweep.support import host
+from clsweep.running.machine import machine_of
 from clsweep.support.errors import printable
 
 
 def register(add: AddCommand) -> None:
-    add("devices", _devices, "list the OpenCL devices")
+    flags.add_via_flags(add("devices", _devices, "list the OpenCL devices"))
     cache = add("cache", _cache, "show the size of the cache of cases and ceilings")
     cache.add_argument("--clear", action="store_true", help="empty it, except for cases in use")
+    flags.add_via_flags(cache)
 
 
-def _devices(_: argparse.Namespace) -> int:
-    for device in host.list_devices():
+def _devices(arguments: argparse.Namespace) -> int:
+    for device in machine_of(flags.measure_from(arguments)).devices():
         precisions = "f32 and f64" if device.has_f64 else "f32"
         print(
             f"{device.index}: {printable(device.name)}{' (emulated)' if device.emulated else ''}\n"
@@ -29,4 +31,4 @@ def _devices(_: argparse.Namespace) -> int:
 
 
 def _cache(arguments: argparse.Namespace) -> int:
-    return host.call("cache", *(["--clear"] if arguments.clear else []))
+    return machine_of(flags.measure_from(arguments)).cache(arguments.clear)

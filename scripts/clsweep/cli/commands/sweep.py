@@ -4,6 +4,7 @@
 import argparse
 from pathlib import Path
 
+from clsweep.analysis.results import results_of
 from clsweep.cli import cluster_flags, flags
 from clsweep.cli.commands import AddCommand
 from clsweep.cli.summary import print_summary
@@ -44,13 +45,9 @@ def register(add: AddCommand) -> None:
 
 def _plan(arguments: argparse.Namespace, needs_device: bool) -> Plan:
     space, problem = flags.space_from(arguments), flags.problem_from(arguments)
-    return Plan(
-        arguments.operation,
-        arguments.out,
-        space,
-        problem,
-        arguments.device,
-        needs_device=needs_device,
+    measure = flags.measure_from(arguments)
+    return Plan.for_measuring(
+        arguments.operation, arguments.out, space, problem, measure, needs_device
     )
 
 
@@ -82,17 +79,26 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _sweep(arguments: argparse.Namespace) -> int:
     measure, synthesis = flags.measure_from(arguments), flags.synthesis_from(arguments)
-    if cluster := cluster_flags.cluster_from(arguments):
+    cluster = cluster_flags.cluster_from(arguments)
+    if cluster and measure.via and synthesis and not synthesis.dry_run:
+        plan = _plan(arguments, needs_device=True)
+        synthesizer = cluster_flags.synthesizer_from(arguments)
+        results = results_of(
+            plan.out, sweeps.evaluate(plan, plan.write_all(), measure, synthesis, synthesizer)
+        )
+    elif cluster:
         plan = _plan(arguments, needs_device=False)
         return _submit(Work(plan.out, measure, plan.problem, synthesis), plan.write_all(), cluster)
-    results = sweeps.sweep(
-        arguments.operation,
-        arguments.out,
-        space=flags.space_from(arguments),
-        problem=flags.problem_from(arguments),
-        measure=measure,
-        synthesis=synthesis,
-    )
+    else:
+        space, problem = flags.space_from(arguments), flags.problem_from(arguments)
+        results = sweeps.sweep(
+            arguments.operation,
+            arguments.out,
+            space=space,
+            problem=problem,
+            measure=measure,
+            synthesis=synthesis,
+        )
     print_summary(results)
     return results.status
 

@@ -5,7 +5,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from clsweep.cli import flags
+from clsweep.cli import cluster_flags, flags
 from clsweep.cli.commands import AddCommand
 from clsweep.cli.summary import print_summary
 from clsweep.running.tuning import DEFAULT_BATCH, objectives_of, tune
@@ -65,6 +65,7 @@ def register(add: AddCommand) -> None:
     flags.add_measure_flags(parser)
     flags.add_build_flags(parser)
     flags.add_synthesis_flags(parser)
+    cluster_flags.add_cluster_flags(parser)
 
 
 def _tune(arguments: argparse.Namespace) -> int:
@@ -95,6 +96,7 @@ def _live(arguments: argparse.Namespace) -> int:
         problem=flags.problem_from(arguments),
         measure=flags.measure_from(arguments),
         synthesis=flags.synthesis_from(arguments),
+        synthesizer=cluster_flags.synthesizer_from(arguments),
     )
     objectives = objectives_of(tuning)
     print_summary(results)
@@ -115,7 +117,13 @@ def _replay(arguments: argparse.Namespace) -> int:
         arguments.target,
         arguments.precision != ["f32"],
     )
-    if any(narrowing) or arguments.stage or flags.problem_from(arguments).flags():
+    if (
+        any(narrowing)
+        or arguments.stage
+        or arguments.via
+        or arguments.executor
+        or flags.problem_from(arguments).flags()
+    ):
         raise RefusalError("found flags of a live search; a replay chooses its rows with --where")
     request = ReplayRequest(
         arguments.replay,

@@ -38,7 +38,6 @@ class Memory(msgspec.Struct):
 
 
 class Launch(msgspec.Struct):
-    program: str
     options: str
     device: str
     extensions: str
@@ -54,9 +53,8 @@ class Launch(msgspec.Struct):
     @staticmethod
     def read(folder: Path) -> "Launch":
         launch = msgspec.json.decode((folder / "launch.json").read_bytes(), type=Launch)
-        for (
-            argument
-        ) in launch.arguments:  # PoCL renames whatever is named like a built-in function.
+        # PoCL renames whatever is named like a built-in function.
+        for argument in launch.arguments:
             argument.name = argument.name.removeprefix("_cl_")
         return msgspec.structs.replace(launch, folder=folder)
 
@@ -107,8 +105,6 @@ def of_one_operation(launches: Sequence[Launch]) -> tuple[list[Launch], list[str
     for launch in launches:
         if obstacle := launch.obstacle():
             reasons.append(obstacle)
-        elif kept and launch.program != kept[0].program:
-            reasons.append("it was built from another source or with other options; see --skip")
         elif kept and launch.form() != kept[0].form():
             reasons.append("its arguments are of other kinds than at first; see --skip")
         else:

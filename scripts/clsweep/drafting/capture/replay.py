@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from clsweep.cases.case_script import Array
+from clsweep.drafting.capture.launches import Launch
 from clsweep.drafting.capture.operation import CapturedOperation
 from clsweep.running.plan import Plan
 from clsweep.spec.options import Problem, Space
 from clsweep.support import host
 from clsweep.support.columns import Row
-from clsweep.support.errors import RefusalError
 
 Starts = dict[int, list[Array]]
 
@@ -43,17 +43,12 @@ class Replay:
             poison = [~each.after(memory) for each in launches]
             _, results = self._run(starts | {memory: poison}, f"--timeout={_LIMIT_ON_POISON_S}")
             for at, (launch, result) in enumerate(zip(launches, results, strict=True)):
-                before, after = launch.before(memory), launch.after(memory)
-                others = (
-                    np.array_equal(result.get(m, ()), launch.after(m))
-                    for m in starts
-                    if m != memory
-                )
-                if memory in result and all(others):
-                    is_set = result[memory] == after
-                    if (is_set | ((result[memory] == poison[at]) & (before == after))).all():
-                        starts[memory][at] = np.where(is_set, poison[at], before)
-        outputs = {
+                others = (m for m in starts if m != memory)
+                if memory in result and all(
+                    np.array_equal(result.get(m, ()), launch.after(m)) for m in others
+                ):
+                    starts[memory][at] = _start_of(launch, memory, result[memory])
+        return {
             memory: each
             for memory, each in starts.items()
             if any(
@@ -61,9 +56,14 @@ class Replay:
                 for s, run in zip(each, launches, strict=True)
             )
         }
-        if not outputs:
-            raise RefusalError("found no launch that writes to a buffer or an image; see --skip")
-        return outputs
+
+    def idle(self, starts: Starts) -> list[Launch]:
+        """Lists the launches on which a design that did nothing would pass."""
+        return [
+            launch
+            for at, launch in enumerate(self._launches)
+            if all(np.array_equal(each[at], launch.after(m)) for m, each in starts.items())
+        ]
 
     def faults(self, starts: Starts) -> list[Row]:
         """Lists the records of the launches that do not give what the program got."""
@@ -90,3 +90,11 @@ class Replay:
                 {memory: np.load(file).ravel().view(np.uint8) for memory, file in present}
             )
         return records, results
+
+
+def _start_of(launch: Launch, memory: int, from_poison: Array) -> Array:
+    """Puts poison in the bytes that the kernel sets, unless the poison has changed a result."""
+    before, after = launch.before(memory), launch.after(memory)
+    is_set = from_poison == after
+    is_left_alone = (from_poison == ~after) & (before == after)
+    return np.where(is_set, ~after, before) if (is_set | is_left_alone).all() else before

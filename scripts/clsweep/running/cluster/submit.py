@@ -7,6 +7,9 @@ import os
 import shlex
 import shutil
 import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from clsweep.fpga.synthesis import pending
@@ -15,6 +18,7 @@ from clsweep.running.cluster import progress
 from clsweep.running.cluster.settings import Cluster
 from clsweep.running.cluster.work import Work, carry_out, receipt_file, receipt_of
 from clsweep.running.folder import shard_of, stated
+from clsweep.spec.options import Measure, Synthesis
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import locked, write_atomically
@@ -28,6 +32,11 @@ _LAST_POLL_S = 60.0
 def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
     if work.synthesis and work.synthesis.dry_run:
         return sweeps.compile_designs(designs, work.measure, work.synthesis)
+    if work.measure.via:
+        raise RefusalError(
+            "found --via beside --executor slurm, whose jobs would disturb each other's times; "
+            "`sweep` and `tune` take both with a --stage, and leave only that to Slurm"
+        )
     if shutil.which("sbatch") is None:
         raise RefusalError("found no sbatch; --shard I/N serves other schedulers")
     folder = work.folder(cluster)
@@ -37,13 +46,14 @@ def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
     with locked(folder):
         states = progress.states_in(folder)
         idle = [design for design in chosen if states.get(design) not in ("running", "queued")]
-        missing = _unfinished(work, folder, idle)
+        groups = _unfinished(work, folder, idle)
+        missing = [design for group in groups for design in group]
         say(f"{len(chosen) - len(idle)} designs in the queue, {len(idle) - len(missing)} finished")
         if missing and work.problem:  # A typing error should not have to wait in the queue.
             operation, precision = (stated(missing, name)[0] for name in ("operation", "precision"))
             host.sound_structures(operation, precision, work.problem.flags())
         if missing:
-            _submit_array(work, folder, missing, cluster)
+            _submit_array(work, folder, groups, cluster)
     start = time.monotonic()
     while cluster.wait and progress.live_jobs(folder):
         # A wait of hours should not burden a controller that a whole site shares.
@@ -58,7 +68,20 @@ def submit(work: Work, designs: list[Path], cluster: Cluster) -> int:
     return 2 if "missing" in states.values() else int("failed" in states.values())
 
 
-def _unfinished(work: Work, folder: Path, designs: list[Path]) -> list[Path]:
+def synthesizer_on(cluster: Cluster, out: Path) -> sweeps.Synthesizer:
+    """Leaves only the synthesis to the cluster, for a caller that goes on to time the designs."""
+
+    def synthesize(designs: Sequence[Path], measure: Measure, synthesis: Synthesis) -> int:
+        work = Work(out, replace(measure, via=None, host=None), synthesis=synthesis)
+        if (status := submit(work, list(designs), replace(cluster, wait=True))) == 2:
+            raise RefusalError("Slurm ended a job early; the same command resumes")
+        return status
+
+    return synthesize
+
+
+def _unfinished(work: Work, folder: Path, designs: list[Path]) -> list[list[Path]]:
+    """Groups the designs that share a build, so that one job takes them all."""
     measure, unbuilt = work.measure, []
     if synthesis := work.synthesis:
         stage, settings = synthesis.stage, synthesis.settings
@@ -72,18 +95,20 @@ def _unfinished(work: Work, folder: Path, designs: list[Path]) -> list[Path]:
             return False
         return measure.redo == "nothing" or bool(receipt["sound"])
 
-    return [design for design in designs if design in unbuilt or not is_finished(design)]
+    built = sorted(set(designs).difference(*unbuilt))
+    return unbuilt + [[design] for design in built if not is_finished(design)]
 
 
-def _submit_array(work: Work, folder: Path, designs: list[Path], cluster: Cluster) -> None:
+def _submit_array(work: Work, folder: Path, groups: list[list[Path]], cluster: Cluster) -> None:
     try:
         import submitit
     except ImportError as error:
         raise RefusalError("found no submitit; `pip install submitit` adds it") from error
 
     size = cluster.designs_per_job or (1 if work.synthesis else _RUNS_PER_JOB)
-    size = max(size, math.ceil(len(designs) / _MOST_JOBS))
-    shares = [designs[first : first + size] for first in range(0, len(designs), size)]
+    size = max(size, math.ceil(len(groups) / _MOST_JOBS))
+    shares = [list(chain(*groups[first : first + size])) for first in range(0, len(groups), size)]
+    designs = list(chain(*groups))
     options = {
         name: value if equals else True
         for name, equals, value in (option.partition("=") for option in cluster.sbatch)

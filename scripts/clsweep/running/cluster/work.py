@@ -12,6 +12,7 @@ from pathlib import Path
 
 import xxhash
 
+from clsweep.designs.generate import source_of
 from clsweep.running import sweeps
 from clsweep.running.cluster.settings import Cluster
 from clsweep.running.folder import manifests_of
@@ -115,7 +116,7 @@ def _process(work: Work, design: Path, own: Path) -> tuple[int, set[str]]:
 
 def _state_of(design: Path) -> str:
     """Hashes the design's source, and the manifests of a vendor's compiler."""
-    files = [design / "kernel.cl", design / "design.json", *manifests_of(design)]
+    files = [source_of(design), design / "design.json", *manifests_of(design)]
     return xxhash.xxh3_128_hexdigest(b"\0".join(file.read_bytes() for file in files))
 
 

@@ -2,6 +2,7 @@
 """A suite as a bundle. It carries recipes and not cases, which would take gigabytes."""
 
 import dataclasses
+import os
 import re
 import shlex
 import tempfile
@@ -9,6 +10,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from clsweep.running.bundle.archive import SCRIPTS, Archive, new_archive
+from clsweep.running.elsewhere.parcels import design_parcel, folder_parcel
+from clsweep.running.elsewhere.programs import programs_parcel
 from clsweep.running.suite.file import Suite
 from clsweep.running.suite.forecast import expected_seconds, in_words
 from clsweep.running.suite.parts import (
@@ -28,10 +31,10 @@ _HERE = "\0"
 
 def bundle_suite(suite: Suite, work: Path, out: Path, measure: Measure) -> str:
     """Renders the designs in the folder `work`. Returns the name of the archive's folder."""
-    if measure.save or measure.shard:
-        raise RefusalError("found --save or --shard, which a suite's bundle does not take")
+    if measure.save or measure.shard or measure.via:
+        raise RefusalError("found --save, --shard or --via, which a suite's bundle does not take")
     require_distinct(suite.studies)
-    with new_archive(out) as archive:
+    with new_archive(out, programs_parcel(measure.host, "csr_gen")) as archive:
         matrices = generate_matrices(suite, work / "matrices")
         packer = _Packer(archive, matrices)
         steps = [packer.generating(suite, name) for name in matrices]
@@ -45,10 +48,9 @@ def bundle_suite(suite: Suite, work: Path, out: Path, measure: Measure) -> str:
                 steps.append(f"echo {shlex.quote(line)} >&2")
                 left_s -= forecasts[runs.index(part)]
             steps.append(packer.sweeping(part))
-        archive.add_program("csr_gen")
         script = (SCRIPTS / "suite.sh").read_text()
-        archive.add_script("run.sh", script.replace("# STEPS", "\n".join(steps)))
-    return str(archive.top)
+        archive.add({"run.sh": os.fsencode(script.replace("# STEPS", "\n".join(steps)))})
+    return archive.top
 
 
 class _Packer:
@@ -71,7 +73,7 @@ class _Packer:
     def sweeping(self, part: Part) -> str:
         folder = f"designs/{part.folder.name}"
         for design in sorted(set(part.designs) - self._designs):
-            self._archive.add_design(design, folder)
+            self._archive.add(design_parcel(design), folder)
         self._designs.update(part.designs)
         problem = dataclasses.replace(
             part.problem,
@@ -95,7 +97,7 @@ class _Packer:
         if (path, operand) not in self._places:
             place = self._places[path, operand] = f"files/{len(self._places)}/{path.name}"
             if is_case:
-                self._archive.add(path, place)
+                self._archive.add(folder_parcel(path), place)
             else:
                 self._add_matrices(path, place, operand)
         return f"{_HERE}/{self._places[path, operand]}"
@@ -110,9 +112,9 @@ class _Packer:
             with tempfile.TemporaryDirectory() as folder:
                 converted = Path(folder, "operand.npy" if operand else "matrix.npz")
                 host.convert(path, converted, "--variable", operand)
-                self._archive.add(converted, place)
+                self._archive.add({place: converted})
         else:
-            self._archive.add(path, place)
+            self._archive.add({place: path})
 
 
 def _step(words: Iterable[str]) -> str:

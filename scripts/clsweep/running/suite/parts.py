@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from clsweep.running.machine import HERE, machine_of
 from clsweep.running.plan import Plan
 from clsweep.running.suite.file import Study, Suite
 from clsweep.spec.operation import FPGA_TARGETS, NO_PRECISION, load_operation
@@ -75,6 +76,7 @@ def parts_of(
     }
     settings["baselines"] = (*study.measure.get("baselines", ()), *given.baselines)
     measure = dataclasses.replace(given, device=index, format="none", **settings)
+    machine = machine_of(given) if device else HERE
     operation = load_operation(study.operation)
     folder = out / "parts" / operation.folder_name
     space = study.space
@@ -87,7 +89,14 @@ def parts_of(
         with study.origin.blaming(None):
             here = device is not None
             plan = Plan(
-                study.operation, folder, space, problem, index, needs_device=here, runs_here=here
+                study.operation,
+                folder,
+                space,
+                problem,
+                index,
+                needs_device=here,
+                runs_here=here,
+                machine=machine,
             )
             plan.check_problem()
             for kind in kinds:

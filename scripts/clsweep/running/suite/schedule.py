@@ -9,6 +9,7 @@ from pathlib import Path
 
 from clsweep.analysis.results import Results, load
 from clsweep.running import sweeps
+from clsweep.running.machine import Machine, machine_of
 from clsweep.running.suite.file import Suite
 from clsweep.running.suite.forecast import Countdown, expected_seconds, in_words
 from clsweep.running.suite.parts import Part, generate_matrices, parts_of, require_distinct
@@ -24,7 +25,7 @@ def run_suite(
     """The given devices and settings replace the suite's own, and baselines are added."""
     if measure.save:
         raise RefusalError("found --save, which a suite does not take")
-    devices = _devices(choices or suite.devices)
+    devices = _devices(choices or suite.devices, machine_of(measure))
     if measure.label is not None and len(devices) > 1:
         raise RefusalError(f"found --label beside {len(devices)} devices, but a label names one")
     say(f"Preparing the problems and designs of {suite.file.stem}")
@@ -66,18 +67,18 @@ def run_suite(
     return results
 
 
-def _devices(choices: Sequence[str]) -> list[host.Device]:
+def _devices(choices: Sequence[str], machine: Machine) -> list[host.Device]:
     """A type stands for all its devices, and `all` for all but emulators."""
     if not choices:
-        return [host.choose_device(None, None)]
+        return machine.devices(*host.choosing(None, None))
     chosen = []
     for choice in choices:
         several = [
             device
-            for device in host.list_devices()
+            for device in machine.devices()
             if choice in ("all", device.type) and not device.emulated
         ]
-        chosen += several or [host.choose_device(choice, None)]
+        chosen += several or machine.devices(*host.choosing(choice, None))
     return list(dict.fromkeys(chosen))
 
 
