@@ -82,7 +82,7 @@ def test_a_search_of_your_own_kernel_and_a_suite(tmp_path, board):
     ]
     call("clsweep", "export", tmp_path / "out", "--best", board.via())
 
-    (tmp_path / "s.toml").write_text('[[sweeps]]\noperation = "./own"\n')
+    (tmp_path / "s.toml").write_text('[[study]]\noperation = "./own"\n')
     call("clsweep", "suite", tmp_path / "s.toml", *flags[:2], tmp_path / "suite", board.via())
     assert [row["status"] for row in results(tmp_path / "suite")] == ["ok"] * 3
 
