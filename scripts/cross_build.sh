@@ -54,7 +54,7 @@ cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCLSWEEP_FOR_A_BOARD=ON \
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_COMPILER="$triplet-g++" -DCMAKE_SYSROOT="$root" \
   -DCMAKE_LIBRARY_ARCHITECTURE="$triplet" -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY \
   -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" >/dev/null
-cmake --build "$build" --parallel "$(nproc)" --target clsweep-host csr_gen -- -k0 >&2
+cmake --build "$build" --parallel "$(nproc)" --target clsweep-host csr_gen >&2
 
 # A board uses these copies only if it lacks a loader for OpenCL, or if its C library is too old.
 install -D -s --strip-program="$triplet-strip" -t "$prefix/libexec" "$build"/bin/{clsweep-host,csr_gen}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import product
 
-SHAPE = ("--knob=COMP_U=16,24", "--knob=X_SIZE=8192", "--knob=LANE_ROWS=4096")
+SHAPE = ("--knob=COMP_U=16,24", "--knob=X_SIZE=8192", "--knob=LANE_ROWS=3584")
 LEAST_ENTRIES = 50_000
 LARGE = {
     "banded73": "--kind banded -n 377000 --bandwidth 36",

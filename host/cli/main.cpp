@@ -1,15 +1,27 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <thread>
 
 #include "cli/flags.hpp"
 #include "worker/serve.hpp"
 
 namespace clsweep {
 namespace {
+
+/// A host behind ssh gets no signal when its link ends, and would keep the device busy.
+void end_with_reader() {
+  std::thread([] {
+    pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
+    while (::poll(&output, 1, -1) < 0) {
+    }
+    ::kill(::getpid(), SIGKILL);
+  }).detach();
+}
 
 /// Fills closed standard streams, since the next file opened would otherwise get their output.
 void fill_closed_streams() {
@@ -31,6 +43,11 @@ int run_host(int argc, char** argv) {
   app.add_flag_callback(
       "--end-with-parent", [] { ::prctl(PR_SET_PDEATHSIG, SIGKILL); },
       "End when the process that started this one ends");
+  app.add_flag_callback("--end-with-reader", end_with_reader,
+                        "End when standard output has no reader");
+  app.add_option_function<std::int64_t>(
+      "--now", [](std::int64_t now) { set_clock(std::chrono::microseconds(now)); },
+      "The time for records, in microseconds since 1970");
 
   DesignOptions designs;
   SweepOptions options;

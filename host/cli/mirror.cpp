@@ -19,8 +19,11 @@ Mirror::Mirror(fs::path folder, const fs::path& known) {
 }
 
 void Mirror::send(const Record& record) {
+  // A record that replaces a damaged one has the same name.
+  sent_.erase("records" / file_of(record));
   send_file("records" / file_of(record));
-  if (std::exchange(case_hash_, record.problem.case_hash) != case_hash_) {
+  if (case_hash_ != record.problem.case_hash) {
+    case_hash_ = record.problem.case_hash;
     send_all_in("ceilings");
     send_all_in("finals");
   }

@@ -57,9 +57,19 @@ std::string machine_name() {
   return ::uname(&system) == 0 ? system.nodename : "";
 }
 
+/// The workers inherit the variable.
+void set_clock(std::chrono::microseconds now) {
+  const auto own = std::chrono::system_clock::now().time_since_epoch();
+  const auto lag = now - std::chrono::duration_cast<std::chrono::microseconds>(own);
+  ::setenv("CLSWEEP_CLOCK_LAG_US", std::to_string(lag.count()).c_str(), 1);
+}
+
 std::string timestamp() {
   using std::chrono::system_clock;
-  const system_clock::time_point time = system_clock::now();
+  const char* lag = std::getenv("CLSWEEP_CLOCK_LAG_US");
+  const system_clock::time_point time =
+      system_clock::now() +
+      std::chrono::microseconds(lag != nullptr ? std::strtoll(lag, nullptr, 10) : 0);
   const auto micros =
       std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch());
   return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(system_clock::to_time_t(time)),

@@ -2,6 +2,7 @@
 // What is stored of a measurement. docs/results.md explains the fields that are columns.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -219,5 +220,9 @@ std::string machine_name();
 
 /// The current time in UTC as ISO 8601, which sorts as text.
 std::string timestamp();
+
+/// Makes timestamps go on from this time since 1970. They order the records of a merge, and a board
+/// may start with any time.
+void set_clock(std::chrono::microseconds now);
 
 }  // namespace clsweep

@@ -8,9 +8,9 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
-#include <iomanip>
+#include <cctype>
 #include <set>
-#include <sstream>
+#include <utility>
 
 #include "support/hash.hpp"
 
@@ -91,11 +91,24 @@ template <typename T, int depth> class stream : public stream<T, 0> { using stre
 }
 )";
 
-/// Splits a text at its spaces, except within double quotes.
-void add_words(std::vector<std::string>& words, const std::string& text) {
-  std::istringstream stream(text);
-  for (std::string word; stream >> std::quoted(word);) {
-    words.push_back(word);
+/// Splits a text as a shell does, which is how v++ gets a design's options.
+void add_words(std::vector<std::string>& words, std::string_view text) {
+  char quote = 0;
+  bool is_in_word = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(text[at])) != 0) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) {
+      words.emplace_back();
+    }
+    if (quote == 0 ? text[at] == '"' || text[at] == '\'' : text[at] == quote) {
+      quote = quote == 0 ? text[at] : '\0';
+    } else {
+      const bool escapes = text[at] == '\\' && quote != '\'' && at + 1 < text.size();
+      words.back() += text[escapes ? ++at : at];
+    }
   }
 }
 
@@ -206,7 +219,8 @@ SimulationBuild build_simulation(const Design& design) {
        {"fatal error: ap_", "fatal error: hls_", "fatal error: 'ap_", "fatal error: 'hls_"}) {
     if (log.find(header) != std::string::npos) {
       throw Unsupported(
-          "C simulation needs AMD's headers; source Vitis' settings64.sh, or set XILINX_HLS");
+          "C simulation finds no headers of AMD's in $XILINX_HLS/include; source Vitis' "
+          "settings64.sh, or run scripts/install_hls_headers.sh");
     }
   }
   return {is_built ? read_file(work.path() / "simulation.so") : "", log};
@@ -232,6 +246,9 @@ void Simulation::call(const std::string& kernel,
   } call{reinterpret_cast<decltype(Call::function)>(
              ::dlsym(handle_.get(), ("clsweep_call_" + kernel).c_str())),
          arguments};
+  if (call.function == nullptr) {
+    refuse("the C simulation has no kernel {}", kernel);
+  }
   const auto run = [](void* given) -> void* {
     Call& own = *static_cast<Call*>(given);
     own.fault = own.function(own.arguments.data(), static_cast<int>(own.arguments.size()));

@@ -74,7 +74,8 @@ class BuildFiles {
       : design_(design),
         device_(device_running(design, device)),
         options_(build_options_for(design, device_)),
-        key_(hash_of(design.source_hash + options_ + device_.fingerprint())),
+        key_(hash_of((is_simulated(design, device) ? design.hash : design.source_hash) + options_ +
+                     device_.fingerprint())),
         stem_(::access(design.folder.c_str(), W_OK) == 0
                   ? design.folder / "build" / design.target / device_.fingerprint().substr(0, 8)
                   : cache_folder() / "builds" / key_) {}

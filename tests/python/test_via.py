@@ -1,15 +1,18 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A device in another machine, behind a real sshd."""
 
-import json
 import shlex
 import shutil
+import signal
+from pathlib import Path
 
 import pytest
 
 import clsweep
 from own_kernels import write_operation
+from ssh_board import descendants
 from sweeping import (
+    HANG,
     Background,
     build_double,
     call,
@@ -46,8 +49,8 @@ def test_a_sweep_there_is_like_one_here_and_nothing_travels_twice(tmp_path, boar
     assert "Sending" not in again.stderr
 
     folders = [tmp_path / "here", tmp_path / "there"]
-    compared = call("clsweep", "compare", *folders, "--retime", board.via(), "--format=json")
-    again = {json.loads(line)["b_time_ms"] for line in compared.stdout.splitlines()}
+    compared = call("clsweep", "compare", *folders, "--retime", board.via(), "--format=csv")
+    again = {float(row["b_time_ms"]) for row in parse_csv(compared.stdout)}
     assert len(again) > 1 and again != {float(row["time_ms"]) for row in results(folders[1])}
     call("clsweep", "cache", "--clear", board.via())
     assert not [*board.cache.glob("via/*/*")]
@@ -67,9 +70,31 @@ def test_a_lost_link_loses_no_record(tmp_path, board, mishap):
     assert 2 <= len(early) < 6
     if mishap == "reboot":
         shutil.rmtree(board.cache / "via")
-    call(*command, board.via())
+    for record in board.cache.glob("via/sweeps/*/records/*.json"):
+        record.write_text("")
+    call(*command, board.via(OTHER="words"))
     late = {row["design"]: row["time_ms"] for row in results(tmp_path)}
     assert len(late) == 6 and early.items() < late.items()
+
+
+def test_the_host_there_ends_with_the_link(tmp_path, board):
+    row_design(tmp_path, "endless", term=HANG)
+    command = ["clsweep", "run", tmp_path, "--size=m=40", "--timeout=1000"]
+    with Background(tmp_path / "log", *command, board.via()) as sweep:
+        wait_for(lambda: sum("clsweep" in name for _, name in descendants(board.server.pid)) > 1)
+        sweep.wait_for_text("[build 1/1]")
+        hosts = [pid for pid, name in descendants(board.server.pid) if "clsweep" in name]
+        sweep.process.send_signal(signal.SIGINT)
+        assert sweep.status() == 130
+        commands = [Path(f"/proc/{pid}/exe") for pid in hosts]
+        wait_for(lambda: not any(each.exists() for each in commands))
+
+
+def test_records_take_the_time_of_the_machine_that_asks(tmp_path):
+    row_design(tmp_path, "sound")
+    flags = ["--size=m=40", "--samples=1", "--format=json"]
+    done = call("clsweep-host", "--now=1000000000000000", "run", tmp_path, *flags)
+    assert '"measured_at":"2001-09-09T' in done.stdout
 
 
 def test_a_search_of_your_own_kernel_and_a_suite(tmp_path, board):
@@ -139,7 +164,8 @@ def test_the_host_for_arm_is_chosen_and_verifies_spmv(tmp_path, arm_host):
     ("flags", "cause"),
     [
         (["--via=board"], "cannot start board"),
-        (["--via=false"], "ended early, with status 1"),
+        (["--via=false"], "ended with status 1"),
+        (["--via=env PATH=/nowhere /bin/sh -s"], "head"),
         (["--via=ssh 'board"], "No closing quotation"),
         (["--via=env", "--host=nothing"], "found no host for nothing"),
         (["--via=env CLSWEEP_CACHE_DIR=/dev/null"], "/dev/null"),

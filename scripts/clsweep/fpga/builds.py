@@ -15,7 +15,7 @@ class Builds:
     def __init__(self, unfinished: Sequence[Job], request: Request) -> None:
         self._unfinished, self._request = unfinished, request
         self.builders: list[Job] = []
-        self.twins: dict[Path, Path] = {}  # Each of these designs takes its value's build.
+        self.twins: dict[Path, Path] = {}  # Maps a design to the one whose build it takes.
         owners = {job.circuit: job.design.folder for job in self._finished_neighbours()}
         for job in (each for each in unfinished if each.stages_left()):
             owner = owners.setdefault(job.circuit, job.design.folder)
@@ -36,16 +36,17 @@ class Builds:
         return Job(load_design(owner), dataclasses.replace(self._request, redo="nothing"))
 
     def summary(self, on_record: int) -> str:
-        counts = {"share another design's build": len(self.twins), "are on record": on_record}
-        rest = "".join(f"; {count:,} designs {fact}" for fact, count in counts.items() if count)
-        return f"{len(self.builders):,} builds to start{rest}"
+        counts = {"designs that share one": len(self.twins), "on record": on_record}
+        rest = "".join(f", {fact}: {count:,}" for fact, count in counts.items() if count)
+        return f"builds to start: {len(self.builders):,}{rest}"
 
     def _finished_neighbours(self) -> Iterator[Job]:
         """An earlier command may have built the same circuit under another name."""
+        wanted = {job.circuit for job in self._unfinished}
         places = {(job.design.folder.parent, job.design.target) for job in self._unfinished}
         for parent, target in sorted(places):
             for manifest in sorted(parent.glob(f"*/build/{target}/{self._request.stage}.json")):
                 with contextlib.suppress(RefusalError):
                     job = Job(load_design(manifest.parents[2]), self._request)
-                    if job.finished():
+                    if job.circuit in wanted and job.finished():
                         yield job

@@ -12,6 +12,7 @@ from clsweep.spec.c_text import without_comments
 _KNOB = re.compile(r"^#define (\w+) .*\n", re.MULTILINE)
 # An included file or a pasted token may use a macro that the text does not name.
 _HIDES_NAMES = re.compile(r"##|#\s*include|__LINE__")
+_NAMES_A_FILE = ("-include", "--include", "-imacros", "--config", "@")
 
 
 def circuit_of(compiler: Compiler) -> str:
@@ -21,7 +22,8 @@ def circuit_of(compiler: Compiler) -> str:
     commands = compiler.commands("hardware")
     if design.has_headers:
         return design.hash
-    if not _HIDES_NAMES.search(code := without_comments(source)):
+    reads_files = any(flag.startswith(_NAMES_A_FILE) for flag in compiler.source_flags())
+    if not _HIDES_NAMES.search(code := without_comments(source)) and not reads_files:
         named = re.findall(r"\w+", _KNOB.sub(lambda f: "" if f[1] in design.knobs else f[0], code))
         values = re.findall(r"\w+", " ".join(map(str, design.knobs.values())))
         options = (word.partition("=")[2] for command in commands for word in command)

@@ -123,7 +123,6 @@ def _check(
 
 
 def _attempt(row: Row) -> tuple[object, object]:
-    """A record's age cannot tell whether it is new, since a board's clock may be wrong."""
     return row.get("key"), row.get("measured_at")
 
 

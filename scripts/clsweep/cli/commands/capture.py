@@ -93,7 +93,7 @@ def _write_operation(kernel: str, log: list[Entry], work: Path, out: Path) -> in
     name = name_of_operation(out)
     while launches:
         operation = CapturedOperation(name, kernel, launches)
-        replay = Replay(operation, work / "replay")
+        replay = Replay(operation, work / f"replay-{len(launches)}")
         starts = replay.starts()
         if not (idle := replay.idle(starts)):
             break

@@ -45,7 +45,9 @@ def _export(arguments: argparse.Namespace) -> int:
         follow_edits(arguments.folder)
     results = load(arguments.folder)
     if arguments.best and not results.winners():
-        raise RefusalError(f"{arguments.folder}: found no design with a time on hardware")
+        raise RefusalError(
+            f"{arguments.folder}: found no design with a time on hardware; if you edited one, sweep it again"
+        )
     if arguments.format:
         written = [arguments.out or arguments.folder / "results.t4.json"]
         outputs.require_replaceable(written if arguments.out else [], T4_KIND)

@@ -76,6 +76,10 @@ def carry_out(work: Work, folder: Path, designs: list[Path]) -> None:
     signal.signal(signal.SIGTERM, _end_job)
     own = folder / "results" / os.environ["SLURM_JOB_ID"]
     try:
+        if work.synthesis:  # Designs can share a build only within one call.
+            sweeps.compile_designs(
+                designs, dataclasses.replace(work.measure, shard=None), work.synthesis
+            )
         for design in designs:
             status, rows = _process(work, design, own)
             if status != 2:  # A refused design, as on a node without a device, is tried again.
@@ -103,7 +107,8 @@ def _process(work: Work, design: Path, own: Path) -> tuple[int, set[str]]:
     measure = dataclasses.replace(work.measure, finalists=0, shard=None, format="none")
     status = 0
     if work.synthesis or not work.problem:
-        status = sweeps.compile_designs([design], measure, work.synthesis)
+        on_record = dataclasses.replace(measure, redo="nothing") if work.synthesis else measure
+        status = sweeps.compile_designs([design], on_record, work.synthesis)
     if not work.problem:
         return status, set()
     if measure.save:

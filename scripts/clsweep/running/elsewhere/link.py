@@ -25,6 +25,17 @@ class Link:
         self._via, self._shell, self._input, self._output = via, shell, shell.stdin, shell.stdout
         self._mark = uuid.uuid4().hex
 
+    def check(self) -> None:
+        """Passes over whatever a login prints."""
+        try:
+            has_terminal = self.run("[ -t 1 ]", lambda _: None) == 0
+        except LinkError:
+            found = f"`{self._via} sh` ended with status {self._shell.wait()}"
+            raise LinkError(f"--via: {found}, expected a shell that reads its input") from None
+        if has_terminal:
+            raise LinkError("--via: found a terminal, which would change the data; give ssh -T")
+        self.ask("echo ab | head -c 1")
+
     def run(self, script: str, on_line: Callable[[bytes], object]) -> int:
         """Passes on each whole line that the script prints, and returns its exit status."""
         self._write(f"{{ {script}\n}} </dev/null; {self._end}\n")
@@ -42,11 +53,12 @@ class Link:
         )
         size = _whole(size + 2 * tarfile.BLOCKSIZE, tarfile.RECORDSIZE)
         # A shell reads ahead, so the archive may follow only when the shell has all of its line.
-        # What tar leaves unread must not reach the shell either.
-        extract = (
-            f"tar -xmf - -C {shlex.quote(folder)} 2>&1; status=$?; cat >/dev/null; exit $status"
+        # No part of it may reach the shell, and nobody reads tar's errors until all is written.
+        extract = f"said=$(tar -xmf - -C {shlex.quote(folder)} 2>&1); status=$?; cat >/dev/null"
+        self._write(
+            f"{self._end}; {{ head -c {size} || kill $$; }} | "
+            f'({extract}; echo "$said"; exit $status); {self._end}\n'
         )
-        self._write(f"{self._end}; head -c {size} | ({extract}); {self._end}\n")
         lines: list[bytes] = []
         self._read(lines.append)
         with contextlib.suppress(BrokenPipeError):
@@ -96,7 +108,7 @@ def open_link(via: str) -> Iterator[Link]:
         ) from error
     try:
         link = Link(via, shell)
-        link.run(":", lambda _greeting: None)
+        link.check()
         yield link
         with contextlib.suppress(subprocess.TimeoutExpired):
             shell.communicate(b"exit\n", _GRACE_S)

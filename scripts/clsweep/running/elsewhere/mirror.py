@@ -19,8 +19,8 @@ _FILE = re.compile(rf"(?:{'|'.join(PARTS)})/[^/\0]+\.json")
 
 
 class Mirror:
-    def __init__(self, out: Path, via: str) -> None:
-        self.folder = out / "via" / xxhash.xxh3_64_hexdigest(os.fsencode(via))[:8]
+    def __init__(self, out: Path, machine: str) -> None:
+        self.folder = out / "via" / xxhash.xxh3_64_hexdigest(os.fsencode(machine))[:8]
 
     def join(self, designs: Sequence[Path]) -> tuple[str, list[Path]]:
         """Returns the name of the other folder, and every design that has run there.
@@ -32,7 +32,9 @@ class Mirror:
             read_json(file) if file.exists() else {"schema": 1, "name": uuid.uuid4().hex}
         )
         earlier = (Path(os.path.normpath(base / each)) for each in memory.get("designs", ()))
-        by_name = {each.name: each for each in [*earlier, *(d.resolve() for d in designs)]}
+        by_name = {
+            each.name: each for each in [*earlier, *(d.parent.resolve() / d.name for d in designs)]
+        }
         present = [each for each in by_name.values() if (each / "design.json").exists()]
         memory["designs"] = [os.path.relpath(each, base) for each in present]
         write_atomically(file, json.dumps(memory, indent=2).encode())

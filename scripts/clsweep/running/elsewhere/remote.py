@@ -8,6 +8,7 @@ whose designs and cases are links to parcels.
 import dataclasses
 import json
 import shlex
+import time
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -74,34 +75,44 @@ class Remote:
         inputs, refusals = inputs_for(designs, problem)
         say(*(f"error: {reason}" for reason in refusals.values()))
         lines = [{"refused": name, "reason": reason} for name, reason in refusals.items()]
-        status, mirror = 2, Mirror(out, self._via)
-
-        def receive(row: Row) -> None:
-            if row.keys() == {"file", "text"}:
-                mirror.store(row["file"], row["text"])
-            else:
-                lines.append(row)
-
-        # This machine's library folders mean nothing there.
-        flags = dataclasses.replace(measure, baselines=(), format="none").flags()
-        flags += [*measure.baseline_flags(), "--json-fd=1", "--mirror=known", "--out=."]
-        try:
-            if inputs:
-                with locked(mirror.folder), open_link(self._via) as link:
-                    name, contestants = mirror.join(designs)
-                    visit = _Visit(link, self._host_choice, name)
-                    visit.restore(mirror.files())
-                    visit.link("designs", map(design_parcel, contestants))
-                    words = ["run", *(f"designs/{each.name}" for each in designs), *flags]
-                    status = visit.start([*words, *visit.cases(inputs.values())], receive)
-        finally:
-            if any(mirror.folder.glob("records/*.json")):
-                status = max(status, host.merge([mirror.folder], out))
+        status = self._sweep(designs, inputs.values(), measure, out, lines.append) if inputs else 2
         ran = host.Run.of(2 if refusals else status, lines)
         if ran.records and measure.format != "none":
             results = results_of(out, ran)
             print_rows(results.columns, results.records, measure.format)
         return ran
+
+    def _sweep(
+        self,
+        designs: Sequence[Path],
+        inputs: Iterable[Input],
+        measure: Measure,
+        out: Path,
+        on_row: Callable[[Row], object],
+    ) -> int:
+        def receive(row: Row) -> None:
+            if row.keys() == {"file", "text"}:
+                mirror.store(row["file"], row["text"])
+            else:
+                on_row(row)
+
+        words = ["run", *(f"designs/{each.name}" for each in designs)]
+        # This machine's library folders mean nothing there.
+        words += dataclasses.replace(measure, baselines=(), format="none").flags()
+        words += [*measure.baseline_flags(), "--json-fd=1", "--mirror=known", "--out=."]
+        with open_link(self._via) as link:
+            mirror = Mirror(out, link.ask("uname -nm")[0])
+            try:
+                with locked(mirror.folder):
+                    name, contestants = mirror.join(designs)
+                    visit = _Visit(link, self._host_choice, name)
+                    visit.restore(mirror.files())
+                    visit.link("designs", map(design_parcel, contestants))
+                    status = visit.start([*words, *visit.cases(inputs)], receive)
+            finally:
+                has_records = any(mirror.folder.glob("records/*.json"))
+                merged = host.merge([mirror.folder], out) if has_records else 0
+        return max(status, merged)
 
     def _call(
         self,
@@ -118,7 +129,9 @@ class Remote:
             status = visit.start([*words, *places, *visit.cases(inputs)], rows.append, is_quiet)
             visit.leave_nothing()
         if is_quiet and status > 1:
-            raise RefusalError(f"through `{self._via}`: {visit.said.removeprefix('error: ')}")
+            raise RefusalError(
+                f"through `{self._via}`: {'; '.join(visit.said).removeprefix('error: ')}"
+            )
         return status, rows
 
 
@@ -143,7 +156,7 @@ class _Visit:
         self._host = (
             f"{self.place_of(programs_parcel(host_choice or architecture))}/bin/clsweep-host"
         )
-        self.said = ""
+        self.said: list[str] = []
 
     def place_of(self, parcel: Parcel) -> str:
         """Returns the path from the sweep's folder to the parcel."""
@@ -171,11 +184,12 @@ class _Visit:
 
     def restore(self, files: dict[str, Path]) -> None:
         """Sends back the records that the machine has lost, as by a reboot."""
-        listing = f"(cd {self._folder} && find {' '.join(PARTS)} -type f 2>/dev/null; :)"
-        kept = set(self._link.ask(listing))
-        self._missing |= within(
-            "own", {name: file for name, file in files.items() if name not in kept}
-        )
+        sizes = f"find {' '.join(PARTS)} -type f -exec wc -c {{}} +"
+        kept = {
+            tuple(line.split()) for line in self._link.ask(f"(cd {self._folder} && {sizes}; :)")
+        }
+        lost = {n: file for n, file in files.items() if (str(file.stat().st_size), n) not in kept}
+        self._missing |= within("own", lost)
         self._missing["own/known"] = "\n".join(files).encode()
 
     def start(
@@ -187,16 +201,18 @@ class _Visit:
             try:
                 row = msgspec.json.decode(line, type=Row)
             except (msgspec.DecodeError, UnicodeError):  # A driver or a kernel may print too.
-                self.said = (
-                    f"{self.said}\n{line.decode(errors='replace')}".strip() if is_quiet else ""
-                )
+                (self.said.append if is_quiet else say)(line.decode(errors="replace").rstrip())
             else:
                 on_row(row)
 
-        command = shlex.join([self._host, "--end-with-parent", *words])
+        command = shlex.join(
+            [self._host, "--end-with-reader", f"--now={time.time_ns() // 1000}", *words]
+        )
         status = self._link.run(f"{command}{' 2>&1' if is_quiet else ''}", on_line)
         if status > 2:
-            raise RefusalError(f"the host there ended with status {status}. {self.said}".strip())
+            raise RefusalError(
+                "; ".join([f"the host there ended with status {status}", *self.said])
+            )
         return status
 
     def leave_nothing(self) -> None:
@@ -206,10 +222,14 @@ class _Visit:
         """A parcel gets its name only when it is whole and on the disk."""
         if parcels := [each for name, each in self._missing.items() if name.startswith("store/")]:
             size = sum(len(e) if isinstance(e, bytes) else e.stat().st_size for e in parcels)
-            say(f"Sending {size / 2**20:.1f} MiB")
+            say(f"Sending {-(-size // 1024):,} KiB")
         if self._missing:
             self._link.unpack(self._missing, self._incoming)
         # Another visit may have brought the same parcel meanwhile.
-        moving = ["sync", "{ mv incoming/store/* ../../store/ 2>/dev/null; :; }"] if parcels else []
+        names = sorted({Path(name).parts[1] for name in self._missing if name.startswith("store/")})
+        moving = [
+            f"{{ mv incoming/store/{n} ../../store/ || [ -d ../../store/{n} ]; }}" for n in names
+        ]
+        moving = ["sync", *moving] if moving else []
         ending = ["cp -R incoming/own/. .", "rm -rf incoming"]
         self._link.ask(" &&\n".join([f"cd {self._folder}", *moving, *self._steps, *ending]))
