@@ -46,7 +46,8 @@ def _export(arguments: argparse.Namespace) -> int:
     results = load(arguments.folder)
     if arguments.best and not results.winners():
         raise RefusalError(
-            f"{arguments.folder}: found no design with a time on hardware; if you edited one, sweep it again"
+            f"{arguments.folder}: found no design with a time on hardware; "
+            "if you edited one, sweep it again"
         )
     if arguments.format:
         written = [arguments.out or arguments.folder / "results.t4.json"]

@@ -36,6 +36,10 @@ from clsweep.support.files import locked
 
 _ENTER = """top=${CLSWEEP_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/clsweep}/via
 mkdir -p "$top/store" && cd "$top" && top=$PWD"""
+# Another visit may have brought the same parcel meanwhile.
+_STORE = """sync && (for parcel in incoming/store/*; do
+  mv $parcel ../../store/ || [ -d ../../store/${parcel##*/} ] || exit
+done)"""
 
 
 class Remote:
@@ -225,11 +229,6 @@ class _Visit:
             say(f"Sending {-(-size // 1024):,} KiB")
         if self._missing:
             self._link.unpack(self._missing, self._incoming)
-        # Another visit may have brought the same parcel meanwhile.
-        names = sorted({Path(name).parts[1] for name in self._missing if name.startswith("store/")})
-        moving = [
-            f"{{ mv incoming/store/{n} ../../store/ || [ -d ../../store/{n} ]; }}" for n in names
-        ]
-        moving = ["sync", *moving] if moving else []
+        moving = [_STORE] if parcels else []
         ending = ["cp -R incoming/own/. .", "rm -rf incoming"]
         self._link.ask(" &&\n".join([f"cd {self._folder}", *moving, *self._steps, *ending]))
