@@ -11,7 +11,8 @@ from pathlib import Path
 from clsweep.designs.render import Renderer
 from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import points_of
-from clsweep.spec.operation import REAL_BYTES, load_operation
+from clsweep.spec.operation import load_operation
+from clsweep.spec.targets import REAL_BYTES
 from clsweep.support.resources import built_in_operations
 
 

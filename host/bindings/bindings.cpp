@@ -3,8 +3,8 @@
 // MessagePack. A path travels as bytes, since it need not be UTF-8.
 #include <fmt/ranges.h>
 
-#include <atomic>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "cases/design_folders.hpp"
@@ -204,14 +204,18 @@ Binding binding_of(Result (*function)(Parameters...)) {
 /// Packs the rows on several threads, into an array that starts with the columns.
 std::string packed_rows(const fs::path& folder) {
   const ResultsFolder results(folder, Access::read);
-  std::atomic<std::uint32_t> count = 1;
-  const std::string rows =
-      results.all_rows([&](const Json& cells) { return ++count, packed(cells); });
+  const std::vector<std::string> rows = results.all_rows(packed);
   std::string array = "\xDD";  // MessagePack's mark for an array, before its length in 32 bits.
   for (const int shift : {24, 16, 8, 0}) {
-    array += static_cast<char>(count >> shift);
+    array += static_cast<char>((rows.size() + 1) >> shift);
   }
-  return array + packed(results.columns()) + rows;
+  array += packed(results.columns());
+  array.reserve(std::transform_reduce(rows.begin(), rows.end(), array.size(), std::plus(),
+                                      std::ranges::size));
+  for (const std::string& row : rows) {
+    array += row;
+  }
+  return array;
 }
 
 std::string answer_to(const std::string& name, const Json& given) {

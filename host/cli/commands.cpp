@@ -208,7 +208,10 @@ ExitStatus merge_command(const std::vector<std::string>& sources, const fs::path
 ExitStatus rows_command(const fs::path& folder) {
   const ResultsFolder results(folder, Access::read);
   print_json({{"columns", results.columns()}});
-  print(results.all_rows([](const Json& cells) { return to_text(cells) + '\n'; }));
+  for (const std::string& line :
+       results.all_rows([](const Json& cells) { return to_text(cells) + '\n'; })) {
+    print(line);
+  }
   return ExitStatus::fine;
 }
 

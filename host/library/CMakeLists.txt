@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-add_library(clsweep SHARED clsweep.cpp given_csr.cpp kept_process.cpp problem.cpp)
+add_library(clsweep SHARED clsweep.cpp given_csr.cpp handle.cpp kept_process.cpp problem.cpp)
 target_link_libraries(clsweep PRIVATE clsweep_runtime ${CMAKE_DL_LIBS} PUBLIC OpenCL::OpenCL)
 target_include_directories(clsweep
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)

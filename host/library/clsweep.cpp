@@ -1,141 +1,16 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// The C API. It turns C's arguments into the runtime's, and exceptions into a status.
+// The functions of the C API.
 #include <dlfcn.h>
 
 #include <mutex>
 
-#include "given_csr.hpp"
-#include "kept_process.hpp"
-#include "problem.hpp"
+#include "c_boundary.hpp"
+#include "handle.hpp"
 #include "runtime/boards.hpp"
 #include "runtime/layouts/features.hpp"
-#include "runtime/product_check.hpp"
-#include "support/arithmetic.hpp"
-
-// This header comes last, since runtime/cl.hpp chooses the version of OpenCL.
-#include "clsweep.h"
 
 namespace clsweep {
 namespace {
-
-thread_local std::string last_error;
-
-clsweep_status failure(clsweep_status status, const char* message) noexcept {
-  try {
-    last_error = message;
-  } catch (const std::bad_alloc&) {
-    last_error.clear();
-  }
-  return status;
-}
-
-template <typename Task>
-clsweep_status status_of_task(Task task) noexcept {
-  try {
-    try {
-      if (is_forked()) {
-        refuse(
-            "found a child of a process that has used OpenCL, whose driver does not survive a "
-            "fork; start a new program, as Python's start method 'spawn' does");
-      }
-      task();
-      return CLSWEEP_OK;
-    } catch (const cl::Error& error) {
-      const bool no_room =
-          error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_HOST_MEMORY;
-      return failure(no_room ? CLSWEEP_OUT_OF_MEMORY : CLSWEEP_FAILED, describe(error).c_str());
-    }
-  } catch (const Refusal& error) {
-    return failure(CLSWEEP_REFUSED, error.what());
-  } catch (const Unsupported& error) {
-    return failure(CLSWEEP_UNSUPPORTED, error.what());
-  } catch (const std::bad_alloc&) {
-    return failure(CLSWEEP_OUT_OF_MEMORY, "out of memory");
-  } catch (const std::exception& error) {
-    return failure(CLSWEEP_FAILED, error.what());
-  }
-}
-
-template <typename T>
-T* not_null(T* pointer, std::string_view what) {
-  if (pointer == nullptr) {
-    refuse("found NULL, expected {}", what);
-  }
-  return pointer;
-}
-
-template <typename T>
-std::span<const T> list_of(const T* first, std::size_t count) {
-  return {count > 0 ? not_null(first, "a list") : first, count};
-}
-
-/// Returns a view of the caller's memory, after checking its type, size and alignment.
-Array array_of(const clsweep_array& array) {
-  const char* name = not_null(array.name, "a name");
-  const auto type = static_cast<std::size_t>(array.type);
-  if (type >= element_types.size() || array.count > max_index) {
-    refuse("{}: found {} elements of the type {}, expected a clsweep_type and at most {}", name,
-           array.count, type, max_index);
-  }
-  const auto* first = static_cast<const char*>(array.elements);
-  const std::size_t size = size_of(element_types[type]);
-  if ((first == nullptr && array.count > 0) ||
-      reinterpret_cast<std::uintptr_t>(first) % size != 0) {
-    refuse("{}: found NULL or a misaligned address, expected elements", name);
-  }
-  return {element_types[type],
-          {static_cast<std::int64_t>(array.count)},
-          {first, array.count * size},
-          nullptr};
-}
-
-template <typename Map, typename Entry, typename Convert>
-Map by_name(const Entry* entries, std::size_t count, Convert convert) {
-  Map map;
-  for (const Entry& entry : list_of(entries, count)) {
-    if (!map.emplace(not_null(entry.name, "a name"), std::invoke(convert, entry)).second) {
-      refuse("found {} twice, expected it once", entry.name);
-    }
-  }
-  return map;
-}
-
-std::string description_of(const Session& session, const OpenDesign& open) {
-  constexpr std::array roles{"input", "coefficients", "indices", "starts", "output", "updated"};
-  Json operands = Json::object();
-  for (const Operand& operand : open.interface) {
-    Json& described = operands[operand.name];
-    described = {{"role", roles.at(static_cast<std::size_t>(operand.role))},
-                 {"type", operand.type ? Json(name_of(*operand.type)) : Json()},
-                 {"axes", open.is_built_in ? Json(operand.axes) : Json()}};
-    if (!operand.range.empty()) {
-      described["range"] = operand.range;
-    }
-    if (open.design.lengths.contains(operand.name)) {
-      described["length"] = open.design.lengths.at(operand.name);
-    }
-    if (open.exported_counts.contains(operand.name)) {
-      described["exported_count"] = open.exported_counts.at(operand.name);
-    }
-  }
-  Json value_types = Json::object();
-  for (const auto& [name, type] : open.value_types()) {
-    value_types[name] = name_of(type);
-  }
-  const Design& design = open.design;
-  return to_text({{"design", design.name},
-                  {"operation", design.operation},
-                  {"precision", name_of(design.precision)},
-                  {"device", session.info().name},
-                  {"alignment", session.alignment()},
-                  {"exported_sizes", open.exported_dimensions},
-                  {"specialized_sizes", design.specialized_dimensions},
-                  {"value_types", value_types},
-                  {"operands", operands}});
-}
-
-/// Listing devices for the first time is not safe in several threads on every driver.
-std::mutex discovery_mutex;
 
 Session session_on(const char* choice, std::string_view target,
                    std::span<const Design> designs = {}) {
@@ -161,83 +36,6 @@ fs::path default_design_for(const DeviceInfo& device, clsweep_type precision) {
 
 }  // namespace
 }  // namespace clsweep
-
-// NOLINTNEXTLINE(readability-identifier-naming): clsweep.h fixes this name.
-struct clsweep_kernel {
-  clsweep_kernel(clsweep::Session on, const cl::CommandQueue& callers,
-                 const clsweep::fs::path& folder)
-      : runners{{std::move(on), folder}},
-        has_own_queue(callers() == nullptr),
-        queue(callers() != nullptr ? callers : session.queue()),
-        description(clsweep::description_of(session, open)) {
-    // This query makes PoCL compile here, and not at a launch that the caller does not wait for.
-    if (session.info().is_pocl()) {
-      open.programs.first().getInfo<CL_PROGRAM_BINARY_SIZES>();
-    }
-  }
-
-  /// Runs a task that launches kernels. A driver may read its settings at the first launch.
-  template <typename Task>
-  void launching(Task task) {
-    std::optional<clsweep::KeptProcess> process;
-    if (may_compile) {
-      process.emplace();
-    }
-    if (!has_launched && has_own_queue) {
-      const std::lock_guard lock(clsweep::discovery_mutex);
-      clsweep::set_driver_defaults();
-    }
-    task();
-    has_launched = true;
-    may_compile = false;
-  }
-
-  clsweep::BoundProblem& bound() const {
-    if (!problem) {
-      clsweep::refuse("found no problem, expected clsweep_bind first");
-    }
-    return *problem;
-  }
-
-  /// Replaces the problem by the one that `make` gives, which may launch kernels.
-  template <typename Make>
-  void replace_problem(Make make) {
-    if (!clsweep::can_check_product(open)) {
-      problem = make();
-    } else {
-      may_compile = true;
-      launching([&] { problem = make(); });
-    }
-    may_compile = true;
-  }
-
-  void bind(const clsweep::Integers& sizes, const clsweep::Arrays& fixed) {
-    replace_problem([&] { return std::make_unique<clsweep::BoundProblem>(runners, sizes, fixed); });
-    matrix.reset();
-  }
-
-  /// Makes the session's queue wait for the caller's. The two differ if that is out of order.
-  void follow_callers_queue() const {
-    if (queue != session.queue()) {
-      std::vector<cl::Event> earlier(1);
-      queue.enqueueMarkerWithWaitList(nullptr, earlier.data());
-      queue.flush();
-      session.queue().enqueueBarrierWithWaitList(&earlier);
-    }
-  }
-
-  clsweep::Runners runners;
-  const clsweep::Session& session = runners.device.session;
-  const clsweep::OpenDesign& open = runners.device.open;
-  bool has_own_queue;
-  cl::CommandQueue queue;
-  std::string description;
-  std::unique_ptr<clsweep::BoundProblem> problem;
-  std::optional<clsweep::GivenCsr> matrix;  ///< This is set if Ax comes in the caller's order.
-  bool overwrites = false;
-  bool has_launched = false;
-  bool may_compile = true;
-};
 
 using clsweep::Arrays;
 using clsweep::by_name;

@@ -5,33 +5,15 @@
 
 #include <algorithm>
 
+#include "model/json_builder.hpp"
 #include "support/hash.hpp"
 
 namespace clsweep {
 namespace {
 
-constexpr int max_json_depth = 32;
-
 void require_known_schema(const Json& document, int latest) {
   if (const int found = field<int>(document, "schema"); found < 1 || found > latest) {
     refuse("found schema {}, expected {}; a later clsweep may read it", found, latest);
-  }
-}
-
-/// Limits the depth of a document, because copying and printing it recurse.
-void require_shallow(std::string_view text) {
-  int depth = 0;
-  bool in_text = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char each = text[at];
-    if (in_text || each == '"') {
-      at += each == '\\' ? 1 : 0;
-      in_text ^= each == '"';
-    } else if (each == ']' || each == '}') {
-      --depth;
-    } else if ((each == '[' || each == '{') && ++depth > max_json_depth) {
-      refuse("found JSON nested more than {} deep", max_json_depth);
-    }
   }
 }
 
@@ -50,16 +32,13 @@ std::string to_text(const Json& value, int indent) {
 }
 
 Json parse_object(std::string_view text) {
-  require_shallow(text);
-  try {
-    Json document = Json::parse(text);
-    if (!document.is_object()) {
-      refuse("found a JSON {}, expected an object", document.type_name());
-    }
-    return document;
-  } catch (const Json::exception& error) {
-    refuse("{}", error.what());
+  JsonBuilder builder;
+  Json::sax_parse(text, &builder);
+  Json document = builder.take();
+  if (!document.is_object()) {
+    refuse("found a JSON {}, expected an object", document.type_name());
   }
+  return document;
 }
 
 Json parse_document(std::string_view text) {

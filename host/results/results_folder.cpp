@@ -202,21 +202,23 @@ std::vector<Row> ResultsFolder::rows_of(const std::vector<const Record*>& record
   return rows;
 }
 
-std::string ResultsFolder::all_rows(const std::function<std::string(Json cells)>& format) const {
+std::vector<std::string> ResultsFolder::all_rows(
+    const std::function<std::string(Json cells)>& format) const {
   constexpr std::size_t rows_per_task = 1024;
   const std::vector<Row> rows = rows_of(rows_.records());
   std::vector<std::string> texts(rows.size());
   parallel_each(rows.size(), rows_per_task,
                 [&](std::size_t at) { texts[at] = format(cells_of(rows[at])); });
   std::ranges::transform(designs_.synthesis_rows(), std::back_inserter(texts), format);
-  return fmt::to_string(fmt::join(texts, ""));
+  return texts;
 }
 
 void ResultsFolder::write_csv() {
   const Stopwatch cost;
   const std::vector<std::string> names = columns();
-  const std::string lines = all_rows([&](const Json& cells) { return csv_line(names, cells); });
-  write_file(folder_ / "results.csv", csv_header(names) + lines, table_kind);
+  const auto lines = all_rows([&](const Json& cells) { return csv_line(names, cells); });
+  write_file(folder_ / "results.csv", fmt::format("{}{}", csv_header(names), fmt::join(lines, "")),
+             table_kind);
   csv_cost_s_ = cost.seconds();
   since_csv_ = {};
 }

@@ -53,9 +53,9 @@ class ResultsFolder {
   /// Gives the rows of shown records, with their ranks.
   std::vector<Row> rows_of(const std::vector<const Record*>& records) const;
 
-  /// Turns the cells of every row into text, on several threads, and joins the texts in order. The
-  /// designs that have only been synthesized come last.
-  std::string all_rows(const std::function<std::string(Json cells)>& format) const;
+  /// Turns the cells of every row into text, on several threads. The designs that have only been
+  /// synthesized come last.
+  std::vector<std::string> all_rows(const std::function<std::string(Json cells)>& format) const;
 
   std::vector<std::string> columns() const { return columns_.names(rows_.set_ups().vary()); }
 

@@ -40,8 +40,10 @@ bool give_name(const Descriptor& file, const fs::path& name) {
 
 }  // namespace
 
-MappedFile::MappedFile(const fs::path& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+namespace {
+
+std::pair<Descriptor, std::size_t> open_regular_file(const fs::path& path) {
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) {
     refuse("{}: {}", path.string(), std::strerror(errno));
@@ -50,7 +52,13 @@ MappedFile::MappedFile(const fs::path& path) {
     refuse("{}: found a {}, expected a regular file", path.string(),
            S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
   }
-  const auto size = static_cast<std::size_t>(status.st_size);
+  return {std::move(file), status.st_size};
+}
+
+}  // namespace
+
+MappedFile::MappedFile(const fs::path& path) {
+  const auto [file, size] = open_regular_file(path);
   if (size == 0) {
     return;
   }
@@ -128,8 +136,21 @@ void AtomicFile::fail() const {
   throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
 }
 
+/// Mapping would cost a small file several times as much.
 std::string read_file(const fs::path& path) {
-  return std::string(MappedFile(path).bytes());
+  const auto [file, size] = open_regular_file(path);
+  std::string bytes(size, '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = ::read(file.get(), &bytes[done], bytes.size() - done);
+    if (count < 0 && errno != EINTR) {
+      refuse("{}: {}", path.string(), std::strerror(errno));
+    }
+    if (count == 0) {
+      bytes.resize(done);
+    }
+    done += std::max<ssize_t>(count, 0);
+  }
+  return bytes;
 }
 
 void write_file(const fs::path& path, std::string_view bytes, const std::string& kind) {

@@ -10,7 +10,8 @@ import pytest
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.running.suite.file import read_suite
-from clsweep.spec.operation import FORMS, load_operation
+from clsweep.spec.operation import load_operation
+from clsweep.spec.targets import FORMS
 from clsweep.support.errors import RefusalError
 from clsweep.support.resources import built_in_operations
 

@@ -14,8 +14,8 @@ from clsweep.analysis import ranks
 from clsweep.analysis.likeness import Forecast, Neighbours
 from clsweep.analysis.results import Results, load
 from clsweep.spec.expressions import value_of
-from clsweep.spec.operation import REAL_BYTES
 from clsweep.spec.options import StrPath
+from clsweep.spec.targets import REAL_BYTES
 from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json

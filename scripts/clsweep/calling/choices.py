@@ -12,8 +12,8 @@ from clsweep.analysis.results import Results
 from clsweep.calling.defaults import built_in, points_for, written
 from clsweep.calling.handle import refuse_folder_of_designs
 from clsweep.calling.pattern import Pattern
-from clsweep.spec.operation import FPGA_TARGETS, REAL_BYTES
 from clsweep.spec.options import StrPath
+from clsweep.spec.targets import FPGA_TARGETS, REAL_BYTES
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json

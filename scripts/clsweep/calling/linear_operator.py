@@ -15,7 +15,7 @@ from clsweep.calling.defaults import allow_calling_thread
 from clsweep.calling.handle import Turns
 from clsweep.calling.pattern import Pattern, with_data
 from clsweep.calling.product import Product, first_sound
-from clsweep.spec.operation import FPGA_TARGETS
+from clsweep.spec.targets import FPGA_TARGETS
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
 

@@ -13,7 +13,7 @@ from clsweep.calling.arrays import Array
 from clsweep.calling.defaults import built_in, points_for, written
 from clsweep.calling.interface import Interface
 from clsweep.calling.kernel import Kernel
-from clsweep.spec.operation import FPGA_TARGETS
+from clsweep.spec.targets import FPGA_TARGETS
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from clsweep.fpga.compiler import STAGES
-from clsweep.spec.operation import REAL_BYTES, TARGETS
 from clsweep.spec.options import Measure, Problem, Space, Synthesis
+from clsweep.spec.targets import REAL_BYTES, TARGETS
 from clsweep.spec.tool_settings import ToolSettings, add_tool_flags, settings_from
 from clsweep.support import bindings
 from clsweep.support.errors import RefusalError

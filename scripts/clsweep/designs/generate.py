@@ -12,7 +12,9 @@ from pathlib import Path
 from clsweep.designs.point import Point
 from clsweep.designs.render import Renderer
 from clsweep.designs.twins import Twins
-from clsweep.spec.operation import HLS_SOURCE, OPENCL_SOURCE, Operation, Variant
+from clsweep.spec.operation import Operation
+from clsweep.spec.targets import HLS_SOURCE, OPENCL_SOURCE
+from clsweep.spec.variant import Variant
 from clsweep.support.errors import RefusalError, say
 from clsweep.support.files import locked, read_json, write_atomically
 from clsweep.support.resources import KERNELS

@@ -9,9 +9,10 @@ from clsweep.designs.macros import PLAIN_VALUE, without_definitions
 from clsweep.spec.arguments import Argument
 from clsweep.spec.expressions import evaluate, value_of, variables_in
 from clsweep.spec.knobs import COMMON_KNOBS, KnobValue, in_c, like
-from clsweep.spec.operation import FPGA_TARGETS, NO_PRECISION, REAL_BYTES, Variant
 from clsweep.spec.specialization import Specialization
 from clsweep.spec.steps import Launch, Step
+from clsweep.spec.targets import FPGA_TARGETS, NO_PRECISION, REAL_BYTES
+from clsweep.spec.variant import Variant
 from clsweep.support.errors import prefixed
 from clsweep.support.toml_table import Table
 

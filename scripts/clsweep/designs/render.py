@@ -17,8 +17,9 @@ from clsweep.designs.macros import PLAIN_VALUE, with_values
 from clsweep.designs.point import Point
 from clsweep.designs.sources import Sources
 from clsweep.spec.knobs import in_c
-from clsweep.spec.operation import HLS_SOURCE, SCHEMA, Operation
+from clsweep.spec.operation import SCHEMA, Operation
 from clsweep.spec.steps import Launch, launches_in
+from clsweep.spec.targets import HLS_SOURCE
 from clsweep.support.errors import RefusalError, say, suggestion, unknown
 from clsweep.support.files import read_json, read_text
 from clsweep.support.resources import KERNELS, built_in_operations

@@ -4,8 +4,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from clsweep.spec.operation import KnobSpace, Variant
 from clsweep.spec.specialization import Structure
+from clsweep.spec.variant import KnobSpace, Variant
 from clsweep.support.host import Device
 
 _WIDEST_VECTOR_BYTES = 64  # This width is assumed unless the designs are for a CPU that is at hand.

@@ -13,8 +13,9 @@ from clsweep.designs.request import SpaceRequest
 from clsweep.designs.vendor_rules import vendor_constraints
 from clsweep.spec.expressions import check_names, variables_in
 from clsweep.spec.knobs import KnobValues
-from clsweep.spec.operation import REAL_BYTES, Variant
 from clsweep.spec.specialization import Specialization
+from clsweep.spec.targets import REAL_BYTES
+from clsweep.spec.variant import Variant
 from clsweep.support import bindings
 from clsweep.support.errors import prefixed, say
 

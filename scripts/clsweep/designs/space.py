@@ -10,8 +10,10 @@ from clsweep.designs.request import SpaceRequest
 from clsweep.designs.sources import Sources
 from clsweep.designs.vendor_rules import takes_simd
 from clsweep.spec.knobs import KnobValues, like, values_in
-from clsweep.spec.operation import FPGA_TARGETS, HLS_SOURCE, Operation, Variant
+from clsweep.spec.operation import Operation
 from clsweep.spec.specialization import Specialization
+from clsweep.spec.targets import FPGA_TARGETS, HLS_SOURCE
+from clsweep.spec.variant import Variant
 from clsweep.support.errors import RefusalError, say, suggestion, unknown
 
 MAX_SWEPT = 10_000

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from clsweep.designs.generate import source_of
 from clsweep.designs.sources import origin_of
-from clsweep.spec.operation import Operation, Variant
+from clsweep.spec.operation import Operation
+from clsweep.spec.variant import Variant
 from clsweep.support.columns import Row
 from clsweep.support.errors import suggestion
 from clsweep.support.files import read_text

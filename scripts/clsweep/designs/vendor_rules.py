@@ -2,7 +2,7 @@
 """What an FPGA vendor's compiler would reject, hours into a build, or let through unusable."""
 
 from clsweep.spec.expressions import variables_in
-from clsweep.spec.operation import Variant
+from clsweep.spec.variant import Variant
 
 # XRT's scheduler addresses no more compute units in one binary.
 _MOST_AMD_UNITS = 128

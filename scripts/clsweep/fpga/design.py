@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clsweep.spec.operation import FPGA_TARGETS, HLS_SOURCE
+from clsweep.spec.targets import FPGA_TARGETS, HLS_SOURCE
 from clsweep.support import bindings
 from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError, prefixed, unknown

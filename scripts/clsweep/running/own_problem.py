@@ -12,8 +12,9 @@ from clsweep.designs.render import Renderer
 from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import MAX_SEARCHED, points_of
 from clsweep.designs.template_errors import traced
-from clsweep.spec.operation import FPGA_TARGETS, HLS_SOURCE, Operation
+from clsweep.spec.operation import Operation
 from clsweep.spec.options import Problem, listed
+from clsweep.spec.targets import FPGA_TARGETS, HLS_SOURCE
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, prefixed
 

@@ -17,9 +17,10 @@ from clsweep.running.folder import remember
 from clsweep.running.given_arrays import with_files
 from clsweep.running.machine import HERE, Machine, machine_of
 from clsweep.running.own_problem import with_own_cases
-from clsweep.spec.operation import FPGA_TARGETS, TARGETS, load_operation
+from clsweep.spec.operation import load_operation
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, listed
 from clsweep.spec.specialization import Structure
+from clsweep.spec.targets import FPGA_TARGETS, TARGETS
 from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError, say, unknown
 from clsweep.support.resources import built_in_operations

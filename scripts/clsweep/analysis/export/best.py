@@ -15,7 +15,7 @@ from clsweep.analysis import ranks
 from clsweep.analysis.export.winners import table_of
 from clsweep.analysis.results import Results
 from clsweep.designs.generate import source_of
-from clsweep.spec.operation import HLS_SOURCE, OPENCL_SOURCE
+from clsweep.spec.targets import HLS_SOURCE, OPENCL_SOURCE
 from clsweep.support import outputs
 from clsweep.support.columns import CONTEST, Row
 from clsweep.support.errors import RefusalError, printable

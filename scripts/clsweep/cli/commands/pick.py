@@ -15,8 +15,9 @@ from clsweep.cli import flags
 from clsweep.cli.commands import AddCommand
 from clsweep.running.own_problem import with_own_cases
 from clsweep.running.sweeps import run_designs
-from clsweep.spec.operation import REAL_BYTES, load_operation
+from clsweep.spec.operation import load_operation
 from clsweep.spec.options import Measure, Problem
+from clsweep.spec.targets import REAL_BYTES
 from clsweep.support import host
 from clsweep.support.errors import RefusalError, say
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from clsweep.spec.knobs import KnobValue
-from clsweep.spec.operation import REAL_BYTES, TARGETS, built_in_operations_in
+from clsweep.spec.operation import built_in_operations_in
 from clsweep.spec.options import Problem, Space
+from clsweep.spec.targets import REAL_BYTES, TARGETS
 from clsweep.support.errors import unknown
 from clsweep.support.resources import PROFILES, SUITES
 from clsweep.support.toml_table import Count, Natural, NotEmpty, Positive, SchemaOne, Table

@@ -11,8 +11,9 @@ from pathlib import Path
 from clsweep.running.machine import HERE, machine_of
 from clsweep.running.plan import Plan
 from clsweep.running.suite.file import Study, Suite
-from clsweep.spec.operation import FPGA_TARGETS, NO_PRECISION, load_operation
+from clsweep.spec.operation import load_operation
 from clsweep.spec.options import Measure, Problem
+from clsweep.spec.targets import FPGA_TARGETS, NO_PRECISION
 from clsweep.support import host, outputs
 from clsweep.support.errors import RefusalError
 
