@@ -28,7 +28,7 @@ def test_every_command_has_help(command):
 
 def test_the_host_knows_the_flags_and_the_version_of_the_scripts():
     groups = call("clsweep", "run", "--help").stdout.split("\n\n", 1)[1].partition("cluster:")[0]
-    flags = set(re.findall(r"^  (--[a-z-]+)", groups, re.MULTILINE))
+    flags = set(re.findall(r"^  (--[a-z-]+)", groups, re.MULTILINE)) - {"--via", "--host"}
     assert {"--input", "--samples"} <= flags
     assert flags <= set(re.findall(r"--[a-z-]+", call("clsweep-host", "run", "--help").stdout))
     versions = {call(name, "--version").stdout.split()[1] for name in ("clsweep", "clsweep-host")}

@@ -39,9 +39,9 @@ def test_replicated_designs_verify_on_pocl(tmp_path, operation, target):
     flags = ["--target", target, "--device=cpu", "--size", PROBLEMS[operation]]
     sweep(tmp_path, operation, *REPLICATED, *flags, "--precision=f32,f64")
     for design in tmp_path.glob("designs/*"):
-        source = (design / "kernel.cl").read_text()
+        source = next(design.glob("kernel.c*")).read_text()
         if target == "amd-fpga":
-            assert "xcl_pipeline_loop" in source and "num_compute_units" not in source
+            assert "#pragma unroll 1" not in source and "num_compute_units" not in source
         elif json.loads((design / "design.json").read_text())["steps"][0].get("task"):
             replicas = 1 if design.name.startswith("stream") else 3  # It has three channels.
             assert source.count("max_global_work_dim(0)") == replicas and "xcl_" not in source

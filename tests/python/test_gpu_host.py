@@ -116,7 +116,7 @@ def test_a_card_that_another_process_has_leaves_nothing_on_record(tmp_path, gpu,
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"requires": ["warp"]}, "expected warps or matrix_units"),
+        ({"requires": ["warp"]}, "expected warps, matrix_units or an extension"),
         ({"max_registers": 1.5}, "expected 0 to 255"),
     ],
 )

@@ -101,7 +101,7 @@ def test_infinities_must_be_met_and_masked_elements_are_free(own):
             ["a is declared as ushort", "int64 there, with the value -1"],
         ),
         ("float x, float* y", ON_X, ["found the scalar x, and the case has an array"]),
-        ("float4 a, float* y", ON_X, ["found the scalar type 'float4'"]),
+        ("float4 a, float* y", ON_X, ["found the name 'a'"]),
     ],
 )
 def test_a_type_that_disagrees_with_the_case_is_refused(own, arguments, case, causes):
@@ -248,7 +248,7 @@ def test_a_named_design_serves_as_the_reference_and_the_rows_say_so(own):
 
     for old, new, cause in (
         ("y[i] =", "y[i] +=", "sets no element of y"),
-        ("signs[i] =", "sings[i] =", "build_error: " + str(own / "k.cl:4:")),
+        ("signs[i] =", "sings[i] =", str(own / "k.cl:4: use of undeclared")),
     ):
         (own / "k.cl").write_text(kernel.replace(old, new))
         assert cause in sweep(own, status=2).stderr

@@ -55,6 +55,7 @@ def calls(tmp_path, monkeypatch):
 def design(tmp_path):
     def write(name="d", target=INTEL, fault="", units=1, unroll=1, **fields):
         source = f"#define COMP_U {units}\n#define UNROLL_F {unroll}\n"
+        source += f"// {name} is a circuit of its own.\n"
         source += f"// double-fault: {fault}\n" if fault else ""
         usual = {"knobs": {"COMP_U": units}, "steps": [launch("spmv", "y", "rows", cut=True)]}
         folder = tmp_path / "my designs" / name
@@ -315,7 +316,7 @@ def test_a_build_stands_under_another_release_and_under_none(design, calls, monk
     monkeypatch.setenv("PATH", os.environ["PATH"].replace(str(DOUBLES), "/nowhere"))
     assert (build(folder, clock_mhz=200.0), calls()) == (0, [])
     settings = ToolSettings(platform="p", clock_mhz=201.0)
-    assert pending([folder], "hardware", settings, None, "nothing") == [folder]
+    assert pending([folder], "hardware", settings, None, "nothing") == [[folder]]
 
 
 def test_an_emulation_has_its_emconfig_beside_the_binary(design):
@@ -352,7 +353,7 @@ def test_only_what_changed_is_built_again(design, calls, tmp_path):
     folder = Path(shutil.move(folder, tmp_path / "moved"))
     assert pending([folder], "hardware", ToolSettings(), None, "failures") == []
     assert (build(folder, redo="failures", fit_percent=90), calls()) == (0, [])
-    assert pending([folder], "hardware", ToolSettings(seed=2), None, "nothing") == [folder]
+    assert pending([folder], "hardware", ToolSettings(seed=2), None, "nothing") == [[folder]]
     assert (build(folder, seed=2), len(calls())) == (0, 1)
     assert (build(folder, seed=2, redo="everything"), len(calls())) == (0, 2)
     for name in ("kernel.cl", "design.json"):

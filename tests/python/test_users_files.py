@@ -108,7 +108,7 @@ def test_an_export_removes_only_its_own_unchanged_winners():
     call("clsweep", "export", "sweep", "--best", "--out", "out/other")
     run(Path("sweep"), "--size=m=8,9")
     call("clsweep", "export", "sweep", "--best", "--out", "out")
-    unchanged, edited, _ = (each for each in sorted(Path("out").iterdir()) if each.name != "other")
+    unchanged, edited, _ = (each for each in sorted(Path("out").glob("*/")) if each.name != "other")
     plant(edited / "kernel.cl")
     plant(unchanged / "notes.txt")
     shutil.rmtree("sweep/records")
