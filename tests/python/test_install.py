@@ -48,7 +48,7 @@ def test_cmake_installs_the_binaries_and_the_library_but_no_python(tmp_path):
     assert sorted(str(file.relative_to(tmp_path)) for file in tmp_path.glob("*/*")) == [
         *("bin/clsweep-host", "bin/csr_gen", "include/clsweep.h"),
         *("lib/clsweep-designs", "lib/cmake", "lib/libclsweep.so", "lib/libclsweep.so.0"),
-        *("lib/libclsweep_host.so", "lib/pkgconfig"),
+        *("lib/libclsweep_capture.so", "lib/libclsweep_host.so", "lib/pkgconfig"),
     ]
     assert "Portable" in call(tmp_path / "bin/clsweep-host", "devices", env=SYSTEM_ONLY).stdout
     symbols = call("nm", "--dynamic", "--defined-only", tmp_path / "lib/libclsweep.so").stdout

@@ -215,10 +215,11 @@ def test_the_model_takes_the_slower_of_the_clock_and_a_channel(tmp_path, skewed)
 @pytest.mark.skipif("CLSWEEP_TEST_DATA" not in os.environ, reason="needs CLSWEEP_TEST_DATA")
 def test_the_lanes_are_busy_on_real_matrices(tmp_path):
     (design,) = generate(tmp_path, U280)
-    files = (folder := Path(os.environ["CLSWEEP_TEST_DATA"], "matrices")).iterdir()
-    found = [model(design, file, "--profile=u280") for file in files if file.suffix != ".csv"]
+    everything = Path(os.environ["CLSWEEP_TEST_DATA"], "matrices").iterdir()
+    files = [file for file in everything if file.suffix != ".csv"]
+    found = [model(design, file, "--profile=u280") for file in files]
     busy = {each["input"]: 100 - each["padding_percent"] for each in found if each["nnz"] > 50_000}
     assert statistics.geometric_mean(busy.values()) >= 85
-    call("clsweep", "run", tmp_path, "--input", folder, "--samples=1")
+    call("clsweep", "run", tmp_path, *(f"--input={file}" for file in files), "--samples=1")
     assert [row["status"] for row in results(tmp_path)] == ["ok"] * len(found)
     assert busy["lp1.mtx.gz"] >= 50

@@ -142,4 +142,6 @@ def extent_of(gradient: Array, axis: int) -> int:
 def _interface_of(operation: str) -> Interface:
     operands = read_json(built_in(operation)[0].folder / "operands.json")
     described = {name: {"type": None} | each for name, each in operands.items()}
-    return Interface({"operands": described, "exported_sizes": {}, "specialized_sizes": {}})
+    return Interface(
+        {"operands": described, "exported_sizes": {}, "specialized_sizes": {}, "value_types": {}}
+    )
