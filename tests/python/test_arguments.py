@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import clsweep
+from clsweep.designs.macros import with_values
 from own_kernels import TWICE, step, sweep, write_operation
 from sweeping import call
 
@@ -252,3 +253,19 @@ def test_an_export_says_where_its_winners_are_right_and_tabulates_them(own, tmp_
     for language in ("c", "c++"):
         call("gcc", "-x", language, "-Wall", "-Wextra", "-pedantic", "-Werror", "use.c", cwd=best)
         assert call(best / "a.out").stdout == '16 4 "a" ??'
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("/* tile */ #define T 8", "/* tile */ #define T 32"),
+        (
+            "#if A\n#define T 8\n#else\n#define T 4\n#endif",
+            "#if A\n#define T 32\n#else\n#define T 32\n#endif",
+        ),
+        ("#if T > 16\n#undef T\n#define T 16\n#endif", None),
+        ("#ifndef T\n#if A\n#endif\n#define T 8\n#endif", None),
+    ],
+)
+def test_a_knob_replaces_a_definition_but_no_default_or_limit(source, expected):
+    assert with_values(source, {"T": 32}) == (expected or source)

@@ -69,3 +69,11 @@ def test_a_kernel_takes_every_stage_with_its_banks_and_is_exported(tmp_path, ven
     assert len({word.partition(":")[2] for word in linking if ":HBM" in word}) == 2
     (row,) = results(out)
     assert row["status"] == "ok" and row["logic"]
+
+
+def test_options_are_split_as_for_vitis(tmp_path):
+    own = operation(tmp_path, index="INDEX")
+    text = (own / "op.toml").read_text()
+    options = "build_options = '-DINDEX=\"long int\"'\nsteps ="
+    (own / "op.toml").write_text(text.replace("steps =", options))
+    assert sweep(own).statuses == ["ok"]

@@ -277,12 +277,7 @@ Layout make_dataflow(const LayoutInput& input) {
   whole.keeps_x = true;
   auto best = std::make_unique<StreamWriter>(matrix, whole);
   std::int64_t fewest = best->phases().cycles;
-  // Each try schedules the whole matrix, so a large one gets only a few.
-  std::int32_t tries_left = std::max(2, (1 << 25) / std::max(matrix.nnz(), 1));
   const auto gains_by = [&](std::int32_t lower, std::int32_t narrower) {
-    if (tries_left-- <= 0) {
-      return false;
-    }
     StreamShape shape = best->shape();
     shape.pipeline.row_slots = ceil_div(shape.pipeline.row_slots, lower);
     shape.segment = round_up(ceil_div(std::min(shape.segment, std::max(matrix.cols, 1)), narrower),
