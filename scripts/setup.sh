@@ -7,7 +7,8 @@
 #   --current-pocl    also PoCL 7.1, outside the checkout
 #   --gpu-compilers   also AMD's and Intel's GPU compilers, outside the checkout
 #   --slurm           also Slurm's daemons, for the tests of --executor slurm
-#   --boards          also sshd, QEMU, the host for aarch64 and open HLS headers, for their tests
+#   --boards          also sshd, QEMU, the host for aarch64 and open HLS headers, for their tests.
+#                     Debian starts sshd as a service, which the tests do not need.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 

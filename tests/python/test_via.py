@@ -58,23 +58,25 @@ def test_a_sweep_there_is_like_one_here_and_nothing_travels_twice(tmp_path, boar
 
 @pytest.mark.parametrize("mishap", ["cut", "reboot"])
 def test_a_lost_link_loses_no_record(tmp_path, board, mishap):
-    for name in "abcdef":
+    for name in "abd":
         row_design(tmp_path, name)
-    command = ["clsweep", "run", tmp_path, "--size=m=40", "--sample-time=0.3", "--finalists=0"]
+    row_design(tmp_path, "c", term=HANG)
+    command = ["clsweep", "run", tmp_path, "--size=m=40", "--timeout=1000", "--finalists=0"]
     with Background(tmp_path / "log", *command, board.via()) as sweep:
         wait_for(lambda: len([*tmp_path.glob("via/*/records/*.json")]) >= 2)
         board.cut(everything=mishap == "reboot")
         assert sweep.status() == 2
     assert "the same command resumes" in (tmp_path / "log").read_text()
     early = {row["design"]: row["time_ms"] for row in results(tmp_path)}
-    assert 2 <= len(early) < 6
+    assert early.keys() == {"a", "b"}
+    row_design(tmp_path, "c")
     if mishap == "reboot":
         shutil.rmtree(board.cache / "via")
     for record in board.cache.glob("via/sweeps/*/records/*.json"):
         record.write_text("")
     call(*command, board.via(OTHER="words"))
     late = {row["design"]: row["time_ms"] for row in results(tmp_path)}
-    assert len(late) == 6 and early.items() < late.items()
+    assert len(late) == 4 and early.items() < late.items()
 
 
 def test_the_host_there_ends_with_the_link(tmp_path, board):

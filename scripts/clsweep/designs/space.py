@@ -2,6 +2,7 @@
 """Which designs a request stands for."""
 
 import dataclasses
+import difflib
 import math
 
 from clsweep.designs.macros import defined_in, definitions_in
@@ -14,7 +15,7 @@ from clsweep.spec.operation import Operation
 from clsweep.spec.specialization import Specialization
 from clsweep.spec.targets import FPGA_TARGETS, HLS_SOURCE
 from clsweep.spec.variant import Variant
-from clsweep.support.errors import RefusalError, say, suggestion, unknown
+from clsweep.support.errors import RefusalError, say, unknown
 
 MAX_SWEPT = 10_000
 MAX_SEARCHED = 1_000_000
@@ -44,8 +45,9 @@ def points_of(
                 if knob in other.knobs:
                     raise RefusalError(f"the knob {knob} needs --variant {other.name}")
             macros = (name for variant in variants for name in _macros_of(operation, variant))
-            hint = "" if suggestion(knob, known_knobs) else suggestion(knob, macros)
-            raise RefusalError(f"{unknown('knob', knob, known_knobs)}{hint}")
+            # A source may have hundreds of macros, so only the nearest is listed.
+            nearest = difflib.get_close_matches(knob, list(macros), n=1)
+            raise unknown("knob", knob, [*known_knobs, *nearest])
     combinations = sum(math.prod(map(len, knobs.values())) for knobs in values.values())
     if combinations > MAX_COMBINATIONS:
         raise RefusalError(
