@@ -28,13 +28,14 @@ def sweep(
     problem: Problem = Problem(),
     measure: Measure = Measure(),
     synthesis: Synthesis | None = None,
+    synthesizer: Synthesizer | None = None,
 ) -> Results:
     """Renders, builds, verifies and times every design of the space that has no record."""
     plan = Plan.for_measuring(operation, out, space, problem, measure, synthesis is None)
     designs = plan.write_all()
     if synthesis and synthesis.dry_run:
         return Results(plan.out, status=compile_designs(designs, measure, synthesis))
-    return results_of(plan.out, evaluate(plan, designs, measure, synthesis))
+    return results_of(plan.out, evaluate(plan, designs, measure, synthesis, synthesizer))
 
 
 def run(out: StrPath, *, problem: Problem = Problem(), measure: Measure = Measure()) -> Results:

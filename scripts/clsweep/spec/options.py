@@ -4,7 +4,7 @@
 import contextlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -145,6 +145,10 @@ class Measure:
         )
         measuring += [] if self.label is None else [f"--label={self.label}"]
         return [*self.build_flags(), *self.profile_flags(), *self.baseline_flags(), *measuring]
+
+    def flags_elsewhere(self) -> list[str]:
+        """This machine's library folders mean nothing on another machine."""
+        return [*replace(self, baselines=()).flags(), *self.baseline_flags()]
 
 
 @dataclass(frozen=True)

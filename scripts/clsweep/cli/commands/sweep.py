@@ -4,7 +4,6 @@
 import argparse
 from pathlib import Path
 
-from clsweep.analysis.results import results_of
 from clsweep.cli import cluster_flags, flags
 from clsweep.cli.commands import AddCommand
 from clsweep.cli.summary import print_summary
@@ -80,25 +79,19 @@ def _run(arguments: argparse.Namespace) -> int:
 def _sweep(arguments: argparse.Namespace) -> int:
     measure, synthesis = flags.measure_from(arguments), flags.synthesis_from(arguments)
     cluster = cluster_flags.cluster_from(arguments)
-    if cluster and measure.via and synthesis and not synthesis.dry_run:
-        plan = _plan(arguments, needs_device=True)
-        synthesizer = cluster_flags.synthesizer_from(arguments)
-        results = results_of(
-            plan.out, sweeps.evaluate(plan, plan.write_all(), measure, synthesis, synthesizer)
-        )
-    elif cluster:
+    only_synthesizes = measure.via and synthesis and not synthesis.dry_run
+    if cluster and not only_synthesizes:
         plan = _plan(arguments, needs_device=False)
         return _submit(Work(plan.out, measure, plan.problem, synthesis), plan.write_all(), cluster)
-    else:
-        space, problem = flags.space_from(arguments), flags.problem_from(arguments)
-        results = sweeps.sweep(
-            arguments.operation,
-            arguments.out,
-            space=space,
-            problem=problem,
-            measure=measure,
-            synthesis=synthesis,
-        )
+    results = sweeps.sweep(
+        arguments.operation,
+        arguments.out,
+        space=flags.space_from(arguments),
+        problem=flags.problem_from(arguments),
+        measure=measure,
+        synthesis=synthesis,
+        synthesizer=cluster_flags.synthesizer_from(arguments),
+    )
     print_summary(results)
     return results.status
 

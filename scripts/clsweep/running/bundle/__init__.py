@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from clsweep.running.bundle.archive import SCRIPTS, new_archive
-from clsweep.running.elsewhere.parcels import design_parcel, inputs_for
+from clsweep.running.elsewhere.parcels import all_inputs_for, design_parcel
 from clsweep.running.elsewhere.programs import programs_parcel
 from clsweep.running.folder import or_remembered, problem_for
 from clsweep.spec.options import Measure, Problem
@@ -19,9 +19,7 @@ def write_bundle(folder: Path, out: Path, problem: Problem, measure: Measure) ->
     designs = bindings.designs_in(folder)
     problem = problem_for(folder, or_remembered(problem, folder, "problem"))
     with new_archive(out, programs_parcel(measure.host)) as archive:
-        inputs, refusals = inputs_for(designs, problem)
-        if refusals:
-            raise RefusalError(next(iter(refusals.values())))
+        inputs = all_inputs_for(designs, problem)
         for name, each in inputs.items():
             if "/" in name:
                 raise RefusalError(f"{name}: found two inputs of one name; rename one")

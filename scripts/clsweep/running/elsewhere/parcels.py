@@ -87,6 +87,14 @@ def inputs_for(
     return inputs, refusals
 
 
+def all_inputs_for(designs: Sequence[Path], problem: Problem) -> dict[str, Input]:
+    """Raises the first refusal."""
+    inputs, refusals = inputs_for(designs, problem)
+    if refusals:
+        raise RefusalError(next(iter(refusals.values())))
+    return inputs
+
+
 Entry = tuple[tarfile.TarInfo, Path | bytes]
 
 

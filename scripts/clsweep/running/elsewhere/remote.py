@@ -21,6 +21,7 @@ from clsweep.running.elsewhere.mirror import PARTS, Mirror
 from clsweep.running.elsewhere.parcels import (
     Input,
     Parcel,
+    all_inputs_for,
     design_parcel,
     hash_of,
     inputs_for,
@@ -55,10 +56,14 @@ class Remote:
 
     def verify(self, designs: Sequence[Path], problem: Problem, flags: Sequence[str]) -> list[Row]:
         words = ["run", "--samples=1", "--format=json", *flags]
-        return self._call(words, designs, _all_inputs(designs, problem), is_quiet=True)[1]
+        return self._call(words, designs, all_inputs_for(designs, problem).values(), is_quiet=True)[
+            1
+        ]
 
     def retime(self, pairs: Sequence[Path], problem: Problem, flags: Sequence[str]) -> list[Row]:
-        status, outcomes = self._call(["retime", *flags], pairs, _all_inputs(pairs, problem))
+        status, outcomes = self._call(
+            ["retime", *flags], pairs, all_inputs_for(pairs, problem).values()
+        )
         if status != 0:
             raise RefusalError("the host refused, for the reason above")
         return outcomes
@@ -101,9 +106,8 @@ class Remote:
                 on_row(row)
 
         words = ["run", *(f"designs/{each.name}" for each in designs)]
-        # This machine's library folders mean nothing there.
-        words += dataclasses.replace(measure, baselines=(), format="none").flags()
-        words += [*measure.baseline_flags(), "--json-fd=1", "--mirror=known", "--out=."]
+        words += dataclasses.replace(measure, format="none").flags_elsewhere()
+        words += ["--json-fd=1", "--mirror=known", "--out=."]
         with open_link(self._via) as link:
             mirror = Mirror(out, link.ask("uname -nm")[0])
             try:
@@ -137,13 +141,6 @@ class Remote:
                 f"through `{self._via}`: {'; '.join(visit.said).removeprefix('error: ')}"
             )
         return status, rows
-
-
-def _all_inputs(designs: Sequence[Path], problem: Problem) -> Iterable[Input]:
-    inputs, refusals = inputs_for(designs, problem)
-    if refusals:
-        raise RefusalError(next(iter(refusals.values())))
-    return inputs.values()
 
 
 class _Visit:

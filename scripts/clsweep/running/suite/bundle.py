@@ -81,8 +81,6 @@ class _Packer:
             cases=[self._carried(case, is_case=True) for case in listed(part.problem.cases)],
             operands={n: self._carried(file, n) for n, file in part.problem.operands.items()},
         )
-        # This machine's library folders mean nothing on the other machine.
-        flags = dataclasses.replace(part.measure, baselines=()).flags()
         words = [
             f"{_HERE}/bin/clsweep-host",
             "run",
@@ -90,7 +88,7 @@ class _Packer:
         ]
         words += [f"--for-gpu-kind={kind}" for kind in part.gpu_kinds]
         words += [f"{_HERE}/{folder}/{design.name}" for design in part.designs]
-        return _step([*words, *problem.flags(), *flags, *part.measure.baseline_flags()]) + ' "$@"'
+        return _step([*words, *problem.flags(), *part.measure.flags_elsewhere()]) + ' "$@"'
 
     def _carried(self, given: StrPath, operand: str = "", is_case: bool = False) -> str:
         path = Path(given).absolute()
