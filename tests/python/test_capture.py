@@ -112,6 +112,9 @@ def test_every_kind_of_argument_is_captured(own, request, driver):
     (winner,) = json.loads((own.parent / "out/best/winners.json").read_text())["winners"]
     assert winner["offset"] == [2, 1] and winner["local_bytes"] == [4 * np.prod(winner["local"])]
     assert "knob_GROUP_X" in (own.parent / "out/best/winners.h").read_text()
+    if driver is None:
+        with pytest.raises(clsweep.RefusalError, match=r"in the image in, expected \(6, 20\)"):
+            clsweep.Kernel(own.parent / "out/best")(**{"in": np.zeros((20, 6, 4), np.uint8)})
     call("gcc", "-fsyntax-only", "-Wall", "-Werror", own.parent / "out/best/winners.h")
 
     source = (own / "kernel.cl").read_text()

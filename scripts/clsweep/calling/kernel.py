@@ -11,6 +11,7 @@ from clsweep.analysis.results import Results
 from clsweep.calling.arrays import Array, Outputs, is_on_device
 from clsweep.calling.defaults import allow_calling_thread
 from clsweep.calling.handle import Handle, Turns, refuse_folder_of_designs
+from clsweep.calling.images import ImageShapes
 from clsweep.calling.interface import Arrays, Interface, Sizes
 from clsweep.calling.pattern import is_sorted_csr
 from clsweep.spec.options import StrPath
@@ -54,6 +55,9 @@ class Kernel:
         if queue is not None:
             self._device_choice = self.device
         self._interface = Interface(described)
+        self._images = ImageShapes(
+            self._folder, described["exported_sizes"] | described["specialized_sizes"]
+        )
         self._outputs = Outputs(described["alignment"])
         self._turns = Turns()
         self._queue = queue
@@ -111,6 +115,7 @@ class Kernel:
                 absent = giver if giver and giver not in {*arrays, *fixed.arrays} else missing[0]
                 raise RefusalError(f"found no {absent}, expected it as an argument")
             self._interface.check_views(arrays, sizes)
+            self._images.check(fixed.arrays | arrays, sizes)
             self._bind(sizes, fixed.arrays)
             outputs = self._apply(arrays, sizes, fixed)
             self._fixed = fixed
