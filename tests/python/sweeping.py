@@ -3,6 +3,7 @@
 
 import contextlib
 import csv
+import functools
 import io
 import itertools
 import json
@@ -17,6 +18,8 @@ import numpy as np
 import scipy.io
 import scipy.sparse
 import xxhash
+
+import warm_start
 
 PATIENCE_S = 240  # Only a fault takes this long; no test asserts a speed.
 MEASURING = {("clsweep-host", "run"), *(("clsweep", each) for each in ("run", "sweep", "suite"))}
@@ -107,14 +110,13 @@ def _words(command):
 
 def call(*command, status=0, env=None, patience_s=PATIENCE_S, **options):
     """Runs a command to its end and requires its exit status."""
-    done = subprocess.run(
-        _words(command),
-        capture_output=True,
-        check=False,
-        timeout=patience_s,
-        env=os.environ | (env or {}),
-        **options,
+    words, whole_env = _words(command), os.environ | (env or {})
+    run_it = (
+        warm_start.run
+        if warm_start.can_run(words, env or {}, options)
+        else functools.partial(subprocess.run, capture_output=True, check=False)
     )
+    done = run_it(words, env=whole_env, timeout=patience_s, **options)
     done.stdout, done.stderr = (
         data.decode(errors="replace") for data in (done.stdout, done.stderr)
     )
