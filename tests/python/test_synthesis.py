@@ -1,99 +1,21 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""The driver of aoc and v++, against the stand-ins in tests/doubles."""
+"""The commands that aoc and v++ get, and what is made of their answers."""
 
-import json
 import os
 import re
 import shlex
-import shutil
-import signal
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from xxhash import xxh3_128_hexdigest
 
-from clsweep.fpga.synthesis import pending, synthesize
+from clsweep.fpga.synthesis import pending
 from clsweep.spec.tool_settings import Capacity, ToolSettings
 from clsweep.support.errors import RefusalError
-from sweeping import Background, launch, wait_for, write_design
+from sweeping import launch
+from synthesizing import AMD, DOUBLES, INTEL, binary, build, each_target, manifest
 
-INTEL, AMD = "intel-fpga", "amd-fpga"
-DOUBLES = Path(__file__).parents[1] / "doubles"
-DRIVER = """
-import sys
-from pathlib import Path
-from clsweep.spec.tool_settings import ToolSettings
-from clsweep.fpga.synthesis import synthesize
-designs = [Path(word) for word in sys.argv[2:]]
-options = dict(jobs=1, timeout_s=None, redo=sys.argv[1], dry_run=False)
-sys.exit(synthesize(designs, "emulate", ToolSettings(), **options))
-"""
-each_target = pytest.mark.parametrize("target", [INTEL, AMD])
-
-
-@pytest.fixture(autouse=True)
-def calls(tmp_path, monkeypatch):
-    """Puts the stand-ins on the path. Returns a function that gives their calls since its last."""
-    file = tmp_path / "calls"
-    path = [str(DOUBLES), str(Path(sys.executable).parent), os.environ["PATH"]]
-    monkeypatch.setenv("PATH", os.pathsep.join(path))
-    monkeypatch.setenv("CLSWEEP_DOUBLE_CALLS", str(file))
-    monkeypatch.setenv("CLSWEEP_DOUBLE_GATE", str(tmp_path / "gate"))
-
-    def take():
-        file.touch()
-        lines = file.read_text().splitlines()
-        file.unlink()
-        return [shlex.join(json.loads(line)) for line in lines]
-
-    return take
-
-
-@pytest.fixture
-def design(tmp_path):
-    def write(name="d", target=INTEL, fault="", units=1, unroll=1, **fields):
-        source = f"#define COMP_U {units}\n#define UNROLL_F {unroll}\n"
-        source += f"// {name} is a circuit of its own.\n"
-        source += f"// double-fault: {fault}\n" if fault else ""
-        usual = {"knobs": {"COMP_U": units}, "steps": [launch("spmv", "y", "rows", cut=True)]}
-        folder = tmp_path / "my designs" / name
-        return write_design(folder, source, target=target, **usual | fields)
-
-    return write
-
-
-def build(*designs, stage="hardware", jobs=1, timeout_s=None, redo="nothing", dry=False, **given):
-    settings = ToolSettings(**{"platform": "p"} | given)
-    options = {"jobs": jobs, "timeout_s": timeout_s, "redo": redo, "dry_run": dry}
-    return synthesize(designs, stage, settings, **options)
-
-
-def manifest(folder, stage="hardware"):
-    (file,) = folder.glob(f"build/*/{stage}.json")
-    return json.loads(file.read_text())
-
-
-def binary(folder, stage="hardware"):
-    (file,) = folder.glob(f"build/*/{manifest(folder, stage)['binary']}")
-    assert xxh3_128_hexdigest(file.read_bytes()) == manifest(folder, stage)["binary_hash"]
-    return file
-
-
-def hanging_processes(folder):
-    wait_for(lambda: any(folder.rglob("pids")))
-    return next(folder.rglob("pids")).read_text().split()
-
-
-def wait_for_the_end_of(pids):
-    def is_alive(pid):
-        try:
-            return Path(f"/proc/{pid}/cmdline").read_bytes() != b""
-        except OSError:
-            return False
-
-    wait_for(lambda: not any(map(is_alive, pids)))
+pytestmark = pytest.mark.usefixtures("calls")
 
 
 def test_intel_hardware_is_estimated_and_then_fitted(design, calls):
@@ -344,113 +266,6 @@ def test_an_unreadable_report_costs_the_area_and_not_the_binary(design, target, 
     assert binary(folder).exists()
     assert manifest(folder)["area"] == {}
     assert "area is unknown" in manifest(folder)["message"]
-
-
-def test_only_what_changed_is_built_again(design, calls, tmp_path):
-    folder = design()
-    build(folder)
-    calls()
-    folder = Path(shutil.move(folder, tmp_path / "moved"))
-    assert pending([folder], "hardware", ToolSettings(), None, "failures") == []
-    assert (build(folder, redo="failures", fit_percent=90), calls()) == (0, [])
-    assert pending([folder], "hardware", ToolSettings(seed=2), None, "nothing") == [[folder]]
-    assert (build(folder, seed=2), len(calls())) == (0, 1)
-    assert (build(folder, seed=2, redo="everything"), len(calls())) == (0, 2)
-    for name in ("kernel.cl", "design.json"):
-        (folder / name).write_text((folder / name).read_text() + "\n")
-        assert (build(folder, seed=2), len(calls())) == (0, 2)
-
-
-def test_a_failure_stays_on_record_until_it_is_retried(design, calls, monkeypatch):
-    folder = design()
-    monkeypatch.setenv("CLSWEEP_DOUBLE_FAULT", "timing")
-    assert (build(folder), len(calls())) == (1, 2)
-    monkeypatch.delenv("CLSWEEP_DOUBLE_FAULT")
-    assert (build(folder), calls()) == (1, [])
-    assert (build(folder, redo="failures"), len(calls())) == (0, 1)
-
-
-def test_damage_is_repaired(design, calls):
-    folder = design()
-    build(folder, stage="emulate")
-    (folder / "build" / INTEL / "emulate.json").write_text('{"schema": 1, "sta')
-    assert (build(folder, stage="emulate"), len(calls())) == (0, 1)  # The first build's call.
-    binary(folder, "emulate").write_text("rot")
-    assert (build(folder, stage="emulate"), len(calls())) == (0, 1)
-    assert binary(folder, "emulate").read_text() != "rot"
-
-
-def test_a_failed_rebuild_does_not_cost_the_finished_binary(design, calls, monkeypatch):
-    folder = design()
-    build(folder, seed=1)
-    finished = manifest(folder)
-    monkeypatch.setenv("CLSWEEP_DOUBLE_FAULT", "crash")
-    assert build(folder, seed=1, redo="everything") == 1
-    assert manifest(folder) == finished
-    assert build(folder, seed=2) == 1
-    assert manifest(folder)["status"] == "build_error"
-    calls()
-    assert (build(folder, seed=1), calls()) == (0, [])
-    assert manifest(folder) == finished
-    assert "-seed=1" in binary(folder).read_text()
-
-
-def test_the_time_limit_ends_the_whole_process_group(design, calls, monkeypatch):
-    folder = design()
-    monkeypatch.setenv("CLSWEEP_DOUBLE_FAULT", "hang_estimate")
-    assert build(folder, timeout_s=3) == 1
-    assert manifest(folder)["status"] == "timeout"
-    wait_for_the_end_of(hanging_processes(folder))
-    monkeypatch.delenv("CLSWEEP_DOUBLE_FAULT")
-    calls()
-    assert (build(folder, timeout_s=3), calls()) == (1, [])
-    assert (build(folder, timeout_s=100), len(calls())) == (0, 2)
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interruption_ends_the_compiler_and_records_nothing(
-    design, tmp_path, monkeypatch, ending
-):
-    rebuilt, queued = design("rebuilt"), design("queued")
-    build(rebuilt, stage="emulate")
-    finished = manifest(rebuilt, "emulate")
-    monkeypatch.setenv("CLSWEEP_DOUBLE_FAULT", "hang")
-    command = [sys.executable, "-c", DRIVER, "everything", rebuilt, queued]
-    with Background(tmp_path / "log", *command) as driver:
-        pids = hanging_processes(rebuilt)
-        driver.process.send_signal(ending)
-        assert driver.status() != 0
-        wait_for_the_end_of(pids)
-    assert manifest(rebuilt, "emulate") == finished
-    assert binary(rebuilt, "emulate").exists()
-    assert len(list(rebuilt.rglob("manifest.json"))) == 1
-    assert not (queued / "build").exists()
-
-
-def test_two_processes_share_a_folder_and_build_each_design_once(design, calls, tmp_path):
-    slow, quick = design("slow", fault="gate"), design("quick")
-    command = [sys.executable, "-c", DRIVER, "nothing", slow, quick]
-    with Background(tmp_path / "first", *command) as first:
-        first.wait_for_text("slow: building")
-        with Background(tmp_path / "second", *command) as second:
-            second.wait_for_text("slow: waiting for another process")
-            assert manifest(quick, "emulate")["status"] == "built"
-            (tmp_path / "gate").touch()
-            assert (first.status(), second.status()) == (0, 0)
-    assert len(calls()) == 2
-
-
-def test_no_more_than_the_jobs_run_at_once(design, tmp_path):
-    folders = [design(name, fault="gate") for name in "abc"]
-    with ThreadPoolExecutor() as background:
-        status = background.submit(build, *folders, stage="emulate", jobs=2)
-        try:
-            wait_for(lambda: all(any(folder.rglob("*.log")) for folder in folders[:2]))
-            assert not (folders[2] / "build").exists()
-        finally:
-            (tmp_path / "gate").touch()
-        assert status.result() == 0
-    assert [manifest(folder, "emulate")["status"] for folder in folders] == ["built"] * 3
 
 
 def test_a_dry_run_needs_no_compiler_and_writes_nothing(design, capsys, tmp_path):
