@@ -17,9 +17,6 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-# Most of a file's build goes into the libraries' headers, so each target is compiled as one.
-set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target's sources together")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # libclsweep is made of the same layers as the host.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
@@ -60,6 +57,9 @@ endif()
 if(CLSWEEP_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
+
+include(host/unity.cmake)
+compile_targets_as_one(${PROJECT_SOURCE_DIR})
 
 if(SKBUILD)
   install(DIRECTORY kernels benchmarks/devices benchmarks/suites DESTINATION clsweep)

@@ -13,12 +13,11 @@ mypy
 PYTHONPATH=scripts lint-imports --no-cache
 files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format --dry-run --Werror
-# Each target is checked as the one file that it is compiled from. The fuzzers and the doubles are
+# The sources are checked in the units in which they are compiled. The fuzzers and the doubles are
 # not part of this build, so they need to be told where the headers are.
 cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")
 {
-  find build \( -path build/fuzz -o -path build/aarch64 -o -path build/armv7l \) -prune -o \
-    -name 'unity_*.cxx' -print0
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/compile_commands.json | tr '\n' '\0'
   files 'tests/fuzz/*.cpp' 'tests/doubles/*.cpp' ':!tests/doubles/ptx' ':!tests/doubles/cuda'
   [[ ! -e $cuda/include/cusparse.h ]] || files 'tests/doubles/cuda/*.cpp'
 } | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file=.clang-tidy \

@@ -11,7 +11,7 @@ namespace clsweep {
 namespace {
 
 /// Lists everything in `text` that may name a file: each quoted text, and each word.
-std::vector<std::string> names_in(const std::string& text) {
+std::vector<std::string> included_names(const std::string& text) {
   std::vector<std::string> names;
   for (const char* separators : {"\"<>", "\"<>\\ \t\r\n(),=#'"}) {
     for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
@@ -58,7 +58,7 @@ class HeaderSearch {
   void visit_files_in(const std::string& text, const fs::path& beside) {
     std::vector<fs::path> folders = folders_;
     folders.push_back(beside);
-    for (const std::string& name : names_in(text)) {
+    for (const std::string& name : included_names(text)) {
       for (const fs::path& folder : folders) {
         std::error_code missing;
         const fs::path file = fs::canonical(folder / name, missing);

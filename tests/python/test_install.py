@@ -103,3 +103,22 @@ def test_the_solver_builds_against_the_installed_package(tmp_path, sanitized):
     assert [float(line.split()[-1]) < 2e-10 for line in lines] == [True, True]
     assert iterations[0] > iterations[1] > 5  # The second matrix is better conditioned.
     assert "design.json" in call(solver, tmp_path, 21, status=1, env=options).stderr
+
+
+def test_two_files_of_a_folder_may_have_the_same_private_name(tmp_path):
+    private = {"a": "int own() {", "b": "int own(int = 0) {", "c": "int other() {"}
+    for number, (name, head) in enumerate(private.items(), 1):
+        hidden = f"namespace {{\n\n{head}\n  return {number};\n}}\n\n}}  // namespace\n"
+        shown = f"int {name}() {{ return {head[4:].partition('(')[0]}(); }}"
+        (tmp_path / f"{name}.cpp").write_text(f"// A file.\n{hidden}{shown}\n")
+    main = "int a(), b(), c(); int main() { return 100 * a() + 10 * b() + c(); }"
+    (tmp_path / "main.cpp").write_text(main)
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.22)
+        project(clash CXX)
+        add_executable(clash a.cpp b.cpp c.cpp main.cpp)
+        include("{CHECKOUT}/host/unity.cmake")
+        compile_targets_as_one(${{PROJECT_SOURCE_DIR}})""")
+    call("cmake", "-GNinja", "-S", tmp_path, "-B", tmp_path / "build")
+    assert call("cmake", "--build", tmp_path / "build").stdout.count("Building CXX") == 2
+    call(tmp_path / "build/clash", status=123)

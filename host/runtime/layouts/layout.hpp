@@ -13,6 +13,8 @@
 
 namespace clsweep {
 
+using Indices = std::vector<std::int32_t>;
+
 /// An operand's elements in another order.
 struct Reordering {
   /// A position that takes no element.

@@ -12,8 +12,6 @@
 namespace clsweep {
 namespace {
 
-using Indices = std::vector<std::int32_t>;
-
 /// Writing a piece's result costs about as much as this many edges.
 constexpr std::int64_t piece_cost = 8;
 

@@ -12,8 +12,6 @@
 namespace clsweep {
 namespace {
 
-using Indices = std::vector<std::int32_t>;
-
 constexpr std::int32_t none = -1;
 constexpr std::uint16_t no_offset = 0xffff;
 constexpr std::int32_t piece_entries = 1024;

@@ -6,8 +6,6 @@
 namespace clsweep {
 namespace {
 
-using Indices = std::vector<std::int32_t>;
-
 Indices splits_of(const WarpTiles& tiles) {
   Layout layout;
   tiles.describe(layout);

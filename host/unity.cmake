@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Most of a file's build goes into the libraries' headers, so a target's files are compiled as one.
+# A file that has the same private name as an earlier file is compiled by itself.
+
+# Lists what a source declares in its unnamed namespace. clang-format starts each such line.
+function(list_private_names source out)
+  file(READ ${source} text)
+  string(REGEX MATCH "\nnamespace {\n.*\n}  // namespace\n" text "${text}")
+  string(REGEX REPLACE "[][;({=]| final| :" "(" text "${text}")
+  string(REGEX MATCHALL "\n[A-Za-z][^\n(]* [A-Za-z_0-9]+ ?\\(" heads "${text}")
+  list(FILTER heads EXCLUDE REGEX "^\n(template|namespace) ")
+  list(TRANSFORM heads REPLACE ".* ([A-Za-z_0-9]+) ?\\($" "\\1")
+  set(${out} ${heads} PARENT_SCOPE)
+endfunction()
+
+function(compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  get_target_property(sources ${target} SOURCES)
+  get_target_property(folder ${target} SOURCE_DIR)
+  set(taken "")
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    list_private_names(${source} names)
+    foreach(name ${names})
+      if(name IN_LIST taken)
+        message(VERBOSE "${source} is compiled by itself, for its ${name}")
+        set_source_files_properties(${source} TARGET_DIRECTORY ${target}
+          PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+      endif()
+    endforeach()
+    list(APPEND taken ${names})
+  endforeach()
+endfunction()
+
+function(compile_targets_as_one folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target ${targets})
+    compile_as_one(${target})
+  endforeach()
+  get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(each ${folders})
+    compile_targets_as_one(${each})
+  endforeach()
+endfunction()
