@@ -57,3 +57,9 @@ def test_noise_is_named_and_rounding_is_no_loss():
 def test_a_hand_written_rival_goes_by_its_name():
     rival = {name: value for name, value in PLAIN.items() if name != "variant"}
     assert "plain takes 9 times as long" in verdict.explanation([row("winner", 1), rival])[0]
+
+
+def test_no_method_is_credited_against_the_programs_own_launch():
+    incumbent = row("own", 9, variant="incumbent", incumbent=True)
+    assert "method" not in " ".join(verdict.explanation([row("winner", 1), incumbent]))
+    assert "method" not in " ".join(verdict.explanation([incumbent, row("slower", 20)]))

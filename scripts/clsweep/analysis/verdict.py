@@ -131,6 +131,10 @@ def _why_it_wins(winner: Row, others: Sequence[Row]) -> str | None:
         return None
     if savings := list(_savings(winner, beaten)):
         return f"It wins because it {' and '.join(savings)}."
+    # The incumbent has the same method, and knobs that no row shows.
+    beaten = [row for row in beaten if not row.get("incumbent")]
+    if winner.get("incumbent") or not beaten:
+        return None
     runner_up = next(
         (row for row in beaten if row.get("variant") != winner.get("variant")), beaten[0]
     )

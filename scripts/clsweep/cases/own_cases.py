@@ -218,6 +218,8 @@ def _require_all_used(given: Given, problem: Problem, script: Path) -> None:
         ("size", problem.size, given.sizes),
         ("operand", problem.operands, given.operands),
     ):
+        if asked and not known:
+            raise RefusalError(f"found --{what}, and {script} asks for no {what}")
         if strangers := [name for name in asked if name not in known]:
             raise RefusalError(f"--{what}: {unknown(what, strangers[0], known)}")
     if problem.inputs and not given.asked_for_input:

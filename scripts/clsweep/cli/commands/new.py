@@ -68,6 +68,8 @@ def _drafted(arguments: argparse.Namespace) -> dict[str, str]:
     sources, options = arguments.sources, arguments.build_options
     if sources[0].suffix.lower() != ".json":
         signature = signature_of(sources, arguments.kernel, options, extensions)
+        if signature.errors:
+            say(f"{sources[-1]}: the source may not build, since Clang says: {signature.errors[0]}")
         return guessed_draft(signature, sources, options).files(arguments.folder)
     if sources[1:] or arguments.kernel or options:
         raise RefusalError("found more than a T1 file, which names its own kernel and options")
