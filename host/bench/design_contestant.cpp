@@ -150,12 +150,16 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
 
 Usage DesignContestant::usage() const {
   Usage usage = Contestant::usage();
-  usage.launch["steps"] = launcher_->steps();
+  Json launch = {{"buffers", buffer_sizes_}, {"steps", launcher_->steps()}};
   for (const auto& [name, scalar] : bindings_.scalars) {
     if (scalar.size() > 1) {
-      usage.launch["by_value"][name] = scalar.size();
+      launch["by_value"][name] = scalar.size();
     }
   }
+  if (!test_case().structs.empty()) {
+    launch["structs"] = test_case().structs;
+  }
+  usage.launch = PackedJson(launch);
   usage.launches = launcher_->steps_with_work();
   usage.gate_gap_ms = least_gap_ms_;
   return usage;
@@ -203,18 +207,17 @@ DeviceArrays DesignContestant::allocate_buffers(const Scope& names) {
   }
 
   DeviceArrays arrays;
-  Json sizes;
   std::uint64_t data_bytes = 0;
   std::uint64_t moved_bytes = 0;
   std::uint64_t written_bytes = 0;
   for (const auto& [name, elements] : wanted) {
     const auto [type, count] = elements;
     const std::size_t bytes = count * size_of(type);
-    sizes[name] = {{"type", name_of(type)}, {"count", count}};
+    buffer_sizes_[name] = {{"type", name_of(type)}, {"count", count}};
     if (const auto use = design_.images.find(name); use != design_.images.end()) {
       const DeviceImage image(session_, name, use->second, names, type, count);
       arrays[name] = {{}, bytes, image.memory()};
-      sizes[name]["image"] = image.description();
+      buffer_sizes_[name]["image"] = image.description();
       add_buffer(name, std::make_unique<ImageBuffer>(image, type, count), bytes);
     } else {
       auto buffer = std::make_unique<GuardedBuffer>(session_, name, type, count, copies);
@@ -228,7 +231,6 @@ DeviceArrays DesignContestant::allocate_buffers(const Scope& names) {
     written_bytes += outputs.contains(name) ? bytes : 0;
   }
   Usage& usage = noted_usage();
-  usage.launch["buffers"] = sizes;
   usage.data_bytes = data_bytes;
   usage.moved_bytes = moved_bytes;
   usage.written_bytes = written_bytes;

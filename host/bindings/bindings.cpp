@@ -32,12 +32,6 @@ void turn_bytes_into_text(Json& value) {
   }
 }
 
-std::string packed(const Json& value) {
-  std::string bytes;
-  Json::to_msgpack(value, bytes);
-  return bytes;
-}
-
 Scope scope_from(const Json& names) {
   Scope scope;
   for (const auto& [name, value] : names.get_ref<const Json::object_t&>()) {
@@ -204,12 +198,12 @@ Binding binding_of(Result (*function)(Parameters...)) {
 /// Packs the rows on several threads, into an array that starts with the columns.
 std::string packed_rows(const fs::path& folder) {
   const ResultsFolder results(folder, Access::read);
-  const std::vector<std::string> rows = results.all_rows(packed);
+  const std::vector<std::string> rows = results.all_rows(to_msgpack);
   std::string array = "\xDD";  // MessagePack's mark for an array, before its length in 32 bits.
   for (const int shift : {24, 16, 8, 0}) {
     array += static_cast<char>((rows.size() + 1) >> shift);
   }
-  array += packed(results.columns());
+  array += to_msgpack(results.columns());
   array.reserve(std::transform_reduce(rows.begin(), rows.end(), array.size(), std::plus(),
                                       std::ranges::size));
   for (const std::string& row : rows) {
@@ -240,7 +234,7 @@ std::string answer_to(const std::string& name, const Json& given) {
       {"remove_output", binding_of(remove_output)},
       {"put_in_place", binding_of(put_in_place)},
       {"require_results_folder", binding_of(require_results_folder)}};
-  return name == "rows" ? packed_rows(given[0]) : packed(functions.at(name)(given));
+  return name == "rows" ? packed_rows(given[0]) : to_msgpack(functions.at(name)(given));
 }
 
 }  // namespace
@@ -251,7 +245,7 @@ extern "C" const char* clsweep_call_host(const char* name, const char* arguments
                                          bool* is_refusal) {
   thread_local std::string answer;
   try {
-    clsweep::Json given = clsweep::Json::from_msgpack(arguments, arguments + *size);
+    clsweep::Json given = clsweep::from_msgpack({arguments, *size});
     clsweep::turn_bytes_into_text(given);
     clsweep::answer_to(name, given).swap(answer);
   } catch (const std::exception& error) {

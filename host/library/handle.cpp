@@ -34,6 +34,7 @@ std::string description_of(const Session& session, const OpenDesign& open) {
                   {"exported_sizes", open.exported_dimensions},
                   {"specialized_sizes", design.specialized_dimensions},
                   {"value_types", value_types},
+                  {"structs", open.exported_structs},
                   {"operands", operands}});
 }
 

@@ -113,6 +113,7 @@ void read_types(Case& test_case, const Json& description) {
     test_case.output_types[name] = element_type_named(type);
   }
   test_case.scalars = field_or(description, "scalars", test_case.scalars);
+  test_case.structs = field_or(description, "structs", test_case.structs);
   for (const std::string& name : test_case.scalars) {
     if (!test_case.real.operands.contains(name) || test_case.real.operands.at(name).size() == 0 ||
         test_case.real.outputs.contains(name)) {

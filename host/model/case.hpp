@@ -49,6 +49,8 @@ struct Case {
   /// The types of the outputs that are not of `precision`.
   std::map<std::string, ElementType, std::less<>> output_types;
   std::set<std::string, std::less<>> scalars;  ///< The operands that are passed by value.
+  /// The fields of each operand that holds structs, as a text that only Python interprets.
+  std::map<std::string, std::string> structs;
   Properties properties;  ///< The matrix has these properties in every value set.
   ValueSet real;          ///< The values that are timed.
   ValueSet exact;         ///< Small integers, whose sums are exact. It may be empty.

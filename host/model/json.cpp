@@ -19,7 +19,7 @@ void require_known_schema(const Json& document, int latest) {
 
 /// The checksum covers the compact text of the other keys, which is how the file starts unless
 /// somebody has formatted it.
-bool matches(const std::string& checksum, std::string text, const Json& others) {
+bool checksum_holds(const std::string& checksum, std::string text, const Json& others) {
   const std::string end = fmt::format(",\"checksum\":\"{}\"}}\n", checksum);
   text.resize(text.ends_with(end) ? text.size() - end.size() : 0);
   return checksum == hash_of(text + '}') || checksum == hash_of(to_text(others));
@@ -29,6 +29,18 @@ bool matches(const std::string& checksum, std::string text, const Json& others) 
 
 std::string to_text(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_msgpack(const Json& value) {
+  std::string bytes;
+  Json::to_msgpack(value, bytes);
+  return bytes;
+}
+
+Json from_msgpack(std::string_view bytes) {
+  JsonBuilder builder;
+  Json::sax_parse(bytes, &builder, Json::input_format_t::msgpack);
+  return builder.take();
 }
 
 Json parse_object(std::string_view text) {
@@ -63,7 +75,7 @@ std::optional<Json> read_with_checksum(const fs::path& path, int latest) {
     document = parse_object(text);
     const auto checksum = field<std::string>(document, "checksum");
     document.erase("checksum");
-    if (!matches(checksum, std::move(text), document)) {
+    if (!checksum_holds(checksum, std::move(text), document)) {
       refuse("its checksum does not match");
     }
   } catch (const Refusal& damage) {

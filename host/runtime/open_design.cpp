@@ -120,6 +120,7 @@ OpenDesign::OpenDesign(const Session& session, const fs::path& folder)
       const Json launch = parse_document(read_file(file));
       exported_dimensions = field<Integers>(launch, "dimensions");
       exported_counts = field_or(launch, "by_value", Integers());
+      exported_structs = field_or(launch, "structs", exported_structs);
       for (const auto& [name, buffer] :
            field_or(launch, "buffers", std::map<std::string, Json>())) {
         exported_counts[name] = field<std::int64_t>(buffer, "count");

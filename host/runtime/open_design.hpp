@@ -36,8 +36,9 @@ struct OpenDesign {
   Interface interface;
   bool is_built_in;  ///< Whether all operands have axes, as in a built-in operation.
   Integers exported_dimensions;
-  Integers
-      exported_counts;  ///< The elements of each buffer, and of each vector or struct by value.
+  /// The elements of each buffer, and of each vector or struct by value.
+  Integers exported_counts;
+  std::map<std::string, std::string> exported_structs;  ///< See Case::structs.
 };
 
 /// Lists the arguments that are bare names, to which neither the design nor the host gives a value.

@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from pyopencl import cltypes
 
 import clsweep
 from clsweep.designs.macros import with_values
@@ -133,11 +134,35 @@ def test_structs_and_vectors_by_value_and_arrays_of_structs(own, output, bounds)
     points, line = np.ones(24, POINT), np.array((2, 5, 0.25), LINE)
     clsweep.Kernel(exported(own), line=line, shift=(0, 0, 7))(points=points)
     assert set(points["y"]) == {9.25} and set(points["id"]) == {6}
-    with pytest.raises(clsweep.RefusalError, match="found 1 elements in line, expected 16"):
-        clsweep.Kernel(exported(own), line=1.5, shift=(0, 0, 7))(points=points)
+    kernel = clsweep.Kernel(exported(own), line=line, shift=cltypes.make_float3(0, 0, 1))
+    kernel(points=points)
+    assert set(points["y"]) == {3.25}
+    swapped = np.dtype([("tag", "i1"), ("x", "f4", 2), ("y", "f8"), ("id", "i8")], align=True)
+    assert swapped.itemsize == POINT.itemsize
+    for wrong, cause in [
+        ({"points": np.ones(24, swapped)}, "y at 16: float64.* expected .*id at 16: int64"),
+        ({"points": np.ones((24, 8), "f4")}, "found float32 in points, expected .*tag at 0"),
+        ({"line": np.zeros(1, "f8, f8")}, "f0 at 0: float64.* expected .*slope at 0: float32"),
+        ({"line": (2, 5, 0.25)}, "found tuple in line, expected a NumPy array of"),
+        ({"line": 1}, "found int in line"),
+        ({"shift": cltypes.make_int3(0, 0, 1)}, "int32.* in shift, expected float32"),
+    ]:
+        with pytest.raises(clsweep.RefusalError, match=cause):
+            kernel(**{"points": points} | wrong)
 
     (own / "case.py").write_text((own / "case.py").read_text().replace("1.0, 2, 3", "1.0, 2"))
     assert "declared as float3, and the case has 2 numbers" in sweep(own, status=2).stderr
+
+
+def test_an_array_of_pyopencls_vectors_is_taken_as_their_lanes(own):
+    kernel = """kernel void k(global const float4* x, global float4* y) {
+      y[get_global_id(0)] = 2 * x[get_global_id(0)];
+    }"""
+    case = 'return Case({"y": 2 * given.values("x", n, 4)}, {"y": 0})'
+    sweep(write_operation(own, kernel, case, steps=step("const float4* x, float4* y")))
+    x, y = np.arange(96, dtype="f4") / 8, np.zeros(24, cltypes.float4)
+    clsweep.Kernel(exported(own))(x=x.view(cltypes.float4), y=y)
+    assert (y.view("f4") == 2 * x).all()
 
 
 def test_the_drivers_group_the_kernels_own_an_offset_and_a_null_pointer(own):

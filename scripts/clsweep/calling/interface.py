@@ -11,7 +11,7 @@ import numpy as np
 from clsweep.calling.arrays import Array, converted, is_on_device
 from clsweep.calling.pattern import Pattern, with_data
 from clsweep.cases.case_script import dtype_of
-from clsweep.cases.structs import is_structured, words_of
+from clsweep.cases.structs import is_structured, lanes_of, layout_of, words_of
 from clsweep.spec.expressions import evaluate, variables_in
 from clsweep.support.errors import RefusalError, unknown
 
@@ -38,8 +38,7 @@ class Operand:
 
     def array_from(self, name: str, given: Any) -> Array:
         """A number is accepted for an array of one element."""
-        is_structs = isinstance(given, np.ndarray) and is_structured(given)
-        array = converted(name, words_of(given) if is_structs else given, self.dtype)
+        array = converted(name, given, self.dtype)
         return np.atleast_1d(array) if self.axes == ["1"] else array
 
 
@@ -48,6 +47,7 @@ class Interface:
         self.operands = {name: Operand(**each) for name, each in description["operands"].items()}
         self.is_built_in = all(each.axes for each in self.operands.values())
         self._value_types: dict[str, str] = description["value_types"]
+        self._structs: dict[str, str] = description["structs"]
         self._exported_sizes: Sizes = description["exported_sizes"]
         self._own_sizes: Sizes = self._exported_sizes | description["specialized_sizes"]
         named = (n for each in self.operands.values() for n in [*(each.axes or ()), each.range])
@@ -89,7 +89,10 @@ class Interface:
             elif name in self.operands:
                 if is_on_device(value):
                     raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
-                arrays[name] = self.operands[name].array_from(name, value)
+                operand = self.operands[name]
+                arrays[name] = operand.array_from(name, self._plain(name, value, operand.dtype))
+            elif name in self._structs:
+                arrays[name] = self._plain(name, value, np.dtype(np.uint8)).view(np.uint8)
             elif isinstance(value, numbers.Integral) and (
                 name in self._dimensions or not self.is_built_in
             ):
@@ -97,7 +100,8 @@ class Interface:
             elif isinstance(value, numbers.Real) and not self.is_built_in:
                 arrays[name] = np.array([value], np.float64)
             elif name in self._value_types and not self.is_built_in:
-                arrays[name] = _by_value(name, np.asarray(value), self._value_types[name])
+                lane = np.dtype(dtype_of(self._value_types[name]))
+                arrays[name] = _vector(name, np.asarray(self._plain(name, value, lane)), lane)
             else:
                 matrix_name = ["A (a SciPy sparse matrix)"] if is_sparse else []
                 raise unknown("argument", name, [*matrix_name, *self.operands, *self._dimensions])
@@ -112,14 +116,35 @@ class Interface:
         elif operand.is_written:
             expected = "a row-major NumPy array that can be written to"
             is_usable = isinstance(array, np.ndarray) and array.flags.carray
-            array = words_of(array) if is_usable and array.dtype.names else array
+            array = self._plain(name, array, operand.dtype) if is_usable else array
         else:
-            return operand.array_from(name, array)
+            return operand.array_from(name, self._plain(name, array, operand.dtype))
         if not is_usable:
             raise RefusalError(f"found another kind of {name}, expected {expected}")
         if operand.dtype is not None and array.dtype != operand.dtype:
             raise RefusalError(f"found {array.dtype} in {name}, expected {operand.dtype}")
         return array
+
+    def _plain(self, name: str, given: Any, dtype: np.dtype[Any] | None) -> Array:
+        """Gives structs as words and vectors as lanes, if their fields are the expected ones."""
+        is_numpy = isinstance(given, np.ndarray | np.void)
+        layout = layout_of(given.dtype) if is_numpy and is_structured(given) else None
+        if expected := self._structs.get(name):
+            if layout == expected:
+                return words_of(np.asarray(given))
+            if (
+                is_numpy and given.dtype == dtype
+            ):  # An output that was made for the caller has words.
+                return given
+            expected = f"a NumPy array of {expected}"
+        elif layout is None:
+            return given
+        elif (lanes := lanes_of(np.asarray(given), dtype)) is not None:
+            return lanes
+        else:
+            expected = f"{dtype or 'numbers'}; only an exported design knows a struct's fields"
+        found = layout or (given.dtype if is_numpy else type(given).__name__)
+        raise RefusalError(f"found {found} in {name}, expected {expected}")
 
     def sizes_of(self, arrays: Mapping[str, Array], stated: Mapping[str, int]) -> Sizes:
         """Returns the stated sizes, and the sizes that the arrays' shapes give."""
@@ -176,9 +201,6 @@ class Interface:
         return (operand.exported_count,)
 
 
-def _by_value(name: str, given: Array, kind: str) -> Array:
-    """Gives a struct as its bytes, and a vector as its lanes."""
-    if is_structured(given):
-        return words_of(given).view(np.uint8)
-    lanes = [converted(name, each, np.dtype(dtype_of(kind))) for each in given.flat]
+def _vector(name: str, given: Array, lane: np.dtype[Any]) -> Array:
+    lanes = [converted(name, each, lane) for each in given.flat]
     return np.array(lanes + lanes[:1] * (len(lanes) == 3))  # A vector of three has room for four.

@@ -143,5 +143,6 @@ def _interface_of(operation: str) -> Interface:
     operands = read_json(built_in(operation)[0].folder / "operands.json")
     described = {name: {"type": None} | each for name, each in operands.items()}
     return Interface(
-        {"operands": described, "exported_sizes": {}, "specialized_sizes": {}, "value_types": {}}
+        {"operands": described}
+        | {key: {} for key in ("exported_sizes", "specialized_sizes", "value_types", "structs")}
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from clsweep.cases.case_script import Array, Case, Given, Near, dtype_of
 from clsweep.cases.storage import Storage, name_of
-from clsweep.cases.structs import expected_words, field_types, is_structured, words_of
+from clsweep.cases.structs import expected_words, field_types, is_structured, layout_of, words_of
 from clsweep.spec.knobs import NAME
 
 # An output may be this many roundings from what another kernel computed.
@@ -49,6 +49,7 @@ class CaseFiles:
             "scalars": scalars,
             "types": {n: self.types[n] for n in pure_outputs if self.types[n] != given.precision},
             "fields": self._fields,
+            "structs": _structs_in(given, case),
             "tolerances": self._tolerances,
         }
         self._description = {
@@ -164,6 +165,14 @@ def _expected_of(name: str, case: Case) -> tuple[Array, Array, Array]:
     bound = bound.reshape(output.shape if bound.size != 1 else ())
     values = output.filled(0)
     return values, bound, np.ma.getmaskarray(output) | (np.isposinf(bound) & np.isfinite(values))
+
+
+def _structs_in(given: Given, case: Case) -> dict[str, str]:
+    outputs = {
+        n: each.values if isinstance(each, Near) else each for n, each in case.outputs.items()
+    }
+    arrays = {**given.operands, **case.operands, **outputs}
+    return {name: layout_of(each.dtype) for name, each in arrays.items() if is_structured(each)}
 
 
 def _tolerance_of(kind: str, output: Near, given: Given) -> float:

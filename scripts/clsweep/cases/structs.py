@@ -28,6 +28,21 @@ def words_of(structs: Array) -> Array:
     return np.ascontiguousarray(structs.view(whole)).reshape(-1).view(_word_of(structs.dtype))
 
 
+def layout_of(dtype: Dtype) -> str:
+    """Spells out a type, so that equal texts mean the same fields in the same places."""
+    if dtype.fields:
+        fields = (f"{n} at {at}: {layout_of(each)}" for n, (each, at, *_) in _fields_of(dtype))
+        return f"{{{', '.join(fields)}}} in {dtype.itemsize} bytes"
+    return f"{math.prod(dtype.shape)} x {layout_of(dtype.base)}" if dtype.shape else str(dtype)
+
+
+def lanes_of(vectors: Array, lane: Dtype | None) -> Array | None:
+    """Gives the numbers of vectors such as PyOpenCL's float4, or None for any other struct."""
+    numbers = [number for _, number in _numbers_in(vectors.dtype)]
+    is_a_vector = set(numbers) == {lane} and len(numbers) * numbers[0].itemsize == vectors.itemsize
+    return words_of(vectors).view(lane) if is_a_vector else None
+
+
 def field_types(dtype: Dtype) -> list[Dtype | None]:
     """Lists the number that starts at each word, or None for padding and the rest of a double."""
     word = _word_of(dtype)
@@ -60,9 +75,14 @@ def expected_words(structs: Array, bound: Array) -> tuple[Array, Array]:
     return values, bounds
 
 
+def _fields_of(dtype: Any) -> list[tuple[str, Any]]:
+    """NumPy's own `fields` lists a field twice if it has a title."""
+    return [(name, dtype.fields[name]) for name in dtype.names]
+
+
 def _numbers_in(dtype: Dtype, start: int = 0) -> Iterator[tuple[int, Dtype]]:
     if dtype.fields:
-        for field, offset, *_ in dtype.fields.values():
+        for _, (field, offset, *_) in _fields_of(dtype):
             yield from _numbers_in(field, start + offset)
     elif dtype.subdtype:
         for at in range(math.prod(dtype.shape)):

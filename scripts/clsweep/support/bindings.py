@@ -115,6 +115,9 @@ def rows(folder: Path) -> tuple[list[str], list[Row]]:
     try:
         columns, *found = call("rows", folder)
     finally:
+        if not gc.get_freeze_count():  # These two calls make the rows old, without a walk.
+            gc.freeze()
+            gc.unfreeze()
         if was_collecting:
             gc.enable()
     return columns, found
