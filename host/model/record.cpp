@@ -32,15 +32,20 @@ std::string Record::origin() const {
   return name.empty() ? "unknown" : name;
 }
 
-void to_json(Json& json, const Record& record) {
-  json = Json::object();
+Json fields_of(const Record& record, const Light& light, const Area& area) {
+  Json json = Json::object();
   json.get_ref<Json::object_t&>().reserve(most_keys);
   const auto add = [&](const auto&... parts) { (to_json(json, parts), ...); };
   add(record.id, record.problem, record.bench, record.outcome);
   if (record.times) {
     add(*record.times);
   }
-  add(record.build, record.area, record.usage, record.light, record.code, record.history);
+  add(record.build, area, record.usage, light, record.code, record.history);
+  return json;
+}
+
+void to_json(Json& json, const Record& record) {
+  json = fields_of(record, record.light, record.area);
 }
 
 void from_json(const Json& json, Record& record) {

@@ -209,10 +209,13 @@ struct Record {
   std::string origin() const;
 
   /// The input's name without any folders.
-  std::string plain_name() const { return fs::path(problem.input).filename(); }
+  std::string plain_name() const { return problem.input.substr(problem.input.rfind('/') + 1); }
 };
 
 using SharedRecord = std::shared_ptr<const Record>;
+
+/// Gives a record's keys, with another judgement and area in place of the stored ones.
+Json fields_of(const Record& record, const Light& light, const Area& area);
 
 void to_json(Json& json, const Record& record);
 void from_json(const Json& json, Record& record);

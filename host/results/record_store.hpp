@@ -3,8 +3,8 @@
 
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "model/record.hpp"
@@ -57,7 +57,7 @@ class RecordStore {
 
   fs::path folder_;
   std::map<std::pair<std::string, std::string>, SharedRecord> latest_;  ///< By key and origin.
-  std::set<std::string> uses_;  ///< The measurement and the last use of each record.
+  std::unordered_set<std::string> uses_;  ///< The measurement and the last use of each record.
 };
 
 }  // namespace clsweep

@@ -50,15 +50,14 @@ Row::Row(const Record& shown, std::string input_label)
 }
 
 Json cells_of(const Row& row) {
-  Record judged = *row.record;
-  judged.problem.input = row.input;
-  judged.bench.label = row.label;
-  judged.light = row.light;
-  judged.area = row.area;
-  Json cells = judged;
+  Json cells = fields_of(*row.record, row.light, row.area);
+  cells["input"] = row.input;
+  if (row.label) {
+    cells["label"] = *row.label;
+  }
   append_field(cells, "schema", Record::schema);
-  add_knob_cells(cells, judged.id.knobs);
-  for (const auto& [dimension, size] : judged.problem.dimensions) {
+  add_knob_cells(cells, row.record->id.knobs);
+  for (const auto& [dimension, size] : row.record->problem.dimensions) {
     append_field(cells, column_of(dimension), size);
   }
   to_json(cells, row.context);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "results/ranks.hpp"
@@ -73,9 +74,9 @@ class Rows {
 
   DeviceSetUps set_ups_;
   std::vector<SharedRecord> records_;
-  std::map<std::string, Group> by_content_;
+  std::unordered_map<std::string, Group> by_content_;
   std::map<std::string, std::vector<Group*>> by_name_;
-  std::map<std::string, Source> sources_;
+  std::unordered_map<std::string, Source> sources_;
   std::map<std::string, std::string> file_names_;
 };
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "results/view.hpp"
 
+#include <unordered_map>
+
 #include "results/light.hpp"
 
 namespace clsweep {
@@ -18,7 +20,7 @@ Row unranked_row(const Rows& rows, const Record& record, const Evidence& evidenc
 
 std::vector<Row> view(const Rows& rows, const std::vector<const Record*>& records,
                       const Evidence& evidence) {
-  std::map<const Record*, Standing> standings;
+  std::unordered_map<const Record*, Standing> standings;
   std::vector<Row> viewed;
   viewed.reserve(records.size());
   for (const Record* record : records) {
