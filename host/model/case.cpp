@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/case.hpp"
 
+#include <ranges>
+
 #include "arrays/npy.hpp"
 #include "model/design.hpp"
 #include "model/json.hpp"
@@ -19,13 +21,9 @@ std::string file_of(std::string_view set, std::string_view name, std::string_vie
   return fmt::format("{}/{}{}.npy", set, name, role);
 }
 
-template <typename Map>
-Names names_in(const Map& map) {
-  Names names;
-  for (const auto& entry : map) {
-    names.push_back(entry.first);
-  }
-  return names;
+Names names_in(const auto& map) {
+  const auto names = std::views::keys(map);
+  return {names.begin(), names.end()};
 }
 
 std::string hash_of_array(const Array& array) {
@@ -58,10 +56,12 @@ class CaseReader {
     }
     for (const std::string& name : outputs_) {
       Expectation& output = set.outputs[name];
-      output.fields = base.outputs.empty() ? output.fields : base.outputs.at(name).fields;
-      output.expect(base.outputs.empty()
-                        ? read(set_name, name, ".expected")
-                        : read_like(base.outputs.at(name).values, set_name, name, ".expected"));
+      if (base.outputs.empty()) {
+        output.expect(read(set_name, name, ".expected"));
+      } else {
+        output.fields = base.outputs.at(name).fields;
+        output.expect(read_like(base.outputs.at(name).values, set_name, name, ".expected"));
+      }
       output.bounds = read(set_name, name, ".bound");
       if (output.bounds.type() != ElementType::f64 ||
           (output.bounds.size() != 1 && output.bounds.size() != output.values.size())) {

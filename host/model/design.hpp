@@ -117,4 +117,12 @@ std::string name_of_version(const std::string& name, const std::string& hash);
 
 Design design_of(const LibrarySetUp& library, const std::string& operation, ElementType precision);
 
+/// Returns a reason if the design is specialized on other sizes or index tables than these.
+std::optional<std::string> specialization_mismatch(const Design& design, const Integers& dimensions,
+                                                   const Arrays& operands);
+
+/// Names a broken constraint, or else a specialization_mismatch(). Refuses a faulty constraint.
+std::optional<std::string> unsuitability(const Design& design, const Integers& dimensions,
+                                         const Arrays& operands);
+
 }  // namespace clsweep

@@ -14,8 +14,8 @@ struct Expectation {
   Array values;
   Array bounds;
   bool has_nan = false;
-  /// An array of structs is an array of words. This has the type that starts at each word of one
-  /// struct, and is empty for any other array.
+  /// An array of structs is an array of words. This list has the type that starts at each word of
+  /// one struct, and is empty for any other array.
   std::vector<ElementType> fields{};
   /// The relative error that each field may have, if `values` are themselves a kernel's results.
   std::vector<double> tolerances{};

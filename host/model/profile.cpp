@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/profile.hpp"
 
+#include <algorithm>
+
 #include "model/json.hpp"
 #include "support/text.hpp"
 
@@ -46,6 +48,15 @@ Profile parse_profile(std::string_view json) {
     profile.matrix_gflops[entry.key()] = core_gigahertz * positive(matrix_flops, entry.key());
   }
   return profile;
+}
+
+double Schedule::model_ms(const Profile& profile) const {
+  if (static_cast<double>(channels) > profile.channels) {
+    refuse("the design streams from {} memory channels, and the profile {} states {}", channels,
+           profile.name, profile.channels);
+  }
+  const double transfer_ns = word_bytes * profile.channels / profile.peak_gbps;
+  return 1e-6 * static_cast<double>(cycles) * std::max(1 / profile.clock_ghz, transfer_ns);
 }
 
 }  // namespace clsweep

@@ -10,7 +10,6 @@
 #include <cstring>
 
 #include "model/interface.hpp"
-#include "model/shifted_rows.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
@@ -210,12 +209,11 @@ bool has_property(std::string_view name, const Integers& dimensions, const Array
 }
 
 void require_stated_properties(const Case& test_case) {
-  const std::map<std::string, const ValueSet*> sets{
-      {"real", &test_case.real}, {"exact", &test_case.exact}, {"mixed", &test_case.mixed}};
-  for (const auto& [set_name, set] : sets) {
-    for (const std::string& name : set->outputs.empty() ? Properties() : test_case.properties) {
-      require_csr(test_case.dimensions, set->operands);
-      if (!has_property(name, test_case.dimensions, set->operands)) {
+  for (const auto& [set_name, kind] : test_case.kinds()) {
+    const Arrays& operands = test_case.values(kind).operands;
+    for (const std::string& name : test_case.properties) {
+      require_csr(test_case.dimensions, operands);
+      if (!has_property(name, test_case.dimensions, operands)) {
         refuse("found the property {}, which the values in {}/ lack", name, set_name);
       }
     }
@@ -226,6 +224,22 @@ Array values_with(const Properties& properties, const Arrays& operands, std::uin
                   const std::function<int(std::uint64_t)>& draw) {
   return visit_entries(operands,
                        [&](const auto& entries) { return entries.drawn(properties, seed, draw); });
+}
+
+CLSWEEP_FOR_WIDE_VECTORS bool continue_diagonals(std::span<const std::int32_t> starts,
+                                                 std::span<const std::int32_t> columns,
+                                                 std::size_t first, std::size_t end) {
+  const std::int32_t length = starts[first] - starts[first - 1];
+  for (std::size_t row = first; row < end; ++row) {
+    if (starts[row + 1] - starts[row] != length) {
+      return false;
+    }
+  }
+  std::int32_t differences = 0;
+  for (std::int64_t entry = starts[first]; entry < starts[end]; ++entry) {
+    differences |= columns[entry] - columns[entry - length] - 1;
+  }
+  return differences == 0;
 }
 
 }  // namespace clsweep

@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 
 #include "model/case.hpp"
@@ -31,5 +32,10 @@ void require_stated_properties(const Case& test_case);
 /// unrelated. `draw` turns random bits into a value, which must be exact in f32.
 Array values_with(const Properties& properties, const Arrays& operands, std::uint64_t seed,
                   const std::function<int(std::uint64_t bits)>& draw);
+
+/// Whether each row of a CSR matrix from `first` to before `end` has the diagonals of the row
+/// above.
+bool continue_diagonals(std::span<const std::int32_t> starts, std::span<const std::int32_t> columns,
+                        std::size_t first, std::size_t end);
 
 }  // namespace clsweep
