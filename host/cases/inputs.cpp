@@ -178,8 +178,7 @@ Recipe Input::recipe(const std::string& record_name, const std::string& operatio
   if (kind == Kind::matrix) {
     made.hashes[true_path()] = hash_of_file(path);
   }
-  // A script's hash lies in the sweep's folder, so that editing the script withdraws all their
-  // rows.
+  // The sweep's folder has the script's hash, so that an edit withdraws the rows of all its cases.
   if (const fs::path script = path.parent_path().parent_path() / (".script-" + hash_of(operation));
       kind == Kind::ready_case && fs::is_regular_file(script)) {
     made.hashes[as_text(resolved(script))] = hash_of_file(script);
@@ -216,8 +215,6 @@ std::vector<Input> list_inputs(const ProblemOptions& options) {
     if (uses_of_name[input.name] > 1) {
       input.name = as_text(input.path);
     }
-  }
-  for (Input& input : inputs) {
     if (const fs::path file = input.path / "input.json";
         input.kind == Input::Kind::ready_case && fs::exists(file)) {
       const Json carried = parse_document(read_file(file));
@@ -233,8 +230,8 @@ std::vector<Input> list_inputs(const ProblemOptions& options) {
   return at_every_size(inputs, options);
 }
 
-std::string label_of(const Input& input, const std::string& name) {
-  std::string label = name;
+std::string label_of(const Input& input, std::size_t index, std::size_t count) {
+  std::string label = name_of_case(input.name, index, count);
   for (const std::string& axis : input.axes) {
     label += fmt::format(" {}={}", axis, input.operands.sizes.at(axis));
   }

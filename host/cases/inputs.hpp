@@ -24,7 +24,7 @@ struct SizeAxis {
 struct ProblemOptions {
   std::vector<fs::path> matrices;  ///< Files, or folders of them.
   std::vector<fs::path> cases;     ///< Folders that hold a ready case.
-  OperandOptions operands;         ///< Its own sizes stay empty; see `sizes`.
+  OperandOptions operands;         ///< The operands' own sizes stay empty; see `sizes`.
   std::vector<SizeAxis> sizes;
   EdgeOptions edges;
 
@@ -59,8 +59,8 @@ struct Input {
 /// drops a file that was named before by any path. Without files, the inputs are generated.
 std::vector<Input> list_inputs(const ProblemOptions& options);
 
-/// Appends the varying sizes to a name, for commands that have no results folder to label inputs.
-std::string label_of(const Input& input, const std::string& name);
+/// Names one of an input's `count` cases with the varying sizes, where no results folder does so.
+std::string label_of(const Input& input, std::size_t index = 0, std::size_t count = 1);
 
 /// Returns NAME, or NAME#1, NAME#2 and so on for a file of several matrices.
 std::string name_of_case(const std::string& name, std::size_t index, std::size_t count);

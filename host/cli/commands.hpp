@@ -4,15 +4,30 @@
 #include <string>
 #include <vector>
 
-#include "cli/chosen_designs.hpp"
+#include "cases/design_folders.hpp"
 #include "sweep/sweep.hpp"
 
 namespace clsweep {
 
-struct OutputOptions {
+/// All that a command line can say. Each command offers the flags of only a few members.
+struct Options : SweepOptions {
+  std::vector<fs::path> designs;  ///< Each folder is a design, or holds designs.
+  bool more_on_stdin = false;     ///< Paths that exceed a command line come separated by NUL.
+  Shard shard;
+  std::vector<std::string> gpu_kinds;  ///< Unless empty, the list limits where the designs run.
   std::string format = "csv";
   int json_descriptor = -1;  ///< A program that drives the host gets every record here.
   fs::path mirrored;         ///< See Mirror.
+  std::string operation;
+  std::string precision = "f32";
+  std::string target;
+  std::string design;
+  std::string case_folder;
+  std::string case_hash;
+  std::vector<std::string> sources;
+  std::string file;
+  std::string variable;
+  bool clear = false;
 };
 
 /// Prints without a buffer, so that a reader gets each record at once and a full disk shows early.
@@ -21,38 +36,19 @@ void print(std::string_view text, int descriptor = STDOUT_FILENO);
 /// Prints one line of JSON, unless the descriptor is negative.
 void print_json(const Json& value, int descriptor = STDOUT_FILENO);
 
-ExitStatus devices_command(const std::string& choice, const std::string& target,
-                           const OutputOptions& output);
-ExitStatus designs_command(const DesignOptions& designs);
-ExitStatus compile_command(const DesignOptions& designs, const Settings& settings);
-ExitStatus run_command(const DesignOptions& designs, const SweepOptions& options,
-                       const OutputOptions& output);
-/// Prints a line of JSON for each pair of designs.
-ExitStatus retime_command(const DesignOptions& designs, const SweepOptions& options,
-                          const std::string& case_hash);
-
-/// `design_folder` may be empty.
-ExitStatus sol_command(const std::string& operation, const std::string& precision,
-                       const fs::path& design_folder, const SweepOptions& options);
-/// Prints each input's dimensions and features, without making its case.
-ExitStatus features_command(const std::string& operation, const std::string& precision,
-                            const ProblemOptions& options);
-/// Prints each case's name, folder, dimensions and index tables, for designs to specialize on.
-ExitStatus structure_command(const std::string& operation, const std::string& precision,
-                             const ProblemOptions& options);
-/// Runs a case's reference design now, for a board that cannot build it.
-ExitStatus answer_command(const fs::path& folder, const Settings& settings);
-/// Writes the arrays that a design reads on one input, and prints the dimensions.
-ExitStatus layout_command(const fs::path& folder, const SweepOptions& options);
-/// Without sources, a merge brings results.csv up to date with what was synthesized.
-ExitStatus merge_command(const std::vector<std::string>& sources, const fs::path& out);
-/// Prints the columns of a sweep's folder, and then a line of JSON for each row.
-ExitStatus rows_command(const fs::path& folder);
-
-/// Writes a matrix in the format that `out` ends in, or an operand as .npy.
-ExitStatus convert_command(const fs::path& file, const fs::path& out, const EdgeOptions& edges,
-                           const std::string& variable);
-
-ExitStatus cache_command(bool clear);
+// The help texts in main.cpp say what each command does.
+ExitStatus devices_command(const Options& options);
+ExitStatus compile_command(const Options& options);
+ExitStatus run_command(const Options& options);
+ExitStatus retime_command(const Options& options);
+ExitStatus sol_command(const Options& options);
+ExitStatus structure_command(const Options& options);
+ExitStatus features_command(const Options& options);
+ExitStatus layout_command(const Options& options);
+ExitStatus answer_command(const Options& options);
+ExitStatus merge_command(const Options& options);
+ExitStatus cache_command(const Options& options);
+ExitStatus rows_command(const Options& options);
+ExitStatus convert_command(const Options& options);
 
 }  // namespace clsweep

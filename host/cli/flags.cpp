@@ -73,14 +73,14 @@ void add_repeatable(CLI::App& command, const std::string& flag, const std::strin
 
 }  // namespace
 
-void add_design_flags(CLI::App& command, DesignOptions& designs) {
+void add_design_flags(CLI::App& command, Options& options) {
   command.add_option_function<Texts>(
-      "DESIGN_DIR", [&](const Texts& texts) { designs.folders.assign(texts.begin(), texts.end()); },
+      "DESIGN_DIR", [&](const Texts& texts) { options.designs.assign(texts.begin(), texts.end()); },
       "Designs, or folders of designs");
-  command.add_flag("--designs-from-stdin", designs.more_on_stdin,
+  command.add_flag("--designs-from-stdin", options.more_on_stdin,
                    "Read more designs from standard input, separated by NUL");
   add_repeatable(command, "--shard", "I/N", "Only every Nth design by name, from the Ith on",
-                 [&](const std::string& text) { designs.shard = Shard::parse(text); });
+                 [&](const std::string& text) { options.shard = Shard::parse(text); });
 }
 
 void add_build_flags(CLI::App& command, Settings& settings) {
@@ -137,7 +137,7 @@ void add_baseline_flags(CLI::App& command, Settings& settings) {
                              fmt::join(library_names(), ", ")),
                  [&](const std::string& text) { add_baselines(text, settings.baselines); });
   add_repeatable(command, "--library-folder", "DIR",
-                 "Where to look for them after the loader's folders",
+                 "Where to look for libraries after the loader's folders",
                  [&](const std::string& folder) { settings.library_folders.emplace_back(folder); });
 }
 

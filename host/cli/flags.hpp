@@ -7,7 +7,7 @@
 
 namespace clsweep {
 
-void add_design_flags(CLI::App& command, DesignOptions& designs);
+void add_design_flags(CLI::App& command, Options& options);
 void add_build_flags(CLI::App& command, Settings& settings);
 void add_edge_flags(CLI::App& command, EdgeOptions& edges);
 void add_problem_flags(CLI::App& command, ProblemOptions& problem);

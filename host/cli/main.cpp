@@ -49,30 +49,29 @@ int run_host(int argc, char** argv) {
       "--now", [](std::int64_t now) { set_clock(std::chrono::microseconds(now)); },
       "The time for records, in microseconds since 1970");
 
-  DesignOptions designs;
-  SweepOptions options;
-  OutputOptions output;
-  std::string target;
-  std::vector<std::string> sources;
-  bool clear = false;
+  Options options;
+  using Command = ExitStatus (*)(const Options&);
+  std::map<const CLI::App*, Command> commands;
+  const auto add = [&](const char* name, Command command, const char* help) -> CLI::App& {
+    CLI::App* subcommand = app.add_subcommand(name, help);
+    commands[subcommand] = command;
+    return *subcommand;
+  };
 
-  CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices");
-  devices.add_option("--device", options.settings.device, "Only the one that this would choose");
-  devices.add_option("--target", target, "Only the one that designs of this target would choose");
-  devices.add_option("--format", output.format)->check(CLI::IsMember({"text", "json"}));
+  CLI::App& devices = add("devices", devices_command, "List the OpenCL devices");
+  devices.add_option("--device", options.settings.device, "List only the device of this choice");
+  devices.add_option("--target", options.target, "List only the device for designs of this target");
+  devices.add_option("--format", options.format)->check(CLI::IsMember({"text", "json"}));
 
-  CLI::App& list = *app.add_subcommand("designs", "List design folders, each ended by NUL");
-  add_design_flags(list, designs);
-
-  CLI::App& compile = *app.add_subcommand("compile", "Build designs for a device");
-  add_design_flags(compile, designs);
+  CLI::App& compile = add("compile", compile_command, "Build designs for a device");
+  add_design_flags(compile, options);
   add_build_flags(compile, options.settings);
 
-  CLI::App& run = *app.add_subcommand("run", "Build, verify and time designs");
+  CLI::App& run = add("run", run_command, "Build, verify and time designs");
   CLI::App& retime =
-      *app.add_subcommand("retime", "Time pairs of designs in turns, and print JSON");
+      add("retime", retime_command, "Time pairs of designs in turns, and print JSON");
   for (CLI::App* command : {&run, &retime}) {
-    add_design_flags(*command, designs);
+    add_design_flags(*command, options);
     add_problem_flags(*command, options.problem);
     add_build_flags(*command, options.settings);
     add_measure_flags(*command, options.settings);
@@ -81,71 +80,70 @@ int run_host(int argc, char** argv) {
       ->type_name("DIR");
   run.add_option("--out", options.out, "Keep records and results.csv in DIR, and resume from them")
       ->type_name("DIR");
-  run.add_option("--format", output.format, "Of standard output; json is a record per line")
+  run.add_option("--format", options.format,
+                 "The format of standard output; json is a record per line")
       ->take_last()
       ->check(CLI::IsMember({"csv", "json", "none"}));
-  run.add_option("--json-fd", output.json_descriptor, "Also write the records to this descriptor");
-  run.add_option("--mirror", output.mirrored, "Print the files of --out that this list lacks")
+  run.add_option("--json-fd", options.json_descriptor, "Also write the records to this descriptor");
+  run.add_option("--mirror", options.mirrored, "Print the files of --out that this list lacks")
       ->type_name("FILE");
-  run.add_option("--for-gpu-kind", designs.gpu_kinds, "Run nothing on a device of another kind")
+  run.add_option("--for-gpu-kind", options.gpu_kinds, "Run nothing on a device of another kind")
       ->allow_extra_args(false);
   add_baseline_flags(run, options.settings);
 
-  std::string case_hash;
-  retime.add_option("--case-hash", case_hash, "Of the case, as its records have it")->required();
+  retime.add_option("--case-hash", options.case_hash, "The case's hash, as in its records")
+      ->required();
 
-  std::string operation;
-  std::string precision = "f32";
-  CLI::App& sol = *app.add_subcommand("sol", "Print a problem's speed of light, as JSON");
-  sol.add_option("OP", operation, "A built-in operation")->required();
+  CLI::App& sol = add("sol", sol_command, "Print a problem's speed of light, as JSON");
+  sol.add_option("OP", options.operation, "A built-in operation")->required();
   add_problem_flags(sol, options.problem);
-  sol.add_option("--precision", precision)->check(CLI::IsMember({"f16", "f32", "f64", "none"}));
-  sol.add_option("--device", options.settings.device, "Whose measured ceilings to use");
+  sol.add_option("--precision", options.precision)
+      ->check(CLI::IsMember({"f16", "f32", "f64", "none"}));
+  sol.add_option("--device", options.settings.device, "The device whose measured ceilings apply");
   add_profile_flag(sol, options.settings);
-  std::string design;
-  sol.add_option("--design", design, "Add the cycles that this design's layout fixes");
+  sol.add_option("--design", options.design, "Add the cycles that this design's layout fixes");
 
   CLI::App& structure =
-      *app.add_subcommand("structure", "Print a problem's dimensions and index tables, as JSON");
-  CLI::App& features = *app.add_subcommand(
-      "features", "Print a problem's dimensions and its matrix's features, as JSON");
+      add("structure", structure_command, "Print a problem's dimensions and index tables, as JSON");
+  CLI::App& features = add("features", features_command,
+                           "Print a problem's dimensions and its matrix's features, as JSON");
   for (CLI::App* command : {&structure, &features}) {
-    command->add_option("OP", operation, "The operation")->required();
+    command->add_option("OP", options.operation, "The operation")->required();
     add_problem_flags(*command, options.problem);
-    command->add_option("--precision", precision)->check(CLI::IsMember({"f32", "f64", "none"}));
+    command->add_option("--precision", options.precision)
+        ->check(CLI::IsMember({"f32", "f64", "none"}));
   }
 
-  CLI::App& layout = *app.add_subcommand(
-      "layout", "Write a design's operands and layout arrays, and print their dimensions");
-  layout.add_option("DESIGN_DIR", design, "The design")->required();
+  CLI::App& layout = add("layout", layout_command,
+                         "Write a design's operands and layout arrays, and print their dimensions");
+  layout.add_option("DESIGN_DIR", options.design, "The design")->required();
   add_problem_flags(layout, options.problem);
-  layout.add_option("--save", options.save, "Where they go, as DIR/NAME.npy")->required();
+  layout.add_option("--save", options.save, "Write each array to DIR/NAME.npy")->required();
 
-  std::string case_folder;
-  CLI::App& answer = *app.add_subcommand(
-      "answer", "Store what a case's reference design computes, for a board that cannot build it");
-  answer.add_option("CASE_DIR", case_folder, "The case")->required();
+  CLI::App& answer =
+      add("answer", answer_command,
+          "Store what a case's reference design computes, for a board that cannot build it");
+  answer.add_option("CASE_DIR", options.case_folder, "The case")->required();
   add_build_flags(answer, options.settings);
 
-  CLI::App& merge = *app.add_subcommand("merge", "Gather records into one results.csv");
-  merge.add_option("FOLDER", sources, "Folders that sweeps have written");
+  CLI::App& merge = add("merge", merge_command, "Gather records into one results.csv");
+  merge.add_option("FOLDER", options.sources, "Folders that sweeps have written");
   merge.add_option("--out", options.out, "The folder to gather them in")->required();
 
-  CLI::App& cache = *app.add_subcommand("cache", "Show the size of the cache");
-  cache.add_flag("--clear", clear, "Empty it first, except for the cases in use");
+  CLI::App& cache = add("cache", cache_command, "Show the size of the cache");
+  cache.add_flag("--clear", options.clear, "Empty the cache first, except for the cases in use");
 
-  CLI::App& rows =
-      *app.add_subcommand("rows", "Print a sweep's columns and then its rows, as JSON");
+  CLI::App& rows = add("rows", rows_command, "Print a sweep's columns and then its rows, as JSON");
   rows.add_option("DIR", options.out, "A sweep's folder")
       ->required()
       ->check(CLI::ExistingDirectory);
 
-  std::string file;
-  std::string variable;
-  CLI::App& convert = *app.add_subcommand("convert", "Write a matrix in another format");
-  convert.add_option("FILE", file, "A matrix, or a dense operand")->required();
-  convert.add_option("--out", options.out, "Its ending names the format")->required();
-  convert.add_option("--variable", variable, "The operand's name, for a .mat file of several");
+  CLI::App& convert = add("convert", convert_command, "Write a matrix in another format");
+  convert.add_option("FILE", options.file, "A matrix, or a dense operand")->required();
+  convert.add_option("--out", options.out, "The new file, whose ending names the format")
+      ->required();
+  convert.add_option("--variable", options.variable,
+                     "The operand's name, for a .mat file of several");
   add_edge_flags(convert, options.problem.edges);
   const CLI::App& worker = *app.add_subcommand("worker")->group("");
 
@@ -157,23 +155,7 @@ int run_host(int argc, char** argv) {
   if (worker.parsed()) {
     serve();
   }
-  const std::map<const CLI::App*, std::function<ExitStatus()>> commands{
-      {&devices, [&] { return devices_command(options.settings.device, target, output); }},
-      {&list, [&] { return designs_command(designs); }},
-      {&compile, [&] { return compile_command(designs, options.settings); }},
-      {&run, [&] { return run_command(designs, options, output); }},
-      {&retime, [&] { return retime_command(designs, options, case_hash); }},
-      {&sol, [&] { return sol_command(operation, precision, design, options); }},
-      {&structure, [&] { return structure_command(operation, precision, options.problem); }},
-      {&features, [&] { return features_command(operation, precision, options.problem); }},
-      {&layout, [&] { return layout_command(design, options); }},
-      {&answer, [&] { return answer_command(case_folder, options.settings); }},
-      {&merge, [&] { return merge_command(sources, options.out); }},
-      {&rows, [&] { return rows_command(options.out); }},
-      {&convert,
-       [&] { return convert_command(file, options.out, options.problem.edges, variable); }},
-      {&cache, [&] { return cache_command(clear); }}};
-  return static_cast<int>(commands.at(app.get_subcommands().front())());
+  return static_cast<int>(commands.at(app.get_subcommands().front())(options));
 }
 
 }  // namespace

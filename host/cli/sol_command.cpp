@@ -4,8 +4,7 @@
 #include "results/light.hpp"
 #include "runtime/layouts/layout.hpp"
 #include "sparse/read.hpp"
-#include "sweep/ceilings.hpp"
-#include "sweep/device_lock.hpp"
+#include "sweep/device_use.hpp"
 
 namespace clsweep {
 namespace {
@@ -19,16 +18,15 @@ std::optional<Ceilings> ceilings_for(const std::string& precision, const Setting
   if (precision == "f16") {
     refuse("f16 is not measured; name a --profile that knows it");
   }
-  const std::vector<DeviceInfo> devices = discover_devices({});
+  const std::vector<DeviceInfo> devices = discover_devices();
   if (devices.empty() && settings.device.empty()) {
     note("found no OpenCL device, so the times are left out; a --profile gives them");
     return std::nullopt;
   }
   const DeviceInfo device = choose_device(devices, settings.device, "gpu");
   answer["device"] = device.name;
-  const FileLock device_lock = lock_for_timing(device);
   Worker worker(settings.limits, device);
-  return CachedCeilings(worker).of(precision_named(precision));
+  return DeviceUse(worker, settings, nullptr).measured_ceilings(precision_named(precision));
 }
 
 void add_figures(Json& answer, const Work& work, std::size_t value_bytes,
@@ -99,10 +97,11 @@ std::vector<Json> schedules_of(const Design& design, const Input& input, const S
 
 }  // namespace
 
-ExitStatus sol_command(const std::string& operation, const std::string& precision,
-                       const fs::path& design_folder, const SweepOptions& options) {
+ExitStatus sol_command(const Options& options) {
+  const std::string& operation = options.operation;
+  const std::string& precision = options.precision;
   const auto design =
-      design_folder.empty() ? std::nullopt : std::optional(load_design(design_folder));
+      options.design.empty() ? std::nullopt : std::optional(load_design(options.design));
   if (design && (design->operation != operation || name_of(design->precision) != precision)) {
     refuse("found a design of {} in {}, expected one of {} in {} (see --precision)",
            design->operation, name_of(design->precision), operation, precision);
@@ -115,7 +114,7 @@ ExitStatus sol_command(const std::string& operation, const std::string& precisio
       std::vector<Json> facts =
           design ? schedules_of(*design, input, options.settings) : std::vector<Json>(works.size());
       for (std::size_t index = 0; index < works.size(); ++index) {
-        facts.at(index)["input"] = label_of(input, name_of_case(input.name, index, works.size()));
+        facts.at(index)["input"] = label_of(input, index, works.size());
         problems.emplace_back(facts[index], works[index]);
       }
     } catch (const Refusal& refusal) {

@@ -68,35 +68,37 @@ std::vector<Json> features_in(const Input& input, const std::string& operation,
 
 }  // namespace
 
-ExitStatus features_command(const std::string& operation, const std::string& precision,
-                            const ProblemOptions& options) {
-  for (const Input& input : list_inputs(options)) {
-    std::vector<Json> found = features_in(input, operation, precision_named(precision));
+/// This command makes no case if it can read or count what it prints.
+ExitStatus features_command(const Options& options) {
+  for (const Input& input : list_inputs(options.problem)) {
+    std::vector<Json> found =
+        features_in(input, options.operation, precision_named(options.precision));
     for (std::size_t index = 0; index < found.size(); ++index) {
-      found[index]["input"] = label_of(input, name_of_case(input.name, index, found.size()));
+      found[index]["input"] = label_of(input, index, found.size());
       print_json(found[index]);
     }
   }
   return ExitStatus::fine;
 }
 
-ExitStatus structure_command(const std::string& operation, const std::string& precision,
-                             const ProblemOptions& options) {
+/// Designs specialize on what this command prints.
+ExitStatus structure_command(const Options& options) {
   const FileLock cpu_lock = lock_for_cpu_work();
-  for (const Input& input : list_inputs(options)) {
+  for (const Input& input : list_inputs(options.problem)) {
     try {
-      const CacheEntry entry = prepare_cases(input, operation, precision_named(precision));
+      const CacheEntry entry =
+          prepare_cases(input, options.operation, precision_named(options.precision));
       for (std::size_t index = 0; index < entry.cases.size(); ++index) {
         Json structure = structure_of(entry.cases[index].problem);
-        const std::string name = name_of_case(input.name, index, entry.cases.size());
-        structure.update({{"input", label_of(input, name)},
-                          {"folder", entry.cases[index].folder},
-                          {"name", name},
-                          {"recipe", input.recipe(fs::path(input.name).filename(), operation)}});
+        structure.update(
+            {{"input", label_of(input, index, entry.cases.size())},
+             {"folder", entry.cases[index].folder},
+             {"name", name_of_case(input.name, index, entry.cases.size())},
+             {"recipe", input.recipe(fs::path(input.name).filename(), options.operation)}});
         print_json(structure);
       }
     } catch (const Refusal& refusal) {
-      print_json({{"refusal", refusal.what()}, {"input", label_of(input, input.name)}});
+      print_json({{"refusal", refusal.what()}, {"input", label_of(input)}});
     }
   }
   return ExitStatus::fine;

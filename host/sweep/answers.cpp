@@ -4,7 +4,6 @@
 #include "cases/cache_folder.hpp"
 #include "sweep/builds.hpp"
 #include "sweep/device_lock.hpp"
-#include "sweep/specialization.hpp"
 
 namespace clsweep {
 namespace {
@@ -20,8 +19,7 @@ void run_reference(const StoredCase& stored, const fs::path& folder, const Setti
                    Worker& worker) {
   const Design design = load_design(stored.folder / "reference");
   const Build build = build_designs({design}, settings, worker).front();
-  Reply<std::vector<std::string>> reply{
-      obstacle_to(design, stored.problem, build.parameters).value_or(build.outcome)};
+  Reply<std::vector<std::string>> reply{outcome_on(stored.problem, design, build)};
   if (reply.outcome.is_ok()) {
     const FileLock device_lock = lock_for_timing(worker.device());
     fs::remove(folder / answers_manifest);
@@ -63,7 +61,7 @@ fs::path answers_to(const StoredCase& stored, const Settings& settings, Worker& 
       return folder;
     }
   }
-  Worker other(settings.limits, choose_device(discover_devices({}), "", "cpu"));
+  Worker other(settings.limits, choose_device(discover_devices(), "", "cpu"));
   return answers_on(other, stored, settings);
 }
 

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "cases/cache_folder.hpp"
+#include "model/parameters.hpp"
 #include "model/synthesis.hpp"
 #include "runtime/form.hpp"
 #include "runtime/simulation.hpp"
@@ -261,6 +262,18 @@ std::vector<Build> build_designs(const std::vector<Design>& designs, const Setti
     build(*unbuilt.begin(), first_worker);
   }
   return builds;
+}
+
+Outcome outcome_on(const Case& test_case, const Design& design, const Build& build) {
+  try {
+    if (const auto reason = unsuitability(design, test_case.dimensions, test_case.real.operands)) {
+      return {Status::unsupported, reason};
+    }
+  } catch (const Refusal& refusal) {
+    return {Status::build_error, refusal.what()};
+  }
+  const std::optional<std::string> unfit = unfit_argument(design, test_case, build.parameters);
+  return unfit ? Outcome{Status::build_error, unfit} : build.outcome;
 }
 
 Entry entry_for(const Design& design, const Build& build) {

@@ -22,6 +22,10 @@ struct Build {
 std::vector<Build> build_designs(const std::vector<Design>& designs, const Settings& settings,
                                  Worker& first_worker);
 
+/// Gives the build's outcome, unless the design's specialization, its constraints or its kernels'
+/// parameters keep it from running on the case.
+Outcome outcome_on(const Case& test_case, const Design& design, const Build& build);
+
 Entry entry_for(const Design& design, const Build& build);
 
 }  // namespace clsweep

@@ -6,7 +6,6 @@
 
 #include "results/ceiling_store.hpp"
 #include "support/file_lock.hpp"
-#include "sweep/ceilings.hpp"
 #include "sweep/settings.hpp"
 
 namespace clsweep {
@@ -15,8 +14,7 @@ namespace clsweep {
 class DeviceUse {
  public:
   /// `store` gets the ceilings that are found, and may be null.
-  DeviceUse(Worker& worker, const Settings& settings, CeilingStore* store)
-      : worker_(worker), settings_(settings), store_(store), measured_(worker) {}
+  DeviceUse(Worker& worker, const Settings& settings, CeilingStore* store);
 
   Worker& worker() { return worker_; }
   const DeviceInfo& info() const { return worker_.device(); }
@@ -32,13 +30,23 @@ class DeviceUse {
   /// Judges a new record. If the record beats the ceilings, the ceilings are first measured again.
   Light light_for(const Record& record, ElementType precision);
 
+  /// Takes the ceilings from the cache, or measures them if they are missing or were unsteady some
+  /// time ago. An FPGA has no ceilings. Neither has a device that was busy or cannot run the
+  /// probes, which a note reports.
+  std::optional<Ceilings> measured_ceilings(ElementType precision);
+
  private:
+  void probe();
+
   Worker& worker_;
   const Settings& settings_;
   CeilingStore* store_;
-  CachedCeilings measured_;
   std::optional<FileLock> lock_;
   std::map<ElementType, std::optional<Ceilings>> ceilings_;
+  fs::path cache_file_;
+  std::optional<MeasuredCeilings> measured_;
+  bool has_looked_ = false;
+  int repeats_ = 0;
 };
 
 }  // namespace clsweep

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sweep/libraries.hpp"
+
 namespace clsweep {
 namespace {
 
@@ -70,7 +72,7 @@ double Finals::drift() const {
   return std::max(slowest - fastest - jitter_ms, 0.0) / fastest;
 }
 
-Contest Finals::finalists_of(Contest contest) const {
+Contest Finals::contenders_in(Contest contest) const {
   const auto time_of = [by_host = is_ranked_by_host(contest)](const Record* record) {
     const Times& times = *record->times;
     return by_host ? times.wall_ms.value_or(times.time_ms) : times.time_ms;
@@ -94,6 +96,28 @@ Contest Finals::finalists_of(Contest contest) const {
   designs.insert(designs.begin(), libraries.begin(),
                  designs.empty() ? libraries.begin() : libraries.end());
   return designs;
+}
+
+Contest Finals::finalists_of(const Contest& contest, const std::vector<Design>& designs) const {
+  Contest finalists = contenders_in(contest);
+  for (const Record*& record : finalists) {
+    const auto own = std::ranges::find_if(contest, [&](const Record* other) {
+      return other->id.design == record->id.design && other->origin().empty() &&
+             other->bench.device_index == worker_.device().index;
+    });
+    record = own != contest.end() ? *own : record;
+  }
+  std::erase_if(finalists, [&](const Record* record) {
+    const auto own = std::ranges::find(designs, record->id.design, &Design::name);
+    const std::optional<LibrarySetUp>& library =
+        own != designs.end() ? own->library : record->code.library;
+    if (library && !fs::exists(library->file)) {
+      note("{} is not in the final, since its file has gone", record->id.design);
+      return true;
+    }
+    return library && !runs_beside_designs(*library, worker_);
+  });
+  return finalists;
 }
 
 Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& entries,
@@ -134,8 +158,8 @@ Reply<Final> Finals::hold(const Contest& finalists, const std::vector<Entry>& en
     const auto [fastest, slowest] = std::ranges::minmax(control_ms_);
     note(
         "warning: the machine drifted during the sweep of {}: a design that was timed again and "
-        "again took from "
-        "{:.4g} to {:.4g} ms. The ranks and `ranked_ms` allow for that, but `time_ms` does not.",
+        "again took from {:.4g} to {:.4g} ms. The ranks and `ranked_ms` allow for that, but "
+        "`time_ms` does not.",
         input_, fastest, slowest);
   }
   return {{}, {}, final};

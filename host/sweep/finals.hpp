@@ -25,9 +25,10 @@ class Finals {
   /// Follows each trial, and times the control if that is due. The first design is the control.
   void observe(const Entry& entry);
 
-  /// Chooses the libraries that could be the fastest, and then the designs that could still win.
-  /// There are no finalists if there is no design.
-  Contest finalists_of(Contest contest) const;
+  /// Chooses the contenders that a sweep of `designs` can time. A design that ran on several
+  /// machines enters with this device's record. A library stays out if its file has gone, or if it
+  /// cannot share the device with the designs.
+  Contest finalists_of(const Contest& contest, const std::vector<Design>& designs) const;
 
   /// Times the finalists in rounds. `entries` and `finalists` are in the same order.
   Reply<Final> hold(const Contest& finalists, const std::vector<Entry>& entries, bool by_host);
@@ -36,6 +37,10 @@ class Finals {
   std::optional<Outcome> take_fault_of_control() { return std::exchange(control_fault_, {}); }
 
  private:
+  /// Chooses the libraries that could be the fastest, and then the designs that could still win.
+  /// There are no contenders if there is no design.
+  Contest contenders_in(Contest contest) const;
+
   void time_control();
   double measure_tie_margin(const Entry& entry);
   double drift() const;  ///< The control's spread, as a share of its least time.

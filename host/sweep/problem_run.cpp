@@ -9,15 +9,36 @@
 #include "runtime/layouts/features.hpp"
 #include "runtime/simulation.hpp"
 #include "support/outputs.hpp"
-#include "sweep/finalists.hpp"
 #include "sweep/measurement.hpp"
-#include "sweep/specialization.hpp"
 
 namespace clsweep {
 namespace {
 
 /// A device starts a queued kernel within a few microseconds, and the host takes tens to send one.
 constexpr double longest_gate_gap_ms = 0.02;
+
+/// Finds the contestant of a record, which an earlier command into `out` may have made. Refuses a
+/// design that is missing or has changed since it ran.
+Design finalist_for(const Record& record, const std::vector<Design>& designs, ElementType precision,
+                    const fs::path& out) {
+  const std::string& name = record.id.design;
+  const auto own = std::ranges::find(designs, name, &Design::name);
+  if (const std::optional<LibrarySetUp>& library = record.code.library) {
+    return own != designs.end() ? *own : design_of(*library, record.id.operation, precision);
+  }
+  fs::path folder = out / "designs" / name;
+  if (!fs::exists(folder)) {
+    folder = designs.front().folder.parent_path() / name;  // A suite's devices share designs.
+  }
+  if (own == designs.end() && !fs::exists(folder / "design.json")) {
+    refuse("the design {} is not here", name);
+  }
+  Design design = own != designs.end() ? *own : load_design(folder);
+  if (record.code.own_files_hash() != design.files_hash) {
+    refuse("the design {} has changed", name);
+  }
+  return design;
+}
 
 }  // namespace
 
@@ -95,7 +116,7 @@ Reply<Trial> ProblemRun::trial_of(const Design& design, request::Measure asked) 
 }
 
 Record ProblemRun::measured(Record record, const Design& design, const Build& build) {
-  record.outcome = obstacle_to(design, test_case(), build.parameters).value_or(record.outcome);
+  record.outcome = outcome_on(test_case(), design, build);
   if (record.outcome.is_ok()) {
     sweep_.device.lock();
     if (!record.bench.emulated) {
@@ -170,8 +191,7 @@ bool ProblemRun::try_final() {
   if (contest.size() < 2 || results.final_of(contest)) {
     return true;
   }
-  const Contest finalists =
-      records_for_final(finals_->finalists_of(contest), contest, sweep_.designs, worker);
+  const Contest finalists = finals_->finalists_of(contest, sweep_.designs);
   std::vector<Design> designs;
   try {
     for (const Record* record : finalists) {

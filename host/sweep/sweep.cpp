@@ -6,14 +6,43 @@
 #include <set>
 #include <span>
 
+#include "model/properties.hpp"
 #include "sweep/answers.hpp"
 #include "sweep/device_lock.hpp"
 #include "sweep/libraries.hpp"
 #include "sweep/problem_run.hpp"
-#include "sweep/specialization.hpp"
 
 namespace clsweep {
 namespace {
+
+/// Gives the positions of the designs that get a row on a case. If the case is `one_of_several`, a
+/// design that is specialized on another case gives way to its sibling for this case.
+std::vector<std::size_t> designs_for(const std::vector<Design>& designs, const Case& test_case,
+                                     bool one_of_several) {
+  std::vector<std::size_t> chosen;
+  std::set<std::size_t> mismatched;
+  std::set<std::pair<std::string, Json>> served;
+  for (std::size_t index = 0; index < designs.size(); ++index) {
+    const Design& design = designs[index];
+    // A library's set-up that is named after a property takes only the cases with that property.
+    const std::string_view set_up = design.library ? std::string_view(design.library->set_up) : "";
+    if (design.precision != test_case.precision ||
+        (std::ranges::count(property::all, set_up) > 0 && !test_case.properties.contains(set_up))) {
+      continue;
+    }
+    chosen.push_back(index);
+    if (specialization_mismatch(design, test_case.dimensions, test_case.real.operands)) {
+      mismatched.insert(index);
+    } else if (one_of_several && !design.variant.empty()) {
+      served.emplace(design.variant, design.knobs);
+    }
+  }
+  std::erase_if(chosen, [&](std::size_t index) {
+    return mismatched.contains(index) &&
+           served.contains({designs[index].variant, designs[index].knobs});
+  });
+  return chosen;
+}
 
 /// Decides the order of a sweep's work: which cases are open, and when the designs are built.
 class Agenda {
@@ -32,7 +61,7 @@ class Agenda {
       // Only a script's case has a reference design, and such an input has one case.
       answers = answers_to(entries_.back().cases.front(), sweep_.settings, sweep_.device.worker());
     } catch (const Refusal& refusal) {
-      sweep_.tally.refuse_input(label_of(input, input.name), refusal.what());
+      sweep_.tally.refuse_input(label_of(input), refusal.what());
       return;
     }
     // A file keeps the name that it first had here, also when it is given by a link.
@@ -43,8 +72,8 @@ class Agenda {
     const std::vector<StoredCase>& cases = entries_.back().cases;
     for (std::size_t index = 0; index < cases.size(); ++index) {
       ProblemNames names{name_of_case(name, index, cases.size()),
-                         label_of(input, name_of_case(input.name, index, cases.size())),
-                         input.recipe(name, operation), save_};
+                         label_of(input, index, cases.size()), input.recipe(name, operation),
+                         save_};
       if (!save_.empty() && (cases.size() > 1 || has_several_inputs_)) {
         std::string folder = names.label;
         std::ranges::replace(folder, '/', '_');

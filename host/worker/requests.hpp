@@ -166,6 +166,9 @@ struct TimeInRounds {
 
 /// A worker's sign of life during a request. With `fatal`, it reports a fault of the machine.
 struct Heartbeat {
+  /// A message per sample would wake the host while short kernels are being timed.
+  static constexpr double period_s = 0.1;
+
   std::optional<bool> running;        ///< Whether a contestant is on the device.
   std::optional<std::size_t> turn{};  ///< The position of the entry whose turn begins.
   std::optional<std::string> fatal{};

@@ -21,9 +21,6 @@
 namespace clsweep {
 namespace {
 
-/// A message per sample would wake the host while short kernels are being timed.
-constexpr double heartbeat_s = 0.1;
-
 Design design_in(const Entry& entry) {
   Design design = load_design(entry.design);
   if (design.hash != entry.design_hash) {
@@ -279,7 +276,7 @@ class Server {
   }
 
   void report(bool running) {
-    if (running != running_ || since_report_.seconds() >= heartbeat_s) {
+    if (running != running_ || since_report_.seconds() >= Heartbeat::period_s) {
       channel_.send(Heartbeat{running});
       running_ = running;
       since_report_ = {};

@@ -12,9 +12,6 @@
 namespace clsweep {
 namespace {
 
-/// Workers throttle their signs of life; see serve.cpp.
-constexpr double heartbeat_slack_s = 0.1;
-
 void require_success(int error) {
   if (error != 0) {
     throw std::system_error(error, std::generic_category(), "cannot start a worker process");
@@ -93,7 +90,7 @@ Reply<Json> Worker::exchange(const Json& message) {
   while (true) {
     const char* activity = running ? "running" : "building or preparing";
     const double limit_s = running ? limits_.run_s : limits_.build_s;
-    if (!channel_->wait(limit_s + heartbeat_slack_s)) {
+    if (!channel_->wait(limit_s + Heartbeat::period_s)) {
       stop();
       return {{Status::timeout, fmt::format("still {} after {:g} s (--{}timeout)", activity,
                                             limit_s, running ? "" : "build-")},
@@ -159,8 +156,8 @@ int Worker::stop() {
   return status;
 }
 
-std::vector<DeviceInfo> discover_devices(TimeLimits limits) {
-  const auto reply = Worker(limits).ask(request::ListDevices());
+std::vector<DeviceInfo> discover_devices() {
+  const auto reply = Worker(TimeLimits()).ask(request::ListDevices());
   if (!reply.outcome.is_ok()) {
     refuse("an OpenCL driver failed on loading: {}", reply.outcome.cause());
   }

@@ -68,6 +68,6 @@ class Worker {
 };
 
 /// Asks a worker, so that a driver that crashes on loading becomes an error message.
-std::vector<DeviceInfo> discover_devices(TimeLimits limits);
+std::vector<DeviceInfo> discover_devices();
 
 }  // namespace clsweep
