@@ -31,6 +31,11 @@ fs::path user_cache_folder() {
   return fs::temp_directory_path() / fmt::format("cache-{}", ::getuid());
 }
 
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::error_code missing;
+  return {fs::directory_iterator(folder, missing), fs::directory_iterator()};
+}
+
 }  // namespace
 
 fs::path cache_folder() {
@@ -40,15 +45,20 @@ fs::path cache_folder() {
 
 void remove_cached_files() {
   for (const char* kind : {"ceilings", "builds"}) {
-    std::error_code missing;
-    const std::vector<fs::path> files(fs::directory_iterator(cache_folder() / kind, missing), {});
-    for (fs::path file : files) {
+    for (fs::path file : entries_of(cache_folder() / kind)) {
       // A valid checksum proves that clsweep wrote the description and the files of the same name.
       if (file.extension() == ".json" && is_hash(file.stem().string()) &&
           read_with_checksum(file)) {
         for (const char* extension : {".bin", ".log", ".json"}) {
           fs::remove(file.replace_extension(extension));
         }
+      }
+    }
+  }
+  for (const fs::path& of_case : entries_of(cache_folder() / "builds")) {
+    for (const fs::path& of_device : entries_of(of_case)) {
+      if (fs::is_directory(of_device) && read_with_checksum(of_device / answers_manifest)) {
+        fs::remove_all(of_device);
       }
     }
   }

@@ -5,10 +5,13 @@
 
 namespace clsweep {
 
+/// Marks a folder with the answers of a reference design. A read-only case has them in the cache.
+inline constexpr const char* answers_manifest = "answers.json";
+
 /// Returns $CLSWEEP_CACHE_DIR, or else `clsweep` in the user's cache folder.
 fs::path cache_folder();
 
-/// Removes the cached ceilings and builds. The case cache clears itself, since it has locks.
+/// Removes the ceilings, builds and answers. The case cache clears itself, since it has locks.
 void remove_cached_files();
 
 /// Throws if the disk of `folder` or of a compiler's cache is nearly full, or under a small `ulimit

@@ -8,8 +8,6 @@
 namespace clsweep {
 namespace {
 
-constexpr const char* answers_manifest = "answers.json";
-
 bool holds_answers_to(const Case& test_case, const fs::path& folder) {
   const std::optional<Json> manifest = read_with_checksum(folder / answers_manifest);
   return manifest && field<std::string>(*manifest, "case_hash") == test_case.hash;
