@@ -15,6 +15,9 @@ struct CsrPattern {
 
   std::int32_t nnz() const { return starts.back(); }
   std::int32_t length(std::int32_t row) const { return starts[row + 1] - starts[row]; }
+  std::span<const std::int32_t> columns_of(std::int32_t row) const {
+    return columns.subspan(starts[row], length(row));
+  }
 
   std::int32_t rows;
   std::int32_t cols;

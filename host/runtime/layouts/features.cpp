@@ -39,16 +39,13 @@ struct Tally {
   double distance = 0;
 
   void add_slice(const CsrPattern& matrix, std::int32_t first, std::int32_t end) {
-    const auto columns_of = [&](std::int32_t row) {
-      return matrix.columns.subspan(matrix.starts[row], matrix.length(row));
-    };
-    std::vector<std::int32_t> touched;
+    Indices touched;
     for (std::int32_t row = first; row < end; ++row) {
-      const auto above = row > 0 ? columns_of(row - 1) : columns_of(row).first(0);
+      const auto above = row > 0 ? matrix.columns_of(row - 1) : matrix.columns.first(0);
       const double middle = static_cast<double>(row) * matrix.cols / matrix.rows;
       std::int32_t previous = -2;
       for (const std::int32_t column :
-           columns_of(row).first(std::min(matrix.length(row), sampled_in_a_row))) {
+           matrix.columns_of(row).first(std::min(matrix.length(row), sampled_in_a_row))) {
         ++entries;
         on_diagonals += std::ranges::binary_search(above, column - 1) ? 1 : 0;
         adjacent += std::exchange(previous, column) == column - 1 ? 1 : 0;

@@ -25,8 +25,8 @@ struct Header {
 };
 
 /// An empty row takes one slot of padding, which carries its end.
-std::vector<std::int32_t> slots_of_rows(const CsrPattern& matrix) {
-  std::vector<std::int32_t> slots(matrix.rows);
+Indices slots_of_rows(const CsrPattern& matrix) {
+  Indices slots(matrix.rows);
   for (std::int32_t row = 0; row < matrix.rows; ++row) {
     slots[row] = std::max(matrix.length(row), 1);
   }
@@ -62,12 +62,8 @@ class FlaggedBuilder {
   }
 
   Layout take_layout() {
-    std::vector<std::int32_t> headers;
-    for (const auto& [first_row, first_column, wide_index, joins] : headers_) {
-      headers.insert(headers.end(), {first_row, first_column, wide_index, joins});
-    }
     Layout layout;
-    layout.tables = {{"tile_headers", Array(std::move(headers))},
+    layout.tables = {{"tile_headers", table_of(headers_)},
                      {"low_columns", Array(std::move(low_))},
                      {"high_columns", Array(std::move(high_))}};
     layout.reorderings["flagged_values"] = {"Ax", Array(std::move(positions_))};
@@ -116,9 +112,9 @@ class FlaggedBuilder {
   const CsrPattern& matrix_;
   std::int32_t tile_size_;
   WarpTiles tiles_;
-  std::vector<std::int32_t> places_;  ///< Where each of a tile's slots is stored.
+  Indices places_;  ///< Where each of a tile's slots is stored.
   std::vector<Header> headers_;
-  std::vector<std::int32_t> positions_;
+  Indices positions_;
   std::vector<std::uint16_t> low_;
   std::vector<std::uint16_t> high_;
 };

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/layouts/hybrid_diagonals.hpp"
+#include "runtime/layouts/hybrid_bands.hpp"
 #include "runtime/layouts/hybrid_stretches.hpp"
 #include "runtime/layouts/hybrid_tiles.hpp"
 #include "runtime/layouts/row_blocks.hpp"
@@ -62,10 +62,8 @@ Layout make_hybrid(const LayoutInput& input) {
   const CsrPattern matrix(input);
   const HybridShape shape{input.parameter("lanes", 1, StretchFinder::most_lanes),
                           input.parameter("shortest", 1, max_index)};
-  RowBlocks places{
-      row_blocks(matrix, shape.lanes, input.parameter("block_rows", shape.lanes, most_block_rows)),
-      {}};
-  const std::vector<std::int32_t>& firsts = places.first_rows;
+  RowBlocks places(input, matrix, shape.lanes);
+  const Indices& firsts = places.first_rows;
   std::vector<BlockBands> bands(places.size());
   parallel_for(bands.size(), [&](std::size_t at) {
     bands[at] = find_bands(matrix, shape.lanes, firsts[at], firsts[at + 1]);

@@ -13,8 +13,8 @@ namespace clsweep {
 struct BlockBands {
   static constexpr std::size_t band_fields = 3;
 
-  std::vector<std::int32_t> bands;
-  std::vector<std::int32_t> offsets;
+  Indices bands;
+  Indices offsets;
   std::int32_t entries = 0;
 
   /// Calls visit(first_row, end_row, offsets) for each band.
@@ -42,5 +42,14 @@ BlockBands find_bands(const CsrPattern& matrix, std::int32_t lanes, std::int32_t
 /// Marks the bands' rows in the block, and writes the positions of any values of their own.
 void take_bands(const CsrPattern& matrix, std::int32_t lanes, const BlockBands& found,
                 bool have_own_values, OpenBlock& block);
+
+/// The dimension `band_form` says where the kernel finds the values of a band.
+enum class BandForm { own, constant, mirrored };
+
+/// The bands of a matrix with constant diagonals, or of a symmetric matrix, share their values.
+/// This chooses the form that stores the fewest, and adds its `diagonal_values` and
+/// `diagonal_starts`.
+BandForm share_diagonals(const LayoutInput& input, const CsrPattern& matrix,
+                         const std::vector<BlockBands>& blocks, Layout& layout);
 
 }  // namespace clsweep

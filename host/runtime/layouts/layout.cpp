@@ -2,6 +2,7 @@
 #include "runtime/layouts/layout.hpp"
 
 #include "model/properties.hpp"
+#include "runtime/host_arrays.hpp"
 #include "runtime/layouts/scatter_layouts.hpp"
 #include "runtime/layouts/sparse_layouts.hpp"
 #include "support/arithmetic.hpp"
@@ -146,12 +147,8 @@ void reorder_into(const Reordering& reordering, const Array& operand, char* memo
 
 Array reorder(const Reordering& reordering, const Arrays& operands) {
   const Array& operand = required(operands, "operand", reordering.operand);
-  const ElementType type = reordering.type_for(operand);
-  const std::size_t count = reordering.positions.size();
-  const std::size_t bytes = count * size_of(type);
-  const std::shared_ptr<char> memory = raw_memory(bytes);
-  reorder_into(reordering, operand, memory.get());
-  return {type, {static_cast<std::int64_t>(count)}, {memory.get(), bytes}, memory};
+  return array_filled_by(reordering.type_for(operand), reordering.positions.size(),
+                         [&](char* memory) { reorder_into(reordering, operand, memory); });
 }
 
 void restore_order(const Reordering& reordering, const Array& reordered, char* memory) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -47,6 +48,15 @@ struct Layout {
 inline void add_tasks(Layout& layout, const std::string& table, std::vector<std::int32_t> firsts) {
   layout.dimensions["tasks"] = std::ssize(firsts) - 1;
   layout.tables[table] = Array(std::move(firsts));
+}
+
+/// Flattens structs whose members are all i32, and which a kernel declares alike.
+template <typename Row>
+Array table_of(const std::vector<Row>& rows) {
+  std::vector<std::int32_t> table(rows.size() * sizeof(Row) / sizeof(std::int32_t));
+  std::ranges::copy(std::as_bytes(std::span(rows)),
+                    std::as_writable_bytes(std::span(table)).begin());
+  return Array(std::move(table));
 }
 
 /// An operation's operands as a caller has them, without expected values or a second value set.

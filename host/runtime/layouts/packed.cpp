@@ -18,7 +18,7 @@ std::int64_t packed_cost(const PackedBlock& block, std::int64_t rows, std::int64
 /// Lists each extent's base and first index. A final pair marks the end of the last extent.
 Array extent_table(const std::vector<PackedBlock>& blocks,
                    std::vector<Extent> PackedBlock::*member) {
-  std::vector<std::int32_t> table;
+  Indices table;
   std::int32_t first = 0;
   for (const PackedBlock& block : blocks) {
     for (const Extent& extent : block.*member) {
@@ -36,8 +36,7 @@ Layout make_packed(const LayoutInput& input) {
   const CsrPattern matrix(input);
   const std::int32_t lanes = input.parameter("lanes", 1, PackedShape::most_lanes);
   const PackedShape shape{lanes, input.parameter("least_lanes", 1, max_index)};
-  RowBlocks places{row_blocks(matrix, lanes, input.parameter("block_rows", lanes, most_block_rows)),
-                   {}};
+  RowBlocks places(input, matrix, lanes);
   // The kernel loads whole vectors of patterns and of values, also at their ends.
   constexpr std::size_t spare = PackedShape::most_lanes;
   places.place_values(0, spare, [&](std::size_t at) { return places.entries(matrix, at); });

@@ -128,7 +128,7 @@ class BlockPacker {
     }
     const std::size_t left = in_patch_.size() - (positions_ - first_position);
     const auto cells = uninitialized<Cell>(2 * left + 1);
-    std::vector<std::int32_t> run_positions;
+    Indices run_positions;
     const std::size_t count = left > 0 ? collect_rest(cells.get(), run_positions) : 0;
     add_tiles({cells.get(), count}, {cells.get() + count, count});
     std::ranges::copy(run_positions, positions_);
@@ -215,7 +215,7 @@ class BlockPacker {
   }
 
   /// Encodes the entries outside patches as runs or as `cells`, and returns the number of cells.
-  std::size_t collect_rest(Cell* cells, std::vector<std::int32_t>& run_positions) {
+  std::size_t collect_rest(Cell* cells, Indices& run_positions) {
     const std::uint8_t* in_patch = in_patch_.data();
     Cell* next = cells;
     for (std::int32_t row = first_row_; row < end_row_; ++row) {

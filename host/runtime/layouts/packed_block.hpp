@@ -29,7 +29,7 @@ struct PackedBlock {
   std::vector<Extent> tiles;
   std::vector<std::uint32_t> cells;
   std::vector<Extent> runs;
-  std::vector<std::int32_t> run_columns;
+  Indices run_columns;
 };
 
 /// Encodes a block, whose `first_row` is a multiple of the lanes. Writes the values' positions to

@@ -9,6 +9,7 @@
 
 #include "runtime/layouts/balance.hpp"
 #include "runtime/layouts/csr_pattern.hpp"
+#include "support/arithmetic.hpp"
 #include "support/parallel.hpp"
 #include "support/uninitialized.hpp"
 
@@ -16,16 +17,26 @@
 
 namespace clsweep {
 
-/// A row's place in its block has 16 bits.
-constexpr std::int32_t most_block_rows = 1 << 16;
-
-/// Returns the first row of each block, a multiple of `lanes`, followed by the number of rows.
-std::vector<std::int32_t> row_blocks(const CsrPattern& matrix, std::int32_t lanes,
-                                     std::int32_t most_rows);
-
 /// The blocks of rows, and where each block's values go. Both lists end with a further element.
 struct RowBlocks {
-  std::vector<std::int32_t> first_rows;
+  /// A block starts at a multiple of `lanes`, and has at most the parameter `block_rows`.
+  RowBlocks(const LayoutInput& input, const CsrPattern& matrix, std::int32_t lanes) {
+    // A row's place in its block has 16 bits.
+    const std::int32_t most_rows = input.parameter("block_rows", lanes, 1 << 16);
+    // Blocks also end at a share of the entries, so that heavy rows spread over the cores.
+    constexpr std::int32_t fewest_blocks = 32;
+    constexpr std::int32_t smallest_share = 4096;
+    const std::int32_t share = std::max(ceil_div(matrix.nnz(), fewest_blocks), smallest_share);
+    for (std::int32_t row = 0; row < matrix.rows;) {
+      row += std::min(lanes, matrix.rows - row);
+      if (row == matrix.rows || row - first_rows.back() > most_rows - lanes ||
+          matrix.starts[row] - matrix.starts[first_rows.back()] >= share) {
+        first_rows.push_back(row);
+      }
+    }
+  }
+
+  Indices first_rows{0};
   std::vector<std::size_t> first_values;
   std::size_t spare = 0;  ///< This many values of padding follow the last block's.
 

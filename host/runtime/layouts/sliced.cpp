@@ -136,8 +136,7 @@ class SliceBuilder {
 
  private:
   std::span<const std::int32_t> columns_of(std::int32_t row) const {
-    return row == none ? matrix_.columns.first(0)
-                       : matrix_.columns.subspan(matrix_.starts[row], matrix_.length(row));
+    return row == none ? matrix_.columns.first(0) : matrix_.columns_of(row);
   }
 
   std::span<const std::int32_t> rows_of(std::size_t slice) const {

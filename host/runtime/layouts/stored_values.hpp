@@ -30,7 +30,7 @@ inline void shrink_values(const LayoutInput& input, Layout& layout) {
   for (auto& [name, reordering] : layout.reorderings) {
     reordering.narrows = narrows;
     if (value_bytes == 0) {
-      reordering = {"Ax", Array(std::vector<std::int32_t>{0})};
+      reordering = {"Ax", Array(Indices{0})};
     }
   }
 }

@@ -97,14 +97,6 @@ class StreamWriter {
   }
 
  private:
-  template <typename Row>
-  static Array table_of(const std::vector<Row>& rows) {
-    std::vector<std::int32_t> table(rows.size() * sizeof(Row) / sizeof(std::int32_t));
-    std::ranges::copy(std::as_bytes(std::span(rows)),
-                      std::as_writable_bytes(std::span(table)).begin());
-    return Array(std::move(table));
-  }
-
   Layout layout_of(std::int64_t cycles) const {
     Layout layout;
     layout.dimensions = {{"row_slots", shape_.pipeline.row_slots}, {"slots", slots()}};
@@ -239,7 +231,7 @@ class StreamWriter {
     constexpr std::size_t reals = word_bytes / sizeof(Real);
     const std::size_t words = steps() * shape_.words;
     require_memory(words * reals * (4 + 2 * sizeof(Real)), "the padded stream");
-    std::vector<std::int32_t> positions(words * reals, Reordering::padding);
+    Indices positions(words * reals, Reordering::padding);
     std::vector<Real> background(positions.size());
     parallel_each(words, 1 << 14, [&](std::size_t word) {
       const std::size_t in_step = std::size_t{1} * channel * shape_.words + word % shape_.words;
