@@ -1,16 +1,39 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "bench/design_contestant.hpp"
 
-#include <fmt/ranges.h>
-
 #include <set>
 
-#include "bench/image_buffer.hpp"
 #include "bench/sampler.hpp"
+#include "runtime/device_image.hpp"
 #include "support/memory.hpp"
 
 namespace clsweep {
 namespace {
+
+/// A contestant's image. It has no guard zone, since OpenCL gives an image no room behind it.
+class ImageBuffer : public Buffer {
+ public:
+  ImageBuffer(DeviceImage image, ElementType type, std::size_t count)
+      : image_(std::move(image)), in_host_(type, count) {}
+
+  void poison() override {
+    in_host_.poison();
+    image_.write(in_host_.memory().get());
+  }
+
+  void write(const Array& elements) override { image_.write(elements.bytes().data()); }
+
+  Array read() const override {
+    image_.read(in_host_.memory().get());
+    return in_host_.read();
+  }
+
+  void* handle() const override { return image_.memory()(); }
+
+ private:
+  DeviceImage image_;
+  HostBuffer in_host_;
+};
 
 std::set<std::string> names_used_by(const Design& design) {
   std::set<std::string> names;
@@ -74,6 +97,7 @@ DesignContestant::DesignContestant(const Session& session, Design design, Progra
       programs_(std::move(programs)),
       shared_(shared),
       laid_out_(std::move(laid_out)) {
+  noted_usage() = laid_out_.usage;
   bindings_.names.insert(laid_out_.dimensions.begin(), laid_out_.dimensions.end());
   bindings_.names.merge(names_for(design_, test_case.dimensions, session.info()));
   for (const std::string& name : test_case.scalars) {
@@ -81,18 +105,7 @@ DesignContestant::DesignContestant(const Session& session, Design design, Progra
   }
   bindings_.arrays = allocate_buffers(bindings_.all_names());
   bind(ValueKind::real);
-  if (!design_.layouts.empty()) {
-    noted_usage().layout_ms = laid_out_.time_ms;
-    noted_usage().layout_bytes = laid_out_.bytes;
-  }
-  if (!laid_out_.properties.empty()) {
-    noted_usage().properties = fmt::to_string(fmt::join(laid_out_.properties, " "));
-  }
   noted_usage().calling_thread = session.crew() != nullptr;
-  if (laid_out_.schedule) {
-    noted_usage().cycles = laid_out_.schedule->cycles;
-    noted_usage().padding_percent = laid_out_.schedule->padding_percent;
-  }
 }
 
 void DesignContestant::bind(ValueKind kind) {
@@ -117,11 +130,10 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
   const auto apply_with = [&](bool overwrite) {
     restore();
     for (const auto& [name, expectation] : values.outputs) {
-      if (const auto start = values.operands.find(name); overwrite) {
+      if (overwrite) {
         buffer(name).poison();
-      } else if (start != values.operands.end()) {
-        const auto zeros = std::make_shared<const std::string>(start->second.bytes().size(), '\0');
-        buffer(name).write({start->second.type(), start->second.shape(), *zeros, zeros});
+      } else if (const Array* start = values.start_of(name)) {
+        buffer(name).write(array_of_zeros(start->type(), start->size()));
       }
     }
     bindings_.names[overwrite_flag] = std::int64_t{overwrite};
@@ -131,9 +143,7 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
   apply_with(true);
   std::map<std::string, Array> overwritten;
   for (const auto& [name, expectation] : values.outputs) {
-    const Array view = read(name);
-    const auto copy = std::make_shared<const std::string>(view.bytes());
-    overwritten[name] = {view.type(), view.shape(), *copy, copy};
+    overwritten[name] = flat_copy_of(read(name));
   }
   apply_with(false);
   for (const auto& [name, expectation] : values.outputs) {
@@ -163,10 +173,6 @@ Usage DesignContestant::usage() const {
   usage.launches = launcher_->steps_with_work();
   usage.gate_gap_ms = least_gap_ms_;
   return usage;
-}
-
-std::string DesignContestant::holder_of(const std::string& output) const {
-  return launcher_->holder_of(output);
 }
 
 std::set<std::string> DesignContestant::possible_holders_of(const std::string& output) const {

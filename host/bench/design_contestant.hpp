@@ -36,7 +36,9 @@ class DesignContestant : public Contestant {
  private:
   Arrays contents_of(ValueKind kind) const override;
   void prepare() override;
-  std::string holder_of(const std::string& output) const override;
+  std::string holder_of(const std::string& output) const override {
+    return launcher_->holder_of(output);
+  }
   std::set<std::string> possible_holders_of(const std::string& output) const override;
   void bind(ValueKind kind);
   DeviceArrays allocate_buffers(const Scope& names);

@@ -15,13 +15,37 @@ class DeviceCopies {
   explicit DeviceCopies(const Session& session) : session_(session) {}
 
   /// Returns the copy of an array, which must not be empty. The first call uploads the array.
-  const cl::Buffer& of(const Array& array);
+  const cl::Buffer& of(const Array& array) {
+    const Key key = key_of(array);
+    if (!copies_.contains(key)) {
+      const auto [address, bytes] = key;
+      const cl::Buffer buffer(session_.context(), CL_MEM_READ_ONLY, bytes);
+      session_.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, address);
+      copies_.emplace(key, Copy{array, buffer});
+    }
+    return copies_.at(key).buffer;
+  }
 
   /// Frees the copies of all arrays that are not `wanted`.
-  void keep_only(std::initializer_list<const Arrays*> wanted);
+  void keep_only(std::initializer_list<const Arrays*> wanted) {
+    std::map<Key, Copy> kept;
+    for (const Arrays* arrays : wanted) {
+      for (const auto& [name, array] : *arrays) {
+        kept.insert(copies_.extract(key_of(array)));
+      }
+    }
+    copies_ = std::move(kept);
+  }
+
   void clear() { copies_.clear(); }
 
-  std::uint64_t bytes() const;
+  std::uint64_t bytes() const {
+    std::uint64_t total = 0;
+    for (const auto& [key, copy] : copies_) {
+      total += key.second;
+    }
+    return total;
+  }
 
  private:
   using Key = std::pair<const char*, std::size_t>;

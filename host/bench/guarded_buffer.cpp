@@ -43,11 +43,7 @@ GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, Elem
     throw Unsupported(fmt::format("{} has {} elements, beyond 32-bit indices", name, count));
   }
   const std::size_t whole = std::max<std::size_t>(bytes_ + guard_bytes_, 1);
-  if (whole > session.info().max_buffer_bytes) {
-    throw Unsupported(fmt::format("{} takes {}, and the device allocates at most {} at once", name,
-                                  format_bytes(whole),
-                                  format_bytes(session.info().max_buffer_bytes)));
-  }
+  require_allocatable(session.info(), name, whole);
   if (session.shares_memory() && bytes_ > 0) {
     in_host_ = std::make_unique<HostBuffer>(type, count, guard_bytes_);
     buffer_ = buffer_over(session, in_host_->memory(), whole);
@@ -56,10 +52,14 @@ GuardedBuffer::GuardedBuffer(const Session& session, std::string_view name, Elem
   }
 }
 
-void GuardedBuffer::poison() {
+void GuardedBuffer::poison_guard_once() {
   if (!std::exchange(is_guarded_, true)) {
     poison_range(guard_start(), bytes_ + guard_bytes_);
   }
+}
+
+void GuardedBuffer::poison() {
+  poison_guard_once();
   if (in_host_) {
     const Mapping mapping(queue_, buffer_, CL_MAP_WRITE_INVALIDATE_REGION, bytes_);
     in_host_->poison();
@@ -69,9 +69,7 @@ void GuardedBuffer::poison() {
 }
 
 void GuardedBuffer::write(const Array& elements) {
-  if (!std::exchange(is_guarded_, true)) {
-    poison_range(guard_start(), bytes_ + guard_bytes_);
-  }
+  poison_guard_once();
   if (in_host_) {
     const Mapping mapping(queue_, buffer_, CL_MAP_WRITE_INVALIDATE_REGION, bytes_);
     in_host_->write(elements);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "bench/device_copies.hpp"
 #include "bench/host_buffer.hpp"
@@ -29,9 +28,9 @@ class GuardedBuffer : public Buffer {
   void* handle() const override { return buffer_(); }
 
   const cl::Buffer& buffer() const { return buffer_; }
-  std::size_t bytes() const { return bytes_; }
 
  private:
+  void poison_guard_once();
   void upload(std::size_t offset, std::string_view bytes) const;
   std::shared_ptr<char> download(std::size_t offset, std::size_t bytes) const;
   void poison_range(std::size_t begin, std::size_t end) const;

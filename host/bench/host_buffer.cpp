@@ -45,13 +45,6 @@ void fill_with_poison(char* memory, std::size_t bytes, ElementType type) {
   });
 }
 
-void HostBuffer::write(const Array& elements) {
-  const std::string_view bytes = elements.bytes();
-  parallel_ranges(bytes.size(), bytes_per_thread, [&](std::size_t begin, std::size_t end) {
-    bytes.copy(memory_.get() + begin, end - begin, begin);
-  });
-}
-
 Array HostBuffer::read() const {
   const Shape shape{static_cast<std::int64_t>(count_)};
   return {type_, shape, {memory_.get(), count_ * size_of(type_)}, memory_};

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "bench/contestant.hpp"
+#include "runtime/host_arrays.hpp"
 
 namespace clsweep {
 
@@ -21,7 +22,7 @@ class HostBuffer : public Buffer {
       : type_(type), count_(count), memory_(fenced_memory(count * size_of(type) + spare_bytes)) {}
 
   void poison() override { fill_with_poison(memory_.get(), count_ * size_of(type_), type_); }
-  void write(const Array& elements) override;
+  void write(const Array& elements) override { copy_in_parallel(elements.bytes(), memory_.get()); }
   Array read() const override;
   void* handle() const override { return memory_.get(); }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "bench/laid_out_case.hpp"
 
+#include <fmt/ranges.h>
+
 #include "model/json.hpp"
 #include "support/stopwatch.hpp"
 
@@ -15,6 +17,23 @@ Arrays arrays_of(const Layout& layout, const ValueSet& values) {
   return arrays;
 }
 
+Usage usage_of(const Layout& layout, const Arrays& arrays, double time_ms) {
+  Usage usage;
+  usage.layout_ms = time_ms;
+  usage.layout_bytes = 0;
+  for (const auto& [name, array] : arrays) {
+    *usage.layout_bytes += array.bytes().size();
+  }
+  if (!layout.properties.empty()) {
+    usage.properties = fmt::to_string(fmt::join(layout.properties, " "));
+  }
+  if (layout.schedule) {
+    usage.cycles = layout.schedule->cycles;
+    usage.padding_percent = layout.schedule->padding_percent;
+  }
+  return usage;
+}
+
 }  // namespace
 
 std::string layout_identity(const Design& design, const Case& test_case) {
@@ -27,22 +46,18 @@ std::string layout_identity(const Design& design, const Case& test_case) {
 }
 
 LaidOutCase lay_out(const Design& design, const Case& test_case) {
-  LaidOutCase result;
-  result.identity = layout_identity(design, test_case);
+  const std::string identity = layout_identity(design, test_case);
   const Stopwatch stopwatch;
   const Layout layout = lay_out(design, operands_of(test_case));
-  result.arrays[ValueKind::real] = arrays_of(layout, test_case.real);
-  result.time_ms = stopwatch.milliseconds();
-  result.dimensions = layout.dimensions;
-  result.properties = layout.properties;
-  result.schedule = layout.schedule;
+  const Arrays real = arrays_of(layout, test_case.real);
+  // The time covers the structure and one value set, which is what a user would pay.
+  const Usage usage =
+      design.layouts.empty() ? Usage() : usage_of(layout, real, stopwatch.milliseconds());
+  LaidOutCase result{identity, layout.dimensions, {{ValueKind::real, real}}, usage};
   for (const ValueKind kind : {ValueKind::exact, ValueKind::mixed}) {
     if (!test_case.values(kind).outputs.empty()) {
       result.arrays[kind] = arrays_of(layout, test_case.values(kind));
     }
-  }
-  for (const auto& [name, array] : result.arrays[ValueKind::real]) {
-    result.bytes += array.bytes().size();
   }
   return result;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/design.hpp"
+#include "model/record.hpp"
 #include "runtime/layouts/layout.hpp"
 
 namespace clsweep {
@@ -12,11 +13,8 @@ namespace clsweep {
 struct LaidOutCase {
   std::string identity;
   Integers dimensions;
-  std::optional<Schedule> schedule;
-  Properties properties;
   std::map<ValueKind, Arrays> arrays;  ///< The tables, and each value set's reordered operands.
-  double time_ms = 0;  ///< The cost of the structure and one value set, as a user would pay.
-  std::uint64_t bytes = 0;
+  Usage usage;                         ///< What a record says of the layouts.
 };
 
 /// Returns a text that is equal for all designs that lay the case out alike.

@@ -7,6 +7,7 @@
 
 #include "bench/compare.hpp"
 #include "model/scalar.hpp"
+#include "runtime/host_arrays.hpp"
 
 namespace clsweep {
 namespace {
@@ -14,11 +15,6 @@ namespace {
 /// An element that a design leaves alone, or adds to, depends on what its output started from. So
 /// the reference runs from two starts, which every type can hold.
 constexpr std::array<std::int64_t, 2> starts{85, 42};
-
-Array copy_of(ElementType type, const Shape& shape, std::string bytes) {
-  const auto owned = std::make_shared<const std::string>(std::move(bytes));
-  return {type, shape, *owned, owned};
-}
 
 Array filled_with(std::int64_t start, ElementType type, const Expectation& output) {
   const std::vector<ElementType> fields = output.fields.empty() ? std::vector{type} : output.fields;
@@ -30,7 +26,7 @@ Array filled_with(std::int64_t start, ElementType type, const Expectation& outpu
   for (std::size_t at = 0; at < output.values.size(); at += fields.size()) {
     all += one;
   }
-  return copy_of(type, output.values.shape(), std::move(all));
+  return flat_copy_of({type, {}, all, nullptr}).reshaped(output.values.shape());
 }
 
 Arrays outputs_from(std::int64_t start, Case trial, ValueKind kind, const ApplyReference& run) {
@@ -46,9 +42,8 @@ Arrays outputs_from(std::int64_t start, Case trial, ValueKind kind, const ApplyR
   }
   Arrays outputs;
   for (const std::string& name : trial.unanswered) {
-    const Array view = reference->read(name);
     outputs[name] =
-        copy_of(view.type(), trial.real.outputs.at(name).values.shape(), std::string(view.bytes()));
+        flat_copy_of(reference->read(name)).reshaped(trial.real.outputs.at(name).values.shape());
   }
   return outputs;
 }
@@ -116,15 +111,13 @@ std::vector<std::string> answer_by_reference(Case& test_case, const ApplyReferen
     const Arrays second = outputs_from(starts[1], test_case, kind, run);
     ValueSet& values = test_case.values(kind);
     for (const auto& [name, result] : first) {
-      const Census census =
-          expect_steady(values.outputs.at(name), values.start_of(name), result, second.at(name));
+      const Array* start = values.start_of(name);
+      const Census census = expect_steady(values.outputs.at(name), start, result, second.at(name));
       if (kind != ValueKind::real) {
         continue;
       }
       add_doubts(doubts, name, census);
-      const auto start = values.operands.find(name);
-      if (census.all > 0 && start != values.operands.end() &&
-          have_same_bytes(start->second, result)) {
+      if (census.all > 0 && start != nullptr && have_same_bytes(*start, result)) {
         doubts.push_back(fmt::format("leaves {} as it was, so it checks little", name));
       }
     }

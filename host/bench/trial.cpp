@@ -12,15 +12,13 @@ constexpr std::size_t most_wall_samples = 9;
 
 void save_outputs(const Contestant& contestant, const fs::path& folder) {
   for (const auto& [name, expectation] : contestant.test_case().real.outputs) {
-    if (!folder.empty()) {
-      write_npy(folder / (name + ".npy"),
-                contestant.read(name).reshaped(expectation.values.shape()), saved_kind);
-    }
+    write_npy(folder / (name + ".npy"), contestant.read(name).reshaped(expectation.values.shape()),
+              saved_kind);
   }
 }
 
 /// Verifies the real values last, so that they are loaded for timing. A fault on the real values is
-/// the one reported, since a user can look at those values.
+/// reported before any other, since a user can look at those values.
 void verify_all(Sampler& sampler, const fs::path& save_folder) {
   std::exception_ptr fault;
   for (const ValueKind kind : {ValueKind::exact, ValueKind::mixed, ValueKind::real}) {
@@ -33,7 +31,9 @@ void verify_all(Sampler& sampler, const fs::path& save_folder) {
       fault = std::current_exception();
     }
   }
-  save_outputs(sampler.contestant(), save_folder);
+  if (!save_folder.empty()) {
+    save_outputs(sampler.contestant(), save_folder);
+  }
   if (fault) {
     std::rethrow_exception(fault);
   }

@@ -37,32 +37,29 @@ fs::path default_design_for(const DeviceInfo& device, clsweep_type precision) {
 }  // namespace
 }  // namespace clsweep
 
-using clsweep::Arrays;
-using clsweep::by_name;
-using clsweep::not_null;
-using clsweep::status_of_task;
+using namespace clsweep;
 
 const char* clsweep_error() {
-  return clsweep::last_error.c_str();
+  return last_error.c_str();
 }
 
 void clsweep_set_driver_defaults() {
   status_of_task([] {
     static std::once_flag once;
-    std::call_once(once, clsweep::set_driver_defaults);
+    std::call_once(once, set_driver_defaults);
   });
 }
 
 void clsweep_allow_calling_thread() {
-  clsweep::allow_calling_thread();
+  allow_calling_thread();
 }
 
 clsweep_status clsweep_open(const char* folder, cl_command_queue queue, clsweep_kernel** kernel) {
   return status_of_task([&] {
     *not_null(kernel, "a place for the handle") = nullptr;
-    const clsweep::KeptProcess process;
+    const KeptProcess process;
     const cl::CommandQueue callers(not_null(queue, "a queue"), true);
-    *kernel = new clsweep_kernel(clsweep::Session(callers), callers, not_null(folder, "a folder"));
+    *kernel = new clsweep_kernel(Session(callers), callers, not_null(folder, "a folder"));
   });
 }
 
@@ -70,10 +67,9 @@ clsweep_status clsweep_open_on_device(const char* folder, const char* device,
                                       clsweep_kernel** kernel) {
   return status_of_task([&] {
     *not_null(kernel, "a place for the handle") = nullptr;
-    const clsweep::Design design = clsweep::load_design(not_null(folder, "a folder"));
-    const clsweep::KeptProcess process;
-    *kernel =
-        new clsweep_kernel(clsweep::session_on(device, design.target, {&design, 1}), {}, folder);
+    const Design design = load_design(not_null(folder, "a folder"));
+    const KeptProcess process;
+    *kernel = new clsweep_kernel(session_on(device, design.target, {&design, 1}), {}, folder);
   });
 }
 
@@ -82,20 +78,18 @@ clsweep_status clsweep_open_default(clsweep_type precision, cl_command_queue que
   return status_of_task([&] {
     *not_null(kernel, "a place for the handle") = nullptr;
     if (queue != nullptr && device != nullptr) {
-      clsweep::refuse("found both a queue and a device, expected at most one of them");
+      refuse("found both a queue and a device, expected at most one of them");
     }
-    const clsweep::KeptProcess process;
+    const KeptProcess process;
     const cl::CommandQueue callers =
         queue != nullptr ? cl::CommandQueue(queue, true) : cl::CommandQueue();
-    const clsweep::Session session =
-        queue != nullptr ? clsweep::Session(callers) : clsweep::session_on(device, "gpu");
-    *kernel = new clsweep_kernel(session, callers,
-                                 clsweep::default_design_for(session.info(), precision));
+    const Session session = queue != nullptr ? Session(callers) : session_on(device, "gpu");
+    *kernel = new clsweep_kernel(session, callers, default_design_for(session.info(), precision));
   });
 }
 
 void clsweep_close(clsweep_kernel* kernel) {
-  if (!clsweep::is_forked()) {
+  if (!is_forked()) {
     delete kernel;
   }
 }
@@ -112,8 +106,8 @@ clsweep_status clsweep_bind(clsweep_kernel* kernel, const clsweep_size* sizes, s
                             const clsweep_array* fixed, size_t fixed_count) {
   return status_of_task([&] {
     not_null(kernel, "a handle")
-        ->bind(by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value),
-               by_name<Arrays>(fixed, fixed_count, clsweep::array_of));
+        ->bind(by_name<Integers>(sizes, size_count, &clsweep_size::value),
+               by_name<Arrays>(fixed, fixed_count, array_of));
   });
 }
 
@@ -123,28 +117,26 @@ clsweep_status clsweep_bind_csr(clsweep_kernel* kernel, const clsweep_csr* matri
     clsweep_kernel& handle = *not_null(kernel, "a handle");
     const clsweep_csr& csr = *not_null(matrix, "a matrix");
     if (std::min({csr.rows, csr.cols, csr.entries}) < 0 ||
-        std::max({csr.rows, csr.cols, csr.entries}) >= clsweep::max_index) {
-      clsweep::refuse(
+        std::max({csr.rows, csr.cols, csr.entries}) >= max_index) {
+      refuse(
           "found {} x {} with {} entries, expected each from 0 and below {}, the limit of the "
           "kernels' 32-bit indices",
-          csr.rows, csr.cols, csr.entries, clsweep::max_index);
+          csr.rows, csr.cols, csr.entries, max_index);
     }
     if (csr.base != 0 && csr.base != 1) {
-      clsweep::refuse("found the base {}, expected 0 or 1", csr.base);
+      refuse("found the base {}, expected 0 or 1", csr.base);
     }
     const auto entries = static_cast<size_t>(csr.entries);
-    clsweep::GivenCsr given(csr.rows, csr.cols,
-                            clsweep::array_of({"starts", csr.start_type, csr.starts,
-                                               static_cast<size_t>(csr.rows) + 1}),
-                            clsweep::array_of({"columns", csr.column_type, csr.columns, entries}),
-                            csr.base, csr.transpose != 0);
+    GivenCsr given(
+        csr.rows, csr.cols,
+        array_of({"starts", csr.start_type, csr.starts, static_cast<size_t>(csr.rows) + 1}),
+        array_of({"columns", csr.column_type, csr.columns, entries}), csr.base, csr.transpose != 0);
     Arrays fixed = given.take_structure();
-    fixed["Ax"] = given.sorted(clsweep::array_of({"values", csr.value_type, csr.values, entries}));
-    clsweep::Integers dimensions = given.dimensions();
-    for (const auto& [name, size] :
-         by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value)) {
+    fixed["Ax"] = given.sorted(array_of({"values", csr.value_type, csr.values, entries}));
+    Integers dimensions = given.dimensions();
+    for (const auto& [name, size] : by_name<Integers>(sizes, size_count, &clsweep_size::value)) {
       if (const std::int64_t own = dimensions.emplace(name, size).first->second; own != size) {
-        clsweep::refuse("found {} = {} in the sizes, and the matrix has {}", name, size, own);
+        refuse("found {} = {} in the sizes, and the matrix has {}", name, size, own);
       }
     }
     handle.bind(dimensions, fixed);
@@ -157,23 +149,22 @@ clsweep_status clsweep_bind_csr(clsweep_kernel* kernel, const clsweep_csr* matri
 clsweep_status clsweep_check(const clsweep_kernel* kernel, const clsweep_size* sizes,
                              size_t size_count, const clsweep_array* indices) {
   return status_of_task([&] {
-    const clsweep::Array array = clsweep::array_of(*not_null(indices, "an array"));
-    const clsweep::Operand& operand = not_null(kernel, "a handle")->open.operand(indices->name);
-    if (operand.range.empty() || array.type() != clsweep::ElementType::i32 ||
-        (operand.role == clsweep::Operand::Role::starts && array.size() == 0)) {
-      clsweep::refuse("found no indices in {}, expected some of the type i32", operand.name);
+    const Array array = array_of(*not_null(indices, "an array"));
+    const Operand& operand = not_null(kernel, "a handle")->open.operand(indices->name);
+    if (operand.range.empty() || array.type() != ElementType::i32 ||
+        (operand.role == Operand::Role::starts && array.size() == 0)) {
+      refuse("found no indices in {}, expected some of the type i32", operand.name);
     }
-    auto dimensions = by_name<clsweep::Integers>(sizes, size_count, &clsweep_size::value);
-    const bool are_starts = operand.role == clsweep::Operand::Role::starts;
-    dimensions.try_emplace(operand.range,
-                           are_starts ? array.as<std::int32_t>().back() : clsweep::max_index);
-    clsweep::check_structure(operand, array, dimensions);
+    auto dimensions = by_name<Integers>(sizes, size_count, &clsweep_size::value);
+    const bool are_starts = operand.role == Operand::Role::starts;
+    dimensions.try_emplace(operand.range, are_starts ? array.as<std::int32_t>().back() : max_index);
+    check_structure(operand, array, dimensions);
   });
 }
 
 clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* values) {
   return status_of_task([&] {
-    clsweep::Array array = clsweep::array_of(*not_null(values, "an array"));
+    Array array = array_of(*not_null(values, "an array"));
     clsweep_kernel& handle = *not_null(kernel, "a handle");
     const std::string name = values->name;
     array = handle.matrix && name == "Ax" ? handle.matrix->sorted(array) : array;
@@ -188,9 +179,9 @@ clsweep_status clsweep_update(clsweep_kernel* kernel, const clsweep_array* value
 clsweep_status clsweep_read(clsweep_kernel* kernel, const char* name, clsweep_type type,
                             void* elements, size_t count) {
   return status_of_task([&] {
-    const clsweep::Array room = clsweep::array_of({name, type, elements, count});
+    const Array room = array_of({name, type, elements, count});
     if (not_null(kernel, "a handle")->matrix && std::string_view(name) == "Ax") {
-      clsweep::refuse("found Ax, which cannot be read back once clsweep_bind_csr has reordered it");
+      refuse("found Ax, which cannot be read back once clsweep_bind_csr has reordered it");
     }
     kernel->bound().read(name, room);
   });
@@ -209,11 +200,11 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
                                cl_event* done) {
   return status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
-    const auto given = by_name<clsweep::Buffers>(
-        buffers, buffer_count,
-        [](const clsweep_buffer& each) { return cl::Buffer(each.buffer, true); });
+    const auto given = by_name<Buffers>(buffers, buffer_count, [](const clsweep_buffer& each) {
+      return cl::Buffer(each.buffer, true);
+    });
     std::vector<cl::Event> after;
-    for (cl_event event : clsweep::list_of(wait_list, wait_count)) {
+    for (cl_event event : list_of(wait_list, wait_count)) {
       after.emplace_back(not_null(event, "an event"), true);
     }
     handle.follow_callers_queue();
@@ -234,10 +225,10 @@ clsweep_status clsweep_enqueue(clsweep_kernel* kernel, const clsweep_buffer* buf
 clsweep_status clsweep_call(clsweep_kernel* kernel, const clsweep_array* arrays, size_t count) {
   const clsweep_status status = status_of_task([&] {
     clsweep_kernel& handle = *not_null(kernel, "a handle");
-    const auto given = by_name<Arrays>(arrays, count, clsweep::array_of);
+    const auto given = by_name<Arrays>(arrays, count, array_of);
     handle.launching([&] { handle.bound().for_arrays().call(given, handle.overwrites); });
   });
-  if (status != CLSWEEP_OK && kernel != nullptr && !clsweep::is_forked()) {
+  if (status != CLSWEEP_OK && kernel != nullptr && !is_forked()) {
     ::clFinish(kernel->session.queue()());  // What was enqueued must not outlive the arrays.
   }
   return status;
@@ -247,14 +238,13 @@ clsweep_status clsweep_features(int32_t rows, int32_t cols, const int32_t* start
                                 const int32_t* columns, const char** features) {
   return status_of_task([&] {
     thread_local std::string text;
-    const clsweep::Array rising =
-        clsweep::array_of({"Ap", CLSWEEP_I32, starts, static_cast<size_t>(std::max(rows, 0)) + 1});
+    const Array rising =
+        array_of({"Ap", CLSWEEP_I32, starts, static_cast<size_t>(std::max(rows, 0)) + 1});
     const auto entries = static_cast<size_t>(rising.as<std::int32_t>().back());
-    const Arrays operands{{"Ap", rising},
-                          {"Aj", clsweep::array_of({"Aj", CLSWEEP_I32, columns, entries})}};
-    const clsweep::Operands given{{}, {{"rows", rows}, {"cols", cols}}, operands};
-    const clsweep::CsrPattern matrix(clsweep::LayoutInput(given, {}));
-    text = clsweep::to_text(clsweep::features_of(matrix));
+    const Arrays operands{{"Ap", rising}, {"Aj", array_of({"Aj", CLSWEEP_I32, columns, entries})}};
+    const Operands given{{}, {{"rows", rows}, {"cols", cols}}, operands};
+    const CsrPattern matrix(LayoutInput(given, {}));
+    text = to_text(features_of(matrix));
     *not_null(features, "a place for the text") = text.c_str();
   });
 }

@@ -13,7 +13,7 @@ namespace {
 
 using Indices = std::vector<std::int32_t>;
 
-/// Counts from 0, and refuses an index beyond `last`, which counts from 0 too.
+/// Shifts indices to count from 0. Refuses a shifted index beyond `last`.
 Indices from_zero(const Array& given, const char* name, int base, std::int64_t last) {
   return visit_elements(given, [&]<typename T>(std::span<const T> elements) {
     Indices indices(elements.size());

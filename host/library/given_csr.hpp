@@ -18,7 +18,7 @@ class GivenCsr {
   const Integers& dimensions() const { return dimensions_; }
   Arrays take_structure() { return std::move(structure_); }
 
-  /// Puts values from the caller's order into the sorted matrix's, and adds those of one place.
+  /// Puts values from the caller's order into the sorted matrix's, and adds up duplicates.
   Array sorted(const Array& values) const;
 
   bool keeps_order() const { return places_.empty(); }

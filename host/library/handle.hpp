@@ -76,7 +76,7 @@ struct clsweep_kernel {
     matrix.reset();
   }
 
-  /// Makes the session's queue wait for the caller's. The two differ if that is out of order.
+  /// Makes the session's queue wait for the caller's. They differ if the caller's is out of order.
   void follow_callers_queue() const {
     if (queue != session.queue()) {
       std::vector<cl::Event> earlier(1);
@@ -93,7 +93,8 @@ struct clsweep_kernel {
   cl::CommandQueue queue;
   std::string description;
   std::unique_ptr<clsweep::BoundProblem> problem;
-  std::optional<clsweep::GivenCsr> matrix;  ///< This is set if Ax comes in the caller's order.
+  std::optional<clsweep::GivenCsr>
+      matrix;  ///< The matrix is kept if Ax comes in the caller's order.
   bool overwrites = false;
   bool has_launched = false;
   bool may_compile = true;

@@ -6,7 +6,6 @@
 #include "model/properties.hpp"
 #include "model/statistics.hpp"
 #include "runtime/product_check.hpp"
-#include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
 namespace clsweep {
@@ -16,15 +15,6 @@ namespace {
 constexpr std::size_t most_bytes_for_calling_thread = 32 << 20;
 constexpr int rounds_to_choose = 5;
 constexpr int calls_in_a_round = 6;
-
-Array copy_of(const Array& array) {
-  const std::string_view bytes = array.bytes();
-  const std::shared_ptr<char> memory = raw_memory(bytes.size());
-  parallel_ranges(bytes.size(), 1 << 22, [&](std::size_t begin, std::size_t end) {
-    bytes.copy(memory.get() + begin, end - begin, begin);
-  });
-  return {array.type(), array.shape(), {memory.get(), bytes.size()}, memory};
-}
 
 std::unique_ptr<BoundDesign> bound_and_tested(Runner& runner, const Integers& dimensions,
                                               const Arrays& fixed) {
@@ -44,11 +34,7 @@ Arrays stand_ins_for(const OpenDesign& open, const OperandChecks& checks) {
   Arrays arrays;
   for (const auto& [name, count] : checks.counts()) {
     if (!checks.is_fixed(name)) {
-      const ElementType type = open.operand(name).type.value_or(open.design.precision);
-      const std::size_t bytes = count * size_of(type);
-      const std::shared_ptr<char> memory = raw_memory(bytes);
-      std::fill_n(memory.get(), bytes, 0);
-      arrays[name] = {type, {static_cast<std::int64_t>(count)}, {memory.get(), bytes}, memory};
+      arrays[name] = array_of_zeros(open.operand(name).type.value_or(open.design.precision), count);
     }
   }
   return arrays;
@@ -69,7 +55,7 @@ double call_ms(BoundDesign& bound, const Arrays& arrays) {
 BoundProblem::BoundProblem(Runners& runners, const Integers& dimensions, const Arrays& fixed)
     : on_device_(bound_and_tested(runners.device, dimensions, fixed)) {
   for (const auto& [name, array] : on_device_->properties().empty() ? Arrays() : fixed) {
-    kept_[name] = copy_of(array);
+    kept_[name] = flat_copy_of(array);
   }
   if (runners.device.open.design.calling_thread && runners.device.open.is_built_in) {
     try {
@@ -127,7 +113,7 @@ std::unique_ptr<BoundProblem> BoundProblem::with(Runners& runners, const std::st
 }
 
 void BoundProblem::update(const std::string& name, const Array& values) {
-  const Array kept = kept_.empty() ? Array() : copy_of(values);
+  const Array kept = kept_.empty() ? Array() : flat_copy_of(values);
   on_device_->update(name, values);
   if (on_calling_thread_) {
     on_calling_thread_->update(name, values);

@@ -2,21 +2,9 @@
 #include "runtime/bound_design.hpp"
 
 #include "runtime/banks.hpp"
-#include "support/parallel.hpp"
-#include "support/text.hpp"
 
 namespace clsweep {
 namespace {
-
-void copy_in_parallel(std::string_view bytes, char* to) {
-  parallel_ranges(bytes.size(), 1 << 22, [&](std::size_t begin, std::size_t end) {
-    bytes.copy(to + begin, end - begin, begin);
-  });
-}
-
-Filler as_it_is(const Array& values) {
-  return [&](char* memory) { copy_in_parallel(values.bytes(), memory); };
-}
 
 Filler reordered(const Reordering& reordering, const Array& values) {
   return [&](char* memory) { reorder_into(reordering, values, memory); };
@@ -46,7 +34,7 @@ BoundDesign::BoundDesign(const Session& session, const OpenDesign& open, Zeroing
   }
   std::map<std::string, Filler> fillers;
   for (const auto& [name, array] : copied) {
-    add_buffer(name, array.bytes().size(), fillers[name] = as_it_is(array));
+    add_buffer(name, array.bytes().size(), fillers[name] = copying(array));
   }
   for (const auto& [name, reordering] : reorderings_) {
     if (!fixed.contains(reordering.operand)) {
@@ -119,15 +107,14 @@ void BoundDesign::write(const std::string& name, const Filler& fill) const {
 void BoundDesign::update(const std::string& name, const Array& values) {
   checks_.check_is_like_fixed(name, values);
   if (!checks_.counts().contains(name)) {
-    const auto copy = std::make_shared<const std::string>(values.bytes());
-    bindings_.scalars[name] = Array(values.type(), {1}, *copy, copy);
+    bindings_.scalars[name] = flat_copy_of(values);
     launcher_.reset();
     return;
   }
   checks_.check(open_.operand(name), values);
   current_images_.erase(name);
   if (bindings_.arrays.contains(name)) {
-    write(name, as_it_is(values));
+    write(name, copying(values));
   }
   for (const auto& [target, reordering] : reorderings_) {
     if (reordering.operand == name) {

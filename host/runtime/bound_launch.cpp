@@ -113,25 +113,25 @@ std::int64_t evaluate_within(const Expression& expression, const Scope& names, s
 
 BoundLaunch::BoundLaunch(const Session& session, const Design& design, const cl::Program& program,
                          const Launch& launch, Bindings bindings)
-    : first_in_turn_(session.info().is_pocl()), crew_(session.crew()) {
+    : session_(session) {
   if (launch.is_task) {
-    bind_task(session, design, program, launch, bindings);
+    bind_task(design, program, launch, bindings);
   } else {
-    bind_range(session, design, program, launch, bindings);
+    bind_range(design, program, launch, bindings);
   }
   for (Json& described : description_) {
     if (launch.build_options != design.first_launch_options()) {
-      described["build_options"] = build_options_for(design, session.info(), &launch);
+      described["build_options"] = build_options_for(design, session_.info(), &launch);
     }
   }
 }
 
 /// Sets a kernel argument, and returns its entry for launch.json.
-Json BoundLaunch::set_argument(const Session& session, cl::Kernel& kernel, cl_uint position,
-                               const Argument& argument, const Bindings& bindings) {
+Json BoundLaunch::set_argument(cl::Kernel& kernel, cl_uint position, const Argument& argument,
+                               const Bindings& bindings) {
   const bool is_plain = argument.kind == Argument::Kind::buffer_or_int;
   if (is_plain && bindings.arrays.contains(argument.text)) {
-    pass_array(session.info(), kernel, position, argument.text, bindings.arrays.at(argument.text));
+    pass_array(session_.info(), kernel, position, argument.text, bindings.arrays.at(argument.text));
     return argument.text;
   }
   if (argument.kind == Argument::Kind::local) {
@@ -147,7 +147,7 @@ Json BoundLaunch::set_argument(const Session& session, cl::Kernel& kernel, cl_ui
   if (argument.kind == Argument::Kind::sampler) {
     const auto [normalized, addressing, filter] = sampler_named(argument.text);
     kernel.setArg(position,
-                  samplers_.emplace_back(session.context(), normalized, addressing, filter));
+                  samplers_.emplace_back(session_.context(), normalized, addressing, filter));
     return {{"sampler", argument.text}};
   }
   const Array scalar = scalar_for(argument, bindings);
@@ -163,7 +163,7 @@ Json BoundLaunch::set_argument(const Session& session, cl::Kernel& kernel, cl_ui
 }
 
 /// Creates a kernel and sets its arguments. Also returns their entries for launch.json.
-std::pair<cl::Kernel, Json> BoundLaunch::kernel_for(const Session& session, const std::string& name,
+std::pair<cl::Kernel, Json> BoundLaunch::kernel_for(const std::string& name,
                                                     const cl::Program& program,
                                                     const std::vector<Argument>& arguments,
                                                     const Bindings& bindings) {
@@ -176,7 +176,7 @@ std::pair<cl::Kernel, Json> BoundLaunch::kernel_for(const Session& session, cons
     Json values = Json::array();
     for (const Argument& argument : arguments) {
       place = fmt::format("kernel {}, argument {} ({})", name, values.size() + 1, argument.text);
-      values.push_back(set_argument(session, kernel, values.size(), argument, bindings));
+      values.push_back(set_argument(kernel, values.size(), argument, bindings));
     }
     return {kernel, values};
   } catch (const cl::Error& error) {
@@ -186,9 +186,9 @@ std::pair<cl::Kernel, Json> BoundLaunch::kernel_for(const Session& session, cons
   }
 }
 
-void BoundLaunch::bind_range(const Session& session, const Design& design,
-                             const cl::Program& program, const Launch& launch, Bindings& bindings) {
-  Sizes group = group_of(session, program, launch, bindings.names);
+void BoundLaunch::bind_range(const Design& design, const cl::Program& program, const Launch& launch,
+                             Bindings& bindings) {
+  Sizes group = group_of(session_, program, launch, bindings.names);
   const bool driver_chooses = group.empty();
   group.resize(launch.work_items.size(), 1);
   Sizes items;
@@ -201,8 +201,7 @@ void BoundLaunch::bind_range(const Session& session, const Design& design,
   }
   const std::size_t groups = items[0] / group[0];
   bindings.names["group_count"] = static_cast<std::int64_t>(groups);
-  const auto [kernel, arguments] =
-      kernel_for(session, launch.kernel, program, launch.arguments, bindings);
+  const auto [kernel, arguments] = kernel_for(launch.kernel, program, launch.arguments, bindings);
   Json& described =
       description_.emplace_back(Json{{"kernel", launch.kernel},
                                      {"arguments", arguments},
@@ -211,15 +210,16 @@ void BoundLaunch::bind_range(const Session& session, const Design& design,
   if (!launch.offset.empty()) {
     described["offset"] = offset;
   }
-  doubt_ = require_within_limits(session, kernel, group);
+  doubt_ = require_within_limits(session_, kernel, group);
 
   // An FPGA deals the work-groups of one launch to its replicas.
-  const std::size_t parts = launch.may_cut && !design.is_for_fpga() ? parts_of(design, session) : 1;
+  const std::size_t parts =
+      launch.may_cut && !design.is_for_fpga() ? parts_of(design, session_) : 1;
   // PoCL 3.1 loads one copy of a kernel for launches with an offset, one for those without, and
   // another for a launch larger than any before; it aborts at random if two copies run at once.
   // So all parts get an offset in the unused third dimension, and the first time they run in turn
   // from the last, which is the largest. With no dimension to spare, they always run in turn.
-  if (parts > 1 && session.info().is_pocl()) {
+  if (parts > 1 && session_.info().is_pocl()) {
     in_turn_ = items.size() == 3;
     offset.resize(3, 0);
     offset[2] += in_turn_ ? 0 : 1;
@@ -237,28 +237,27 @@ void BoundLaunch::bind_range(const Session& session, const Design& design,
   }
 }
 
-void BoundLaunch::bind_task(const Session& session, const Design& design,
-                            const cl::Program& program, const Launch& launch, Bindings& bindings) {
+void BoundLaunch::bind_task(const Design& design, const cl::Program& program, const Launch& launch,
+                            Bindings& bindings) {
   const bool is_written_out = launch.may_cut && design.target == "intel-fpga";
   for (std::int64_t part = 0; part < (launch.may_cut ? design.parts() : 1); ++part) {
     bindings.names["part"] = part;
     const std::string name =
         is_written_out ? fmt::format("{}_{}", launch.kernel, part) : launch.kernel;
-    const auto [kernel, arguments] = kernel_for(session, name, program, launch.arguments, bindings);
+    const auto [kernel, arguments] = kernel_for(name, program, launch.arguments, bindings);
     description_.push_back({{"kernel", name},
                             {"arguments", arguments},
                             {"global", Sizes{1}},
                             {"local", Sizes{1}},
                             {"part", part}});
     parts_.push_back({kernel, cl::NullRange, cl::NDRange(1)});
-    require_within_limits(session, kernel, {1});
+    require_within_limits(session_, kernel, {1});
   }
 }
 
-void BoundLaunch::set_buffer(const DeviceInfo& device, cl_uint position, std::string_view name,
-                             const DeviceArray& array) {
+void BoundLaunch::set_buffer(cl_uint position, std::string_view name, const DeviceArray& array) {
   for (Part& part : parts_) {
-    pass_array(device, part.kernel, position, name, array);
+    pass_array(session_.info(), part.kernel, position, name, array);
   }
 }
 
@@ -280,9 +279,10 @@ std::vector<cl::Event> BoundLaunch::enqueue(const std::vector<cl::CommandQueue>&
       throw;
     }
   };
-  const bool in_turn = in_turn_ || (first_in_turn_ && !has_run_);
-  if (crew_ != nullptr && !in_turn && parts_.size() <= crew_->size()) {
-    crew_->run(parts_.size(), enqueue_part);
+  const bool in_turn = in_turn_ || (!has_run_ && session_.info().is_pocl());
+  Crew* const crew = session_.crew();
+  if (crew != nullptr && !in_turn && parts_.size() <= crew->size()) {
+    crew->run(parts_.size(), enqueue_part);
     return events;
   }
   for (std::size_t index = events.size(); index-- > 0;) {

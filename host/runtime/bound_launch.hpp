@@ -35,7 +35,7 @@ std::int64_t evaluate_within(const Expression& expression, const Scope& names, s
 /// Gives the bytes that an argument passes by value.
 Array scalar_for(const Argument& argument, const Bindings& bindings);
 
-/// The parts into which a launch may be cut. On the calling thread, each helper gets one.
+/// The parts into which a launch may be cut. On the calling thread, each helper gets a part.
 inline std::size_t parts_of(const Design& design, const Session& session) {
   return session.crew() != nullptr ? session.crew()->size() : design.parts();
 }
@@ -52,8 +52,7 @@ class BoundLaunch {
   std::vector<cl::Event> enqueue(const std::vector<cl::CommandQueue>& queues,
                                  const std::vector<cl::Event>& after);
 
-  void set_buffer(const DeviceInfo& device, cl_uint position, std::string_view name,
-                  const DeviceArray& array);
+  void set_buffer(cl_uint position, std::string_view name, const DeviceArray& array);
 
   /// Describes the launch before it is cut, for a program that launches the design itself.
   const Json& description() const { return description_; }
@@ -65,24 +64,22 @@ class BoundLaunch {
     cl::NDRange work_items;
   };
 
-  Json set_argument(const Session& session, cl::Kernel& kernel, cl_uint position,
-                    const Argument& argument, const Bindings& bindings);
-  std::pair<cl::Kernel, Json> kernel_for(const Session& session, const std::string& name,
-                                         const cl::Program& program,
+  Json set_argument(cl::Kernel& kernel, cl_uint position, const Argument& argument,
+                    const Bindings& bindings);
+  std::pair<cl::Kernel, Json> kernel_for(const std::string& name, const cl::Program& program,
                                          const std::vector<Argument>& arguments,
                                          const Bindings& bindings);
-  void bind_range(const Session& session, const Design& design, const cl::Program& program,
-                  const Launch& launch, Bindings& bindings);
-  void bind_task(const Session& session, const Design& design, const cl::Program& program,
-                 const Launch& launch, Bindings& bindings);
+  void bind_range(const Design& design, const cl::Program& program, const Launch& launch,
+                  Bindings& bindings);
+  void bind_task(const Design& design, const cl::Program& program, const Launch& launch,
+                 Bindings& bindings);
 
+  const Session& session_;
   cl::NDRange group_size_{1};
   std::vector<Part> parts_;
   std::vector<cl::Sampler> samplers_;  ///< A kernel does not keep its arguments alive.
   Json description_ = Json::array();
   bool in_turn_ = false;  ///< Whether each part waits for another.
-  bool first_in_turn_;
-  Crew* crew_;
   bool has_run_ = false;
   /// The message for a failed launch, if its groups are larger than the driver vouches for.
   std::optional<std::string> doubt_;

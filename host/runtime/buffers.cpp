@@ -81,13 +81,16 @@ cl::Buffer buffer_over(const Session& session, std::shared_ptr<char> memory, std
   return buffer;
 }
 
+void require_allocatable(const DeviceInfo& device, std::string_view name, std::size_t bytes) {
+  if (bytes > device.max_buffer_bytes) {
+    throw Unsupported(fmt::format("{} takes {}, and the device allocates at most {} at once", name,
+                                  format_bytes(bytes), format_bytes(device.max_buffer_bytes)));
+  }
+}
+
 cl::Buffer new_buffer(const Session& session, std::string_view name, std::size_t bytes,
                       const Filler& fill) {
-  if (bytes > session.info().max_buffer_bytes) {
-    throw Unsupported(fmt::format("{} takes {}, and the device allocates at most {} at once", name,
-                                  format_bytes(bytes),
-                                  format_bytes(session.info().max_buffer_bytes)));
-  }
+  require_allocatable(session.info(), name, bytes);
   bytes = std::max<std::size_t>(bytes, 1);
   if (!session.shares_memory()) {
     return device_buffer(session, name, bytes);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 
+#include "runtime/host_arrays.hpp"
 #include "runtime/session.hpp"
 
 namespace clsweep {
@@ -50,8 +50,8 @@ class Mapping {
   void* address_;
 };
 
-/// Writes a buffer's contents to the memory that it is given.
-using Filler = std::function<void(char*)>;
+/// Throws Unsupported if `bytes` are beyond the device's largest allocation.
+void require_allocatable(const DeviceInfo& device, std::string_view name, std::size_t bytes);
 
 /// Creates a buffer. On a CPU it lies in huge pages, and `fill` sets its contents without a
 /// mapping; elsewhere `fill` is ignored. Throws Unsupported beyond the device's largest allocation.

@@ -167,7 +167,7 @@ void Launcher::replace(const DeviceArrays& arrays) {
       const auto swapped = holders.find(argument.text);
       const auto array = arrays.find(swapped != holders.end() ? swapped->second : argument.text);
       if (argument.kind == Argument::Kind::buffer_or_int && array != arrays.end()) {
-        bound.set_buffer(session_.info(), position, array->first, array->second);
+        bound.set_buffer(position, array->first, array->second);
       }
     }
   }
@@ -212,8 +212,7 @@ void Launcher::enqueue(const Repeat& repeat) {
   counters_.erase(repeat.counter);
   if (has_flag && goes_on && rounds > 0) {
     throw Unfinished(
-        fmt::format("the flag {} was still raised after the {} rounds that repeat "
-                    "allows",
+        fmt::format("the flag {} was still raised after the {} rounds that repeat allows",
                     repeat.flag, rounds));
   }
 }

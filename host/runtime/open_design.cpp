@@ -7,7 +7,6 @@
 #include "model/synthesis.hpp"
 #include "runtime/bound_launch.hpp"
 #include "runtime/form.hpp"
-#include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {

@@ -4,27 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "model/device_info.hpp"
-#include "runtime/cl.hpp"
+#include "runtime/devices.hpp"
 #include "support/crew.hpp"
 
 namespace clsweep {
 
-/// Chooses PoCL's settings, unless the user did. Call it before any other OpenCL call.
-void set_driver_defaults();
-
-/// Leaves PoCL to compile a kernel for each size of work-group, as it does in any other program.
-/// Call it before set_driver_defaults().
-void compile_as_in_a_program();
-
-/// Makes set_driver_defaults() ask PoCL for a second device, which runs kernels on the calling
-/// thread. PoCL then hides any device that is no CPU. list_devices() leaves the second device out.
-void allow_calling_thread();
-
 /// A kernel that takes longer than this gains nothing from the calling thread.
 inline constexpr double longest_on_calling_thread_ms = 0.25;
-
-std::vector<DeviceInfo> list_devices();
 
 struct BuiltProgram {
   cl::Program program;
@@ -44,7 +30,7 @@ class Session {
   /// has one. Handing a kernel to PoCL's threads takes longer than a small kernel does.
   std::optional<Session> on_calling_thread() const;
 
-  /// The threads that help the calling thread. It is null for any other session.
+  /// The threads that help the calling thread. Any other session has no crew, and gives null.
   Crew* crew() const { return crew_.get(); }
 
   const DeviceInfo& info() const { return info_; }

@@ -112,11 +112,14 @@ void add_words(std::vector<std::string>& words, std::string_view text) {
   }
 }
 
-/// Vitis' settings64.sh sets these variables.
+/// Names the compiler and AMD's headers, whose variables Vitis' settings64.sh sets.
 std::vector<std::string> compiler_command() {
   std::vector<std::string> command;
   const char* chosen = std::getenv("CXX");
-  add_words(command, chosen != nullptr && *chosen != 0 ? chosen : "c++");
+  add_words(command, chosen != nullptr ? chosen : "");
+  if (command.empty()) {
+    command = {"c++"};
+  }
   for (const char* variable : {"XILINX_HLS", "XILINX_VITIS", "XILINX_VIVADO"}) {
     if (const char* folder = std::getenv(variable); folder != nullptr && *folder != 0) {
       command.insert(command.end(), {"-isystem", fs::absolute(folder) / "include"});
