@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "baselines/baselines.hpp"
 
-#include <fmt/ranges.h>
-
 #include <cstdlib>
 #include <set>
 
@@ -47,7 +45,13 @@ std::vector<std::string> library_names() {
 
 std::vector<std::string> set_ups_of(const std::string& library, const std::string& operation,
                                     const DeviceInfo& device) {
-  return only_if(!device.emulated, library_named(library).set_ups(operation, device));
+  for (const Offer& offer : library_named(library).offers) {
+    if (!device.emulated && offer.suits(device) &&
+        std::ranges::count(offer.operations, operation) > 0) {
+      return offer.set_ups;
+    }
+  }
+  return {};
 }
 
 void set_library_defaults() {

@@ -48,13 +48,9 @@ class Clblast : public HostLibraryContestant {
 
 }  // namespace
 
-const Library clblast{
-    .files = {"libclblast.so.1", "libclblast.so"},
-    .set_ups =
-        [](const std::string& operation, const DeviceInfo& device) {
-          return only_if(is_dense_product(operation) && !device.is_fpga(), {"gemm"});
-        },
-    .version = [](const SharedLibrary& library) { return library.content_version("CLBlastSgemm"); },
-    .contestant = make_contestant<Clblast>};
+const Library clblast{.files = {"libclblast.so.1", "libclblast.so"},
+                      .offers = {{std::not_fn(&DeviceInfo::is_fpga), dense_products, {"gemm"}}},
+                      .version = version_by_content("CLBlastSgemm"),
+                      .contestant = make_contestant<Clblast>};
 
 }  // namespace clsweep

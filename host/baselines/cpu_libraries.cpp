@@ -159,9 +159,7 @@ class RsbSymmetric : public HostLibraryContestant {
     if (matrix == nullptr) {
       throw Unsupported(fmt::format("librsb refused the matrix with the status {}", status));
     }
-    static constexpr float single_one = 1;
-    static constexpr double double_one = 1;
-    const void* one = use().is_single() ? static_cast<const void*>(&single_one) : &double_one;
+    const void* one = use().one();
     // Tuning takes seconds, so it is spent only on the values that are timed.
     if (loaded() == ValueKind::real) {
       void* const none = nullptr;
@@ -173,68 +171,58 @@ class RsbSymmetric : public HostLibraryContestant {
   }
 };
 
+std::unique_ptr<LibraryContestant> rsb_contestant(const LibraryUse& use) {
+  constexpr int executing_threads = 9;
+  const SharedLibrary::Visit visit(use.library);
+  static const bool is_started = use.library.call("rsb_lib_init", nullptr) == 0;
+  if (!is_started) {
+    throw Unsupported("librsb did not start");
+  }
+  const int threads = use.threads();
+  use.library.require("rsb_lib_set_opt", executing_threads, &threads);
+  return make_contestant<RsbSymmetric>(use);
+}
+
+std::string mkl_version(const SharedLibrary& library) {
+  std::array<char, 200> text{};
+  library.call<void>("MKL_Get_Version_String", text.data(), static_cast<int>(text.size() - 1));
+  return std::string(text.data());
+}
+
+std::unique_ptr<LibraryContestant> mkl_contestant(const LibraryUse& use) {
+  use.library.call<void>("MKL_Set_Num_Threads", use.threads());
+  // By default, MKL leaves hyperthreads idle.
+  use.library.call<void>("MKL_Set_Dynamic", 0);
+  return use.set_up == "gemm" ? make_contestant<Cblas>(use) : make_contestant<MklSparse>(use);
+}
+
+std::string openblas_version(const SharedLibrary& library) {
+  return library.call<const char*>(prefix_in(library) + "openblas_get_config");
+}
+
+std::unique_ptr<LibraryContestant> openblas_contestant(const LibraryUse& use) {
+  use.library.call<void>(prefix_in(use.library) + "openblas_set_num_threads", use.threads());
+  pin_openblas(use);
+  return make_contestant<Cblas>(use);
+}
+
 }  // namespace
 
-const Library librsb{
-    .files = {"librsb.so.0", "librsb.so"},
-    .set_ups = [](const std::string& operation, const DeviceInfo& device) -> SetUps {
-      return only_if(device.type == "cpu" && operation == "spmv", {property::symmetric});
-    },
-    .version = [](const SharedLibrary& library) { return library.content_version("rsb_spmv"); },
-    .contestant =
-        [](const LibraryUse& use) {
-          constexpr int executing_threads = 9;
-          const SharedLibrary::Visit visit(use.library);
-          static const bool is_started = use.library.call("rsb_lib_init", nullptr) == 0;
-          if (!is_started) {
-            throw Unsupported("librsb did not start");
-          }
-          const int threads = use.threads();
-          use.library.require("rsb_lib_set_opt", executing_threads, &threads);
-          return make_contestant<RsbSymmetric>(use);
-        }};
+const Library librsb{.files = {"librsb.so.0", "librsb.so"},
+                     .offers = {{is_processor, {"spmv"}, {property::symmetric}}},
+                     .version = version_by_content("rsb_spmv"),
+                     .contestant = rsb_contestant};
 
 const Library mkl{.files = {"libmkl_rt.so", "libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so.1"},
-                  .set_ups = [](const std::string& operation, const DeviceInfo& device) -> SetUps {
-                    if (device.type == "cpu" && operation == "spmv") {
-                      return {"csr", "optimized", property::symmetric};
-                    }
-                    if (device.type == "cpu" && operation == "spmm") {
-                      return {"csr", "optimized"};
-                    }
-                    return only_if(device.type == "cpu" && is_dense_product(operation), {"gemm"});
-                  },
-                  .version =
-                      [](const SharedLibrary& library) {
-                        std::array<char, 200> text{};
-                        library.call<void>("MKL_Get_Version_String", text.data(),
-                                           static_cast<int>(text.size() - 1));
-                        return std::string(text.data());
-                      },
-                  .contestant =
-                      [](const LibraryUse& use) {
-                        use.library.call<void>("MKL_Set_Num_Threads", use.threads());
-                        // By default, MKL leaves hyperthreads idle.
-                        use.library.call<void>("MKL_Set_Dynamic", 0);
-                        return use.set_up == "gemm" ? make_contestant<Cblas>(use)
-                                                    : make_contestant<MklSparse>(use);
-                      }};
+                  .offers = {{is_processor, {"spmv"}, {"csr", "optimized", property::symmetric}},
+                             {is_processor, {"spmm"}, {"csr", "optimized"}},
+                             {is_processor, dense_products, {"gemm"}}},
+                  .version = mkl_version,
+                  .contestant = mkl_contestant};
 
-const Library openblas{
-    .files = {"libopenblas.so.0", "libopenblas.so", "libscipy_openblas-"},
-    .set_ups = [](const std::string& operation, const DeviceInfo& device) -> SetUps {
-      return only_if(device.type == "cpu" && is_dense_product(operation), {"gemm"});
-    },
-    .version =
-        [](const SharedLibrary& library) {
-          return std::string(library.call<const char*>(prefix_in(library) + "openblas_get_config"));
-        },
-    .contestant =
-        [](const LibraryUse& use) {
-          use.library.call<void>(prefix_in(use.library) + "openblas_set_num_threads",
-                                 use.threads());
-          pin_openblas(use);
-          return make_contestant<Cblas>(use);
-        }};
+const Library openblas{.files = {"libopenblas.so.0", "libopenblas.so", "libscipy_openblas-"},
+                       .offers = {{is_processor, dense_products, {"gemm"}}},
+                       .version = openblas_version,
+                       .contestant = openblas_contestant};
 
 }  // namespace clsweep

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "bench/host_buffer.hpp"
+#include "runtime/host_arrays.hpp"
 #include "support/arithmetic.hpp"
 #include "support/memory.hpp"
 
@@ -153,9 +153,9 @@ class CudaBuffer : public Buffer {
   }
 
   Array read() const override {
-    const HostBuffer copy(type_, count_);
-    driver_.require("cuMemcpyDtoH_v2", copy.memory().get(), handle(), count_ * size_of(type_));
-    return copy.read();
+    return array_filled_by(type_, count_, [&](char* to) {
+      driver_.require("cuMemcpyDtoH_v2", to, handle(), count_ * size_of(type_));
+    });
   }
 
   void* handle() const override { return address_.get(); }
@@ -211,17 +211,6 @@ void* CudaContestant::workspace(std::size_t bytes) {
 
 void CudaContestant::wait_for_device() const {
   Cuda::on(use().device).driver().require("cuCtxSynchronize");
-}
-
-const void* CudaContestant::zero() const {
-  static constexpr double all_bits_clear = 0;
-  return &all_bits_clear;
-}
-
-const void* CudaContestant::one() const {
-  static constexpr float single = 1;
-  static constexpr double twice = 1;
-  return use().is_single() ? static_cast<const void*>(&single) : &twice;
 }
 
 }  // namespace clsweep

@@ -27,10 +27,6 @@ class CudaContestant : public LibraryContestant {
 
   void wait_for_device() const;
 
-  /// Both functions return the address of their number in the case's precision.
-  const void* zero() const;
-  const void* one() const;
-
  private:
   bool waits_inside_;
   double wait_ms_ = 0;

@@ -38,12 +38,14 @@ auto starting_with(const char* create) {
   };
 }
 
-std::string version_by(const SharedLibrary& library, const std::string& get_property) {
-  std::array<int, 3> parts{};
-  for (int part = 0; part < 3; ++part) {
-    library.require(get_property, part, &parts.at(part));
-  }
-  return fmt::format("{}.{}.{}", parts[0], parts[1], parts[2]);
+auto version_by(const char* get_property) {
+  return [get_property](const SharedLibrary& library) {
+    std::array<int, 3> parts{};
+    for (int part = 0; part < 3; ++part) {
+      library.require(get_property, part, &parts.at(part));
+    }
+    return fmt::format("{}.{}.{}", parts[0], parts[1], parts[2]);
+  };
 }
 
 class Cublas : public CudaContestant {
@@ -59,8 +61,8 @@ class Cublas : public CudaContestant {
     const int k = use().size("k");
     return library().checked(use().is_single() ? "cublasSgemm_v2" : "cublasDgemm_v2",
                              handle_of(library(), "cublasCreate_v2"), not_transposed,
-                             not_transposed, n, use().size("m"), k, one(), at("B"), n, at("A"), k,
-                             zero(), at("C"), n);
+                             not_transposed, n, use().size("m"), k, use().one(), at("B"), n,
+                             at("A"), k, use().zero(), at("C"), n);
   }
 };
 
@@ -166,11 +168,12 @@ class Cusparse : public CudaContestant {
 
   Call set_up() override {
     if (test_case().operation == "spmv") {
-      return preprocessed("cusparseSpMV", not_transposed, one(), matrix(), vector("x", "cols"),
-                          one(), vector("y", "rows"), type_, spmv_algorithms.at(use().set_up));
+      return preprocessed("cusparseSpMV", not_transposed, use().one(), matrix(),
+                          vector("x", "cols"), use().one(), vector("y", "rows"), type_,
+                          spmv_algorithms.at(use().set_up));
     }
-    return preprocessed("cusparseSpMM", not_transposed, not_transposed, one(), matrix(),
-                        dense("B", "cols"), zero(), dense("C", "rows"), type_,
+    return preprocessed("cusparseSpMM", not_transposed, not_transposed, use().one(), matrix(),
+                        dense("B", "cols"), use().zero(), dense("C", "rows"), type_,
                         spmm_algorithms.at(use().set_up));
   }
 
@@ -184,25 +187,16 @@ class Cusparse : public CudaContestant {
 
 const Library cublas{
     .files = {"libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11"},
-    .set_ups =
-        [](const std::string& operation, const DeviceInfo& device) {
-          return only_if(device.is_nvidia() && is_dense_product(operation), {"gemm"});
-        },
-    .version =
-        [](const SharedLibrary& library) { return version_by(library, "cublasGetProperty"); },
+    .offers = {{&DeviceInfo::is_nvidia, dense_products, {"gemm"}}},
+    .version = version_by("cublasGetProperty"),
     .contestant = make_contestant<Cublas>,
     .start_on_cuda = starting_with("cublasCreate_v2")};
 
-const Library cusparse{
-    .files = {"libcusparse.so", "libcusparse.so.12", "libcusparse.so.11"},
-    .set_ups =
-        [](const std::string& operation, const DeviceInfo& device) {
-          return only_if(device.is_nvidia() && (operation == "spmv" || operation == "spmm"),
-                         {"csr1", "csr2", operation == "spmv" ? "sell" : "csr3"});
-        },
-    .version =
-        [](const SharedLibrary& library) { return version_by(library, "cusparseGetProperty"); },
-    .contestant = make_contestant<Cusparse>,
-    .start_on_cuda = starting_with("cusparseCreate")};
+const Library cusparse{.files = {"libcusparse.so", "libcusparse.so.12", "libcusparse.so.11"},
+                       .offers = {{&DeviceInfo::is_nvidia, {"spmv"}, {"csr1", "csr2", "sell"}},
+                                  {&DeviceInfo::is_nvidia, {"spmm"}, {"csr1", "csr2", "csr3"}}},
+                       .version = version_by("cusparseGetProperty"),
+                       .contestant = make_contestant<Cusparse>,
+                       .start_on_cuda = starting_with("cusparseCreate")};
 
 }  // namespace clsweep

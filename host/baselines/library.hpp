@@ -7,6 +7,7 @@
 #include "baselines/shared_library.hpp"
 #include "bench/contestant.hpp"
 #include "runtime/session.hpp"
+#include "support/hash.hpp"
 
 namespace clsweep {
 
@@ -23,28 +24,53 @@ struct LibraryUse {
     return static_cast<int>(test_case.dimensions.at(dimension));
   }
   int threads() const { return static_cast<int>(device.compute_units); }
+
+  /// Both functions return the address of their number in the case's precision.
+  const void* zero() const {
+    static constexpr double all_bits_clear = 0;
+    return &all_bits_clear;
+  }
+  const void* one() const {
+    static constexpr float single = 1;
+    static constexpr double twice = 1;
+    return is_single() ? static_cast<const void*>(&single) : &twice;
+  }
 };
 
 class LibraryContestant;
 
-using SetUps = std::vector<std::string>;
+/// A library's set-ups for some operations, on the devices that suit it.
+struct Offer {
+  std::function<bool(const DeviceInfo&)> suits;
+  std::vector<std::string> operations;
+  std::vector<std::string> set_ups;
+};
 
-inline SetUps only_if(bool condition, const SetUps& set_ups) {
-  return condition ? set_ups : SetUps();
+inline const std::vector<std::string> dense_products{"gemm", "strassen"};
+
+inline bool is_processor(const DeviceInfo& device) {
+  return device.type == "cpu";
 }
 
 /// Describes how to find and to call a baseline library.
 struct Library {
   /// The file names that the loader knows. In a folder, any file with such a prefix is tried.
   std::vector<std::string> files;
-  /// Lists the set-ups for an operation on a device. The list is empty if the library has none.
-  std::function<SetUps(const std::string& operation, const DeviceInfo&)> set_ups;
+  std::vector<Offer> offers;
   /// Returns the version, or throws Unsupported if the file is some other library.
   std::function<std::string(const SharedLibrary&)> version;
   std::function<std::unique_ptr<LibraryContestant>(const LibraryUse&)> contestant;
-  /// Makes the context and the handles on an NVIDIA GPU, or throws. Only CUDA libraries have it.
+  /// A CUDA library makes its context and its handles with this function, which may throw.
   std::function<void(const SharedLibrary&, const DeviceInfo&)> start_on_cuda{};
 };
+
+/// Hashes the file of a library that cannot tell its version, and that `function` identifies.
+inline auto version_by_content(const char* function) {
+  return [function](const SharedLibrary& library) {
+    library.bound(function);
+    return hash_of(read_file(library.file()));
+  };
+}
 
 extern const Library clblast;
 extern const Library cublas;
@@ -53,10 +79,6 @@ extern const Library librsb;
 extern const Library mkl;
 extern const Library mops;
 extern const Library openblas;
-
-inline bool is_dense_product(const std::string& operation) {
-  return operation == "gemm" || operation == "strassen";
-}
 
 /// Calls `task` with a 1 in the case's precision, so that `task` can deduce the type.
 template <typename Task>

@@ -24,6 +24,14 @@ std::string_view forward_of(std::string_view operation) {
   return operation;
 }
 
+std::vector<std::string> with_gradients(std::initializer_list<std::string> operations) {
+  std::vector<std::string> passes(operations);
+  for (const std::string& operation : operations) {
+    passes.push_back(operation + std::string(gradient_suffix));
+  }
+  return passes;
+}
+
 /// Calls Mops. `Base` decides whether the buffers are in the host's memory or on a CUDA device.
 template <typename Base>
 class Mops : public Base {
@@ -199,20 +207,13 @@ class MopsOnCuda : public Mops<CudaContestant> {
 
 const Library mops{
     .files = {"libmops.so"},
-    .set_ups =
-        [](const std::string& pass, const DeviceInfo& device) {
-          const std::string_view operation = forward_of(pass);
-          const bool on_both = operation == "hpe" || operation == "sap" || operation == "opsa";
-          return device.is_nvidia()
-                     ? only_if(on_both, {"cuda"})
-                     : only_if(device.type == "cpu" &&
-                                   (on_both || operation == "opsaw" || operation == "sasaw"),
-                               {"cpu"});
-        },
-    .version =
-        [](const SharedLibrary& library) {
-          return library.content_version("mops_get_last_error_message");
-        },
+    .offers = {{&DeviceInfo::is_nvidia, with_gradients({"hpe", "sap", "opsa"}), {"cuda"}},
+               {[](const DeviceInfo& device) {
+                  return is_processor(device) && !device.is_nvidia();
+                },
+                with_gradients({"hpe", "sap", "opsa", "opsaw", "sasaw"}),
+                {"cpu"}}},
+    .version = version_by_content("mops_get_last_error_message"),
     .contestant =
         [](const LibraryUse& use) {
           if (use.library.has("omp_set_num_threads")) {

@@ -6,8 +6,6 @@
 
 #include <map>
 
-#include "support/hash.hpp"
-
 namespace clsweep {
 namespace {
 
@@ -46,11 +44,6 @@ std::string SharedLibrary::file() const {
   link_map* loaded = nullptr;
   ::dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
   return fs::absolute(loaded->l_name);
-}
-
-std::string SharedLibrary::content_version(const std::string& function) const {
-  bound(function);
-  return hash_of(read_file(file()));
 }
 
 void* SharedLibrary::find(const std::string& function) const {

@@ -35,10 +35,6 @@ class SharedLibrary {
   /// Returns the path of the file that was loaded.
   std::string file() const;
 
-  /// Hashes the file of a library that cannot tell its version. Throws Unsupported if the file
-  /// lacks `function`, by which the library is recognized.
-  std::string content_version(const std::string& function) const;
-
   bool has(const std::string& function) const { return find(function) != nullptr; }
 
   /// Calls a function. The arguments must have exactly the types of the function's declaration.

@@ -74,7 +74,7 @@ Settings settings_of(cl_kernel kernel) {
 
 void log_once(const Json& entry) {
   std::unique_lock lock(state().mutex);
-  if (state().logged.insert(entry.dump(-1, ' ', false, Json::error_handler_t::replace)).second) {
+  if (state().logged.insert(text_of(entry)).second) {
     lock.unlock();
     log(entry);
   }

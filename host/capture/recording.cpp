@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string text_of(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// The log, open for appending and locked against every other thread and process.
 class LockedLog {
  public:
@@ -123,6 +119,10 @@ const Order* order() {
                : nullptr;
   }();
   return given;
+}
+
+std::string text_of(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 void log(const Json& entry) {

@@ -23,10 +23,13 @@ struct Order {
 /// Returns null if this process has no order.
 const Order* order();
 
+/// Formats a value even if a program's strings are not UTF-8.
+std::string text_of(const Json& value);
+
 /// Adds a line to the log, which all of the program's threads and processes share.
 void log(const Json& entry);
 
-/// Records a launch, unless one of its sizes is on record already. Calls `launch` at most once,
+/// Records a launch, unless a launch of the same sizes is on record. Calls `launch` at most once,
 /// between reading the memory and reading it again. `launch` gives null if the driver refuses.
 void record(const Driver& cl, const Enqueuing& enqueuing, const Settings& settings,
             const std::function<cl_event()>& launch);
