@@ -5,6 +5,7 @@
 #include <archive_entry.h>
 
 #include <array>
+#include <functional>
 #include <new>
 
 #include "arrays/excerpt.hpp"
@@ -39,17 +40,6 @@ bool has_magic(Source& source, Packing packing) {
   const std::string_view start = source.peek(end);
   return start.size() == end && start.ends_with(facts.magic);
 }
-
-class MemberSource final : public Source {
- public:
-  MemberSource(std::string name, ArchiveReader& reader)
-      : Source(std::move(name)), reader_(reader) {}
-
- private:
-  std::size_t produce(char* into, std::size_t count) override { return reader_.read(into, count); }
-
-  ArchiveReader& reader_;
-};
 
 }  // namespace
 
@@ -126,9 +116,9 @@ std::size_t ArchiveReader::read(char* into, std::size_t count) {
 
 std::unique_ptr<Source> ArchiveReader::open_current() {
   constexpr std::size_t longest_path = 200;
-  return std::make_unique<MemberSource>(
+  return source_from(
       fmt::format("{}({})", source_.name(), printable(current_path_.substr(0, longest_path))),
-      *this);
+      std::bind_front(&ArchiveReader::read, this));
 }
 
 void ArchiveReader::fail() const {

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "arrays/source.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
@@ -15,40 +12,6 @@ namespace clsweep {
 namespace {
 
 constexpr std::size_t piece_bytes = 1 << 16;
-
-/// The file is read and not mapped, so that a large text never counts as resident memory.
-class FileSource final : public Source {
- public:
-  FileSource(std::string name, Descriptor file) : Source(std::move(name)), file_(std::move(file)) {}
-
- private:
-  std::size_t produce(char* into, std::size_t count) override {
-    while (true) {
-      if (const ssize_t got = ::read(file_.get(), into, count); got >= 0) {
-        return static_cast<std::size_t>(got);
-      }
-      if (errno != EINTR) {
-        refuse("{}: {}", name(), std::strerror(errno));
-      }
-    }
-  }
-
-  Descriptor file_;
-};
-
-class MemorySource final : public Source {
- public:
-  MemorySource(std::string name, std::string_view bytes) : Source(std::move(name)), rest_(bytes) {}
-
- private:
-  std::size_t produce(char* into, std::size_t count) override {
-    const std::size_t given = rest_.copy(into, count);
-    rest_.remove_prefix(given);
-    return given;
-  }
-
-  std::string_view rest_;
-};
 
 }  // namespace
 
@@ -97,25 +60,30 @@ std::size_t Source::fill(char* into, std::size_t count) {
 }
 
 std::unique_ptr<Source> open_file(const fs::path& path) {
-  std::string name = printable(path.string());
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
-  if (!file || ::fstat(file.get(), &status) != 0) {
-    refuse("{}: {}", name, std::strerror(errno));
-  }
-  if (!S_ISREG(status.st_mode)) {
-    refuse("{}: found a {}, expected a regular file", name,
-           S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
-  }
-  return open_descriptor(std::move(name), std::move(file));
+  const std::string name = printable(path.string());
+  return open_descriptor(name, open_regular_file(path, name).first);
 }
 
-std::unique_ptr<Source> open_descriptor(std::string name, Descriptor file) {
-  return std::make_unique<FileSource>(std::move(name), std::move(file));
+/// The file is read and not mapped, so that a large text never counts as resident memory.
+std::unique_ptr<Source> open_descriptor(const std::string& name, Descriptor file) {
+  return source_from(name, [name, input = std::move(file)](char* into, std::size_t count) {
+    while (true) {
+      if (const ssize_t got = ::read(input.get(), into, count); got >= 0) {
+        return static_cast<std::size_t>(got);
+      }
+      if (errno != EINTR) {
+        refuse("{}: {}", name, std::strerror(errno));
+      }
+    }
+  });
 }
 
-std::unique_ptr<Source> open_bytes(std::string name, std::string_view bytes) {
-  return std::make_unique<MemorySource>(std::move(name), bytes);
+std::unique_ptr<Source> open_bytes(const std::string& name, std::string_view bytes) {
+  return source_from(name, [bytes](char* into, std::size_t count) mutable {
+    const std::size_t given = bytes.copy(into, count);
+    bytes.remove_prefix(given);
+    return given;
+  });
 }
 
 }  // namespace clsweep

@@ -43,13 +43,24 @@ class Source {
   bool ended_ = false;
 };
 
+/// Makes a source of a function that works like Source::produce().
+template <typename Produce>
+std::unique_ptr<Source> source_from(const std::string& name, Produce produce) {
+  struct Producer final : Source {
+    Producer(const std::string& called, Produce given) : Source(called), next(std::move(given)) {}
+    std::size_t produce(char* into, std::size_t count) override { return next(into, count); }
+    Produce next;
+  };
+  return std::make_unique<Producer>(name, std::move(produce));
+}
+
 /// Refuses anything but a readable regular file.
 std::unique_ptr<Source> open_file(const fs::path& path);
 
 /// Reads an open file from its current position. Messages call the file `name`.
-std::unique_ptr<Source> open_descriptor(std::string name, Descriptor file);
+std::unique_ptr<Source> open_descriptor(const std::string& name, Descriptor file);
 
 /// `bytes` must outlive the result.
-std::unique_ptr<Source> open_bytes(std::string name, std::string_view bytes);
+std::unique_ptr<Source> open_bytes(const std::string& name, std::string_view bytes);
 
 }  // namespace clsweep

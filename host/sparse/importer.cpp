@@ -46,12 +46,8 @@ class UnnamedFile {
   }
 
   void write(std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
-      if (written < 0) {
-        fail();
-      }
-      bytes.remove_prefix(static_cast<std::size_t>(written));
+    if (!file_.write_all(bytes)) {
+      fail();
     }
   }
 

@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include <cerrno>
+#include <string_view>
 #include <utility>
 
 namespace clsweep {
@@ -25,6 +27,18 @@ class Descriptor {
 
   int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }
+
+  /// Returns false on a failure, whose cause is in errno.
+  [[nodiscard]] bool write_all(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      if (const ssize_t written = ::write(number_, bytes.data(), bytes.size()); written >= 0) {
+        bytes.remove_prefix(static_cast<std::size_t>(written));
+      } else if (errno != EINTR) {
+        return false;
+      }
+    }
+    return true;
+  }
 
  private:
   int number_ = -1;

@@ -40,25 +40,21 @@ bool give_name(const Descriptor& file, const fs::path& name) {
 
 }  // namespace
 
-namespace {
-
-std::pair<Descriptor, std::size_t> open_regular_file(const fs::path& path) {
+std::pair<Descriptor, std::size_t> open_regular_file(const fs::path& path, std::string_view name) {
   Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) {
-    refuse("{}: {}", path.string(), std::strerror(errno));
+    refuse("{}: {}", name, std::strerror(errno));
   }
   if (!S_ISREG(status.st_mode)) {
-    refuse("{}: found a {}, expected a regular file", path.string(),
+    refuse("{}: found a {}, expected a regular file", name,
            S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
   }
   return {std::move(file), status.st_size};
 }
 
-}  // namespace
-
 MappedFile::MappedFile(const fs::path& path) {
-  const auto [file, size] = open_regular_file(path);
+  const auto [file, size] = open_regular_file(path, path.native());
   if (size == 0) {
     return;
   }
@@ -102,13 +98,8 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      fail();
-    }
+  if (!file_.write_all(bytes)) {
+    fail();
   }
 }
 
@@ -138,7 +129,7 @@ void AtomicFile::fail() const {
 
 /// Mapping would cost a small file several times as much.
 std::string read_file(const fs::path& path) {
-  const auto [file, size] = open_regular_file(path);
+  const auto [file, size] = open_regular_file(path, path.native());
   std::string bytes(size, '\0');
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t count = ::read(file.get(), &bytes[done], bytes.size() - done);

@@ -4,12 +4,16 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "support/descriptor.hpp"
 
 namespace clsweep {
 
 namespace fs = std::filesystem;
+
+/// Returns a readable regular file and its size. A refusal calls the file `name`.
+std::pair<Descriptor, std::size_t> open_regular_file(const fs::path& path, std::string_view name);
 
 /// A regular file, mapped read-only. The constructor refuses a file that it cannot open.
 class MappedFile {
