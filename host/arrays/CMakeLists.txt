@@ -2,9 +2,8 @@
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(clsweep_arrays STATIC
-  archive_reader.cpp archive_writer.cpp array.cpp compression.cpp excerpt.cpp npy.cpp
-  npy_description.cpp source.cpp stored_array.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(clsweep_arrays STATIC ${sources})
 target_link_libraries(clsweep_arrays
   PUBLIC clsweep_support PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 if(CLSWEEP_FOR_A_BOARD)  # A static libarchive brings none of the libraries that it calls.

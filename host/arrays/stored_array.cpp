@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -28,39 +27,19 @@ long double load(const char* bytes) {
   return static_cast<long double>(value);
 }
 
-long double load_bool(const char* bytes) {
-  return *bytes != 0 ? 1 : 0;
-}
-
-struct NumericType {
-  char kind;
-  std::size_t bytes;
-  Loader loader;
-};
-
-constexpr std::array<NumericType, 13> numeric_types{{
-    {'b', 1, load_bool},
-    {'i', 1, load<std::int8_t>},
-    {'i', 2, load<std::int16_t>},
-    {'i', 4, load<std::int32_t>},
-    {'i', 8, load<std::int64_t>},
-    {'u', 1, load<std::uint8_t>},
-    {'u', 2, load<std::uint16_t>},
-    {'u', 4, load<std::uint32_t>},
-    {'u', 8, load<std::uint64_t>},
-    {'f', 2, load<Half>},
-    {'f', 4, load<float>},
-    {'f', 8, load<double>},
-    {'f', sizeof(long double), load<long double>},
-}};
-
 Loader loader_for(std::string_view file, const NpyDescription& description) {
-  for (const NumericType& type : numeric_types) {
-    if (type.kind == description.kind && type.bytes == description.element_bytes) {
-      return type.loader;
-    }
+  if (description.is_text()) {
+    refuse("{}: found text of type {}, expected real numbers", file,
+           excerpt(description.numpy_type));
   }
-  refuse("{}: found text of type {}, expected real numbers", file, excerpt(description.numpy_type));
+  if (description.kind == 'b') {
+    return [](const char* bytes) { return *bytes != 0 ? 1.0L : 0.0L; };
+  }
+  if (!description.type) {
+    return load<long double>;
+  }
+  return visit_elements(Array(*description.type, {}, {}, nullptr),
+                        []<typename T>(std::span<const T>) -> Loader { return load<T>; });
 }
 
 /// Stores `value` unless it is outside `range` or an integer type would change it.
@@ -106,7 +85,7 @@ StoredArray::StoredArray(Source& source)
   if (const std::string_view rest = source.peek(64); !rest.empty()) {
     refuse("{}: found {} after the array, expected the end of the file", name_, excerpt(rest));
   }
-  if (description_.swapped && description_.kind != 'S' && description_.kind != 'U') {
+  if (description_.swapped && !description_.is_text()) {
     for (std::size_t start = 0; start < size; start += description_.element_bytes) {
       std::reverse(&bytes_[start], &bytes_[start] + description_.element_bytes);
     }
@@ -118,15 +97,13 @@ std::vector<T> StoredArray::elements(ElementType range, Missing missing) const {
   const Loader loader = loader_for(name_, description_);
   require_memory(description_.element_count * sizeof(T), name_ + ": converting this array");
   std::vector<T> result(description_.element_count);
-  parallel_ranges(result.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t position = begin; position < end; ++position) {
-      const std::size_t stored = description_.fortran_order ? stored_position(position) : position;
-      const long double value = loader(&bytes_[stored * description_.element_bytes]);
-      const bool is_missing =
-          !std::is_integral_v<T> && missing == Missing::allowed && std::isnan(value);
-      if (!narrow(value, range, result[position]) && !is_missing) {
-        refuse_element(position, value, expected_element<T>(range));
-      }
+  parallel_each(result.size(), 1 << 18, [&](std::size_t position) {
+    const std::size_t stored = description_.fortran_order ? stored_position(position) : position;
+    const long double value = loader(&bytes_[stored * description_.element_bytes]);
+    const bool is_missing =
+        !std::is_integral_v<T> && missing == Missing::allowed && std::isnan(value);
+    if (!narrow(value, range, result[position]) && !is_missing) {
+      refuse_element(position, value, expected_element<T>(range));
     }
   });
   return result;
@@ -147,7 +124,7 @@ std::vector<double> StoredArray::values(ElementType precision) const {
 }
 
 std::string StoredArray::text() const {
-  if ((description_.kind != 'S' && description_.kind != 'U') || description_.element_count != 1) {
+  if (!description_.is_text() || description_.element_count != 1) {
     refuse("{}: found the type {} and the shape {}, expected one string", name_,
            excerpt(description_.numpy_type), format_shape(shape()));
   }

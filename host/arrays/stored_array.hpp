@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "arrays/npy_description.hpp"
+#include "arrays/npy.hpp"
 
 namespace clsweep {
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "sparse/dense.hpp"
 
-#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -21,7 +20,7 @@ namespace {
 
 /// The readers give doubles, which may have rounded a larger integer.
 void require_exact_integers(std::string_view file, const Csr& matrix, ElementType type) {
-  const bool wide_integer = size_of(type) == 8 && !name_of(type).starts_with('f');
+  const bool wide_integer = size_of(type) == 8 && is_integer(type);
   for (const double value : matrix.values) {
     if (wide_integer && std::abs(value) >= 0x1p53) {
       refuse("{}: found {}, expected an integer below 2^53 (a .npy file keeps larger ones exact)",
@@ -40,8 +39,7 @@ std::string as_npy(std::string_view file, const Csr& matrix) {
         file, matrix.rows, matrix.cols, max_index);
   }
   require_memory(2 * sizeof(double) * size, fmt::format("{}: an array of {} elements", file, size));
-  std::string bytes = npy_header(std::endian::native == std::endian::little ? "<f8" : ">f8",
-                                 {matrix.rows, matrix.cols});
+  std::string bytes = npy_header("=f8", {matrix.rows, matrix.cols});
   const std::size_t header_bytes = bytes.size();
   bytes.resize(header_bytes + size * sizeof(double));
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
@@ -68,7 +66,7 @@ Csr read_dense_text(Source& source, ElementType precision) {
 }
 
 StoredArray stored_operand(Source& source, ElementType type, std::string_view name) {
-  if (source.peek(npy_magic.size()) == npy_magic) {
+  if (is_npy(source)) {
     return StoredArray(source);
   }
   if (packing_of(source) == Packing::zip) {

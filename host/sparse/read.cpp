@@ -32,10 +32,6 @@ using Opener = std::function<std::unique_ptr<Source>()>;
 /// A reader gets the file that holds the matrix, once that file is unpacked.
 using Reader = std::function<Matrices(Source&)>;
 
-bool is_npy(Source& source) {
-  return source.peek(npy_magic.size()) == npy_magic;
-}
-
 /// The importer gets prose too, since it can best say why a text is no edge list.
 bool is_imported(TextFormat format) {
   return format == TextFormat::table || format == TextFormat::prose;
