@@ -7,7 +7,6 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <functional>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -156,16 +155,6 @@ void resize_on_huge_pages(std::vector<T>& elements, std::size_t count) {
   elements.resize(count);
 }
 
-/// Runs the tasks like parallel_for, but starts no threads for a small matrix.
-void for_each_index(bool parallel, std::size_t count,
-                    const std::function<void(std::size_t)>& task) {
-  parallel_ranges(count, parallel ? 1 : count + 1, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t index = begin; index < end; ++index) {
-      task(index);
-    }
-  });
-}
-
 }  // namespace
 
 Csr assemble_blocks(std::int32_t rows, std::int32_t cols, std::vector<Triplets> blocks) {
@@ -180,9 +169,10 @@ Csr assemble_blocks(std::int32_t rows, std::int32_t cols, std::vector<Triplets> 
   const std::size_t wanted_bands = std::min(count / entries_per_band + 1, most_bands);
   const std::size_t band_rows = std::bit_ceil(ceil_div(row_count, wanted_bands));
   const std::size_t bands = ceil_div(row_count, band_rows);
+  const std::size_t grain = bands > 1 ? 1 : max_index;  // A small matrix starts no threads.
 
   std::vector<Starts> band_starts(blocks.size());
-  for_each_index(bands > 1, blocks.size(), [&](std::size_t block) {
+  parallel_each(blocks.size(), grain, [&](std::size_t block) {
     band_starts[block] = group_by(
         blocks[block], bands,
         [shift = std::countr_zero(band_rows)](const Triplet& entry) { return entry.row >> shift; });
@@ -191,7 +181,7 @@ Csr assemble_blocks(std::int32_t rows, std::int32_t cols, std::vector<Triplets> 
   Csr matrix;
   matrix.rows = rows;
   matrix.cols = cols;
-  for_each_index(bands > 1, 2, [&](std::size_t part) {
+  parallel_each(2, grain, [&](std::size_t part) {
     if (part == 0) {
       resize_on_huge_pages(matrix.values, count);
     } else {
@@ -225,11 +215,9 @@ Csr assemble_blocks(std::int32_t rows, std::int32_t cols, std::vector<Triplets> 
 void sort_and_sum(Csr& matrix) {
   constexpr std::size_t rows_per_task = 1 << 14;
   std::atomic<bool> repeats = false;
-  parallel_ranges(matrix.rows, rows_per_task, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) {
-      if (sort_row(matrix, matrix.row_starts[row], matrix.row_starts[row + 1])) {
-        repeats = true;
-      }
+  parallel_each(matrix.rows, rows_per_task, [&](std::size_t row) {
+    if (sort_row(matrix, matrix.row_starts[row], matrix.row_starts[row + 1])) {
+      repeats = true;
     }
   });
   if (repeats) {

@@ -1,26 +1,31 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #pragma once
 
-#include <cstdint>
 #include <string_view>
+#include <vector>
 
+#include "arrays/array.hpp"
 #include "sparse/csr.hpp"
-#include "sparse/fields.hpp"
 #include "sparse/text_reader.hpp"
 
-// The arrays of a CSR matrix as words on any lines, which OpenDwarfs text and .smtx share. Every
-// vector grows with the words that arrive, never by a count that the file claims. Faults are thrown
-// as a Mismatch.
+// Two formats list the arrays of a CSR matrix as words on any lines. Every vector grows with the
+// words that arrive, never by a count that the file claims.
 
 namespace clsweep {
 
-/// `what` names the word for a message, as in "a value".
-std::string_view next_word(TextReader& text, std::string_view what);
+/// Reads OpenDwarfs CSR text to its end: the number of matrices, then for each its rows, columns
+/// and entries, four statistics, the row pointers, the 0-based columns and the values.
+std::vector<Csr> read_opendwarfs(TextReader& text, ElementType precision);
 
-std::int32_t next_whole_number(TextReader& text, const WholeRange& range);
+/// Whether `head`, as TextReader::head() gives it, is OpenDwarfs text or can be its start.
+bool starts_like_opendwarfs(std::string_view head);
 
-/// These two functions fill a matrix whose counts of rows and columns are set.
-void read_row_pointers(TextReader& text, Csr& matrix, std::int32_t entries);
-void read_column_indices(TextReader& text, Csr& matrix);
+/// True if `head` starts with three counts between commas. Unlike in a CSV file, the next line has
+/// no comma.
+bool starts_like_smtx(std::string_view head);
+
+/// Reads the Deep Learning Matrix Collection's format to its end: "rows, columns, entries", the row
+/// pointers and the 0-based columns. It has no values, so every entry is 1.
+Csr read_smtx(TextReader& text);
 
 }  // namespace clsweep

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "sparse/read.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
+#include <map>
 #include <new>
 #include <optional>
 
 #include "arrays/archive_reader.hpp"
 #include "arrays/compression.hpp"
 #include "arrays/excerpt.hpp"
+#include "sparse/csr_text.hpp"
 #include "sparse/importer.hpp"
 #include "sparse/matrix_market.hpp"
 #include "sparse/numpy_matrices.hpp"
-#include "sparse/opendwarfs.hpp"
 #include "sparse/rutherford_boeing.hpp"
-#include "sparse/smtx.hpp"
 #include "sparse/text_formats.hpp"
-#include "sparse/words.hpp"
 #include "support/error.hpp"
 #include "support/memory.hpp"
 
@@ -84,77 +84,69 @@ bool has_its_folders_name(const fs::path& path) {
   return path.stem() == path.parent_path().filename();
 }
 
-/// An inventory holds what one pass over an archive finds.
-struct Inventory {
-  std::optional<Matrices> suitesparse;
-  NpzMembers arrays;
-  std::vector<std::string> files;
-  std::vector<std::string> named_files;  ///< NAME/NAME.rb and NAME/NAME.mat
-  std::vector<std::string> market_files;
-  std::vector<std::string> other_matrix_files;
-
-  void classify(const fs::path& path, Source& member) {
-    const bool matlab = is_matlab(member);
-    const bool npy = is_npy(member);
-    TextReader text(member);
-    const TextFormat format = text_format_of(text);
-    if (has_its_folders_name(path) && (matlab || format == TextFormat::boeing)) {
-      named_files.push_back(path);
-    } else if (format == TextFormat::market) {
-      market_files.push_back(path);
-    } else if (matlab || npy || format == TextFormat::boeing || format == TextFormat::smtx ||
-               format == TextFormat::table) {
-      other_matrix_files.push_back(path);
-    }
+/// Lists a few names for a message: "'a', 'b', 'c', 'd' and more".
+std::string first_names(const std::vector<std::string>& names) {
+  constexpr std::size_t most_shown = 4;
+  std::vector<std::string> shown;
+  for (std::size_t index = 0; index < std::min(names.size(), most_shown); ++index) {
+    shown.push_back(excerpt(names[index]));
   }
+  return fmt::format("{}{}", fmt::join(shown, ", "), names.size() > most_shown ? " and more" : "");
+}
 
-  /// Returns the files of the kind that most likely holds the matrix.
-  const std::vector<std::string>& candidates() const {
-    for (const auto* kind : {&named_files, &market_files, &other_matrix_files}) {
-      if (!kind->empty()) {
-        return *kind;
-      }
-    }
-    return files;
-  }
-};
+/// The members of an archive, from the most to the least likely to hold its matrix.
+enum class MemberKind { named_like_its_folder, market, other_matrix, unknown };
 
-Inventory take_inventory(Source& source, Packing packing, const Reader& read) {
-  Inventory found;
-  ArchiveReader archive(source, packing);
-  while (const auto path = archive.next_file()) {
-    if (fs::path(*path).filename().string().starts_with('.')) {
-      continue;  // macOS adds ._NAME for every file.
-    }
-    found.files.push_back(*path);
-    if (path->ends_with(".mtx") && has_its_folders_name(*path)) {
-      if (found.suitesparse) {
-        refuse("{}: found a second matrix, {}, expected one (unpack it and give the folder)",
-               source.name(), excerpt(*path));
-      }
-      found.suitesparse = read(*decompressed(archive.open_current()));
-    } else if (is_sparse_member(*path)) {
-      found.arrays.insert_or_assign(*path, StoredArray(*archive.open_current()));
-    } else {
-      found.classify(*path, *archive.open_current());
-    }
+MemberKind kind_of_member(const fs::path& path, Source& member) {
+  const bool matlab = is_matlab(member);
+  const bool npy = is_npy(member);
+  TextReader text(member);
+  const TextFormat format = text_format_of(text);
+  if (has_its_folders_name(path) && (matlab || format == TextFormat::boeing)) {
+    return MemberKind::named_like_its_folder;
   }
-  source.drain();
-  return found;
+  if (format == TextFormat::market) {
+    return MemberKind::market;
+  }
+  const bool is_matrix = matlab || npy || format == TextFormat::boeing ||
+                         format == TextFormat::smtx || format == TextFormat::table;
+  return is_matrix ? MemberKind::other_matrix : MemberKind::unknown;
 }
 
 Matrices read_archive(const Opener& open, Source& source, Packing packing, ElementType precision,
                       const Reader& read) {
-  Inventory found = take_inventory(source, packing, read);
-  if (found.suitesparse) {
-    return std::move(*found.suitesparse);
+  std::optional<Matrices> suitesparse;
+  NpzMembers arrays;
+  std::map<MemberKind, std::vector<std::string>> files;
+  std::size_t file_count = 0;
+  for (ArchiveReader archive(source, packing); const auto path = archive.next_file();) {
+    if (fs::path(*path).filename().string().starts_with('.')) {
+      continue;  // macOS adds ._NAME for every file.
+    }
+    ++file_count;
+    if (path->ends_with(".mtx") && has_its_folders_name(*path)) {
+      if (suitesparse) {
+        refuse("{}: found a second matrix, {}, expected one (unpack it and give the folder)",
+               source.name(), excerpt(*path));
+      }
+      suitesparse = read(*decompressed(archive.open_current()));
+    } else if (is_sparse_member(*path)) {
+      arrays.insert_or_assign(*path, StoredArray(*archive.open_current()));
+      files[MemberKind::unknown].push_back(*path);
+    } else {
+      files[kind_of_member(*path, *archive.open_current())].push_back(*path);
+    }
   }
-  if (!found.arrays.empty() && found.files.size() > 1) {
-    return only_matrix(sparse_from_npz(source.name(), std::move(found.arrays), precision));
+  source.drain();
+  if (suitesparse) {
+    return std::move(*suitesparse);
   }
-  const auto& candidates = found.candidates();
+  if (!arrays.empty() && file_count > 1) {
+    return only_matrix(sparse_from_npz(source.name(), std::move(arrays), precision));
+  }
+  const auto candidates = files.empty() ? std::vector<std::string>() : files.begin()->second;
   if (candidates.size() == 1) {
-    found.arrays.clear();
+    arrays.clear();
     const auto again = decompressed(open());
     ArchiveReader archive(*again, packing);
     while (const auto path = archive.next_file()) {

@@ -3,11 +3,10 @@
 
 #include <algorithm>
 
-#include "sparse/boeing_header.hpp"
+#include "sparse/csr_text.hpp"
 #include "sparse/fields.hpp"
 #include "sparse/market_header.hpp"
-#include "sparse/opendwarfs.hpp"
-#include "sparse/smtx.hpp"
+#include "sparse/rutherford_boeing.hpp"
 #include "sparse/words.hpp"
 
 namespace clsweep {

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-only
 #include "sparse/words.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "arrays/excerpt.hpp"
 #include "sparse/fields.hpp"
 
 namespace clsweep {
@@ -44,15 +41,6 @@ bool all_digits(std::string_view word) {
 bool all_numbers(const Words& words) {
   return std::all_of(words.begin(), words.end(),
                      [](std::string_view word) { return parse_number(word).has_value(); });
-}
-
-std::string first_names(const std::vector<std::string>& names) {
-  constexpr std::size_t most_shown = 4;
-  std::vector<std::string> shown;
-  for (std::size_t index = 0; index < std::min(names.size(), most_shown); ++index) {
-    shown.push_back(excerpt(names[index]));
-  }
-  return fmt::format("{}{}", fmt::join(shown, ", "), names.size() > most_shown ? " and more" : "");
 }
 
 }  // namespace clsweep

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// Tools for headers and messages, whose few lines need not be fast.
+// Tools for headers, whose few lines need not be fast.
 
 namespace clsweep {
 
@@ -25,8 +25,5 @@ bool all_digits(std::string_view word);
 
 /// True if every word is a number.
 bool all_numbers(const Words& words);
-
-/// Lists a few names for a message: "'a', 'b', 'c', 'd' and more".
-std::string first_names(const std::vector<std::string>& names);
 
 }  // namespace clsweep
