@@ -4,7 +4,7 @@ add_library(clsweep_generators STATIC
 target_include_directories(clsweep_generators PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(clsweep_generators PUBLIC clsweep_sparse)
 
-add_executable(csr_gen command_line.cpp kinds.cpp main.cpp values.cpp)
+add_executable(csr_gen command_line.cpp kinds.cpp main.cpp)
 target_link_libraries(csr_gen PRIVATE clsweep_generators CLI11::CLI11)
 
 if(SKBUILD)

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "csr_gen/values.hpp"
+#include "csr_gen/rows.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 

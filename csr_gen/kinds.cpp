@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "sparse/read.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace clsweep {
 namespace {
@@ -84,7 +86,8 @@ Recipe banded_recipe(const Flags& flags) {
   return {[=](std::int32_t, std::uint64_t seed) { return banded_matrix(size, bandwidth, seed); }};
 }
 
-Recipe stencil_recipe(const Flags& flags, int dimensions, int star_points, int box_points) {
+template <int dimensions, int star_points, int box_points>
+Recipe stencil_recipe(const Flags& flags) {
   allow_only(flags, {"--size", "--points"});
   const std::int32_t side = required(flags.size, flags, "-n, the grid's side");
   const int points = flags.points.value_or(star_points);
@@ -111,55 +114,39 @@ Recipe repeat_recipe(const Flags& flags) {
   allow_only(flags,
              {"--input", "--copies", "--nnz", "--random-values", "--columns", "--undirected"});
   const std::string input = required(flags.input, flags, "--input");
-  const std::int32_t copies = flags.copies.value_or(1);
-  const auto nnz_limit = flags.nnz;
-  const bool random_values = flags.random_values;
-
   const auto blocks =
       std::make_shared<const std::vector<Csr>>(read_matrices(input, ElementType::f64, flags.edges));
   const auto make = [=](std::int32_t index, std::uint64_t seed) {
     const Csr& block = (*blocks)[index];
-    const bool fills_limit = nnz_limit && block.nnz() > 0;
-    Csr matrix =
-        repeated_matrix(block, fills_limit ? std::max(*nnz_limit / block.nnz(), 1) : copies);
-    if (random_values) {
+    const bool fills_limit = flags.nnz && block.nnz() > 0;
+    Csr matrix = repeated_matrix(
+        block, fills_limit ? std::max(*flags.nnz / block.nnz(), 1) : flags.copies.value_or(1));
+    if (flags.random_values) {
       draw_values(matrix, seed);
     }
     return matrix;
   };
-  return {
-      .make = make, .count = static_cast<std::int32_t>(blocks->size()), .is_random = random_values};
+  return {.make = make,
+          .count = static_cast<std::int32_t>(blocks->size()),
+          .is_random = flags.random_values};
 }
 
 }  // namespace
 
 Recipe recipe_for(const Flags& flags) {
-  const std::string& kind = flags.kind;
-  if (kind == "opendwarfs") {
-    return opendwarfs_recipe(flags);
+  const std::map<std::string_view, Recipe (*)(const Flags&)> recipes{
+      {"opendwarfs", opendwarfs_recipe},
+      {"uniform", uniform_recipe},
+      {"rectangular", uniform_recipe},
+      {"banded", banded_recipe},
+      {"stencil2d", stencil_recipe<2, 5, 9>},
+      {"stencil3d", stencil_recipe<3, 7, 27>},
+      {"rmat", rmat_recipe},
+      {"repeat", repeat_recipe}};
+  if (!recipes.contains(flags.kind)) {
+    refuse("--kind: found '{}', expected one of {}", flags.kind, list_keys(recipes));
   }
-  if (kind == "uniform" || kind == "rectangular") {
-    return uniform_recipe(flags);
-  }
-  if (kind == "banded") {
-    return banded_recipe(flags);
-  }
-  if (kind == "stencil2d") {
-    return stencil_recipe(flags, 2, 5, 9);
-  }
-  if (kind == "stencil3d") {
-    return stencil_recipe(flags, 3, 7, 27);
-  }
-  if (kind == "rmat") {
-    return rmat_recipe(flags);
-  }
-  if (kind == "repeat") {
-    return repeat_recipe(flags);
-  }
-  refuse(
-      "--kind: found '{}', expected opendwarfs, uniform, rectangular, banded, stencil2d, "
-      "stencil3d, rmat or repeat",
-      kind);
+  return recipes.at(flags.kind)(flags);
 }
 
 }  // namespace clsweep

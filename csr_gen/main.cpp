@@ -8,8 +8,7 @@
 
 #include "csr_gen/command_line.hpp"
 #include "csr_gen/kinds.hpp"
-#include "csr_gen/streams.hpp"
-#include "csr_gen/values.hpp"
+#include "csr_gen/rows.hpp"
 #include "sparse/write.hpp"
 #include "support/error.hpp"
 #include "support/outputs.hpp"

@@ -9,7 +9,6 @@
 
 #include "csr_gen/generators.hpp"
 #include "csr_gen/rows.hpp"
-#include "csr_gen/streams.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/memory.hpp"
@@ -95,19 +94,16 @@ Csr rmat_matrix(int scale, std::int64_t draws, const QuadrantShares& shares, std
 
   const std::array right_given_half{chance_of_second(shares[0], shares[1]),
                                     chance_of_second(shares[2], shares[3])};
-  parallel_rows(matrix, [&](std::int32_t first_row, std::int32_t end_row) {
-    BitChances column_chances{};
-    for (std::int32_t row = first_row; row < end_row; ++row) {
-      for (int bit = 0; bit < scale; ++bit) {
-        column_chances[bit] = right_given_half[row >> bit & 1];
-      }
-      const auto columns = columns_of(matrix, row);
-      std::int32_t distinct = 0;
-      Random random = random_for(seed, Draw::columns, row);
-      deal(lengths[row], 0, scale, column_chances, random,
-           [&](std::int32_t column, std::int32_t) { columns[distinct++] = column; });
-      lengths[row] = distinct;
+  parallel_rows(matrix, [&, column_chances = BitChances{}](std::int32_t row) mutable {
+    for (int bit = 0; bit < scale; ++bit) {
+      column_chances[bit] = right_given_half[row >> bit & 1];
     }
+    const auto columns = columns_of(matrix, row);
+    std::int32_t distinct = 0;
+    Random random = random_for(seed, Draw::columns, row);
+    deal(lengths[row], 0, scale, column_chances, random,
+         [&](std::int32_t column, std::int32_t) { columns[distinct++] = column; });
+    lengths[row] = distinct;
   });
   shorten_rows(matrix, lengths);
   draw_values(matrix, seed);

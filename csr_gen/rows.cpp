@@ -4,19 +4,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "csr_gen/streams.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/memory.hpp"
-#include "support/parallel.hpp"
 
 namespace clsweep {
-namespace {
-
-/// A thread's task has this many rows or entries, which hides the cost of taking the task.
-constexpr std::size_t grain = 1 << 16;
-
-}  // namespace
 
 std::uint64_t csr_bytes(std::int64_t rows, std::int64_t nnz) {
   return (rows + 1) * sizeof(std::int32_t) + nnz * (sizeof(std::int32_t) + sizeof(double));
@@ -52,10 +44,8 @@ Csr lay_out_rows(std::int32_t rows, std::int32_t cols,
   matrix.cols = cols;
   auto& starts = matrix.row_starts;
   starts.resize(static_cast<std::size_t>(rows) + 1);
-  parallel_ranges(rows, grain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) {
-      starts[row + 1] = length_of(static_cast<std::int32_t>(row));
-    }
+  parallel_each(rows, generator_grain, [&](std::size_t row) {
+    starts[row + 1] = length_of(static_cast<std::int32_t>(row));
   });
   // Random lengths may add up to more than the caller expected.
   const std::int64_t nnz = std::accumulate(starts.begin(), starts.end(), std::int64_t{0});
@@ -69,25 +59,24 @@ Csr lay_out_rows(std::int32_t rows, std::int32_t cols,
   return matrix;
 }
 
-void parallel_rows(const Csr& matrix, const std::function<void(std::int32_t, std::int32_t)>& task) {
-  const auto first_row_from = [&](std::size_t entry) {
-    const auto found = std::lower_bound(matrix.row_starts.begin(), matrix.row_starts.end(),
-                                        static_cast<std::int32_t>(entry));
-    return static_cast<std::int32_t>(found - matrix.row_starts.begin());
-  };
-  const auto nnz = static_cast<std::size_t>(matrix.nnz());
-  parallel_ranges(nnz, grain, [&](std::size_t begin, std::size_t end) {
-    task(first_row_from(begin), first_row_from(end));
+void draw_values(Csr& matrix, std::uint64_t seed) {
+  parallel_rows(matrix, [&](std::int32_t row) {
+    Random random = random_for(seed, Draw::values, row);
+    std::generate(matrix.values.begin() + matrix.row_starts[row],
+                  matrix.values.begin() + matrix.row_starts[row + 1],
+                  [&] { return random.signed_unit(); });
   });
 }
 
-void draw_values(Csr& matrix, std::uint64_t seed) {
-  parallel_rows(matrix, [&](std::int32_t first_row, std::int32_t end_row) {
-    for (std::int32_t row = first_row; row < end_row; ++row) {
-      Random random = random_for(seed, Draw::values, row);
-      std::generate(matrix.values.begin() + matrix.row_starts[row],
-                    matrix.values.begin() + matrix.row_starts[row + 1],
-                    [&] { return random.signed_unit(); });
+void set_values(Csr& matrix, std::string_view kind, std::uint64_t seed) {
+  const bool are_ones = kind == "ones";
+  const bool by_diagonal = kind == "constant";
+  parallel_rows(matrix, [&](std::int32_t row) {
+    for (std::int32_t entry = matrix.row_starts[row]; entry < matrix.row_starts[row + 1]; ++entry) {
+      const std::uint64_t near = std::min(row, matrix.columns[entry]);
+      const std::uint64_t far = std::max(row, matrix.columns[entry]);
+      matrix.values[entry] =
+          are_ones ? 1 : Random(seed, by_diagonal ? far - near : near << 32 | far).signed_unit();
     }
   });
 }

@@ -7,19 +7,15 @@
 #include "csr_gen/generators.hpp"
 #include "csr_gen/normal.hpp"
 #include "csr_gen/rows.hpp"
-#include "csr_gen/streams.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
 namespace {
 
 void scatter_entries(Csr& matrix, std::uint64_t seed) {
-  parallel_rows(matrix, [&](std::int32_t first_row, std::int32_t end_row) {
-    ColumnSampler sampler(matrix.cols);
-    for (std::int32_t row = first_row; row < end_row; ++row) {
-      Random random = random_for(seed, Draw::columns, row);
-      sampler.fill(columns_of(matrix, row), random);
-    }
+  parallel_rows(matrix, [&, sampler = ColumnSampler(matrix.cols)](std::int32_t row) mutable {
+    Random random = random_for(seed, Draw::columns, row);
+    sampler.fill(columns_of(matrix, row), random);
   });
   draw_values(matrix, seed);
 }

@@ -68,11 +68,9 @@ Csr banded_matrix(std::int32_t size, std::int32_t bandwidth, std::uint64_t seed)
     const std::int64_t end = std::min<std::int64_t>(row + reach + 1, size);
     return static_cast<std::int32_t>(end - first_column(row));
   });
-  parallel_rows(matrix, [&](std::int32_t first_row, std::int32_t end_row) {
-    for (std::int32_t row = first_row; row < end_row; ++row) {
-      const auto columns = columns_of(matrix, row);
-      std::iota(columns.begin(), columns.end(), first_column(row));
-    }
+  parallel_rows(matrix, [&](std::int32_t row) {
+    const auto columns = columns_of(matrix, row);
+    std::iota(columns.begin(), columns.end(), first_column(row));
   });
   draw_values(matrix, seed);
   return matrix;
@@ -95,11 +93,9 @@ Csr stencil_matrix(int dimensions, std::int32_t side, Stencil stencil, std::uint
     grid.for_each_neighbour(row, [&](std::int32_t) { ++length; });
     return length;
   });
-  parallel_rows(matrix, [&](std::int32_t first_row, std::int32_t end_row) {
-    for (std::int32_t row = first_row; row < end_row; ++row) {
-      auto next = columns_of(matrix, row).begin();
-      grid.for_each_neighbour(row, [&](std::int32_t neighbour) { *next++ = neighbour; });
-    }
+  parallel_rows(matrix, [&](std::int32_t row) {
+    auto next = columns_of(matrix, row).begin();
+    grid.for_each_neighbour(row, [&](std::int32_t neighbour) { *next++ = neighbour; });
   });
   draw_values(matrix, seed);
   return matrix;
