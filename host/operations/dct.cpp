@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "operations/operands.hpp"
-#include "operations/precision.hpp"
+#include "operations/rounding.hpp"
 #include "operations/signature.hpp"
 #include "operations/tensor.hpp"
 #include "support/arithmetic.hpp"

@@ -3,9 +3,8 @@
 #include <cmath>
 
 #include "operations/operands.hpp"
-#include "operations/precision.hpp"
+#include "operations/rounding.hpp"
 #include "operations/signature.hpp"
-#include "operations/sum_bound.hpp"
 #include "operations/tensor.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"

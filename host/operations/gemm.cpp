@@ -5,8 +5,7 @@
 
 #include "operations/dense_product.hpp"
 #include "operations/operands.hpp"
-#include "operations/precision.hpp"
-#include "operations/sum_bound.hpp"
+#include "operations/rounding.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "operations/drawn.hpp"
-#include "operations/precision.hpp"
 #include "sparse/dense.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
@@ -122,22 +121,10 @@ void require_room(const Case& result, const Integers& outputs, Integers operands
   require_memory(3 * bytes, "this problem");
 }
 
-std::uint32_t largest_exact_factor(ElementType precision, double terms) {
-  const double largest_product = precision_of(precision).largest_exact_integer / terms;
-  return static_cast<std::uint32_t>(std::clamp(std::sqrt(largest_product), 1.0, 255.0));
-}
-
 void add_dense_operand(Case& result, const Ingredients& ingredients, const std::string& name,
                        const Shape& shape, std::uint32_t largest) {
   result.real.operands[name] = real_operand(ingredients, name, shape);
   result.exact.operands[name] = integer_operand(ingredients, name, shape, largest);
-}
-
-void require_no_overflow(double magnitude, std::string_view output, ElementType type) {
-  if (!(magnitude <= precision_of(type).largest)) {
-    refuse("the terms of {} may add up to {:g} in absolute value, which overflows {}", output,
-           magnitude, name_of(type));
-  }
 }
 
 Array real_operand(const Ingredients& ingredients, std::string_view name, const Shape& shape) {

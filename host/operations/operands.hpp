@@ -45,9 +45,6 @@ std::array<double, sizeof...(Names)> as_reals(const Integers& dimensions, Names.
 /// Refuses arrays beyond 32-bit indices or the free memory. The maps hold numbers of elements.
 void require_room(const Case& result, const Integers& outputs, Integers operands = {});
 
-/// Returns the largest factor, from 1 to 255, with which a sum of `terms` products stays exact.
-std::uint32_t largest_exact_factor(ElementType precision, double terms);
-
 /// Adds an operand to the real and the exact value set; see real_operand and integer_operand.
 void add_dense_operand(Case& result, const Ingredients& ingredients, const std::string& name,
                        const Shape& shape, std::uint32_t largest);
@@ -66,9 +63,6 @@ std::vector<double> widened(const Array& array, Map map = {}) {
 inline Expectation exactly(Array values) {
   return {std::move(values), Array(std::vector{0.0})};
 }
-
-/// Refuses sums of `output` whose terms add up to more than the type holds.
-void require_no_overflow(double magnitude, std::string_view output, ElementType type);
 
 /// Returns the user's operand, or else draws values that are uniform in (-1, 1].
 Array real_operand(const Ingredients& ingredients, std::string_view name, const Shape& shape);

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <algorithm>
-
 #include "model/interface.hpp"
 #include "operations/operation.hpp"
-#include "support/arithmetic.hpp"
 #include "support/error.hpp"
-#include "support/memory.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {

@@ -5,7 +5,7 @@
 
 #include "csr_gen/generators.hpp"
 #include "operations/operands.hpp"
-#include "operations/reference_sum.hpp"
+#include "operations/rounding.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -47,22 +47,20 @@ Expectation sparse_product(const Arrays& operands, const std::string& factor,
 
   std::vector<double> expected((starts.size() - 1) * width);
   std::vector<double> bounds(expected.size());
-  parallel_ranges(expected.size(), elements_per_task, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t element = begin; element < end; ++element) {
-      const std::size_t row = element / width;
-      const std::size_t column = element % width;
-      ReferenceSum<Real> sum(first.empty() ? 0 : first[element]);
-      for (std::int32_t entry = starts[row]; entry < starts[row + 1]; ++entry) {
-        sum.add_product(values[entry], dense[columns[entry] * width + column]);
-      }
-      if (!(sum.magnitude() <= std::numeric_limits<Real>::max())) {
-        refuse("the terms of {}[{}] add up to {:g} in absolute value, which overflows {}", output,
-               element, sum.magnitude(), name_of(element_type_of<Real>()));
-      }
-      const bool exact = of_integers && sum.magnitude() <= sum.largest_exact_integer;
-      expected[element] = sum.value();
-      bounds[element] = exact ? 0 : sum.bound();
+  parallel_each(expected.size(), elements_per_task, [&](std::size_t element) {
+    const std::size_t row = element / width;
+    const std::size_t column = element % width;
+    ReferenceSum<Real> sum(first.empty() ? 0 : first[element]);
+    for (std::int32_t entry = starts[row]; entry < starts[row + 1]; ++entry) {
+      sum.add_product(values[entry], dense[columns[entry] * width + column]);
     }
+    if (!(sum.magnitude() <= std::numeric_limits<Real>::max())) {
+      refuse("the terms of {}[{}] add up to {:g} in absolute value, which overflows {}", output,
+             element, sum.magnitude(), name_of(element_type_of<Real>()));
+    }
+    const bool exact = of_integers && sum.magnitude() <= sum.largest_exact_integer;
+    expected[element] = sum.value();
+    bounds[element] = exact ? 0 : sum.bound();
   });
   if (std::ranges::all_of(bounds, [](double bound) { return bound == 0; })) {
     bounds = std::vector{0.0};

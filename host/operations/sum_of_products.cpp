@@ -9,7 +9,7 @@
 
 #include "operations/drawn.hpp"
 #include "operations/operands.hpp"
-#include "operations/precision.hpp"
+#include "operations/rounding.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"

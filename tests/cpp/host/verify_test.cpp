@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "bench/compare.hpp"
-#include "operations/reference_sum.hpp"
+#include "operations/rounding.hpp"
 
 namespace clsweep {
 namespace {
