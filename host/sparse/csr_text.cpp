@@ -45,8 +45,8 @@ void read_column_indices(TextReader& text, Csr& matrix) {
   }
 }
 
-/// Until row pointers have confirmed the format, any text that starts with a number may be mistaken
-/// for OpenDwarfs text.
+/// Any text that starts with a number may be mistaken for OpenDwarfs text, so `format_confirmed`
+/// is set only once the row pointers have been read.
 Csr parse_opendwarfs_matrix(TextReader& text, ElementType precision, bool& format_confirmed) {
   Csr matrix;
   matrix.rows = next_whole_number(text, {"a row count", 0, max_index});

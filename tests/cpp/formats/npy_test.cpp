@@ -89,6 +89,33 @@ TEST(NpyMatrix, RefusesWhatIsNoRealMatrix) {
   });
 }
 
+/// A file of one byte of data, whose header is `dictionary`.
+std::string with_header(const std::string& dictionary) {
+  return "\x93NUMPY\1\0"s + static_cast<char>(dictionary.size()) + '\0' + dictionary + '\7';
+}
+
+TEST(NpyHeader, IsAnySpellingOfItsDictionary) {
+  for (const char* dictionary :
+       {"{'descr':'u1','fortran_order':False,'shape':(1,1)}",
+        "{'shape': (1L, 1L,), 'descr': '<u1', 'fortran_order': True, }\n",
+        R"({ "descr" : "|i1", "shape": ( 1, 1 ), "fortran_order": False})"}) {
+    EXPECT_EQ(matrix_of(with_header(dictionary)), (Csr{1, 1, {0, 1}, {0}, {7}})) << dictionary;
+  }
+}
+
+TEST(NpyHeader, RefusesOtherEntries) {
+  const std::string start = "{'descr': '|u1', 'fortran_order': False";
+  expect_refusals({
+      {with_header(start + "}"), "m: found the header"},
+      {with_header(start + ", 'shape': (1, 1), 'unit': 3}"), "m: found the header"},
+      {with_header(start + ", 'shape': (1, 1)} 3"), "m: found the header"},
+      {with_header(start + ", 'shape': (1, -1)}"), "m: found '-1' in the header"},
+      {with_header(start + ", 'shape': (1,, 1)}"), "m: found '' in the header"},
+      {with_header(start + ", 'shape': (2147483648,)}"), "m: found '2147483648' in the header"},
+      {with_header("{'descr': [('a', '|u1')]}"), "m: found a structured array"},
+  });
+}
+
 TEST(FreeMemory, BoundsWhatAHeaderMayClaim) {
   rlimit before{};
   ASSERT_EQ(::getrlimit(RLIMIT_AS, &before), 0);
