@@ -6,8 +6,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clsweep.search.pareto import is_number
-from clsweep.support.columns import Row
+from clsweep.support.columns import Row, is_number
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from clsweep.analysis import ranks, verdict, wording
 from clsweep.analysis.tables import Cells, Table
-from clsweep.search.pareto import by_area_basis, is_number, pareto_front
-from clsweep.support.columns import Row
+from clsweep.search.pareto import by_area_basis, pareto_front
+from clsweep.support.columns import Row, is_number
 
 # The first of these columns that the rows have stands for area.
 RESOURCES = {"logic": "Logic", "ram_blocks": "RAM blocks", "dsp": "DSP", "registers": "Registers"}

@@ -7,11 +7,11 @@ All figures are natural logarithms of ratios.
 
 import math
 import statistics
-from collections import defaultdict
 from collections.abc import Sequence
 
 from clsweep.analysis import ranks
 from clsweep.support.columns import Row, positive
+from clsweep.support.groups import grouped
 
 # These are the least standard deviations, since a steady sweep does not show that the next one will
 # meet the same machine.
@@ -26,10 +26,13 @@ class Noise:
     def __init__(
         self, a: Sequence[Row], b: Sequence[Row], pairs: Sequence[tuple[Row, Row]]
     ) -> None:
-        self._deviations = _deviations(a) | _deviations(b)
-        moves: dict[object, list[float]] = defaultdict(list)
-        for before, after in filter(_is_control, pairs):
-            moves[after["device"]].append(abs(math.log(after["time_ms"] / before["time_ms"])))
+        self._deviations: dict[int, float] = {}
+        for contest in [*ranks.contests(a), *ranks.contests(b)]:
+            self._deviations |= dict.fromkeys(map(id, contest), _deviation_in(contest))
+        moves = grouped(
+            (after["device"], abs(math.log(after["time_ms"] / before["time_ms"])))
+            for before, after in filter(_is_control, pairs)
+        )
         self._of_controls = {
             device: sorted(each)[math.ceil(0.975 * len(each)) - 1]
             for device, each in moves.items()
@@ -45,13 +48,6 @@ class Noise:
 def half_width_between(a: Sequence[Row], b: Sequence[Row]) -> float:
     """Returns half a 95% interval for the ratio of two times, one from each contest."""
     return _Z * math.hypot(_deviation_in(a), _deviation_in(b))
-
-
-def _deviations(records: Sequence[Row]) -> dict[int, float]:
-    found: dict[int, float] = {}
-    for contest in ranks.contests(records):
-        found |= dict.fromkeys(map(id, contest), _deviation_in(contest))
-    return found
 
 
 def _deviation_in(contest: Sequence[Row]) -> float:

@@ -19,6 +19,7 @@ from clsweep.spec.targets import REAL_BYTES
 from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json
+from clsweep.support.groups import grouped
 from clsweep.support.host import Device
 
 _FAILED_SHARE = 0.05  # A design that could not run counts for this share of the best speed.
@@ -96,9 +97,7 @@ class History:
                 "specialization this problem meets"
             )
         # A problem that was swept twice counts once, or leaving it out would leave its twin in.
-        twins: dict[frozenset[tuple[str, float]], list[list[Row]]] = defaultdict(list)
-        for contest in self._contests:
-            twins[frozenset(task_of(contest).traits().items())].append(contest)
+        twins = grouped((frozenset(task_of(c).traits().items()), c) for c in self._contests)
         shares = [_shares_in(contests, list(folders)) for contests in twins.values()]
         traits = [dict(sorted(each)) for each in twins]
         forecast = Neighbours(traits, np.array(shares)).forecast(task.traits())
@@ -110,9 +109,7 @@ class History:
         return Pick(likeliest, len(twins), nearest, forecast)
 
     def _folders_for(self, task: Task) -> dict[tuple[str, str], Path]:
-        by_sweep: dict[int, list[tuple[Results, Row]]] = defaultdict(list)
-        for results, row in self._sources.values():
-            by_sweep[id(results)].append((results, row))
+        by_sweep = grouped((id(results), (results, row)) for results, row in self._sources.values())
         folders = {}
         for pairs in by_sweep.values():
             rows = [row for _, row in pairs]

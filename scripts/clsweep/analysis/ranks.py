@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from clsweep.analysis.estimate import Estimate
-from clsweep.search.pareto import is_number
-from clsweep.support.columns import CONTEST, Row, knobs_of
+from clsweep.support.columns import CONTEST, Row, is_number, knobs_of
 
 # Times can be compared only where all of these columns agree.
 SETTING = (*(name for name in CONTEST if name != "input"), "label", "emulated")

@@ -17,10 +17,10 @@ from clsweep.analysis.results import NO_LAYOUT, Results, load, results_of
 from clsweep.designs.points import Points
 from clsweep.running.plan import Plan
 from clsweep.running.sweeps import Synthesizer, compile_designs, evaluate, run_designs
-from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
+from clsweep.search.pareto import AREA_BASIS, AREAS
 from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, Tuning, listed
 from clsweep.support import host
-from clsweep.support.columns import SOUND_STATUSES, Row
+from clsweep.support.columns import SOUND_STATUSES, Row, is_number
 from clsweep.support.errors import RefusalError, say, unknown
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from clsweep.search.candidates import Candidates, Setting
-from clsweep.search.pareto import is_number
+from clsweep.support.columns import is_number
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]

@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Designs that no other beats in every objective."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TypeGuard
 
-from clsweep.support.columns import Row
+from clsweep.support.columns import Row, is_number
+from clsweep.support.groups import grouped
 
 AREAS = ("logic", "registers", "ram_blocks", "dsp")
 # Areas are comparable only where all of these columns agree.
@@ -24,14 +23,9 @@ def pareto_front(rows: Iterable[Row], objectives: Sequence[str]) -> list[Row]:
 
 def by_area_basis(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """Groups the rows whose areas can be compared, under labels such as "ALM, chip, fitted"."""
-    groups: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        groups[", ".join(str(row[name]) for name in AREA_BASIS if name in row)].append(row)
-    return dict(groups)
-
-
-def is_number(value: object) -> TypeGuard[float]:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return grouped(
+        (", ".join(str(row[name]) for name in AREA_BASIS if name in row), row) for row in rows
+    )
 
 
 def _dominates(first: Row, second: Row, objectives: Sequence[str]) -> bool:

@@ -9,21 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clsweep.search.candidates import Candidate
-from clsweep.search.pareto import AREA_BASIS, AREAS, is_number
+from clsweep.search.pareto import AREA_BASIS, AREAS
 from clsweep.search.recordings import read_recording
 from clsweep.search.tuner_json import CONDITIONS, TUNER_FAILURES
-from clsweep.support.columns import FAILED_STATUSES, SOUND_STATUSES, Row
+from clsweep.support.columns import FAILED_STATUSES, SOUND_STATUSES, Row, is_number
 from clsweep.support.csv_table import CsvTable, value_of
 from clsweep.support.errors import RefusalError, prefixed, say, some, unknown
+from clsweep.support.groups import grouped
 
 # Shards may be measured on several like devices, so these matter only where a design repeats.
 _PLACES = ("machine", "device_index")
-_DEVICE_TIMES = frozenset(
-    (
-        *("time", "time_ms", "min_ms", "ci_low_ms", "ci_high_ms", "wall_ms"),
-        *("final_ms", "final_low_ms", "final_high_ms"),
-    )
-)
+_DEVICE_TIMES = {
+    *("time", "time_ms", "min_ms", "ci_low_ms", "ci_high_ms", "wall_ms"),
+    *("final_ms", "final_low_ms", "final_high_ms"),
+}
 # How spreadsheets, data frames and tuners spell a cell without a value.
 _NO_VALUE = frozenset(
     ("-", "na", "n/a", "#n/a", "nan", "inf", "null", "none", *map(str.lower, TUNER_FAILURES))
@@ -37,7 +36,7 @@ _LISTED = 5
 @dataclass(frozen=True)
 class RecordedSpace:
     table: CsvTable
-    objectives: tuple[str, ...]  # As the file names them.
+    objectives: tuple[str, ...]  # The objectives have the names that the file gives them.
     knobs: tuple[str, ...]
 
     @property
@@ -60,7 +59,7 @@ class RecordedSpace:
         ]
 
     def _twin_numbers(self) -> Iterator[int]:
-        """From 0, among those of our designs that differ only in name: specialized, or by hand."""
+        """Numbers from 0 the designs of ours that differ only in name, as specialized ones do."""
         choices = self._choices
         names: dict[tuple[object, ...], dict[object, int]] = defaultdict(dict)
         for row in self.table.rows:
@@ -69,7 +68,7 @@ class RecordedSpace:
             yield twins.setdefault(row.get("design"), len(twins)) if is_ours else 0
 
     def outcome(self, row: Row) -> list[float] | None:
-        """None for a design that failed, or that lacks an objective."""
+        """Returns None for a design that failed, or that lacks an objective."""
         values = [row.get(name) for name in self.objectives]
         if _status_of(row) in SOUND_STATUSES and all(map(is_number, values)):
             return [row[name] for name in self.objectives]
@@ -156,7 +155,8 @@ def _objective_column(table: CsvTable, name: str) -> str:
 def _check_designs(space: RecordedSpace) -> None:
     if not space.settings:
         columns = _listing(space.table.columns)
-        expected = f"expected some knobs, in upper case or named{_knobs_hint(space)}"
+        hint = f" {shlex.quote(','.join(likely))}" if (likely := _likely_knobs(space)) else ""
+        expected = f"expected some knobs, in upper case or named with --knobs{hint}"
         raise RefusalError(f"found the columns {columns}, {expected}")
     for column in (*CONDITIONS, *(f"{name}_unit" for name in space.objectives)):
         if column not in (*space.knobs, *AREA_BASIS):
@@ -166,10 +166,8 @@ def _check_designs(space: RecordedSpace) -> None:
         compared = [row for row in space.table.rows if space.outcome(row) is not None]
         for column in AREA_BASIS:
             _require_one_value(compared, column)
-    designs: dict[tuple[tuple[str, object], ...], list[Row]] = defaultdict(list)
-    for candidate, row in zip(space.candidates(), space.table.rows, strict=True):
-        designs[tuple(candidate.items())].append(row)
-    for rows in designs.values():
+    designs = (tuple(candidate.items()) for candidate in space.candidates())
+    for rows in grouped(zip(designs, space.table.rows, strict=True)).values():
         if len(rows) > 1:
             name = " ".join(f"{knob}={rows[0][knob]}" for knob in space.settings if knob in rows[0])
             found = f"found {len(rows)} rows for the design {name or 'without knobs'}"
@@ -192,11 +190,6 @@ def _likely_knobs(space: RecordedSpace) -> list[str]:
     columns = space.table.columns
     before = columns[: min(map(columns.index, space.objectives), default=0)]
     return [name for name in before if name != "status"]
-
-
-def _knobs_hint(space: RecordedSpace) -> str:
-    likely = _likely_knobs(space)
-    return f" with --knobs {shlex.quote(','.join(likely))}" if likely else " with --knobs"
 
 
 def _require_one_value(rows: list[Row], column: str) -> None:

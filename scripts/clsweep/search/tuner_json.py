@@ -4,7 +4,6 @@
 import contextlib
 import json
 import sys
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -14,6 +13,7 @@ import msgspec
 from clsweep.support.columns import Row
 from clsweep.support.csv_table import CsvTable
 from clsweep.support.errors import RefusalError, say, unknown
+from clsweep.support.groups import grouped
 
 # Measurements are comparable only where these columns agree.
 CONDITIONS = ("operation", "precision", "input", "device", "device_setup", "cache")
@@ -42,7 +42,7 @@ _Shape = TypeVar("_Shape")
 @dataclass(frozen=True)
 class Recording:
     table: CsvTable
-    knobs: tuple[str, ...] = ()  # Empty if the file does not name its knobs.
+    knobs: tuple[str, ...] = ()  # The tuple is empty if the file does not name its knobs.
     objective: str = ""  # The column that the tuner optimized, if the file names it.
 
 
@@ -151,12 +151,8 @@ def _from_t4(document: _T4) -> Recording:
 
 def _mixed_units(results: list[_Result]) -> set[str]:
     """Returns the names of the measurements that have more than one unit."""
-    units = defaultdict(set)
-    for result in results:
-        for each in result.measurements:
-            if each.unit:
-                units[each.name].add(each.unit)
-    return {name for name, found in units.items() if len(found) > 1}
+    units = grouped((m.name, m.unit) for result in results for m in result.measurements if m.unit)
+    return {name for name, found in units.items() if len(set(found)) > 1}
 
 
 def _row_of(knobs: Row, status: str, entry: Row) -> Row:

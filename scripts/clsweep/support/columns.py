@@ -3,7 +3,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 # As in a record, a value that does not apply has no key.
 Row = dict[str, Any]
@@ -22,6 +22,10 @@ def knobs_of(row: Row) -> Row:
     """Only knobs have upper-case columns, and `knob_columns` lists a row's other knobs."""
     others = row.get("knob_columns", ())
     return {name: value for name, value in row.items() if name.isupper() or name in others}
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def positive(row: Row, column: str) -> float | None:

@@ -12,8 +12,7 @@ import scipy.stats
 
 from clsweep.analysis.noise import Noise
 from clsweep.analysis.ranks import is_timed, sweep_time
-from clsweep.search.pareto import is_number
-from clsweep.support.columns import FAILED_STATUSES, SOUND_STATUSES, Row
+from clsweep.support.columns import FAILED_STATUSES, SOUND_STATUSES, Row, is_number
 
 Verdict = Literal[
     "broken", "slower", "faster", "fixed", "changed", "undecided", "same", "only_a", "only_b"

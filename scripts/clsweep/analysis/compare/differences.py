@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """What differs between two sweeps, besides their results."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from clsweep.support.columns import Row
+from clsweep.support.groups import grouped
 
 _SETTINGS = (
     *("device", "driver", "platform", "platform_version", "environment", "machine"),
@@ -24,14 +24,9 @@ class Difference:
 
 def differences_of(pairs: list[tuple[Row, Row]]) -> list[Difference]:
     settings = dict.fromkeys(found for pair in pairs for found in _changed_settings(*pair))
-    contents: dict[str, dict[str, None]] = defaultdict(dict)
-    for a, b in pairs:
-        for what, name in changed_contents(a, b):
-            contents[what][name] = None
-    return [
-        *settings,
-        *(Difference(what, "", "", tuple(names)) for what, names in contents.items()),
-    ]
+    changed = dict.fromkeys(found for pair in pairs for found in changed_contents(*pair))
+    contents = (Difference(what, "", "", tuple(names)) for what, names in grouped(changed).items())
+    return [*settings, *contents]
 
 
 def changed_contents(a: Row, b: Row) -> Iterator[tuple[str, str]]:

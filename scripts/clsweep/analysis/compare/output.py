@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """A comparison as CSV, and as text for people."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import get_args
 
 from rich import box
@@ -15,6 +15,7 @@ from clsweep.analysis.ranks import is_timed
 from clsweep.support.bindings import format_csv
 from clsweep.support.columns import Row
 from clsweep.support.errors import printable, some
+from clsweep.support.groups import grouped
 
 _SHARED = ("design", "operation", "precision", "input")
 _COLUMNS = (
@@ -23,7 +24,7 @@ _COLUMNS = (
     *(f"{side}_{name}" for name in ("status", "samples", "device", "cache") for side in "ab"),
     *("differs", "note"),
 )
-_VERDICTS = get_args(Verdict)  # The most urgent first.
+_VERDICTS = get_args(Verdict)  # The most urgent verdict comes first.
 _STYLES = {"broken": "bold red", "slower": "red", "faster": "cyan", "fixed": "cyan"}
 _MOST_NAMES = 3
 
@@ -34,18 +35,15 @@ def as_csv(comparison: Comparison) -> str:
 
 def print_tables(comparison: Comparison, console: Console) -> None:
     """Prints a table for each input and pair of devices, and names the unpaired designs."""
-    groups: dict[str, list[Change]] = defaultdict(list)
-    for change in comparison.changes:
-        groups[_heading(change)].append(change)
+    groups = grouped((_heading(change), change) for change in comparison.changes)
     for heading, changes in groups.items():
         console.print(printable(heading), style="bold", soft_wrap=True)
         if shared := [change for change in changes if change.a and change.b]:
             console.print(_table(shared))
         for side, verdict in (("A", "only_a"), ("B", "only_b")):
             if names := [each.subject["design"] for each in changes if each.verdict == verdict]:
-                console.print(
-                    printable(f"Only in {side}: {some(names, _MOST_NAMES)}"), soft_wrap=True
-                )
+                line = f"Only in {side}: {some(names, _MOST_NAMES)}"
+                console.print(printable(line), soft_wrap=True)
         console.print()
 
 

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Which record of one sweep is set against which of the other."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
 from clsweep.support.columns import Row
+from clsweep.support.groups import grouped
 
 Pair = tuple[Row | None, Row | None]
 
@@ -29,18 +29,14 @@ _LIKENESSES: tuple[Callable[[_Bench], object], ...] = (
 
 def pair_up(a: list[Row], b: list[Row]) -> list[Pair]:
     """Every record is in a pair, with None if the other sweep has no counterpart."""
-    partners: dict[_Bench, list[_Bench]] = defaultdict(list)
-    for bench_a, bench_b in _paired_benches(a, b):
-        partners[bench_a].append(bench_b)
-    in_b: dict[tuple[object, ...], list[Row]] = defaultdict(list)
+    partners = grouped(_paired_benches(a, b))
     shared = {r.get("problem") for r in a} & {r.get("problem") for r in b} - {None}
-    for record in b:
-        in_b[_subject(record, shared), _bench(record)].append(record)
+    in_b = grouped(((_subject(record, shared), _bench(record)), record) for record in b)
 
     pairs: list[Pair] = []
     for record in a:
-        groups = (in_b[_subject(record, shared), bench] for bench in partners[_bench(record)])
-        found = [_nearest(record, group) for group in groups if group]
+        keys = ((_subject(record, shared), bench) for bench in partners.get(_bench(record), ()))
+        found = [_nearest(record, in_b[key]) for key in keys if key in in_b]
         pairs += [(record, other) for other in found] or [(record, None)]
     paired = {id(other) for _, other in pairs}
     return pairs + [(None, record) for record in b if id(record) not in paired]

@@ -8,8 +8,7 @@ from clsweep.analysis import ranks, verdict, wording
 from clsweep.analysis.report.study import Study
 from clsweep.analysis.report.table import winners_table
 from clsweep.analysis.tables import Table
-from clsweep.search.pareto import is_number
-from clsweep.support.columns import Row
+from clsweep.support.columns import Row, is_number
 from clsweep.support.errors import some
 
 _NOTABLE_DRIFT_PERCENT = 10

@@ -21,8 +21,7 @@ from clsweep.analysis.report.figure import (
     spec_of,
 )
 from clsweep.analysis.report.study import Study, variant_of
-from clsweep.search.pareto import is_number
-from clsweep.support.columns import Row
+from clsweep.support.columns import Row, is_number
 
 _WIDTH, _HEIGHT = 600, 340
 _ROOM = 15  # A point or its number needs a square of this many pixels.

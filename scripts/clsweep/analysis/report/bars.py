@@ -19,6 +19,7 @@ from clsweep.analysis.report.figure import (
     spec_of,
 )
 from clsweep.analysis.side_by_side import MEAN
+from clsweep.support.groups import grouped
 
 _WIDTH, _BAR = 560, 15
 
@@ -32,9 +33,7 @@ class Bar:
 
 
 def with_means(bars: Sequence[Bar]) -> list[Bar]:
-    series: dict[str, list[Estimate]] = {}
-    for bar in bars:
-        series.setdefault(bar.series, []).append(bar.estimate)
+    series = grouped((bar.series, bar.estimate) for bar in bars)
     means = (Bar(MEAN, name, geometric_mean(each)) for name, each in series.items() if each[1:])
     return [*bars, *means]
 
@@ -68,6 +67,7 @@ def bar_chart(bars: Sequence[Bar], title: str, palette: Sequence[str], is_ratio:
     legend = alt.Legend(title=None, orient="top", columns=2) if any(series) else None
     scale = alt.Scale(domain=series, range=[colours[each] for each in series])
     marks = chart_of("points")
+    par = [chart_of("par").mark_rule(color=INK).encode(alt.X("x:Q", **channel))] if is_ratio else []
     chart = alt.layer(
         marks.mark_bar().encode(
             *place,
@@ -82,11 +82,7 @@ def bar_chart(bars: Sequence[Bar], title: str, palette: Sequence[str], is_ratio:
         marks.mark_text(color=INK, fontSize=11, align="left", dx=4).encode(
             *place, alt.X("label_at:Q", **channel), text=alt.Text("text:N")
         ),
-        *(
-            [chart_of("par").mark_rule(color=INK).encode(alt.X("x:Q", **channel))]
-            if is_ratio
-            else []
-        ),
+        *par,
     ).properties(width=_WIDTH, height=len(names) * (len(series) * _BAR + 8))
     return spec_of(chart, points=points, par=[{"x": 1}])
 

@@ -2,7 +2,6 @@
 """What the knobs do: each by itself, and in pairs."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -25,7 +24,8 @@ from clsweep.analysis.report.figure import (
     speed_grid,
 )
 from clsweep.analysis.report.study import Design, Study, variant_of
-from clsweep.search.pareto import is_number
+from clsweep.support.columns import is_number
+from clsweep.support.groups import grouped
 
 _POINTS_PER_VALUE = 60  # More points would hide each other.
 _PANELS_IN_A_ROW = 5
@@ -87,10 +87,7 @@ def _varied_knobs(study: Study) -> list[Knob]:
     """Lists the strongest knob first. A design counts only for the knobs that its variant has."""
     knobs = []
     for name in ("variant", *study.knobs):
-        by_value: dict[object, list[Design]] = defaultdict(list)
-        for design in study.designs:
-            if name in design.row:
-                by_value[design.row[name]].append(design)
+        by_value = grouped((each.row[name], each) for each in study.designs if name in each.row)
         values = sorted(by_value, key=lambda v: (0, v) if is_number(v) else (1, str(v)))
         if len(values) > 1:
             knobs.append(Knob(name, {wording.knob_value(v): by_value[v] for v in values}))

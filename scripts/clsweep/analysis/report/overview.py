@@ -20,6 +20,7 @@ from clsweep.analysis.report.figure import (
 )
 from clsweep.analysis.report.study import Study, variant_of
 from clsweep.support.columns import Row, positive
+from clsweep.support.groups import grouped
 
 _MOST_NAMES = 50  # With more inputs than this, a performance profile says more than bars.
 _WORST_RATIO = 8
@@ -34,11 +35,10 @@ def overview(studies: Sequence[Study]) -> Figure | None:
     # With several devices the colours are theirs, and otherwise they are the precisions'.
     series = "label" if len({study.device for study in studies}) > 1 else "precision"
     palette = list(dict.fromkeys(study.rows[0].get(series, "") for study in studies))
-    groups: dict[str, list[Study]] = defaultdict(list)
-    for study in studies:
-        groups[study.operation if series == "label" else study.rows[0].get("operation", "")].append(
-            study
-        )
+    groups = grouped(
+        (study.operation if series == "label" else study.rows[0].get("operation", ""), study)
+        for study in studies
+    )
     views: list[View] = []
     if len(groups) > 1:  # The rates of different operations do not belong on one axis.
         views += _bars(studies, "Everything", series, palette, _share)
@@ -74,11 +74,9 @@ def _bars(
         if not by_speedup and (found := measure(row)):
             estimate, title = _with_interval(found[0], ranks.time_of(row)), found[1]
         if estimate:
-            name = " ".join(
-                [*(row.get(column, "") for column in naming), inputs[row.get("input", "")]]
-            )
+            words = [*(row.get(column, "") for column in naming), inputs[row.get("input", "")]]
             tip = wording.tip(row["design"], wording.time(row))
-            bars.append(Bar(name, row.get(series, ""), estimate, tip))
+            bars.append(Bar(" ".join(words), row.get(series, ""), estimate, tip))
     if 0 < len({bar.name for bar in bars}) <= _MOST_NAMES:
         yield View(label, bar_chart(with_means(bars), title, palette, is_ratio=by_speedup))
 

@@ -19,6 +19,7 @@ from clsweep.analysis.report.figure import (
     winner_rings,
 )
 from clsweep.analysis.report.study import Study, variant_of
+from clsweep.support.groups import grouped
 
 _SIZE = re.compile(r" (?!seed=|case=)(\w+)=(\d+)(?= |$)")
 _MOST_VIEWS = 24
@@ -44,9 +45,8 @@ def _curves(labels: list[str]) -> dict[tuple[str, str], dict[int, str]]:
     curves: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for family, sizes_of in families.items():
         # Sizes that are equal in every problem are one axis, such as m=n=k.
-        axes: dict[tuple[int | None, ...], list[str]] = defaultdict(list)
-        for name in dict.fromkeys(name for sizes in sizes_of.values() for name in sizes):
-            axes[tuple(sizes.get(name) for sizes in sizes_of.values())].append(name)
+        known = dict.fromkeys(name for sizes in sizes_of.values() for name in sizes)
+        axes = grouped((tuple(s.get(name) for s in sizes_of.values()), name) for name in known)
         for values, names in axes.items():
             for value, (label, sizes) in zip(values, sizes_of.items(), strict=True):
                 others = (f"{name}={size}" for name, size in sizes.items() if name not in names)

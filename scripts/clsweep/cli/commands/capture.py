@@ -5,7 +5,7 @@ import argparse
 import shlex
 import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 from clsweep.analysis import wording
@@ -14,6 +14,7 @@ from clsweep.cli import flags, terminal
 from clsweep.cli.commands import AddCommand
 from clsweep.drafting.capture.program import Entry, Order, run_program
 from clsweep.support.errors import RefusalError, say, unknown
+from clsweep.support.groups import grouped
 
 
 def register(add: AddCommand) -> None:
@@ -60,9 +61,7 @@ def _capture(arguments: argparse.Namespace) -> int:
 
 
 def _shares_of_time(log: list[Entry]) -> Table:
-    times: dict[str, list[int | None]] = defaultdict(list)
-    for entry in log:
-        times[entry.kernel].append(entry.ns)
+    times = grouped((entry.kernel, entry.ns) for entry in log)
     totals = Counter({kernel: sum(filter(None, each)) for kernel, each in times.items()})
     rows = [
         {
