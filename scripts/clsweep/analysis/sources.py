@@ -86,10 +86,8 @@ def _names_for(row: Row, source: str) -> list[str]:
 def _shortest_distinct(choices: list[list[str]]) -> list[str]:
     """Takes from each list the first name that no other list has in that place."""
     counts = [Counter(names) for names in zip(*choices, strict=True)]
-    firsts = (
-        next(
-            (name for name, count in zip(names, counts, strict=True) if count[name] == 1), names[0]
-        )
-        for names in choices
-    )
+    firsts = []
+    for names in choices:
+        unique = (name for name, count in zip(names, counts, strict=True) if count[name] == 1)
+        firsts.append(next(unique, names[0]))
     return list(numbered(dict(enumerate(firsts))).values())

@@ -51,9 +51,8 @@ class Table:
 
         rule = "|" + "---|" * self.texts + "--:|" * (len(self.header) - self.texts) + "\n"
         body = "".join(map(line, self.rows + self.means))
-        return (
-            line(self.header) + rule + body + "".join(f"\n{plain(note)}\n" for note in self.notes)
-        )
+        notes = "".join(f"\n{plain(note)}\n" for note in self.notes)
+        return line(self.header) + rule + body + notes
 
     def latex(self) -> str:
         """The table needs no LaTeX package."""

@@ -135,9 +135,8 @@ def _why_it_wins(winner: Row, others: Sequence[Row]) -> str | None:
     beaten = [row for row in beaten if not row.get("incumbent")]
     if winner.get("incumbent") or not beaten:
         return None
-    runner_up = next(
-        (row for row in beaten if row.get("variant") != winner.get("variant")), beaten[0]
-    )
+    of_other_variants = (row for row in beaten if row.get("variant") != winner.get("variant"))
+    runner_up = next(of_other_variants, beaten[0])
     if 1 + (loss := ranks.loss(runner_up, winner)) < _NOTABLE:
         return None
     behind = f"takes {wording.longer(loss)}"
@@ -174,9 +173,8 @@ def _savings(winner: Row, beaten: Sequence[Row]) -> Iterator[str]:
 
 
 def _structure(row: Row) -> str:
-    if used := [
-        _PROPERTIES[name] for name in str(row.get("properties")).split() if name in _PROPERTIES
-    ]:
+    properties = str(row.get("properties")).split()
+    if used := [_PROPERTIES[name] for name in properties if name in _PROPERTIES]:
         return f", since {' and '.join(used)}"
     features = row.get("features", {})
     if (diagonal := features.get("on_diagonals", 0)) > _MOSTLY:
@@ -227,13 +225,12 @@ def _against_library(row: Row) -> str | None:
     if name == row["design"]:
         return "It is the incumbent, and no other design is faster."
     own, theirs = (wording.number(row[f"speedup_{side}_ms"]) for side in ("own", "library"))
-    clock = "On the host's clock, which includes the launch," if on_the_hosts_clock(row) else ""
-    clock = clock or "On the device's clock"
-    is_earlier = "final_ms" in row and "final" not in str(row.get("speedup_by"))
-    source = (
-        f" Both times are from before the final, which had no fair time for the {kind}."
-        * is_earlier
-    )
+    clock = "On the device's clock"
+    if on_the_hosts_clock(row):
+        clock = "On the host's clock, which includes the launch,"
+    source = ""
+    if "final_ms" in row and "final" not in str(row.get("speedup_by")):
+        source = f" Both times are from before the final, which had no fair time for the {kind}."
     low, high = found.interval or (found.value, found.value)
     if high < 1:
         outcome = f"The {kind} {name} is the fastest."

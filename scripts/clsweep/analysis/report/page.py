@@ -36,14 +36,11 @@ def render_page(table: CsvTable, opening: Opening, sections: list[Section]) -> s
         " to ", "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    operations = dict.fromkeys(
-        section.study.rows[0].get("operation", "designs") for section in sections
-    )
+    operations = dict.fromkeys(each.study.rows[0].get("operation", "designs") for each in sections)
+    name = f"{len(operations)} operations" if len(operations) > 3 else ", ".join(operations)
     has_charts = opening.figures or any(each.front or each.figures for each in sections)
     return environment.get_template("page.html.j2").render(
-        name=", ".join(map(str, operations))
-        if len(operations) <= 3
-        else f"{len(operations)} operations",
+        name=name,
         version=metadata.version("clsweep"),
         opening=opening,
         sections=sections,

@@ -16,7 +16,7 @@ from clsweep.support.csv_table import CsvTable
 @dataclass(frozen=True)
 class Design:
     name: str
-    row: Row  # Any row of the design, since all have the same knobs.
+    row: Row  # Any row of the design serves, since all have the same knobs.
     speed: float  # The percentage of the winner's speed, in geometric mean over the inputs.
 
 
@@ -30,10 +30,8 @@ class Study:
     @property
     def operation(self) -> str:
         """Names the operation and its precision."""
-        row = self.rows[0]
-        return " in ".join(
-            filter(None, (row.get("operation", "Recorded designs"), row.get("precision")))
-        )
+        names = (self.rows[0].get("operation", "Recorded designs"), self.rows[0].get("precision"))
+        return " in ".join(filter(None, names))
 
     @property
     def device(self) -> str:

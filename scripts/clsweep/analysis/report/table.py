@@ -76,11 +76,9 @@ def _against_library(row: Row, with_own_time: bool) -> Cells:
 
 
 def _notes(winners: Sequence[Row], names_the_device: bool) -> list[str]:
-    notes = (
-        [f"Times are from {winners[0]['label']}."]
-        if names_the_device and "label" in winners[0]
-        else []
-    )
+    notes = []
+    if names_the_device and "label" in winners[0]:
+        notes.append(f"Times are from {winners[0]['label']}.")
     if any(map(verdict.speedup, winners)):
         rival = verdict.rival(winners)
         notes.append(f"A speed-up is the {rival}'s time over the winner's, with its 95% interval.")
