@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 from clsweep.cli.flags import at_least
-from clsweep.running.cluster.settings import Cluster
+from clsweep.running.cluster.work import Cluster
 from clsweep.running.sweeps import Synthesizer
 from clsweep.support.errors import RefusalError
 

@@ -24,7 +24,7 @@ _NO_WEIGHT = f"{_LABEL}|{_TIME}|.* (id|key|label|type|name)"
 
 @dataclass(frozen=True)
 class Columns:
-    """Positions from 0."""
+    """The positions count from 0."""
 
     source: int
     target: int
@@ -47,7 +47,7 @@ def _take(names: dict[int, str], patterns: tuple[str, ...]) -> list[int]:
 
 
 def named_columns(names: list[str], in_comment: bool) -> Columns | None:
-    """None unless the names leave no doubt. A comment may be prose, so it must name both ends."""
+    """Gives None if the names leave doubt. A comment may be prose, so it must name both ends."""
     rest = dict(enumerate(map(plain, names)))
     _take(rest, (_ROW_NUMBER,))
     first_two = list(rest)[:2]

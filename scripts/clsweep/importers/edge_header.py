@@ -46,7 +46,7 @@ class Comments:
 @dataclass(frozen=True)
 class Layout:
     delimiter: str | None  # None stands for blanks.
-    names: list[str]  # Empty if the columns have no names.
+    names: list[str]  # The list is empty if the columns have no names.
     count: int
     columns: Columns
     has_header: bool = False
@@ -126,9 +126,8 @@ def layout_of(sample: dict[int, str], comments: Comments, flag: str, file: str) 
         columns = Columns(0, 1, 2 if count > 2 else None)
     if not columns:
         found = f"the columns {first_names(names)}" if has_header else f"{count} unnamed columns"
-        example = "--columns 1,2" + ",3 or, after a column of row numbers, --columns 2,3" * (
-            count > 2
-        )
+        example = "--columns 1,2"
+        example += ",3 or, after a column of row numbers, --columns 2,3" if count > 2 else ""
         raise RefusalError(
             f"{file}:{min(sample)}: found {found}, expected names such as source,target,weight, or "
             f"--columns SOURCE,TARGET[,WEIGHT] by name or position, as in {example} (Matrix Market "

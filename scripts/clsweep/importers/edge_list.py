@@ -98,10 +98,8 @@ def _fault_in(line: str, layout: Layout) -> str:
         return f"found {len(cells)} columns, expected {layout.count} as on the first line{advice}"
     for cell in (cells[columns.source], cells[columns.target]):
         if not cell or _fails([f"0;{cell}"], Layout(";", [], 2, Columns(0, 1))):
-            ids = (
-                f"from 0 to {MAX_INDEX - 1} (the limit of 32-bit indices; number the nodes from 0)"
-            )
-            return f"found {cell[:48]!r}, expected a node id {ids}"
+            limit = "the limit of 32-bit indices; number the nodes from 0"
+            return f"found {cell[:48]!r}, expected a node id from 0 to {MAX_INDEX - 1} ({limit})"
     if columns.weight is None or not _fails([line], layout):
         return "found an edge inside quotes, expected the line before to close its quote"
     expected = "a finite weight with a decimal point (--columns SOURCE,TARGET leaves it out)"

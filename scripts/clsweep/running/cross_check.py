@@ -21,24 +21,19 @@ def cross_check(results: Results, machine: Machine) -> Checks:
     devices = functools.cache(machine.devices)
     for setting in ranks.settings(results.records):
         winners = ranks.winners(setting)
-        folders = dict(
-            zip(map(ranks.name_of, winners), results.design_folders(winners), strict=True)
-        )
+        names = map(ranks.name_of, winners)
+        folders = dict(zip(names, results.design_folders(winners), strict=True))
         outcomes: dict[str, dict[str, Row]] = {name: {} for name in folders}
         for contest in (each for each in ranks.contests(setting) if "case_hash" in each[0]):
             # Of a design's rows from several machines, a failure counts.
-            rows = {
-                row["design"]: row for row in sorted(contest, key=lambda row: row["status"] != "ok")
-            }
+            failures_last = sorted(contest, key=lambda row: row["status"] != "ok")
+            rows = {row["design"]: row for row in failures_last}
             if untried := [each for name, each in folders.items() if each and name not in rows]:
                 rows |= _run_on(contest[0], untried, results.folder, machine, devices)
             for name, outcome in outcomes.items():
                 row = rows.get(name, {"status": "unsupported", "message": "it is for another size"})
-                outcome[contest[0]["input"]] = {"status": row["status"]} | (
-                    {"message": row["message"]}
-                    if row["status"] != "ok" and "message" in row
-                    else {}
-                )
+                told = ("status",) if row["status"] == "ok" else ("status", "message")
+                outcome[contest[0]["input"]] = {key: row[key] for key in told if key in row}
         checks |= {winner["key"]: outcomes[ranks.name_of(winner)] for winner in winners}
     return checks
 

@@ -28,6 +28,10 @@ def stated(designs: Iterable[Path], field: str) -> list[str]:
     return sorted({str(read_json(design / "design.json").get(field)) for design in designs})
 
 
+def has_records(folder: Path) -> bool:
+    return any(folder.glob("records/*.json"))
+
+
 def shard_of(designs: Sequence[Path], shard: str | None) -> list[Path]:
     return designs_in(*designs, shard=shard) if designs and shard is not None else list(designs)
 
@@ -98,11 +102,9 @@ def adopt_designs(source: Path, out: Path) -> None:
         if not copy.exists():
             partial = out / ".adopted"
             shutil.rmtree(partial, ignore_errors=True)
-            for file in portable_files(design):
+            for file in [*portable_files(design), *design.glob(STAMP)]:
                 (partial / file.relative_to(design)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, partial / file.relative_to(design))
-            if (design / STAMP).exists():
-                shutil.copyfile(design / STAMP, partial / STAMP)
             copy.parent.mkdir(exist_ok=True)
             partial.rename(copy)
     if (source / MEMORY).exists() and not (out / MEMORY).exists():

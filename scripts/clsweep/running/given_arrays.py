@@ -7,7 +7,6 @@ The host finds the files there, and so do later commands that take up the folder
 import dataclasses
 import io
 import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +20,6 @@ from clsweep.support.files import write_atomically
 def with_files(problem: Problem, out: Path) -> Problem:
     inputs: Any = problem.inputs
     inputs = [inputs] if _is_path(inputs) or hasattr(inputs, "shape") else list(inputs)
-    if all(map(_is_path, [*inputs, *problem.operands.values()])):
-        return dataclasses.replace(problem, inputs=inputs)
     return dataclasses.replace(
         problem,
         inputs=[each if _is_path(each) else _stored_matrix(each, out) for each in inputs],
@@ -45,10 +42,10 @@ def _stored_matrix(matrix: Any, out: Path) -> Path:
         found = f"{type(matrix).__name__} among the inputs"
         raise RefusalError(f"found {found}, expected a path, or a matrix of SciPy or NumPy")
     csr = scipy.sparse.csr_array(matrix)
-    parts = {"shape": np.array(csr.shape), "indptr": csr.indptr, "indices": csr.indices}
     content = io.BytesIO()
     scipy.sparse.save_npz(content, csr, compressed=False)
-    return _stored(out, "matrix", ".npz", parts | {"data": csr.data}, content)
+    arrays = [np.array(csr.shape), csr.indptr, csr.indices, csr.data]
+    return _stored(out, "matrix", ".npz", arrays, content)
 
 
 def _stored_array(name: str, values: Any, out: Path) -> Path:
@@ -58,15 +55,13 @@ def _stored_array(name: str, values: Any, out: Path) -> Path:
         raise RefusalError(f"operand {name}: found {array.dtype}, expected a path or real numbers")
     content = io.BytesIO()
     np.save(content, array)
-    return _stored(out, "array", ".npy", {"data": array}, content)
+    return _stored(out, "array", ".npy", [array], content)
 
 
-def _stored(
-    out: Path, stem: str, suffix: str, parts: Mapping[str, Any], content: io.BytesIO
-) -> Path:
+def _stored(out: Path, stem: str, suffix: str, arrays: list[Any], content: io.BytesIO) -> Path:
     """A file is named after its arrays' hash, so that only equal arrays count as one input."""
     digest = xxhash.xxh3_64()
-    for array in parts.values():
+    for array in arrays:
         digest.update(f"{array.dtype}{array.shape}".encode())
         digest.update(array.ravel().view("u1"))
     file = out / "inputs" / f"{stem}-{digest.hexdigest()[:10]}{suffix}"

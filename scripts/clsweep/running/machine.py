@@ -3,34 +3,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, TypeAlias
 
 from clsweep.spec.options import Measure, Problem
 from clsweep.support import host
 from clsweep.support.columns import Row
 from clsweep.support.errors import RefusalError
 
+if TYPE_CHECKING:
+    from clsweep.running.elsewhere.remote import Remote
 
-class Machine(Protocol):
-    def devices(self, *flags: str) -> list[host.Device]: ...
-
-    def build(self, designs: Sequence[Path], flags: Sequence[str]) -> int: ...
-
-    def verify(self, designs: Sequence[Path], problem: Problem, flags: Sequence[str]) -> list[Row]:
-        """Returns the designs' records without storing them."""
-
-    def retime(
-        self, pairs: Sequence[Path], problem: Problem, flags: Sequence[str]
-    ) -> list[Row]: ...
-
-    def cache(self, clear: bool) -> int: ...
-
-    def run(
-        self, designs: Sequence[Path], problem: Problem, measure: Measure, out: Path
-    ) -> host.Run: ...
+Machine: TypeAlias = "Here | Remote"  # The two classes have the same methods.
 
 
-class _Here:
+class Here:
     def devices(self, *flags: str) -> list[host.Device]:
         return host.list_devices(*flags)
 
@@ -38,6 +24,7 @@ class _Here:
         return host.build(designs, flags)
 
     def verify(self, designs: Sequence[Path], problem: Problem, flags: Sequence[str]) -> list[Row]:
+        """Returns the designs' records without storing them."""
         return host.run_quietly(designs, [*problem.flags(), *flags])
 
     def retime(self, pairs: Sequence[Path], problem: Problem, flags: Sequence[str]) -> list[Row]:
@@ -52,7 +39,7 @@ class _Here:
         return host.run(designs, [*problem.flags(), *measure.flags(), "--out", str(out)])
 
 
-HERE: Machine = _Here()
+HERE = Here()
 
 
 def machine_of(measure: Measure) -> Machine:

@@ -15,10 +15,10 @@ from clsweep.designs.request import SpaceRequest
 from clsweep.designs.space import MAX_SEARCHED, MAX_SWEPT, points_of, suited_to
 from clsweep.running.folder import remember
 from clsweep.running.given_arrays import with_files
-from clsweep.running.machine import HERE, Machine, machine_of
+from clsweep.running.machine import HERE, Machine
 from clsweep.running.own_problem import with_own_cases
 from clsweep.spec.operation import load_operation
-from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, listed
+from clsweep.spec.options import Problem, Space, StrPath, Synthesis, listed
 from clsweep.spec.specialization import Structure
 from clsweep.spec.targets import FPGA_TARGETS, TARGETS
 from clsweep.support import host, outputs
@@ -34,10 +34,10 @@ class Plan:
         space: Space,
         problem: Problem,
         device: str | int | None,
+        machine: Machine = HERE,
         *,
         needs_device: bool = True,
         runs_here: bool = True,
-        machine: Machine = HERE,
     ) -> None:
         """With `needs_device` false, designs can be generated on a machine without any device.
 
@@ -59,31 +59,9 @@ class Plan:
         self._has_written = False
         self._runs_here = runs_here
         self.device: host.Device | None = None
-        excused = (
-            () if needs_device or device is not None or machine is not HERE else (RefusalError,)
-        )
-        with contextlib.suppress(*excused):
+        may_lack_device = not needs_device and device is None and machine is HERE
+        with contextlib.suppress(RefusalError) if may_lack_device else contextlib.nullcontext():
             self.device = machine.devices(*host.choosing(device, space.target))[0]
-
-    @staticmethod
-    def for_measuring(
-        operation: StrPath,
-        out: StrPath,
-        space: Space,
-        problem: Problem,
-        measure: Measure,
-        needs_device: bool,
-    ) -> "Plan":
-        machine = machine_of(measure)
-        return Plan(
-            operation,
-            out,
-            space,
-            problem,
-            measure.device,
-            needs_device=needs_device,
-            machine=machine,
-        )
 
     @functools.cached_property
     def problem(self) -> Problem:
@@ -105,10 +83,9 @@ class Plan:
 
     def device_after(self, synthesis: Synthesis | None) -> host.Device | None:
         """Returns the device that can run the designs. An estimate leaves nothing for a board."""
-        only_estimated = synthesis is not None and synthesis.stage == "estimate"
-        return (
-            None if self.device and only_estimated and not self.device.has_compiler else self.device
-        )
+        if synthesis and synthesis.stage == "estimate" and self.device:
+            return self.device if self.device.has_compiler else None
+        return self.device
 
     def points(self, for_search: bool = False, gpu_kind: str | None = None) -> Points:
         """A search scores a design on all inputs, so each design must be valid for all of them.
@@ -158,11 +135,8 @@ class Plan:
 
     @property
     def _has_cases(self) -> bool:
-        operation = self.operation
-        return (
-            bool(operation.case_script or self.given.cases)
-            or operation.name in built_in_operations()
-        )
+        has_own = bool(self.operation.case_script or self.given.cases)
+        return has_own or self.operation.name in built_in_operations()
 
     @functools.cached_property
     def _structures(self) -> list[Structure]:
@@ -170,11 +144,8 @@ class Plan:
         question = (operation.name, self.precisions[0], self.problem.flags())
         named = listed(self._space.variants) or operation.variants
         rules = (each.specialize for name, each in operation.variants.items() if name in named)
-        if (
-            self._runs_here
-            or operation.case_script
-            or any(each and each.operands for each in rules)
-        ):
+        needs_tables = any(each and each.operands for each in rules)
+        if self._runs_here or operation.case_script or needs_tables:
             return host.sound_structures(*question)
         return [case | {"tables": {}} for case in host.features(*question)]
 

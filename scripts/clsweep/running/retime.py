@@ -65,9 +65,8 @@ def _time_pairs(record: Row, pairs: list[list[Path]], folder: Path, machine: Mac
         device = device_of(record, machine.devices())
         flags = Measure(device=device.index).build_flags()
         flags += [f"--cache={record['cache']}", f"--case-hash={record['case_hash']}"]
-        return machine.retime(
-            [design for pair in pairs for design in pair], problem_of(record, folder), flags
-        )
+        designs = [design for pair in pairs for design in pair]
+        return machine.retime(designs, problem_of(record, folder), flags)
     except LinkError:
         raise
     except RefusalError as error:

@@ -31,7 +31,8 @@ def sweep(
     synthesizer: Synthesizer | None = None,
 ) -> Results:
     """Renders, builds, verifies and times every design of the space that has no record."""
-    plan = Plan.for_measuring(operation, out, space, problem, measure, synthesis is None)
+    machine = machine_of(measure)
+    plan = Plan(operation, out, space, problem, measure.device, machine, needs_device=not synthesis)
     designs = plan.write_all()
     if synthesis and synthesis.dry_run:
         return Results(plan.out, status=compile_designs(designs, measure, synthesis))

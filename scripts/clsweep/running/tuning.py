@@ -11,10 +11,11 @@ import statistics
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from clsweep.analysis.results import NO_LAYOUT, Results, load, results_of
 from clsweep.designs.points import Points
+from clsweep.running.folder import has_records
+from clsweep.running.machine import machine_of
 from clsweep.running.plan import Plan
 from clsweep.running.sweeps import Synthesizer, compile_designs, evaluate, run_designs
 from clsweep.search.pareto import AREA_BASIS, AREAS
@@ -22,9 +23,6 @@ from clsweep.spec.options import Measure, Problem, Space, StrPath, Synthesis, Tu
 from clsweep.support import host
 from clsweep.support.columns import SOUND_STATUSES, Row, is_number
 from clsweep.support.errors import RefusalError, say, unknown
-
-if TYPE_CHECKING:
-    from clsweep.search.candidates import Candidates
 
 # Starting a worker costs about as much as building and timing three designs.
 DEFAULT_BATCH = 4
@@ -44,14 +42,16 @@ def tune(
     synthesizer: Synthesizer | None = None,
 ) -> Results:
     """Visits designs until the budget is spent. Several inputs count by their geometric mean."""
+    from clsweep.search.candidates import candidates_of
     from clsweep.search.engine import Search
 
     started = time.time()
     objectives = objectives_of(tuning)
-    plan = Plan.for_measuring(operation, out, space, problem, measure, synthesis is None)
+    machine = machine_of(measure)
+    plan = Plan(operation, out, space, problem, measure.device, machine, needs_device=not synthesis)
     _check(plan, tuning, objectives, measure, synthesis)
     points = plan.points(for_search=True)
-    search = Search(_candidates_of(points), len(objectives), tuning.strategy, tuning.seed)
+    search = Search(candidates_of(points), len(objectives), tuning.strategy, tuning.seed)
     budget = min(tuning.budget or len(points), len(points))
     batch_size = tuning.batch or DEFAULT_BATCH
     if synthesis and synthesis.dry_run:
@@ -61,9 +61,7 @@ def tune(
     quietly = dataclasses.replace(measure, finalists=0, format="none", baselines=())
     judge = _Judge(objectives)
     visited: list[Path] = []
-    earlier = set(
-        map(_attempt, load(plan.out).records if any(plan.out.glob("records/*.json")) else ())
-    )
+    earlier = set(map(_attempt, load(plan.out).records if has_records(plan.out) else ()))
     status, ran = 0, False
     while batch := search.propose(min(batch_size, budget - len(visited))):
         say(f"[tune {len(visited)}/{budget}] of {len(points):,} designs")
@@ -88,9 +86,8 @@ def tune(
     visited = list(dict.fromkeys(visited + plan.write(Points(list(incumbents)))))
     # The visited designs are on record now, so this only runs their rivals and the final.
     final = dataclasses.replace(measure, device=plan.device.index, redo="nothing", save=None)
-    return results_of(
-        plan.out, run_designs(visited, plan.out, plan.problem, final).at_least(status)
-    )
+    run = run_designs(visited, plan.out, plan.problem, final)
+    return results_of(plan.out, run.at_least(status))
 
 
 def objectives_of(tuning: Tuning) -> list[str]:
@@ -124,20 +121,6 @@ def _check(
 
 def _attempt(row: Row) -> tuple[object, object]:
     return row.get("key"), row.get("measured_at")
-
-
-def _candidates_of(points: Points) -> "Candidates":
-    from clsweep.search.candidates import Candidates
-
-    parts = []
-    for family in points.families:
-        common = family.common
-        tag = {"specialization": common.specialization.tag} if common.specialization else {}
-        knobs = Candidates(
-            {k: tuple(values) for k, values in family.values.items()}, family.choices
-        )
-        parts.append(({"variant": common.variant.name, **tag}, knobs))
-    return Candidates.joined(parts)
 
 
 class _Judge:

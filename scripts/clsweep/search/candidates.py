@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from clsweep.designs.points import Points
+
 Setting = bool | int | float | str | None
 Candidate = Mapping[str, Setting]
 
@@ -47,6 +49,16 @@ class Candidates:
                 block[:, column] = indices[own.get(knob, 0)]
             blocks.append(block)
         return cls({knob: values.settings() for knob, values in knobs.items()}, np.vstack(blocks))
+
+
+def candidates_of(points: Points) -> Candidates:
+    parts = []
+    for family in points.families:
+        common = family.common
+        tag = {"specialization": common.specialization.tag} if common.specialization else {}
+        settings = {knob: tuple(values) for knob, values in family.values.items()}
+        parts.append(({"variant": common.variant.name} | tag, Candidates(settings, family.choices)))
+    return Candidates.joined(parts)
 
 
 class _Values:

@@ -49,9 +49,9 @@ class Features:
     """The columns of a space. A column that is constant or repeats another is left out."""
 
     def __init__(self, candidates: Candidates) -> None:
-        # From 0 to 1: a knob's numbers in order, and a yes or no for each of its other values.
+        # Axes run from 0 to 1: a knob's numbers in order, and a yes or no for each other value.
         self.axes = Columns(candidates.choices, [])
-        # From 0 to 1: how often 2 divides a size, and whether it is a power of two.
+        # Factors run from 0 to 1: how often 2 divides a size, and whether it is a power of two.
         self.factors = Columns(candidates.choices, [])
         self._fingerprints: set[bytes] = set()
         for knob, settings in enumerate(candidates.settings.values()):

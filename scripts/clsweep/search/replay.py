@@ -10,9 +10,9 @@ import xxhash
 
 from clsweep.search.candidates import Candidates
 from clsweep.search.engine import Search
-from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
+from clsweep.search.summary import describe_nearness
 from clsweep.support import outputs
 from clsweep.support.bindings import format_csv
 from clsweep.support.columns import Row
@@ -34,7 +34,7 @@ class ReplayRequest:
     strategy: str = "model"
     batch: int = 1
     where: tuple[tuple[str, str], ...] = ()  # Pairs of a column and its value.
-    knobs: tuple[str, ...] = ()  # In place of those that the file implies.
+    knobs: tuple[str, ...] = ()  # These knobs replace the knobs that the file implies.
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _key_of(request: ReplayRequest, space: RecordedSpace) -> str:
 
 
 def _earlier_order(out: Path, key: str, row_count: int) -> list[int]:
-    """Empty after another search or with a damaged file: a replay is cheap to start again."""
+    """Gives nothing after another search or a damaged file: a replay is cheap to start again."""
     with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError):
         progress = json.loads((out / _PROGRESS).read_bytes())
         order = [int(index) for index in progress["visited"]]

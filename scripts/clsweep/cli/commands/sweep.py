@@ -8,9 +8,9 @@ from clsweep.cli import cluster_flags, flags
 from clsweep.cli.commands import AddCommand
 from clsweep.cli.summary import print_summary
 from clsweep.running import sweeps
-from clsweep.running.cluster.settings import Cluster
-from clsweep.running.cluster.work import Work
+from clsweep.running.cluster.work import Cluster, Work
 from clsweep.running.folder import or_remembered, problem_for, remember
+from clsweep.running.machine import machine_of
 from clsweep.running.plan import Plan
 from clsweep.support import bindings
 
@@ -42,16 +42,16 @@ def register(add: AddCommand) -> None:
     flags.add_device_flag(generating.add_argument_group("limits"))
 
 
-def _plan(arguments: argparse.Namespace, needs_device: bool) -> Plan:
+def _plan(arguments: argparse.Namespace) -> Plan:
+    """The plan needs no device, since its designs run later or elsewhere."""
     space, problem = flags.space_from(arguments), flags.problem_from(arguments)
-    measure = flags.measure_from(arguments)
-    return Plan.for_measuring(
-        arguments.operation, arguments.out, space, problem, measure, needs_device
-    )
+    operation, out, measure = arguments.operation, arguments.out, flags.measure_from(arguments)
+    machine = machine_of(measure)
+    return Plan(operation, out, space, problem, measure.device, machine, needs_device=False)
 
 
 def _generate(arguments: argparse.Namespace) -> int:
-    plan = _plan(arguments, needs_device=False)
+    plan = _plan(arguments)
     plan.write_all()
     remember(arguments.out, generated_for=plan.given)
     return 0
@@ -81,7 +81,7 @@ def _sweep(arguments: argparse.Namespace) -> int:
     cluster = cluster_flags.cluster_from(arguments)
     only_synthesizes = measure.via and synthesis and not synthesis.dry_run
     if cluster and not only_synthesizes:
-        plan = _plan(arguments, needs_device=False)
+        plan = _plan(arguments)
         return _submit(Work(plan.out, measure, plan.problem, synthesis), plan.write_all(), cluster)
     results = sweeps.sweep(
         arguments.operation,

@@ -15,8 +15,7 @@ from pathlib import Path
 from clsweep.fpga.synthesis import pending
 from clsweep.running import sweeps
 from clsweep.running.cluster import progress
-from clsweep.running.cluster.settings import Cluster
-from clsweep.running.cluster.work import Work, carry_out, receipt_file, receipt_of
+from clsweep.running.cluster.work import Cluster, Work, carry_out, receipt_file, receipt_of
 from clsweep.running.folder import shard_of, stated
 from clsweep.spec.options import Measure, Synthesis
 from clsweep.support import host

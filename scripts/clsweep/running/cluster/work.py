@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,12 +15,26 @@ import xxhash
 
 from clsweep.designs.generate import source_of
 from clsweep.running import sweeps
-from clsweep.running.cluster.settings import Cluster
-from clsweep.running.folder import manifests_of
+from clsweep.running.folder import has_records, manifests_of
 from clsweep.spec.options import Measure, Problem, Synthesis, listed
 from clsweep.support import host
 from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_json, write_atomically
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Says what to ask Slurm for. None leaves a setting to the partition."""
+
+    partition: str | None = None
+    memory: str | None = None
+    time: str | None = None
+    gpus: int | None = None
+    cpus: int | None = None
+    max_jobs: int | None = None
+    designs_per_job: int | None = None
+    sbatch: Sequence[str] = ()
+    wait: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,9 +64,8 @@ class Work:
             decisive += [measure.samples, measure.sample_time, measure.cache]
             decisive += [*measure.profile_flags(), *measure.baseline_flags()]
             # These options may choose other nodes, or another share of a node.
-            decisive += filter(
-                None, [cluster.partition, cluster.gpus, cluster.cpus, *cluster.sbatch]
-            )
+            allocation = [cluster.partition, cluster.gpus, cluster.cpus, *cluster.sbatch]
+            decisive += filter(None, allocation)
         digest = xxhash.xxh3_64_hexdigest(ascii(decisive).encode())[:8]
         return self.out.absolute() / "cluster" / f"{self.title.replace(' ', '-')}-{digest}"
 
@@ -77,9 +91,8 @@ def carry_out(work: Work, folder: Path, designs: list[Path]) -> None:
     own = folder / "results" / os.environ["SLURM_JOB_ID"]
     try:
         if work.synthesis:  # Designs can share a build only within one call.
-            sweeps.compile_designs(
-                designs, dataclasses.replace(work.measure, shard=None), work.synthesis
-            )
+            unsharded = dataclasses.replace(work.measure, shard=None)
+            sweeps.compile_designs(designs, unsharded, work.synthesis)
         for design in designs:
             status, rows = _process(work, design, own)
             if status != 2:  # A refused design, as on a node without a device, is tried again.
@@ -93,7 +106,7 @@ def carry_out(work: Work, folder: Path, designs: list[Path]) -> None:
                 write_atomically(receipt_file(folder, design), text, uuid.uuid4().hex)
     finally:
         if (work.out / "designs").is_dir() or work.problem:
-            host.merge([own] if any(own.glob("records/*.json")) else [], work.out)
+            host.merge([own] if has_records(own) else [], work.out)
 
 
 def _end_job(*_: object) -> None:
@@ -114,9 +127,8 @@ def _process(work: Work, design: Path, own: Path) -> tuple[int, set[str]]:
     if measure.save:
         measure = dataclasses.replace(measure, save=Path(measure.save, design.name))
     ran = sweeps.run_designs([design], own, work.problem, measure)
-    return max(status, ran.status), {
-        record["status"] for record in ran.records if "library" not in record
-    }
+    statuses = {record["status"] for record in ran.records if "library" not in record}
+    return max(status, ran.status), statuses
 
 
 def _state_of(design: Path) -> str:

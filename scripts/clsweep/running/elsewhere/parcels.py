@@ -60,7 +60,7 @@ class Input:
     """An input travels as its cases, so the other machine needs no reader of any format."""
 
     origin: Row  # The `name` and the `recipe` that its records should have.
-    cases: list[Parcel] = field(default_factory=list)  # Each is a folder named for its precision.
+    cases: list[Parcel] = field(default_factory=list)  # A case is named for its precision.
 
 
 def inputs_for(
@@ -80,9 +80,8 @@ def inputs_for(
                 raise RefusalError(
                     "the cases do not fit the cache together; raise CLSWEEP_CACHE_GB"
                 )
-            carried = inputs.setdefault(
-                case["input"], Input({k: case[k] for k in ("name", "recipe")})
-            )
+            origin = {"name": case["name"], "recipe": case["recipe"]}
+            carried = inputs.setdefault(case["input"], Input(origin))
             carried.cases.append(within(precision, folder_parcel(folder)))
     return inputs, refusals
 

@@ -28,6 +28,7 @@ from clsweep.running.elsewhere.parcels import (
     within,
 )
 from clsweep.running.elsewhere.programs import programs_parcel
+from clsweep.running.folder import has_records
 from clsweep.spec.options import Measure, Problem, StrPath
 from clsweep.support import bindings, host
 from clsweep.support.columns import Row
@@ -56,14 +57,10 @@ class Remote:
 
     def verify(self, designs: Sequence[Path], problem: Problem, flags: Sequence[str]) -> list[Row]:
         words = ["run", "--samples=1", "--format=json", *flags]
-        return self._call(words, designs, all_inputs_for(designs, problem).values(), is_quiet=True)[
-            1
-        ]
+        return self._call(words, designs, problem, is_quiet=True)[1]
 
     def retime(self, pairs: Sequence[Path], problem: Problem, flags: Sequence[str]) -> list[Row]:
-        status, outcomes = self._call(
-            ["retime", *flags], pairs, all_inputs_for(pairs, problem).values()
-        )
+        status, outcomes = self._call(["retime", *flags], pairs, problem)
         if status != 0:
             raise RefusalError("the host refused, for the reason above")
         return outcomes
@@ -118,18 +115,18 @@ class Remote:
                     visit.link("designs", map(design_parcel, contestants))
                     status = visit.start([*words, *visit.cases(inputs)], receive)
             finally:
-                has_records = any(mirror.folder.glob("records/*.json"))
-                merged = host.merge([mirror.folder], out) if has_records else 0
+                merged = host.merge([mirror.folder], out) if has_records(mirror.folder) else 0
         return max(status, merged)
 
     def _call(
         self,
         words: Sequence[str],
         designs: Sequence[Path] = (),
-        inputs: Iterable[Input] = (),
+        problem: Problem | None = None,
         is_quiet: bool = False,
     ) -> tuple[int, list[Row]]:
-        """Runs a command that keeps no records. A quiet one raises the host's error."""
+        """Runs a command that keeps no records. A quiet command raises the host's error."""
+        inputs = all_inputs_for(designs, problem).values() if problem else ()
         rows: list[Row] = []
         with open_link(self._via) as link:
             visit = _Visit(link, self._host_choice, uuid.uuid4().hex)
@@ -137,9 +134,8 @@ class Remote:
             status = visit.start([*words, *places, *visit.cases(inputs)], rows.append, is_quiet)
             visit.leave_nothing()
         if is_quiet and status > 1:
-            raise RefusalError(
-                f"through `{self._via}`: {'; '.join(visit.said).removeprefix('error: ')}"
-            )
+            cause = "; ".join(visit.said).removeprefix("error: ")
+            raise RefusalError(f"through `{self._via}`: {cause}")
         return status, rows
 
 
@@ -154,9 +150,7 @@ class _Visit:
         self._stored = set(stored)
         self._missing: dict[str, Path | bytes] = {}
         self._steps = ["rm -rf designs cases"]
-        self._host = (
-            f"{self.place_of(programs_parcel(host_choice or architecture))}/bin/clsweep-host"
-        )
+        self._programs = self.place_of(programs_parcel(host_choice or architecture))
         self.said: list[str] = []
 
     def place_of(self, parcel: Parcel) -> str:
@@ -206,14 +200,12 @@ class _Visit:
             else:
                 on_row(row)
 
-        command = shlex.join(
-            [self._host, "--end-with-reader", f"--now={time.time_ns() // 1000}", *words]
-        )
+        program, now_us = f"{self._programs}/bin/clsweep-host", time.time_ns() // 1000
+        command = shlex.join([program, "--end-with-reader", f"--now={now_us}", *words])
         status = self._link.run(f"{command}{' 2>&1' if is_quiet else ''}", on_line)
         if status > 2:
-            raise RefusalError(
-                "; ".join([f"the host there ended with status {status}", *self.said])
-            )
+            ending = f"the host there ended with status {status}"
+            raise RefusalError("; ".join([ending, *self.said]))
         return status
 
     def leave_nothing(self) -> None:

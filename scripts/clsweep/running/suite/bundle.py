@@ -81,11 +81,8 @@ class _Packer:
             cases=[self._carried(case, is_case=True) for case in listed(part.problem.cases)],
             operands={n: self._carried(file, n) for n, file in part.problem.operands.items()},
         )
-        words = [
-            f"{_HERE}/bin/clsweep-host",
-            "run",
-            f"--out={_HERE}/results/parts/{part.folder.name}",
-        ]
+        out = f"{_HERE}/results/parts/{part.folder.name}"
+        words = [f"{_HERE}/bin/clsweep-host", "run", f"--out={out}"]
         words += [f"--for-gpu-kind={kind}" for kind in part.gpu_kinds]
         words += [f"{_HERE}/{folder}/{design.name}" for design in part.designs]
         return _step([*words, *problem.flags(), *part.measure.flags_elsewhere()]) + ' "$@"'

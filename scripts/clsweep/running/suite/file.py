@@ -118,14 +118,7 @@ def _study_from(study: Table, top: Table, folder: Path, matrices: dict[str, list
     if operation in built_in and operation not in built_in_operations_in(Path()):
         # A suite's names are relative to its file, so the working directory's folder does not win.
         operation = str(built_in[operation])
-    return Study(
-        operation,
-        space,
-        tuple(
-            existing(study, "inputs", each, [*matrices])
-            for each in study.value("inputs", list[str], [])
-        ),
-        tuple(Problem(operands=files, size=size, seed=seed) for size in sizes or [{}]),
-        measure,
-        study,
-    )
+    named = study.value("inputs", list[str], [])
+    inputs = tuple(existing(study, "inputs", each, [*matrices]) for each in named)
+    problems = tuple(Problem(operands=files, size=size, seed=seed) for size in sizes or [{}])
+    return Study(operation, space, inputs, problems, measure, study)

@@ -34,9 +34,8 @@ def expected_seconds(parts: Sequence[Part], finished: Sequence[Row] = ()) -> lis
         share_left = sum(runs.values()) / max(len(names) * len(part.work), 1)
         if any(name.partition("=")[0] not in has_rows for name in part.measure.baselines):
             share_left = max(share_left, _SHARE_OF_A_NEW_LIBRARY)
-        builds_s = (
-            len(names - built) * _BUILD_S / (part.measure.jobs or len(os.sched_getaffinity(0)))
-        )
+        jobs = part.measure.jobs or len(os.sched_getaffinity(0))
+        builds_s = len(names - built) * _BUILD_S / jobs
         built |= names
         runs_s = sum(_problem_seconds(part, *work) for work in part.work)
         forecasts.append(_PART_S + builds_s + share_left * runs_s)

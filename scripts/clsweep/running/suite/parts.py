@@ -88,17 +88,8 @@ def parts_of(
         problem = dataclasses.replace(sized, inputs=[matrices.get(i, i) for i in study.inputs])
         kinds_by_designs: dict[tuple[Path, ...], list[str]] = {}
         with study.origin.blaming(None):
-            here = device is not None
-            plan = Plan(
-                study.operation,
-                folder,
-                space,
-                problem,
-                index,
-                needs_device=here,
-                runs_here=here,
-                machine=machine,
-            )
+            sweep = (study.operation, folder, space, problem, index, machine)
+            plan = Plan(*sweep, needs_device=bool(device), runs_here=bool(device))
             plan.check_problem()
             for kind in kinds:
                 points = plan.points(gpu_kind=kind)

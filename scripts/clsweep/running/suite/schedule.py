@@ -9,6 +9,7 @@ from pathlib import Path
 
 from clsweep.analysis.results import Results, load
 from clsweep.running import sweeps
+from clsweep.running.folder import has_records
 from clsweep.running.machine import Machine, machine_of
 from clsweep.running.suite.file import Suite
 from clsweep.running.suite.forecast import Countdown, expected_seconds, in_words
@@ -55,10 +56,8 @@ def run_suite(
         for number, turn in enumerate(turns, start=1):
             runs += _run_side_by_side({d: parts[d] for d in turn}, forecasts, sum(turns_s[number:]))
     finally:
-        sources = {
-            each: None for each in map(_out_of, every_part) if any(each.glob("records/*.json"))
-        }
-        statuses.append(host.merge(list(sources), out) if sources else 0)
+        sources = list(filter(has_records, dict.fromkeys(map(_out_of, every_part))))
+        statuses.append(host.merge(sources, out) if sources else 0)
     status = max(statuses + [run.status for run in runs])
     refused = tuple(dict.fromkeys(name for run in runs for name in run.refused))
     results = load(out) if (out / "results.csv").exists() else Results(out)
@@ -73,11 +72,8 @@ def _devices(choices: Sequence[str], machine: Machine) -> list[host.Device]:
         return machine.devices(*host.choosing(None, None))
     chosen = []
     for choice in choices:
-        several = [
-            device
-            for device in machine.devices()
-            if choice in ("all", device.type) and not device.emulated
-        ]
+        real = (device for device in machine.devices() if not device.emulated)
+        several = [device for device in real if choice in ("all", device.type)]
         chosen += several or machine.devices(*host.choosing(choice, None))
     return list(dict.fromkeys(chosen))
 
