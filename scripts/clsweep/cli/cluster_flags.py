@@ -2,11 +2,10 @@
 """The flags that send work to Slurm."""
 
 import argparse
-import dataclasses
 import re
 from collections.abc import Callable
 
-from clsweep.cli.flags import at_least
+from clsweep.cli.flags import at_least, fields_from
 from clsweep.running.cluster.work import Cluster
 from clsweep.running.sweeps import Synthesizer
 from clsweep.support.errors import RefusalError
@@ -35,14 +34,13 @@ def add_cluster_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def cluster_from(arguments: argparse.Namespace) -> Cluster | None:
-    values = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Cluster)}
+    values = fields_from(arguments, Cluster)
     given = {name: value for name, value in values.items() if value is not None}
     if arguments.executor == "slurm":
         return Cluster(**given)
     if given:
-        raise RefusalError(
-            f"found --{next(iter(given)).replace('_', '-')} without --executor slurm"
-        )
+        flag = next(iter(given)).replace("_", "-")
+        raise RefusalError(f"found --{flag} without --executor slurm")
     return None
 
 

@@ -203,16 +203,16 @@ def add_measure_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def fields_from(arguments: argparse.Namespace, options: type[Any]) -> dict[str, Any]:
+    """Reads the flags that the command has and that are named like the dataclass's fields."""
+    names = (field.name for field in dataclasses.fields(options))
+    return {name: getattr(arguments, name) for name in names if name in arguments}
+
+
 def measure_from(arguments: argparse.Namespace) -> Measure:
-    """Reads whichever of the measuring flags the command has."""
-    flags = vars(arguments)
-    given: dict[str, Any] = {
-        field.name: flags[field.name]
-        for field in dataclasses.fields(Measure)
-        if field.name in flags
-    }
-    if flags.get("force") or flags.get("retry_failed"):
-        given["redo"] = "everything" if flags["force"] else "failures"
+    given = fields_from(arguments, Measure)
+    if "force" in arguments and (arguments.force or arguments.retry_failed):
+        given["redo"] = "everything" if arguments.force else "failures"
     return Measure(**given)
 
 

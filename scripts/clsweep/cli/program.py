@@ -8,13 +8,12 @@ from importlib import metadata
 
 from clsweep.cli.commands import (
     Action,
-    area,
     bundle,
     calculators,
     capture,
     compare,
-    convert,
     export,
+    files,
     machine,
     new,
     pick,
@@ -50,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
 
     in_order_of_use = (
         *(machine, capture, new, sweep, tune, suite, status, bundle),
-        *(report, compare, export, pick, area, convert, calculators),
+        *(report, compare, export, pick, files, calculators),
     )
     for module in in_order_of_use:
         module.register(add)

@@ -6,10 +6,7 @@ Modules import NumPy and the like inside their actions, so that no other command
 
 import argparse
 from collections.abc import Callable
-from typing import Protocol
 
 Action = Callable[[argparse.Namespace], int]
-
-
-class AddCommand(Protocol):
-    def __call__(self, name: str, action: Action, text: str) -> argparse.ArgumentParser: ...
+# This function takes a command's name, its action and its line of help.
+AddCommand = Callable[[str, Action, str], argparse.ArgumentParser]

@@ -2,7 +2,6 @@
 """`clsweep pick`."""
 
 import argparse
-import dataclasses
 import json
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -98,13 +97,12 @@ def _times_of(
 
 
 def _facts_of(pick: "Pick") -> dict[str, object]:
-    forecast = dataclasses.asdict(pick.forecast)
-    typical, low = forecast["tried"] or (None, None)
+    forecast = pick.forecast
+    typical, low = forecast.tried or (None, None)
     return {
-        "problems": pick.problems,
-        "nearest": pick.nearest,
-        **{name: forecast[name] for name in ("was_swept", "is_unlike")},
-        **{"typical_share": typical, "low_share": low, "single_share": forecast["single"]},
+        **{"problems": pick.problems, "nearest": pick.nearest},
+        **{"was_swept": forecast.was_swept, "is_unlike": forecast.is_unlike},
+        **{"typical_share": typical, "low_share": low, "single_share": forecast.single},
         "likeliest": {each.design: each.share for each in pick.likeliest[:8]},
     }
 

@@ -80,14 +80,7 @@ def _live(arguments: argparse.Namespace) -> int:
         raise RefusalError("found --where, which chooses rows of --replay")
     if arguments.knobs:
         raise RefusalError("found --knobs, which names columns of --replay; did you mean --knob?")
-    tuning = Tuning(
-        arguments.budget,
-        arguments.time_budget,
-        arguments.minimize,
-        arguments.strategy,
-        arguments.seed,
-        arguments.batch,
-    )
+    tuning = Tuning(**flags.fields_from(arguments, Tuning))
     results = tune(
         arguments.operation,
         arguments.out,
@@ -111,19 +104,9 @@ def _replay(arguments: argparse.Namespace) -> int:
 
     if arguments.budget is None or arguments.time_budget is not None:
         raise RefusalError("a replay takes --budget N, and no --time-budget")
-    narrowing = (
-        arguments.variant,
-        arguments.knob,
-        arguments.target,
-        arguments.precision != ["f32"],
-    )
-    if (
-        any(narrowing)
-        or arguments.stage
-        or arguments.via
-        or arguments.executor
-        or flags.problem_from(arguments).flags()
-    ):
+    live = ("variant", "knob", "target", "stage", "via", "executor")
+    is_live = any(getattr(arguments, name) for name in live) or arguments.precision != ["f32"]
+    if is_live or flags.problem_from(arguments).flags():
         raise RefusalError("found flags of a live search; a replay chooses its rows with --where")
     request = ReplayRequest(
         arguments.replay,
