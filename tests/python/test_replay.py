@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from clsweep.search.engine import Search
-from clsweep.search.summary import describe_nearness
+from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.replay import ReplayRequest, replay
 from clsweep.support.bindings import format_csv

@@ -56,8 +56,8 @@ def candidates_of(points: Points) -> Candidates:
     for family in points.families:
         common = family.common
         tag = {"specialization": common.specialization.tag} if common.specialization else {}
-        settings = {knob: tuple(values) for knob, values in family.values.items()}
-        parts.append(({"variant": common.variant.name} | tag, Candidates(settings, family.choices)))
+        knobs = Candidates({k: tuple(each) for k, each in family.values.items()}, family.choices)
+        parts.append(({"variant": common.variant.name, **tag}, knobs))
     return Candidates.joined(parts)
 
 

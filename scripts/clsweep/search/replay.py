@@ -10,9 +10,9 @@ import xxhash
 
 from clsweep.search.candidates import Candidates
 from clsweep.search.engine import Search
+from clsweep.search.nearness import describe_nearness
 from clsweep.search.pareto import pareto_front
 from clsweep.search.recorded import RecordedSpace, read_space
-from clsweep.search.summary import describe_nearness
 from clsweep.support import outputs
 from clsweep.support.bindings import format_csv
 from clsweep.support.columns import Row

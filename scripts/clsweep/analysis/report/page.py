@@ -37,10 +37,10 @@ def render_page(table: CsvTable, opening: Opening, sections: list[Section]) -> s
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     operations = dict.fromkeys(each.study.rows[0].get("operation", "designs") for each in sections)
-    name = f"{len(operations)} operations" if len(operations) > 3 else ", ".join(operations)
+    named = ", ".join(map(str, operations))
     has_charts = opening.figures or any(each.front or each.figures for each in sections)
     return environment.get_template("page.html.j2").render(
-        name=name,
+        name=named if len(operations) <= 3 else f"{len(operations)} operations",
         version=metadata.version("clsweep"),
         opening=opening,
         sections=sections,

@@ -100,9 +100,13 @@ def _facts_of(pick: "Pick") -> dict[str, object]:
     forecast = pick.forecast
     typical, low = forecast.tried or (None, None)
     return {
-        **{"problems": pick.problems, "nearest": pick.nearest},
-        **{"was_swept": forecast.was_swept, "is_unlike": forecast.is_unlike},
-        **{"typical_share": typical, "low_share": low, "single_share": forecast.single},
+        "problems": pick.problems,
+        "nearest": pick.nearest,
+        "was_swept": forecast.was_swept,
+        "is_unlike": forecast.is_unlike,
+        "typical_share": typical,
+        "low_share": low,
+        "single_share": forecast.single,
         "likeliest": {each.design: each.share for each in pick.likeliest[:8]},
     }
 
