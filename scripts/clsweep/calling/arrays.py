@@ -38,11 +38,11 @@ def converted(name: str, values: Array, dtype: np.dtype[Any] | None) -> Array:
         )
     with np.errstate(invalid="ignore", over="ignore"):
         array = np.require(given, dtype, ["C_CONTIGUOUS", "ALIGNED"])
-        if (
-            not are_reals
-            and (changed := (array != given) | (array.astype(given.dtype) != given)).any()
-        ):
-            raise RefusalError(f"found {given[changed][0]} in {name}, which {dtype} cannot hold")
+        if are_reals:
+            return array
+        changed = (array != given) | (array.astype(given.dtype) != given)
+    if changed.any():
+        raise RefusalError(f"found {given[changed][0]} in {name}, which {dtype} cannot hold")
     return array
 
 
@@ -67,9 +67,8 @@ class Outputs:
         else:
             # The margin serves a simulation, whose sizes change a little in every call.
             memory = np.empty(needed + needed // 16, np.uint8)
+        start = -memory.ctypes.data % self._alignment
         # Every view of the result keeps this object alive, and so the memory in use.
-        lease: Any = (ctypes.c_char * size).from_buffer(
-            memory, -memory.ctypes.data % self._alignment
-        )
+        lease: Any = (ctypes.c_char * size).from_buffer(memory, start)
         weakref.finalize(lease, self._spare.append, memory).atexit = False
         return np.frombuffer(lease, dtype).reshape(shape)

@@ -69,15 +69,13 @@ class Choices:
         if device.target in FPGA_TARGETS:
             return
         wanted: list[tuple[str, tuple[str, ...], dict[str, list[Any]]]] = []
-        if (
-            precision not in self._picks
-            and self._best.get("variant") in built_in("spmv")[0].variants
-        ):
+        variant = self._best.get("variant", "")
+        if precision not in self._picks and variant in built_in("spmv")[0].variants:
             knobs = {name: [value] for name, value in self._best.get("knobs", {}).items()}
             width = knobs.get("VECT_WIDTH", [1])[0]
             as_many_bytes = width * REAL_BYTES[self._best["precision"]] // REAL_BYTES[precision]
             for lanes in (as_many_bytes, width):
-                wanted.append(("full", (self._best["variant"],), knobs | {"VECT_WIDTH": [lanes]}))
+                wanted.append(("full", (variant,), knobs | {"VECT_WIDTH": [lanes]}))
         for request in [*wanted, ("single", (), {}), ("quick", ("csr",), _PLAINEST)]:
             for point in points_for("spmv", precision, device, *request):
                 yield written("spmv", point, scratch)

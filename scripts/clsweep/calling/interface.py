@@ -22,8 +22,8 @@ Arrays = dict[str, Array]
 @dataclass(frozen=True)
 class Operand:
     role: str
-    type: str | None
     axes: list[str] | None  # A user's own operation has no axes.
+    type: str | None = None
     range: str = ""  # This size bounds the operand's indices, if it holds any.
     exported_count: int | None = None
     length: str = ""  # The op.toml of a user's own operation may state the length.
@@ -36,20 +36,16 @@ class Operand:
     def is_written(self) -> bool:
         return self.role in ("output", "updated")
 
-    def array_from(self, name: str, given: Any) -> Array:
-        """A number is accepted for an array of one element."""
-        array = converted(name, given, self.dtype)
-        return np.atleast_1d(array) if self.axes == ["1"] else array
-
 
 class Interface:
     def __init__(self, description: Mapping[str, Any]) -> None:
+        """For a built-in operation, the description needs only its `operands`."""
         self.operands = {name: Operand(**each) for name, each in description["operands"].items()}
         self.is_built_in = all(each.axes for each in self.operands.values())
-        self._value_types: dict[str, str] = description["value_types"]
-        self._structs: dict[str, str] = description["structs"]
-        self._exported_sizes: Sizes = description["exported_sizes"]
-        self._own_sizes: Sizes = self._exported_sizes | description["specialized_sizes"]
+        self._value_types: dict[str, str] = description.get("value_types", {})
+        self._structs: dict[str, str] = description.get("structs", {})
+        self._exported_sizes: Sizes = description.get("exported_sizes", {})
+        self.own_sizes: Sizes = self._exported_sizes | description.get("specialized_sizes", {})
         named = (n for each in self.operands.values() for n in [*(each.axes or ()), each.range])
         self._dimensions = [name for name in dict.fromkeys(named) if name.isidentifier()]
 
@@ -67,30 +63,13 @@ class Interface:
         is_sparse = "Ap" in self.operands
         for name, value in given.items():
             if name == "A" and is_sparse:
-                stored = with_data(value)
-                matrix = Pattern(stored)
-                if (
-                    "cols" not in self._dimensions
-                    and self.is_built_in
-                    and len(set(matrix.shape)) > 1
-                ):
-                    raise RefusalError(f"found the shape {matrix.shape} in A, expected a square")
-                sizes |= {
-                    n: size
-                    for n, size in matrix.sizes.items()
-                    if n in self._dimensions or not self.is_built_in
-                }
-                arrays |= matrix.structure
-                if "Ax" in self.operands or not self.is_built_in:
-                    values = matrix.values(stored.data)
-                    is_real = stored.dtype.kind == "f"  # Sums are rounded as the matrix would be.
-                    values = values.astype(stored.dtype, copy=False) if is_real else values
-                    arrays |= self.fixed_from({"Ax": values})[1]
+                matrix_sizes, matrix_arrays = self._parts_of(with_data(value))
+                sizes |= matrix_sizes
+                arrays |= matrix_arrays
             elif name in self.operands:
                 if is_on_device(value):
                     raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
-                operand = self.operands[name]
-                arrays[name] = operand.array_from(name, self._plain(name, value, operand.dtype))
+                arrays[name] = self._converted(name, value)
             elif name in self._structs:
                 arrays[name] = self._plain(name, value, np.dtype(np.uint8)).view(np.uint8)
             elif isinstance(value, numbers.Integral) and (
@@ -107,6 +86,21 @@ class Interface:
                 raise unknown("argument", name, [*matrix_name, *self.operands, *self._dimensions])
         return sizes, arrays
 
+    def _parts_of(self, matrix: Any) -> tuple[Sizes, Arrays]:
+        """A built-in operation gets only the sizes and arrays of the matrix that it names."""
+        pattern = Pattern(matrix)
+        sizes, arrays = pattern.sizes, dict(pattern.structure)
+        if self.is_built_in:
+            sizes = {name: size for name, size in sizes.items() if name in self._dimensions}
+            if "cols" not in sizes and len(set(pattern.shape)) > 1:
+                raise RefusalError(f"found the shape {pattern.shape} in A, expected a square")
+        if "Ax" in self.operands or not self.is_built_in:
+            values = pattern.values(matrix.data)
+            if matrix.dtype.kind == "f":  # Sums are rounded as the matrix would be.
+                values = values.astype(matrix.dtype, copy=False)
+            arrays |= self.fixed_from({"Ax": values})[1]
+        return sizes, arrays
+
     def passed(self, name: str, array: Any) -> Array:
         """Converts an input if needed. An output or an array on the device must fit as it is."""
         operand = self.operands[name]
@@ -118,42 +112,48 @@ class Interface:
             is_usable = isinstance(array, np.ndarray) and array.flags.carray
             array = self._plain(name, array, operand.dtype) if is_usable else array
         else:
-            return operand.array_from(name, self._plain(name, array, operand.dtype))
+            return self._converted(name, array)
         if not is_usable:
             raise RefusalError(f"found another kind of {name}, expected {expected}")
         if operand.dtype is not None and array.dtype != operand.dtype:
             raise RefusalError(f"found {array.dtype} in {name}, expected {operand.dtype}")
         return array
 
+    def _converted(self, name: str, given: Any) -> Array:
+        """A number is accepted for an array of one element."""
+        operand = self.operands[name]
+        array = converted(name, self._plain(name, given, operand.dtype), operand.dtype)
+        return np.atleast_1d(array) if operand.axes == ["1"] else array
+
     def _plain(self, name: str, given: Any, dtype: np.dtype[Any] | None) -> Array:
         """Gives structs as words and vectors as lanes, if their fields are the expected ones."""
         is_numpy = isinstance(given, np.ndarray | np.void)
         layout = layout_of(given.dtype) if is_numpy and is_structured(given) else None
-        if expected := self._structs.get(name):
-            if layout == expected:
+        if struct := self._structs.get(name):
+            if layout == struct:
                 return words_of(np.asarray(given))
-            if (
-                is_numpy and given.dtype == dtype
-            ):  # An output that was made for the caller has words.
+            # An output that was made for the caller has words. To NumPy, None equals float64.
+            if is_numpy and dtype is not None and given.dtype == dtype:
                 return given
-            expected = f"a NumPy array of {expected}"
-        elif layout is None:
+            found = layout or (given.dtype if is_numpy else type(given).__name__)
+            raise RefusalError(f"found {found} in {name}, expected a NumPy array of {struct}")
+        if layout is None:
             return given
-        elif (lanes := lanes_of(np.asarray(given), dtype)) is not None:
-            return lanes
-        else:
+        if (lanes := lanes_of(np.asarray(given), dtype)) is None:
             expected = f"{dtype or 'numbers'}; only an exported design knows a struct's fields"
-        found = layout or (given.dtype if is_numpy else type(given).__name__)
-        raise RefusalError(f"found {found} in {name}, expected {expected}")
+            raise RefusalError(f"found {layout} in {name}, expected {expected}")
+        return lanes
 
     def sizes_of(self, arrays: Mapping[str, Array], stated: Mapping[str, int]) -> Sizes:
         """Returns the stated sizes, and the sizes that the arrays' shapes give."""
         sizes = dict(stated)
-        for name, array in arrays.items() if not self.is_built_in else ():
-            if name in self.operands and self.operands[name].length in self._exported_sizes:
-                sizes.setdefault(self.operands[name].length, array.size)
+        if not self.is_built_in:
+            for name, array in arrays.items():
+                if name in self.operands and self.operands[name].length in self._exported_sizes:
+                    sizes.setdefault(self.operands[name].length, array.size)
+            return sizes
         computed: list[tuple[str, str, int]] = []
-        for name, array in arrays.items() if self.is_built_in else ():
+        for name, array in arrays.items():
             axes = self.operands[name].axes or []
             if len(axes) != len(array.shape):
                 expected = f"expected ({', '.join(axes)})"
@@ -194,7 +194,7 @@ class Interface:
                 sizes[axis] if axis in sizes else evaluate(axis, sizes) for axis in operand.axes
             )
         if operand.length:
-            return (evaluate(operand.length, {**self._own_sizes, **sizes}),)
+            return (evaluate(operand.length, {**self.own_sizes, **sizes}),)
         is_as_exported = all(sizes.get(n, size) == size for n, size in self._exported_sizes.items())
         if operand.exported_count is None or not is_as_exported:
             raise RefusalError(f"found no {name}, expected it, since its length is unknown")

@@ -55,9 +55,7 @@ class Kernel:
         if queue is not None:
             self._device_choice = self.device
         self._interface = Interface(described)
-        self._images = ImageShapes(
-            self._folder, described["exported_sizes"] | described["specialized_sizes"]
-        )
+        self._images = ImageShapes(self._folder, self._interface.own_sizes)
         self._outputs = Outputs(described["alignment"])
         self._turns = Turns()
         self._queue = queue
@@ -90,9 +88,8 @@ class Kernel:
             changed = self._changed(fixed)
             sizes = self._interface.sizes_of(changed.arrays, changed.sizes)
             # A call may bring more operands, and only a built-in operation says which are missing.
-            if self._interface.is_built_in and not self._interface.missing(
-                {*sizes, *changed.arrays}
-            ):
+            missing = self._interface.missing({*sizes, *changed.arrays})
+            if self._interface.is_built_in and not missing:
                 self._bind(sizes, changed.arrays)
             else:
                 for name, operand in self._interface.operands.items():
@@ -146,9 +143,8 @@ class Kernel:
         kept = {name: each for name, each in old.arrays.items() if name not in sizes}
         for name, array in arrays.items():
             is_indices = name in kept and not self._interface.holds_values(name)
-            if not (
-                is_indices and array.dtype == kept[name].dtype and np.array_equal(array, kept[name])
-            ):
+            is_alike = is_indices and array.dtype == kept[name].dtype
+            if not (is_alike and np.array_equal(array, kept[name])):
                 kept[name] = array.copy()
         stated = {name: size for name, size in (old.sizes | sizes).items() if name not in arrays}
         return _Fixed(stated, kept, was_sorted)

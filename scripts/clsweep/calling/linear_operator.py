@@ -153,36 +153,32 @@ class SparseOperator(LinearOperator):  # type: ignore[misc]
         return self._device.target not in FPGA_TARGETS and max(self.shape) * width < 2**31
 
     def _product(self, form: _Form, values: Array) -> Product:
-        product, width = self._products.get(form), form.width
+        product = self._products.get(form)
         if product and product.made_from is values:
             return product
         pattern = product.pattern if product else self._pattern
         if form.transposed and not product:
             pattern = Pattern(pattern.matrix(values).T)
         part = getattr(values, form.part)
-        ordered = np.ascontiguousarray(
-            pattern.values(part) if form.transposed else part, form.dtype
-        )
+        part = np.ascontiguousarray(pattern.values(part) if form.transposed else part, form.dtype)
         if product:
-            product.handle.update("Ax", ordered)
+            product.handle.update("Ax", part)
         else:
-            if (
-                width
-                and len(blocks := [each for each in self._products if each.width])
-                >= _MOST_BLOCK_LAYOUTS
-            ):
-                del self._products[blocks[0]]
-            precision, device = _PRECISIONS[form.dtype], self._device
-            with tempfile.TemporaryDirectory() as scratch:
-                if width:
-                    designs = designs_for_blocks(precision, device, width, Path(scratch))
-                else:
-                    designs = self._choices.designs(precision, device, Path(scratch))
-                product = self._products[form] = first_sound(
-                    designs, device, pattern, ordered, width
-                )
+            product = self._products[form] = self._new_product(form, pattern, part)
         product.made_from = values
         return product
+
+    def _new_product(self, form: _Form, pattern: Pattern, values: Array) -> Product:
+        blocks = [each for each in self._products if each.width]
+        if form.width and len(blocks) >= _MOST_BLOCK_LAYOUTS:
+            del self._products[blocks[0]]
+        precision, device = _PRECISIONS[form.dtype], self._device
+        with tempfile.TemporaryDirectory() as scratch:
+            if form.width:
+                designs = designs_for_blocks(precision, device, form.width, Path(scratch))
+            else:
+                designs = self._choices.designs(precision, device, Path(scratch))
+            return first_sound(designs, device, pattern, values, form.width)
 
 
 def aslinearoperator(

@@ -96,9 +96,8 @@ class MopsKernels:
         if operation != "hpe":
             along = operands | {name: direction}
             others = self.gradients(operation, along, gradient)
-            return {"G": self.apply(operation, along)} | {
-                n: others[n] for n in others.keys() - {name}
-            }
+            del others[name]
+            return {"G": self.apply(operation, along)} | others
         # A polynomial is linear in each of a term's factors. So its copy k takes factor k from the
         # direction, which stands to the right of A.
         values, factors = np.asarray(operands["A"]), np.asarray(operands["P"])
@@ -140,9 +139,4 @@ def extent_of(gradient: Array, axis: int) -> int:
 
 @functools.cache
 def _interface_of(operation: str) -> Interface:
-    operands = read_json(built_in(operation)[0].folder / "operands.json")
-    described = {name: {"type": None} | each for name, each in operands.items()}
-    return Interface(
-        {"operands": described}
-        | {key: {} for key in ("exported_sizes", "specialized_sizes", "value_types", "structs")}
-    )
+    return Interface({"operands": read_json(built_in(operation)[0].folder / "operands.json")})

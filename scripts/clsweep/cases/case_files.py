@@ -109,14 +109,11 @@ class CaseFiles:
         }
 
     def _add_output(self, name: str, given: Given, case: Case) -> None:
-        output = case.outputs[name]
-        array = output.values if isinstance(output, Near) else output
+        output, array = case.outputs[name], _output_of(name, case)
         values, bound, ignored = _expected_of(name, case)
         if unbounded := (np.isposinf(bound) & ignored).sum():
-            warning = (
-                f"{unbounded:,} elements of {name} have an infinite bound, and are not compared"
-            )
-            self._storage.warnings.append(f"warning: {warning}")
+            found = f"{unbounded:,} elements of {name} have an infinite bound"
+            self._storage.warnings.append(f"warning: {found}, and are not compared")
         if is_structured(array):
             kind = self.types[name] = name_of(words_of(array).dtype)
             starting = field_types(array.dtype)
@@ -149,10 +146,14 @@ class CaseFiles:
         )
 
 
+def _output_of(name: str, case: Case) -> Array:
+    output = case.outputs[name]
+    return output.values if isinstance(output, Near) else output
+
+
 def _expected_of(name: str, case: Case) -> tuple[Array, Array, Array]:
     """Returns the values, their bounds, and which a mask or an infinite bound leaves unchecked."""
-    output, bound = case.outputs[name], case.bounds.get(name, 0)
-    output = output.values if isinstance(output, Near) else output
+    output, bound = _output_of(name, case), case.bounds.get(name, 0)
     if is_structured(output):
         output, bound = expected_words(output, bound)
     output = np.ma.asarray(output)
@@ -168,11 +169,9 @@ def _expected_of(name: str, case: Case) -> tuple[Array, Array, Array]:
 
 
 def _structs_in(given: Given, case: Case) -> dict[str, str]:
-    outputs = {
-        n: each.values if isinstance(each, Near) else each for n, each in case.outputs.items()
-    }
-    arrays = {**given.operands, **case.operands, **outputs}
-    return {name: layout_of(each.dtype) for name, each in arrays.items() if is_structured(each)}
+    operands = {**given.operands, **case.operands}
+    named = [*operands.items(), *((name, _output_of(name, case)) for name in case.outputs)]
+    return {name: layout_of(np.asarray(each).dtype) for name, each in named if is_structured(each)}
 
 
 def _tolerance_of(kind: str, output: Near, given: Given) -> float:

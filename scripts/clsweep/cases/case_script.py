@@ -121,11 +121,8 @@ class Given:
         sizes = {name: size for name, size in self._problem.size.items() if name in flags}
         if file and sizes:
             raise RefusalError(f"--size: found {min(sizes)}, which the matrix of --input decides")
-        source = (
-            [f"--input={file}", *self._problem.edge_flags()]
-            if file
-            else [f"--size={flags[n]}={s}" for n, s in sizes.items()]
-        )
+        generated = [f"--size={flags[name]}={size}" for name, size in sizes.items()]
+        source = [f"--input={file}", *self._problem.edge_flags()] if file else generated
         precision = "f32" if self._real_type_of("Ax") == "f32" else "f64"
         first, *others = host.sound_structures("spmv", precision, source)
         if others:
@@ -226,18 +223,16 @@ class Given:
         try:
             array = _array_in(Path(self._problem.operands[name]))
         except (OSError, ValueError, EOFError, RefusalError) as error:
-            raise self._refusal(
-                name, f"expected a .npy file of numbers, or Matrix Market: {error}"
-            ) from error
+            problem = f"expected a .npy file of numbers, or Matrix Market: {error}"
+            raise self._refusal(name, problem) from error
         if kinds == "ui" and array.dtype.kind == "f" and (array % 1 == 0).all():
             array = array.clip(-1, 2**62).astype(np.int64)  # Text files come as reals.
         if array.dtype.kind not in kinds:
             wanted = {"ui": "integers", "V": "structs"}.get(kinds, "real numbers")
             raise self._refusal(name, f"found the type {array.dtype}, expected {wanted}")
         if [n for n in array.shape if n != 1] != [n for n in shape if n != 1]:
-            raise self._refusal(
-                name, f"found the shape {array.shape}, expected {shape}; see --size"
-            )
+            problem = f"found the shape {array.shape}, expected {shape}; see --size"
+            raise self._refusal(name, problem)
         return np.array(array).reshape(shape)
 
     def _require(self, name: str, array: Array, sound: Array, expected: str) -> None:

@@ -105,9 +105,8 @@ class OwnCases:
             was_asked = (to / _REQUEST).exists() and (to / _REQUEST).read_text() == asked
             # Another case for the same request shows that the script's data changed, at any size.
             if has_changed and was_asked:
-                made = xxhash.xxh3_128_hexdigest(
-                    _hash_of(to / name for name in sorted(_files_of(to))).encode()
-                )
+                hashes = _hash_of(to / name for name in sorted(_files_of(to)))
+                made = xxhash.xxh3_128_hexdigest(hashes.encode())
                 write_atomically(self._mark, f"{made_by} {made}".encode())
             write_atomically(to / _REQUEST, (asked or "").encode())
         return storage.warnings
@@ -191,10 +190,8 @@ def _replace(folder: Path, write: Callable[[Path], object]) -> bool:
 
 def _folder_for(name: str, problem: Problem, file: Path | None, out: Path) -> Path:
     """The folder's name labels the input. Other files of the same names get another folder."""
-    paths = [
-        *([file] if file else []),
-        *(Path(path) for _, path in sorted(problem.operands.items())),
-    ]
+    operands = [Path(path) for _, path in sorted(problem.operands.items())]
+    paths = [file, *operands] if file else operands
     sources = b"\0".join(
         os.fsencode(os.path.relpath(path.resolve(), out.resolve())) for path in paths
     )

@@ -31,14 +31,17 @@ def words_of(structs: Array) -> Array:
 def layout_of(dtype: Dtype) -> str:
     """Spells out a type, so that equal texts mean the same fields in the same places."""
     if dtype.fields:
-        fields = (f"{n} at {at}: {layout_of(each)}" for n, (each, at, *_) in _fields_of(dtype))
+        fields = (f"{n} at {at}: {layout_of(each)}" for n, each, at in _fields_of(dtype))
         return f"{{{', '.join(fields)}}} in {dtype.itemsize} bytes"
     return f"{math.prod(dtype.shape)} x {layout_of(dtype.base)}" if dtype.shape else str(dtype)
 
 
 def lanes_of(vectors: Array, lane: Dtype | None) -> Array | None:
     """Gives the numbers of vectors such as PyOpenCL's float4, or None for any other struct."""
-    numbers = [number for _, number in _numbers_in(vectors.dtype)]
+    try:
+        numbers = [number for _, number in _numbers_in(vectors.dtype)]
+    except TypeError:  # A field holds something other than numbers.
+        return None
     is_a_vector = set(numbers) == {lane} and len(numbers) * numbers[0].itemsize == vectors.itemsize
     return words_of(vectors).view(lane) if is_a_vector else None
 
@@ -75,14 +78,14 @@ def expected_words(structs: Array, bound: Array) -> tuple[Array, Array]:
     return values, bounds
 
 
-def _fields_of(dtype: Any) -> list[tuple[str, Any]]:
+def _fields_of(dtype: Any) -> list[tuple[str, Dtype, int]]:
     """NumPy's own `fields` lists a field twice if it has a title."""
-    return [(name, dtype.fields[name]) for name in dtype.names]
+    return [(name, *dtype.fields[name][:2]) for name in dtype.names]
 
 
 def _numbers_in(dtype: Dtype, start: int = 0) -> Iterator[tuple[int, Dtype]]:
     if dtype.fields:
-        for _, (field, offset, *_) in _fields_of(dtype):
+        for _, field, offset in _fields_of(dtype):
             yield from _numbers_in(field, start + offset)
     elif dtype.subdtype:
         for at in range(math.prod(dtype.shape)):
