@@ -30,32 +30,41 @@ def use_device(device: str | int | None) -> None:
     _chosen[:] = [MopsKernels(device)]
 
 
-def _kernels() -> MopsKernels:
-    if not _chosen:
-        use_device(None)
-    return _chosen[0]
+class _Call:
+    """An operation on its operands. `wanted` says by their short names which results to give."""
+
+    def __init__(self, operation: str, *arrays: Array, **sizes: int) -> None:
+        if not _chosen:
+            use_device(None)
+        self._kernels, self._operation = _chosen[0], operation
+        self._operands = dict(zip(_ARRAYS[operation], arrays, strict=True)) | sizes
+
+    def output(self) -> Array:
+        return self._kernels.apply(self._operation, self._operands)
+
+    def vjp(self, gradient: Array, **wanted: bool) -> Arrays:
+        return _asked(self._kernels.gradients(self._operation, self._operands, gradient), wanted)
+
+    def vjp_vjp(self, gradient: Array, directions: Operands, **wanted: bool) -> Arrays:
+        operation, operands = self._operation, self._operands
+        found = self._kernels.second_gradients(operation, operands, gradient, directions)
+        return _asked(found, wanted)
 
 
-def _named(operation: str, *arrays: Array, **sizes: int) -> Operands:
-    return dict(zip(_ARRAYS[operation], arrays, strict=True)) | sizes
-
-
-def _asked(found: Operands, **wanted: bool) -> Arrays:
+def _asked(found: Operands, wanted: dict[str, bool]) -> Arrays:
     return tuple(found[name] if is_wanted else None for name, is_wanted in wanted.items())
 
 
 def homogeneous_polynomial_evaluation(A: Array, C: Array, indices_A: Array) -> Array:
     """O[i] is the sum over j of C[j] times the product over k of A[i, indices_A[j, k]]."""
-    operands = _named("hpe", A, C, indices_A)
-    return _kernels().apply("hpe", operands)
+    return _Call("hpe", A, C, indices_A).output()
 
 
 def homogeneous_polynomial_evaluation_vjp(
     grad_output: Array, A: Array, C: Array, indices_A: Array, compute_grad_A: bool = True
 ) -> Array:
     """Returns the gradient of A."""
-    operands = _named("hpe", A, C, indices_A)
-    return _asked(_kernels().gradients("hpe", operands, grad_output), A=compute_grad_A)[0]
+    return _Call("hpe", A, C, indices_A).vjp(grad_output, A=compute_grad_A)[0]
 
 
 def homogeneous_polynomial_evaluation_vjp_vjp(
@@ -68,10 +77,9 @@ def homogeneous_polynomial_evaluation_vjp_vjp(
     compute_grad_A_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output` and A."""
-    operands = _named("hpe", A, C, indices_A)
+    call = _Call("hpe", A, C, indices_A)
     directions = {"A": grad_grad_A}
-    found = _kernels().second_gradients("hpe", operands, grad_output, directions)
-    return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2)
+    return call.vjp_vjp(grad_output, directions, G=compute_grad_grad_output, A=compute_grad_A_2)
 
 
 def sparse_accumulation_of_products(
@@ -84,8 +92,7 @@ def sparse_accumulation_of_products(
     output_size: int,
 ) -> Array:
     """O[i, indices_output[k]] += C[k] A[i, indices_A[k]] B[i, indices_B[k]]."""
-    operands = _named("sap", A, B, C, indices_A, indices_B, indices_output, NO=output_size)
-    return _kernels().apply("sap", operands)
+    return _Call("sap", A, B, C, indices_A, indices_B, indices_output, NO=output_size).output()
 
 
 def sparse_accumulation_of_products_vjp(
@@ -100,10 +107,8 @@ def sparse_accumulation_of_products_vjp(
     compute_grad_B: bool = True,
 ) -> Arrays:
     """Returns the gradients of A and B."""
-    operands = _named("sap", A, B, C, indices_A, indices_B, indices_output)
-    return _asked(
-        _kernels().gradients("sap", operands, grad_output), A=compute_grad_A, B=compute_grad_B
-    )
+    call = _Call("sap", A, B, C, indices_A, indices_B, indices_output)
+    return call.vjp(grad_output, A=compute_grad_A, B=compute_grad_B)
 
 
 def sparse_accumulation_of_products_vjp_vjp(
@@ -121,18 +126,17 @@ def sparse_accumulation_of_products_vjp_vjp(
     compute_grad_B_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A and B."""
-    operands = _named(
-        "sap", A, B, C, indices_A, indices_B, indices_output, NO=extent_of(grad_output, 1)
-    )
+    indices = (indices_A, indices_B, indices_output)
+    call = _Call("sap", A, B, C, *indices, NO=extent_of(grad_output, 1))
     directions = {"A": grad_grad_A, "B": grad_grad_B}
-    found = _kernels().second_gradients("sap", operands, grad_output, directions)
-    return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2)
+    return call.vjp_vjp(
+        grad_output, directions, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2
+    )
 
 
 def outer_product_scatter_add(A: Array, B: Array, indices_output: Array, output_size: int) -> Array:
     """O[indices_output[j], k, l] += A[j, k] B[j, l]."""
-    operands = _named("opsa", A, B, indices_output, NO=output_size)
-    return _kernels().apply("opsa", operands)
+    return _Call("opsa", A, B, indices_output, NO=output_size).output()
 
 
 def outer_product_scatter_add_vjp(
@@ -144,10 +148,8 @@ def outer_product_scatter_add_vjp(
     compute_grad_B: bool = True,
 ) -> Arrays:
     """Returns the gradients of A and B."""
-    operands = _named("opsa", A, B, indices_output)
-    return _asked(
-        _kernels().gradients("opsa", operands, grad_output), A=compute_grad_A, B=compute_grad_B
-    )
+    call = _Call("opsa", A, B, indices_output)
+    return call.vjp(grad_output, A=compute_grad_A, B=compute_grad_B)
 
 
 def outer_product_scatter_add_vjp_vjp(
@@ -162,18 +164,18 @@ def outer_product_scatter_add_vjp_vjp(
     compute_grad_B_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A and B."""
-    operands = _named("opsa", A, B, indices_output, NO=extent_of(grad_output, 0))
+    call = _Call("opsa", A, B, indices_output, NO=extent_of(grad_output, 0))
     directions = {"A": grad_grad_A, "B": grad_grad_B}
-    found = _kernels().second_gradients("opsa", operands, grad_output, directions)
-    return _asked(found, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2)
+    return call.vjp_vjp(
+        grad_output, directions, G=compute_grad_grad_output, A=compute_grad_A_2, B=compute_grad_B_2
+    )
 
 
 def outer_product_scatter_add_with_weights(
     A: Array, B: Array, W: Array, indices_w: Array, indices_output: Array
 ) -> Array:
     """O[indices_output[j], k, l] += A[j, k] B[j, l] W[indices_w[j], l]. O has the rows of W."""
-    operands = _named("opsaw", A, B, W, indices_w, indices_output, NO=len(W))
-    return _kernels().apply("opsaw", operands)
+    return _Call("opsaw", A, B, W, indices_w, indices_output, NO=len(W)).output()
 
 
 def outer_product_scatter_add_with_weights_vjp(
@@ -188,13 +190,8 @@ def outer_product_scatter_add_with_weights_vjp(
     compute_grad_W: bool = True,
 ) -> Arrays:
     """Returns the gradients of A, B and W."""
-    operands = _named("opsaw", A, B, W, indices_w, indices_output)
-    return _asked(
-        _kernels().gradients("opsaw", operands, grad_output),
-        A=compute_grad_A,
-        B=compute_grad_B,
-        W=compute_grad_W,
-    )
+    call = _Call("opsaw", A, B, W, indices_w, indices_output)
+    return call.vjp(grad_output, A=compute_grad_A, B=compute_grad_B, W=compute_grad_W)
 
 
 def outer_product_scatter_add_with_weights_vjp_vjp(
@@ -213,11 +210,11 @@ def outer_product_scatter_add_with_weights_vjp_vjp(
     compute_grad_W_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A, B and W."""
-    operands = _named("opsaw", A, B, W, indices_W, indices_output, NO=len(W))
+    call = _Call("opsaw", A, B, W, indices_W, indices_output, NO=len(W))
     directions = {"A": grad_grad_A, "B": grad_grad_B, "W": grad_grad_W}
-    found = _kernels().second_gradients("opsaw", operands, grad_output, directions)
-    return _asked(
-        found,
+    return call.vjp_vjp(
+        grad_output,
+        directions,
         G=compute_grad_grad_output,
         A=compute_grad_A_2,
         B=compute_grad_B_2,
@@ -238,21 +235,8 @@ def sparse_accumulation_scatter_add_with_weights(
     output_size: int,
 ) -> Array:
     """The operation `sasaw`. O has the rows of W, and `output_size` in its second axis."""
-    operands = _named(
-        "sasaw",
-        A,
-        B,
-        C,
-        W,
-        indices_A,
-        indices_W_1,
-        indices_W_2,
-        indices_output_1,
-        indices_output_2,
-        NO=len(W),
-        MO=output_size,
-    )
-    return _kernels().apply("sasaw", operands)
+    indices = (indices_A, indices_W_1, indices_W_2, indices_output_1, indices_output_2)
+    return _Call("sasaw", A, B, C, W, *indices, NO=len(W), MO=output_size).output()
 
 
 def sparse_accumulation_scatter_add_with_weights_vjp(
@@ -272,15 +256,9 @@ def sparse_accumulation_scatter_add_with_weights_vjp(
     compute_grad_W: bool = True,
 ) -> Arrays:
     """Returns the gradients of A, B and W. As in Mops, C gets none."""
-    operands = _named(
-        "sasaw", A, B, C, W, indices_A, indices_W_1, indices_W_2, indices_output_1, indices_output_2
-    )
-    return _asked(
-        _kernels().gradients("sasaw", operands, grad_output),
-        A=compute_grad_A,
-        B=compute_grad_B,
-        W=compute_grad_W,
-    )
+    indices = (indices_A, indices_W_1, indices_W_2, indices_output_1, indices_output_2)
+    call = _Call("sasaw", A, B, C, W, *indices)
+    return call.vjp(grad_output, A=compute_grad_A, B=compute_grad_B, W=compute_grad_W)
 
 
 def sparse_accumulation_scatter_add_with_weights_vjp_vjp(
@@ -303,24 +281,12 @@ def sparse_accumulation_scatter_add_with_weights_vjp_vjp(
     compute_grad_W_2: bool = True,
 ) -> Arrays:
     """Returns the gradients of `grad_output`, A, B and W."""
-    operands = _named(
-        "sasaw",
-        A,
-        B,
-        C,
-        W,
-        indices_A,
-        indices_W_1,
-        indices_W_2,
-        indices_output_1,
-        indices_output_2,
-        NO=len(W),
-        MO=extent_of(grad_output, 1),
-    )
+    indices = (indices_A, indices_W_1, indices_W_2, indices_output_1, indices_output_2)
+    call = _Call("sasaw", A, B, C, W, *indices, NO=len(W), MO=extent_of(grad_output, 1))
     directions = {"A": grad_grad_A, "B": grad_grad_B, "W": grad_grad_W}
-    found = _kernels().second_gradients("sasaw", operands, grad_output, directions)
-    return _asked(
-        found,
+    return call.vjp_vjp(
+        grad_output,
+        directions,
         G=compute_grad_grad_output,
         A=compute_grad_A_2,
         B=compute_grad_B_2,
