@@ -34,21 +34,21 @@ class Generator:
 
     def write(self, points: Iterable[Point], out: Path, overwrite: bool) -> list[Path]:
         """Writes out/designs/NAME for each point. An edited design stays, unless `overwrite`."""
-        designs, stamps, marks = {}, {}, dict[str, bytes]()
+        designs, marks = {}, dict[str, bytes]()
         for point in points:
+            variant = point.variant
             folder = _folder_for(self._operation, out / "designs" / point.name)
-            designs[folder] = {
-                point.variant.source_file: self._kernel(point).encode(),
+            files = {
+                variant.source_file: self._kernel(point).encode(),
                 "design.json": self._renderer.description(point).encode(),
             }
-            variant = point.variant
             if variant.name not in marks:
                 marks[variant.name] = b"" if variant.is_built_in else self._marks_of(variant, out)
-            stamps[folder] = marks[variant.name]
+            designs[folder] = (files, marks[variant.name])
         self.warn_of_twins()
         with locked(out):
-            for folder, files in designs.items():
-                _write_design(folder, files, stamps[folder], overwrite)
+            for folder, (files, mark) in designs.items():
+                _write_design(folder, files, mark, overwrite)
         return list(designs)
 
     def _marks_of(self, variant: Variant, out: Path) -> bytes:
@@ -87,9 +87,7 @@ def _write_design(folder: Path, files: dict[str, bytes], marks: bytes, overwrite
     ]
     for name in edited:
         if overwrite:
-            names = (
-                f"{name}.edited{number if number > 1 else ''}" for number in itertools.count(1)
-            )
+            names = (f"{name}.edited{n if n > 1 else ''}" for n in itertools.count(1))
             kept = next(each for each in names if not (folder / each).exists())
             write_atomically(folder / kept, found[name])
             say(f"{folder / name} is replaced; your version is {kept}")

@@ -51,17 +51,16 @@ class Renderer:
             (variant.name, point.target),
             Sources(self._operation.folder, variant.build_options, given),
         )
-        if not point.variant.sources:
-            template = self._operation.folder / point.variant.template
+        if not variant.sources:
             text = self._rendered(point)
-            for launch in point.variant.launches if point.target == "amd-fpga" else ():
+            for launch in variant.launches if point.target == "amd-fpga" else ():
                 if launch.loops and f"{launch.kernel}_item(" not in text:
                     problem = "found true, expected it only for a kernel from common.each_item"
                     raise launch.origin.refusal("loops", problem)
-            return sources.with_headers(text, template)
-        files = self._operation.source_files(point.variant)
+            return sources.with_headers(text, self._operation.folder / variant.template)
+        files = self._operation.source_files(variant)
         text = sources.joined(*files)
-        for launch in point.variant.launches:
+        for launch in variant.launches:
             for name in (n for n in launch.defines if with_values(text, {n: "?"}) != text):
                 problem = "the source defines it too; put that definition within an #ifndef"
                 raise launch.origin.table("defines").refusal(name, problem)
@@ -158,9 +157,8 @@ class Renderer:
     def _operands_of(self, point: Point) -> dict[str, object]:
         """A built-in operation has operands.json. A script's operands are its steps' buffers."""
         operation, variant = self._operation, point.variant
-        if variant.is_built_in or (
-            not operation.case_script and (KERNELS / variant.template).is_file()
-        ):
+        is_borrowed = not operation.case_script and (KERNELS / variant.template).is_file()
+        if variant.is_built_in or is_borrowed:
             return self._built_in_operands
         if variant.layouts or not operation.case_script:
             return {}

@@ -69,9 +69,8 @@ class Selection:
         notes = []
         if self._request.knobs:
             unasked = self._where if self._is_preference else ()
-            notes += [
-                f"left out the designs that break {t}" for t in self._broken if t not in unasked
-            ]
+            broken = (text for text in self._broken if text not in unasked)
+            notes += [f"left out the designs that break {text}" for text in broken]
         if not self._variant.is_built_in:
             notes += filter(None, map(self._note_on_unused_values, self._values))
         say(*(f"{self._variant.name}: {note}" for note in notes))

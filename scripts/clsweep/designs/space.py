@@ -37,17 +37,15 @@ def points_of(
             raise RefusalError(f"variant {variant.name} is in HLS C++, and needs --target amd-fpga")
     values = {variant.name: _values_for(operation, variant, request) for variant in variants}
     known_knobs = {knob: None for knobs in values.values() for knob in knobs}
-    for knob in request.knobs:
-        if knob not in known_knobs:
-            if knob == "SIMD" and request.target != "intel-fpga":
-                raise RefusalError("the knob SIMD needs --target intel-fpga")
-            for other in operation.variants.values():
-                if knob in other.knobs:
-                    raise RefusalError(f"the knob {knob} needs --variant {other.name}")
-            macros = (name for variant in variants for name in _macros_of(operation, variant))
-            # A source may have hundreds of macros, so only the nearest is listed.
-            nearest = difflib.get_close_matches(knob, list(macros), n=1)
-            raise unknown("knob", knob, [*known_knobs, *nearest])
+    for knob in (each for each in request.knobs if each not in known_knobs):
+        if knob == "SIMD" and request.target != "intel-fpga":
+            raise RefusalError("the knob SIMD needs --target intel-fpga")
+        for other in operation.variants.values():
+            if knob in other.knobs:
+                raise RefusalError(f"the knob {knob} needs --variant {other.name}")
+        macros = [name for variant in variants for name in _macros_of(operation, variant)]
+        # A source may have hundreds of macros, so only the nearest is listed.
+        raise unknown("knob", knob, [*known_knobs, *difflib.get_close_matches(knob, macros, n=1)])
     combinations = sum(math.prod(map(len, knobs.values())) for knobs in values.values())
     if combinations > MAX_COMBINATIONS:
         raise RefusalError(
@@ -133,12 +131,13 @@ def _specializations(
         variant = waiting.pop(0)
         if variant.name in found:
             continue
-        rule = variant.specialize
-        found[variant.name] = [] if rule else [None]
-        if rule and not request.structures():
+        if not (rule := variant.specialize):
+            found[variant.name] = [None]
+            continue
+        found[variant.name] = []
+        if not request.structures():
             variant.check_defines(())
-        for case in request.structures() if rule else ():
-            assert rule is not None
+        for case in request.structures():
             variant.check_defines(case["dimensions"])
             if obstacle := rule.obstacle(case):
                 stand_in = f"; {rule.fallback} stands in" if rule.fallback else ""

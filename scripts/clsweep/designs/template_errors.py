@@ -19,14 +19,11 @@ _PLACE = re.compile(r"\bkernel\.(?:cl|cpp):(\d+):\d+: (?:error: )?(.*?)(?: \(see
 
 def template_errors(operation: Operation, designs: Path, records: Sequence[Row]) -> list[str]:
     """Lists each error once, however many designs share it."""
-    lines = (
-        line
-        for each in records
-        if each["status"] == "build_error" and (variant := operation.variants.get(each["variant"]))
-        for line in traced(
-            operation, variant.for_target(each["target"]), designs / each["design"], each["message"]
-        )
-    )
+    lines: list[str] = []
+    for row in records:
+        if row["status"] == "build_error" and (variant := operation.variants.get(row["variant"])):
+            variant = variant.for_target(row["target"])
+            lines += traced(operation, variant, designs / row["design"], row["message"])
     return list(dict.fromkeys(lines))
 
 

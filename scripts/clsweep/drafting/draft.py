@@ -57,10 +57,8 @@ class Draft:
             raise RefusalError(f"{self.sources[-1]}: found no buffer that {kernel} may write to")
         paths = [os.path.relpath(file.resolve(), folder.resolve()) for file in self.sources]
         parameters = self.signature.parameters
-        elements = [
-            *(each.element for each in parameters),
-            *(a.element for a in self.arrays.values()),
-        ]
+        elements = [each.element for each in parameters]
+        elements += [array.element for array in self.arrays.values()]
         used = {factor for array in self.arrays.values() for factor in array.length}
         names = {
             "name": files.name_of_operation(folder),
@@ -75,6 +73,11 @@ class Draft:
             ],
         }
         return files.rendered("draft", names)
+
+    def pass_by_value(self, parameter: Parameter, number: float) -> None:
+        """A vector gets the number in all its lanes."""
+        name, lanes = files.name_in_expressions(parameter.name), parameter.element.lanes
+        self.values[name] = [number] * lanes if lanes > 1 else number
 
     def _argument(self, parameter: Parameter) -> str:
         name = parameter.name
@@ -120,11 +123,7 @@ def guessed_draft(signature: Signature, sources: Sequence[Path], options: str) -
             items = draft.group_size if signature.group_macros is None else ["1024"]
             draft.local_counts[each.name] = " * ".join([*items, *bytes_of_struct(each.element)])
         elif each.kind == "value" and not (_is_size(each) or each.element.is_struct):
-            number = 1.0 if each.element.dtype.kind == "f" else 0
-            lanes = each.element.lanes
-            draft.values[files.name_in_expressions(each.name)] = (
-                [number] * lanes if lanes > 1 else number
-            )
+            draft.pass_by_value(each, 1.0 if each.element.dtype.kind == "f" else 0)
     return draft
 
 
@@ -153,9 +152,8 @@ def _guess_group(draft: Draft) -> None:
     if signature.group_macros is not None:
         draft.group_size, varied = ["0"] * len(axes), signature.group_macros
     else:
-        draft.group_size = varied = (
-            usual if usual[0] in signature.missing | signature.macros else own
-        )
+        is_usual = usual[0] in signature.missing | signature.macros
+        draft.group_size = varied = usual if is_usual else own
     for name in varied:
         given = [signature.macros[name]] if name in signature.macros else []
         draft.knobs[name] = list(dict.fromkeys([*given, *_SIDES[len(axes)]]))

@@ -34,9 +34,8 @@ def name_of_operation(folder: Path) -> str:
 
 def name_in_expressions(parameter: str) -> str:
     """A parameter may have a name that means something else in an expression."""
-    return (
-        parameter if is_knob_name(parameter) and parameter not in OF_THE_HOST else f"{parameter}_"
-    )
+    is_free = is_knob_name(parameter) and parameter not in OF_THE_HOST
+    return parameter if is_free else f"{parameter}_"
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

@@ -122,14 +122,8 @@ def _dtype_of(kind: Any) -> Dtype:
     if is_a(kind.get_declaration(), CursorKind.UNION_DECL):
         return np.dtype([("bytes", np.uint8, (size,))])
     fields = list(kind.get_fields())
-    return np.dtype(
-        {
-            "names": [
-                each.spelling if each.spelling.isidentifier() else f"unnamed{at}"
-                for at, each in enumerate(fields)
-            ],
-            "formats": [_dtype_of(each.type.get_canonical()) for each in fields],
-            "offsets": [each.get_field_offsetof() // 8 for each in fields],
-            "itemsize": size,
-        }
-    )
+    spelled = enumerate(each.spelling for each in fields)
+    names = [name if name.isidentifier() else f"unnamed{at}" for at, name in spelled]
+    formats = [_dtype_of(each.type.get_canonical()) for each in fields]
+    offsets = [each.get_field_offsetof() // 8 for each in fields]
+    return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})

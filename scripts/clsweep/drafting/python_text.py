@@ -11,6 +11,7 @@ from clsweep.support.errors import RefusalError
 Lists = Mapping[str, Sequence[Any]]
 
 _MOST_VALUES = 100_000
+_COMPOUNDS = (ast.BinOp, ast.BoolOp, ast.Compare, ast.UnaryOp, ast.IfExp)
 _OPERATORS: dict[type, str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},
     **{ast.Div: "* 1.0 /", ast.And: "and", ast.Or: "or", ast.Not: "not ", ast.USub: "-"},
@@ -66,10 +67,8 @@ def _value(node: ast.expr, names: Mapping[str, object]) -> Any:
 
 def _spelled(node: ast.expr, lists: Lists) -> str:
     def operand(part: ast.expr) -> str:
-        is_compound = isinstance(
-            part, ast.BinOp | ast.BoolOp | ast.Compare | ast.UnaryOp | ast.IfExp
-        )
-        return f"({_spelled(part, lists)})" if is_compound else _spelled(part, lists)
+        text = _spelled(part, lists)
+        return f"({text})" if isinstance(part, _COMPOUNDS) else text
 
     match node:
         case ast.Name() | ast.Constant():

@@ -45,12 +45,11 @@ def signature_in(
     functions, calls, axes = _reached_from(function)
     attributes = (_words_of(each) for each in function.get_children() if each._kind_id >= 400)
     group = next((each for each in attributes if "reqd_work_group_size" in each), None)
-    needed = [
-        name
-        for name in ("cl_khr_fp16", "cl_khr_fp64")
-        if len(compiler.parse({**known, **missing}, *_flags_without(name)).errors)
-        > len(parsed.errors)
-    ]
+
+    def is_needed(extension: str) -> bool:
+        without = compiler.parse({**known, **missing}, *_flags_without(extension))
+        return len(without.errors) > len(parsed.errors)
+
     return Signature(
         function.spelling,
         list(map(parameter_from, function.get_arguments())),
@@ -59,7 +58,7 @@ def signature_in(
         _numbers_used_by(functions, parsed, options),
         missing,
         calls,
-        needed,
+        list(filter(is_needed, ("cl_khr_fp16", "cl_khr_fp64"))),
         parsed.errors,
     )
 

@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 import msgspec
 
-from clsweep.drafting import files
 from clsweep.drafting.draft import Array, Draft, bytes_of_struct, signature_of, times
 from clsweep.drafting.parameters import Parameter
 from clsweep.drafting.python_text import Lists, expression_from, values_from
@@ -126,12 +125,9 @@ def _add_launch(draft: Draft, kernel: _Kernel, extents: list[int], lists: Lists)
             items = items if kernel.global_size_type == "OpenCL" else f"({items}) * {factor}"
         draft.group_size.append(group)
         draft.work_items.append(items)
-    while (
-        draft.group_size[1:]
-        and draft.group_size[-1] == "1"
-        and draft.work_items[-1] in ("1", "(1) * 1")
-    ):
-        del draft.group_size[-1], draft.work_items[-1]
+    groups, work_items = draft.group_size, draft.work_items
+    while groups[1:] and groups[-1] == "1" and work_items[-1] in ("1", "(1) * 1"):
+        del groups[-1], work_items[-1]
 
 
 def _add_argument(
@@ -150,8 +146,7 @@ def _add_argument(
     if kind == "local":
         draft.local_counts[parameter.name] = " * ".join([f"({size})", *bytes_of_struct(element)])
     elif kind == "value" and not element.is_struct:
-        name = files.name_in_expressions(parameter.name)
-        draft.values[name] = [number] * element.lanes if element.lanes > 1 else number
+        draft.pass_by_value(parameter, number)
     elif kind == "buffer":
         count = evaluate(size, {})
         dtype = f"{element.name.upper()}_TYPE" if element.is_struct else f'"{element.dtype}"'

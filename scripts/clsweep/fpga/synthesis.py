@@ -152,9 +152,8 @@ def _print_commands(jobs: list[Job]) -> None:
         for stage in job.stages_left():
             if (tool := job.compiler.tool) not in releases:
                 releases[tool] = job.compiler.installed_release(threading.Event())
-            print(
-                f"# in {printable(stage.next_folder())}, beside a copy of {job.design.source_file}"
-            )
+            folder = printable(stage.next_folder())
+            print(f"# in {folder}, beside a copy of {job.design.source_file}")
             commands = stage.recipe(releases[tool])["commands"]
             for command in [*job.compiler.preparation(stage.name), *commands]:
                 print(shlex.join(command))

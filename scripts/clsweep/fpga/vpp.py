@@ -54,24 +54,12 @@ class Vpp(Compiler):
         common = ["-t", self._emulation() if stage == "emulate" else "hw"]
         common += ["--platform", settings.platform, *self._clock_flags()]
         connectivity = self._connectivity()
-        flags = (
-            ["--max_memory_ports", "all"]
-            if connectivity.own_ports and not self.design.is_hls
-            else []
-        )
-        flags += self.source_flags()
+        flags = self.source_flags()
+        if connectivity.own_ports and not self.design.is_hls:
+            flags = ["--max_memory_ports", "all", *flags]
+        source = self.design.source_file
         compiling = [
-            [
-                self.tool,
-                "-c",
-                *common,
-                "-k",
-                name,
-                *flags,
-                "-o",
-                f"{name}.xo",
-                self.design.source_file,
-            ]
+            [self.tool, "-c", *common, "-k", name, *flags, "-o", f"{name}.xo", source]
             for name in kernels
         ]
         if stage == "estimate":
@@ -137,9 +125,8 @@ class Vpp(Compiler):
         warnings = []
         if (kind := Banks.parse(settings.banks).kind) not in USUAL_KINDS:
             warnings.append(f"{kind} is no usual kind of bank; platforminfo lists the platform's")
-        if self.design.is_hls and len(ports := pointers_of(self.design).ports) > len(
-            {*ports.values()}
-        ):
+        ports = pointers_of(self.design).ports.values()
+        if len(set(ports)) < len(ports):
             warnings.append("some pointers share a port and its banks, since they share a bundle")
         elif not self._connectivity().own_ports:
             warnings.append("a unit's pointers share one port, since the banks take no more")
@@ -148,11 +135,9 @@ class Vpp(Compiler):
     def advice(self, output: list[str]) -> str:
         if any("82-10998" in line for line in output):
             return "this release has no sw_emu, so give --emulation hw_emu"
-        if (
-            is_at_least(self.release, 2023, 2)
-            and not self.design.is_hls
-            and any(self.design.source_file in line for line in output if line.startswith("ERROR"))
-        ):
+        errors = (line for line in output if line.startswith("ERROR"))
+        blames_source = any(self.design.source_file in line for line in errors)
+        if blames_source and not self.design.is_hls and is_at_least(self.release, 2023, 2):
             return f"AMD's last examples in OpenCL C are for 2023.1, and this is {self.release}"
         return ""
 

@@ -18,6 +18,7 @@ KnobValue = bool | int | float | str
 KnobValues = dict[str, tuple[KnobValue, ...]]
 
 _RESERVED = WORDS | {"real_bytes", "vector_bytes", "where", "none", "None"}
+_OCTAL = re.compile(r"\s*[+-]?0\d")  # Python would read such a number of C as a decimal.
 _KINDS: dict[type, str] = {
     bool: "true or false",
     int: "an integer of at most 64 bits",
@@ -61,9 +62,7 @@ def like(
 def values_in(knob: str, given: Iterable[object]) -> tuple[KnobValue, ...]:
     """Converts the values of --knob for a macro that op.toml does not declare."""
     with contextlib.suppress(RefusalError):
-        if not any(
-            re.match(r"\s*[+-]?0\d", str(each)) for each in given
-        ):  # C reads those as octal.
+        if not any(_OCTAL.match(str(each)) for each in given):
             return like(knob, given, [0])
     return like(knob, given, [""])
 

@@ -9,14 +9,8 @@ from pathlib import Path
 
 from clsweep.spec.expressions import check_syntax
 from clsweep.spec.knobs import KnobValue
-from clsweep.spec.steps import (
-    Expression,
-)
-from clsweep.spec.targets import (
-    HLS_SOURCE,
-    NO_PRECISION,
-    REAL_BYTES,
-)
+from clsweep.spec.steps import Expression
+from clsweep.spec.targets import HLS_SOURCE, NO_PRECISION, REAL_BYTES
 from clsweep.spec.variant import Variant
 from clsweep.spec.variant_table import variant_from
 from clsweep.support.errors import RefusalError, unknown

@@ -78,10 +78,9 @@ class Problem:
 
     def edge_flags(self) -> list[str]:
         columns = self.columns
-        text = (
-            columns if columns is None or isinstance(columns, str) else ",".join(map(str, columns))
-        )
-        return _words(("columns", text)) + (["--undirected"] if self.undirected else [])
+        if not isinstance(columns, str | None):
+            columns = ",".join(map(str, columns))
+        return _words(("columns", columns)) + (["--undirected"] if self.undirected else [])
 
     def listed_inputs(self) -> list[Input]:
         """Lists each file at each combination of sizes."""

@@ -27,7 +27,7 @@ def resolved_variant(document: Table, name: str, keys: Sequence[str], target: st
     """
     lineage, own_names = _lineage(document, name)
     if target:
-        lineage.append(_on_target(lineage, target))
+        lineage.append(_on_target(lineage).table(target))
         own_names = own_names | lineage[-1].table("let").entries
     names = _Names(_shipped(KERNELS / "common/shared.toml").entries["let"] | own_names)
     entries: Entries = {}
@@ -52,19 +52,14 @@ def resolved_variant(document: Table, name: str, keys: Sequence[str], target: st
 
 
 def targets_with_changes(document: Table, name: str) -> list[str]:
-    return list(_owner_of_text(_lineage(document, name)[0]).table("on_target").entries)
+    return list(_on_target(_lineage(document, name)[0]).entries)
 
 
-def _on_target(lineage: list[Table], target: str) -> Table:
-    return _owner_of_text(lineage).table("on_target").table(target)
-
-
-def _owner_of_text(lineage: list[Table]) -> Table:
+def _on_target(lineage: list[Table]) -> Table:
     """An heir with a text of its own does not take its model's changes for a target."""
-    owners = (
-        t for t in reversed(lineage) if t.entries.keys() & {"source", "template", "on_target"}
-    )
-    return next(owners, lineage[0])
+    keys = {"source", "template", "on_target"}
+    owners = (table for table in reversed(lineage) if table.entries.keys() & keys)
+    return next(owners, lineage[0]).table("on_target")
 
 
 @functools.cache

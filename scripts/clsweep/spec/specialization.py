@@ -52,14 +52,10 @@ class SpecializationRule:
 
     def obstacle(self, case: Structure) -> str | None:
         """Says why the case is too large to be rendered, or returns None."""
-        for key, names, known in (
-            ("dimensions", self.dimensions, case["dimensions"]),
-            ("operands", self.operands, case["tables"]),
-        ):
-            self.origin.require_among(key, names, known)
-        sizes = case["dimensions"]
+        sizes, tables = case["dimensions"], case["tables"]
+        self.origin.require_among("dimensions", self.dimensions, sizes)
+        self.origin.require_among("operands", self.operands, tables)
         broken = (f"breaks {t}" for t in self.where if not value_of(t, sizes, is_exact=True))
-        tables = case["tables"]
         long = (f"has too long a {name}" for name in self.operands if "indices" not in tables[name])
         return next(broken, None) or next(long, None)
 

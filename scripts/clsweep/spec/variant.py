@@ -9,19 +9,8 @@ from clsweep.spec.expressions import check_names, variables_in
 from clsweep.spec.images import Image
 from clsweep.spec.knobs import KnobValues
 from clsweep.spec.specialization import SpecializationRule
-from clsweep.spec.steps import (
-    Launch,
-    Layout,
-    Scratch,
-    Step,
-    launches_in,
-)
-from clsweep.spec.targets import (
-    FORMS,
-    FPGA_TARGETS,
-    HLS_SOURCE,
-    OPENCL_SOURCE,
-)
+from clsweep.spec.steps import Launch, Layout, Scratch, Step, launches_in
+from clsweep.spec.targets import FORMS, FPGA_TARGETS, HLS_SOURCE, OPENCL_SOURCE
 from clsweep.support.errors import RefusalError
 from clsweep.support.resources import KERNELS
 from clsweep.support.toml_table import Table
@@ -102,15 +91,12 @@ class Variant:
                 try:
                     check_names(holder.table("defines"), name, [expression], known)
                 except RefusalError as error:
-                    raise RefusalError(
-                        f"{error}; a text goes in quotes of its own: \"'text'\""
-                    ) from None
+                    advice = "a text goes in quotes of its own: \"'text'\""
+                    raise RefusalError(f"{error}; {advice}") from None
 
     def defines_by_table(self) -> list[tuple[Table, dict[str, str]]]:
-        return [
-            (self.origin, self.defines),
-            *((each.origin, each.defines) for each in self.launches),
-        ]
+        of_steps = [(each.origin, each.defines) for each in self.launches]
+        return [(self.origin, self.defines), *of_steps]
 
     def space(self, name: str, target: str, gpu_kind: str = "nvidia") -> KnobSpace:
         """A fallback variant may lack the space that was asked for, and then takes its default."""

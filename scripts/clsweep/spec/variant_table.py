@@ -9,19 +9,8 @@ from clsweep.spec.images import images_from, with_pixel_types
 from clsweep.spec.knobs import COMMON_KNOBS, KnobValues, knobs_from
 from clsweep.spec.sharing import resolved_variant, targets_with_changes
 from clsweep.spec.specialization import SpecializationRule
-from clsweep.spec.steps import (
-    Expression,
-    defines_from,
-    layout_from,
-    scratch_from,
-    steps_from,
-)
-from clsweep.spec.targets import (
-    FORMS,
-    HLS_SOURCE,
-    REQUIREMENTS,
-    TARGETS,
-)
+from clsweep.spec.steps import Expression, defines_from, layout_from, scratch_from, steps_from
+from clsweep.spec.targets import FORMS, HLS_SOURCE, REQUIREMENTS, TARGETS
 from clsweep.spec.variant import KnobSpace, Variant
 from clsweep.support.errors import unknown
 from clsweep.support.toml_table import NotEmpty, Table
@@ -123,10 +112,8 @@ def _with_sources(variant: Variant, table: Table) -> Variant:
     variant = replace(variant, defines=defines_from(table))
     sizes: set[str] = set()
     for holder, defines in variant.defines_by_table():
-        for name in defines.keys() & {
-            *variant.declared,
-            *(() if holder is table else variant.defines),
-        }:
+        taken = {*variant.declared, *(() if holder is table else variant.defines)}
+        for name in defines.keys() & taken:
             problem = "expected a macro's name that no knob has, and no other define of the variant"
             raise holder.table("defines").refusal(name, problem)
         sizes.update(*map(variant.sizes_in, defines.values()))

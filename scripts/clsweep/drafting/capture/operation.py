@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clsweep.cases.case_script import Array
+from clsweep.cases.case_script import MAX_ELEMENTS, Array
 from clsweep.designs.sources import INCLUDE_OPTION, Sources
 from clsweep.drafting import files
 from clsweep.drafting.capture.groups import group_space
@@ -22,7 +22,8 @@ from clsweep.support.errors import RefusalError
 from clsweep.support.files import read_text
 
 LAUNCHES = "launches"
-_LARGEST_SIZE = 2**31 - 1
+# The names of sizes end in these words.
+_OF_A_LAUNCH, _OF_AN_IMAGE = ("_x", "_y", "_z"), ("_width", "_height", "_depth")
 
 
 class CapturedOperation:
@@ -60,12 +61,11 @@ class CapturedOperation:
             arrays = {name: np.array(each[at]) for name, each in self._sizes.items()}
             arrays |= {name: each[at] for name, each in self._values.items()}
             for memory, element in self._elements.items():
+                name = first.name_of(memory)
                 start = starts[memory][at] if memory in starts else launch.before(memory)
-                arrays[first.name_of(memory)] = start.view(element.dtype)
+                arrays[name] = start.view(element.dtype)
                 if memory in starts:
-                    arrays[f"{first.name_of(memory)}.after"] = launch.after(memory).view(
-                        element.dtype
-                    )
+                    arrays[f"{name}.after"] = launch.after(memory).view(element.dtype)
             _save(folder / LAUNCHES / label, arrays)
         for file, text in (self._texts(starts) | {"kernel.cl": self._source}).items():
             (folder / file).write_text(text, encoding="utf-8", errors="replace")
@@ -139,9 +139,8 @@ class CapturedOperation:
             return f"{argument.type.replace(' *', '*')} {name} = NULL"
         if argument.kind == "sampler":
             normalized, *modes = argument.sampler
-            return (
-                f"sampler_t {name} = {bindings.call('name_of_sampler', bool(normalized), *modes)}"
-            )
+            sampler = bindings.call("name_of_sampler", bool(normalized), *modes)
+            return f"sampler_t {name} = {sampler}"
         if argument.kind == "value":
             return self._value_argument(position, name, [bytes(each.value) for each in in_each])
         element = self._element_of(position, [])
@@ -157,9 +156,7 @@ class CapturedOperation:
             own = self._element_of(position, [each.bytes for each in memories])
             return f"{self._elements.setdefault(memory, own).name}* {name}{alias}"
         if operand not in self._images:
-            size = self._named(
-                operand, [each.size for each in memories], ["_width", "_height", "_depth"]
-            )
+            size = self._named(operand, [each.size for each in memories], _OF_AN_IMAGE)
             pixel = bindings.call("name_of_pixel_format", *memories[0].format)
             image = self._images[operand] = Image(argument.type, pixel, tuple(size))
             self._elements[memory] = Element.stored_as(image.pixel()[0])
@@ -172,7 +169,7 @@ class CapturedOperation:
             element = Element(f"{name}_t", np.dtype([("bytes", np.uint8, (len(values[0]),))]))
         arrays = [np.frombuffer(each, element.dtype) for each in values]
         is_integer = element.dtype.kind in "iu" and element.lanes == 1
-        if is_integer and all(0 <= int(each[0]) <= _LARGEST_SIZE for each in arrays):
+        if is_integer and all(0 <= int(each[0]) <= MAX_ELEMENTS for each in arrays):
             self._sizes[operand] = [int(each[0]) for each in arrays]
         else:
             self._values[operand] = arrays
@@ -180,7 +177,7 @@ class CapturedOperation:
         return declaration + (f" = {operand}" if operand != name else "")
 
     def _named(
-        self, stem: str, extents: list[list[int]], ends: Sequence[str] = ("_x", "_y", "_z")
+        self, stem: str, extents: list[list[int]], ends: Sequence[str] = _OF_A_LAUNCH
     ) -> list[str]:
         """Makes sizes of the extents that each launch has, and returns their names."""
         names = []
@@ -191,7 +188,7 @@ class CapturedOperation:
         return names
 
     def _stated(
-        self, stem: str, extents: list[list[int]], ends: Sequence[str] = ("_x", "_y", "_z")
+        self, stem: str, extents: list[list[int]], ends: Sequence[str] = _OF_A_LAUNCH
     ) -> list[int] | list[str]:
         """Extents that all launches share need no names."""
         are_shared = all(each == extents[0] for each in extents)

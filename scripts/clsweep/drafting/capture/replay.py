@@ -25,9 +25,8 @@ class Replay:
     def __init__(self, operation: CapturedOperation, work: Path) -> None:
         self._operation, self._work = operation, work
         self._launches = operation.launches
-        named = (
-            d for d in host.list_devices() if d.reported_name == self._launches[0].device.strip()
-        )
+        name = self._launches[0].device.strip()
+        named = (device for device in host.list_devices() if device.reported_name == name)
         self._device = next(named, None) or host.choose_device(None, None)
 
     def starts(self) -> Starts:
@@ -51,10 +50,7 @@ class Replay:
         return {
             memory: each
             for memory, each in starts.items()
-            if any(
-                not np.array_equal(s, run.after(memory))
-                for s, run in zip(each, launches, strict=True)
-            )
+            if not all(map(np.array_equal, each, (launch.after(memory) for launch in launches)))
         }
 
     def idle(self, starts: Starts) -> list[Launch]:
@@ -82,13 +78,9 @@ class Replay:
         records = host.run_quietly(designs, [*settings, *flags])
         labels, results = self._operation.labels, []
         for place in [saved / label for label in labels] if labels[1:] else [saved]:
-            files = {
-                memory: place / f"{self._launches[0].name_of(memory)}.npy" for memory in starts
-            }
-            present = ((memory, file) for memory, file in files.items() if file.exists())
-            results.append(
-                {memory: np.load(file).ravel().view(np.uint8) for memory, file in present}
-            )
+            files = {at: place / f"{self._launches[0].name_of(at)}.npy" for at in starts}
+            present = ((at, file) for at, file in files.items() if file.exists())
+            results.append({at: np.load(file).ravel().view(np.uint8) for at, file in present})
         return records, results
 
 
