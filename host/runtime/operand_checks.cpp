@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "runtime/operand_checks.hpp"
 
-#include "model/suitability.hpp"
 #include "support/text.hpp"
 
 namespace clsweep {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "model/properties.hpp"
-#include "model/shifted_rows.hpp"
+#include "model/properties.hpp"
 #include "support/arithmetic.hpp"
 #include "support/parallel.hpp"
 

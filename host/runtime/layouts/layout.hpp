@@ -10,7 +10,7 @@
 
 #include "model/case.hpp"
 #include "model/design.hpp"
-#include "model/schedule.hpp"
+#include "model/profile.hpp"
 
 namespace clsweep {
 
