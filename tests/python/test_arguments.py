@@ -4,6 +4,7 @@
 import json
 
 import numpy as np
+import pyopencl.array
 import pytest
 from pyopencl import cltypes
 
@@ -137,13 +138,16 @@ def test_structs_and_vectors_by_value_and_arrays_of_structs(own, output, bounds)
     kernel = clsweep.Kernel(exported(own), line=line, shift=cltypes.make_float3(0, 0, 1))
     kernel(points=points)
     assert set(points["y"]) == {3.25}
+    on_device = pyopencl.array.to_device(kernel.queue, np.ones(24, POINT))
+    kernel(points=on_device)
+    assert set(on_device.get()["id"]) == {6}
     swapped = np.dtype([("tag", "i1"), ("x", "f4", 2), ("y", "f8"), ("id", "i8")], align=True)
     assert swapped.itemsize == POINT.itemsize
     for wrong, cause in [
         ({"points": np.ones(24, swapped)}, "y at 16: float64.* expected .*id at 16: int64"),
         ({"points": np.ones((24, 8), "f4")}, "found float32 in points, expected .*tag at 0"),
         ({"line": np.zeros(1, "f8, f8")}, "f0 at 0: float64.* expected .*slope at 0: float32"),
-        ({"line": (2, 5, 0.25)}, "found tuple in line, expected a NumPy array of"),
+        ({"line": (2, 5, 0.25)}, "found tuple in line, expected an array of"),
         ({"line": 1}, "found int in line"),
         ({"shift": cltypes.make_int3(0, 0, 1)}, "int32.* in shift, expected float32"),
     ]:

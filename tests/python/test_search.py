@@ -75,13 +75,12 @@ def test_a_search_that_is_told_the_same_goes_on_the_same(batch):
 
 
 @pytest.mark.parametrize("told", [0, 10])
-def test_a_batch_is_what_single_proposals_give_while_the_others_are_pending(told):
+def test_a_batch_holds_new_designs_and_starts_with_a_smaller_batch(told):
     search = search_of(SPACE, 2)
     visited = visit(search, trade, told)
     batch = search.propose(4)
     assert len(set(batch) - set(visited)) == 4
     assert search.propose(2) == batch[:2]
-    assert search.propose(2, pending=[*visited, *batch[:2]]) == batch[2:]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -11,7 +11,7 @@ import numpy as np
 from clsweep.calling.arrays import Array, converted, is_on_device
 from clsweep.calling.pattern import Pattern, with_data
 from clsweep.cases.case_script import dtype_of
-from clsweep.cases.structs import is_structured, lanes_of, layout_of, words_of
+from clsweep.cases.structs import is_vector_of, layout_of, words_of
 from clsweep.spec.expressions import evaluate, variables_in
 from clsweep.support.errors import RefusalError, unknown
 
@@ -71,7 +71,7 @@ class Interface:
                     raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
                 arrays[name] = self._converted(name, value)
             elif name in self._structs:
-                arrays[name] = self._plain(name, value, np.dtype(np.uint8)).view(np.uint8)
+                arrays[name] = self._plain(name, value, np.dtype(np.uint8))
             elif isinstance(value, numbers.Integral) and (
                 name in self._dimensions or not self.is_built_in
             ):
@@ -110,11 +110,11 @@ class Interface:
         elif operand.is_written:
             expected = "a row-major NumPy array that can be written to"
             is_usable = isinstance(array, np.ndarray) and array.flags.carray
-            array = self._plain(name, array, operand.dtype) if is_usable else array
         else:
             return self._converted(name, array)
         if not is_usable:
             raise RefusalError(f"found another kind of {name}, expected {expected}")
+        array = self._plain(name, array, operand.dtype)
         if operand.dtype is not None and array.dtype != operand.dtype:
             raise RefusalError(f"found {array.dtype} in {name}, expected {operand.dtype}")
         return array
@@ -127,22 +127,21 @@ class Interface:
 
     def _plain(self, name: str, given: Any, dtype: np.dtype[Any] | None) -> Array:
         """Gives structs as words and vectors as lanes, if their fields are the expected ones."""
-        is_numpy = isinstance(given, np.ndarray | np.void)
-        layout = layout_of(given.dtype) if is_numpy and is_structured(given) else None
+        own: Any = getattr(given, "dtype", None)
+        layout = layout_of(own) if getattr(own, "names", None) else None
         if struct := self._structs.get(name):
-            if layout == struct:
-                return words_of(np.asarray(given))
             # An output that was made for the caller has words. To NumPy, None equals float64.
-            if is_numpy and dtype is not None and given.dtype == dtype:
+            if own is not None and dtype is not None and own == dtype:
                 return given
-            found = layout or (given.dtype if is_numpy else type(given).__name__)
-            raise RefusalError(f"found {found} in {name}, expected a NumPy array of {struct}")
-        if layout is None:
+            if layout != struct:
+                found = layout or (type(given).__name__ if own is None else own)
+                raise RefusalError(f"found {found} in {name}, expected an array of {struct}")
+        elif layout is None:
             return given
-        if (lanes := lanes_of(np.asarray(given), dtype)) is None:
+        elif dtype is None or not is_vector_of(dtype, given.dtype):
             expected = f"{dtype or 'numbers'}; only an exported design knows a struct's fields"
             raise RefusalError(f"found {layout} in {name}, expected {expected}")
-        return lanes
+        return (given if is_on_device(given) else words_of(np.asarray(given))).view(dtype)
 
     def sizes_of(self, arrays: Mapping[str, Array], stated: Mapping[str, int]) -> Sizes:
         """Returns the stated sizes, and the sizes that the arrays' shapes give."""

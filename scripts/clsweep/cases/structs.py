@@ -36,14 +36,13 @@ def layout_of(dtype: Dtype) -> str:
     return f"{math.prod(dtype.shape)} x {layout_of(dtype.base)}" if dtype.shape else str(dtype)
 
 
-def lanes_of(vectors: Array, lane: Dtype | None) -> Array | None:
-    """Gives the numbers of vectors such as PyOpenCL's float4, or None for any other struct."""
+def is_vector_of(lane: Dtype, dtype: Dtype) -> bool:
+    """Whether a struct holds only such lanes, as PyOpenCL's float4 does."""
     try:
-        numbers = [number for _, number in _numbers_in(vectors.dtype)]
+        numbers = [number for _, number in _numbers_in(dtype)]
     except TypeError:  # A field holds something other than numbers.
-        return None
-    is_a_vector = set(numbers) == {lane} and len(numbers) * numbers[0].itemsize == vectors.itemsize
-    return words_of(vectors).view(lane) if is_a_vector else None
+        return False
+    return set(numbers) == {lane} and len(numbers) * lane.itemsize == dtype.itemsize
 
 
 def field_types(dtype: Dtype) -> list[Dtype | None]:

@@ -3,7 +3,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -37,20 +37,18 @@ class Search:
             Model(candidates, self._order, objective_count, seed) if strategy == "model" else None
         )
 
-    def propose(self, count: int = 1, pending: Iterable[int] = ()) -> list[int]:
-        """Returns up to `count` unvisited designs, unlike each other and the pending designs.
+    def propose(self, count: int = 1) -> list[int]:
+        """Returns up to `count` unvisited designs that are unlike each other.
 
         A larger count gives the same designs and then more.
         """
-        taken = [index for index in dict.fromkeys(pending) if index not in self._history]
-        closed = {*self._history, *taken}
-        count = max(min(count, len(self._order) - len(closed)), 0)
+        count = max(min(count, len(self._order) - len(self._history)), 0)
         if self._model is None:
-            unvisited = (index for index in map(int, self._order) if index not in closed)
+            unvisited = (index for index in map(int, self._order) if index not in self._history)
             return list(itertools.islice(unvisited, count))
         batch: list[int] = []
         while len(batch) < count:
-            batch.append(self._model.choose(self._history, taken + batch))
+            batch.append(self._model.choose(self._history, batch))
         return batch
 
     def tell(self, index: int, objectives: Sequence[float] | None) -> None:
