@@ -71,7 +71,8 @@ def test_a_kernel_takes_every_stage_with_its_banks_and_is_exported(tmp_path, ven
     assert row["status"] == "ok" and row["logic"]
 
 
-def test_options_are_split_as_for_vitis(tmp_path):
+def test_options_are_split_as_for_vitis(tmp_path, monkeypatch):
+    monkeypatch.setenv("CXX", " ")  # A blank variable names no compiler.
     own = operation(tmp_path, index="INDEX")
     text = (own / "op.toml").read_text()
     options = "build_options = '-DINDEX=\"long int\"'\nsteps ="

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from own_kernels import sweep, write_operation
-from sweeping import call, row_design, run, write_matrix
+from sweeping import call, row_design, run, write_matrix, write_record
 
 MINE = "name,score\nme,1\n"
 RUN = "clsweep-host run sweep --samples=1 --size=m=9"
@@ -181,3 +181,12 @@ def test_clearing_the_cache_leaves_files_that_only_look_like_its_own(monkeypatch
     call("clsweep", "cache", "--clear")
     left = {file for file in Path("cache").rglob("*") if file.is_file() and file.stat().st_size}
     assert left == {Path("cache", name) for name in mine}
+
+
+def test_clearing_the_cache_removes_the_answers_of_a_read_only_case(monkeypatch):
+    monkeypatch.setenv("CLSWEEP_CACHE_DIR", str(Path("cache").absolute()))
+    for name in ("own/device/y.expected.npy", "mine/device/answers.json"):
+        plant(f"cache/builds/{name}")
+    write_record(Path("cache/builds/own/device/answers.json"), {"schema": 1})
+    call("clsweep", "cache", "--clear")
+    assert [each.parts[2] for each in Path("cache/builds").glob("*/*")] == ["mine"]
