@@ -99,10 +99,7 @@ ExitStatus merge_command(const Options& options) {
 ExitStatus rows_command(const Options& options) {
   const ResultsFolder results(options.out, Access::read);
   print_json({{"columns", results.columns()}});
-  for (const std::string& line :
-       results.all_rows([](const Json& cells) { return to_text(cells) + '\n'; })) {
-    print(line);
-  }
+  results.for_all_cells([](const Json& cells) { print_json(cells); });
   return ExitStatus::fine;
 }
 

@@ -14,6 +14,7 @@ from clsweep.support.columns import SOUND_STATUSES, Row
 from clsweep.support.csv_table import read_csv
 from clsweep.support.errors import RefusalError, unknown
 from clsweep.support.files import read_json
+from clsweep.support.stored_rows import stored_rows
 
 # As objectives, these costs are 0 for a design without a layout.
 NO_LAYOUT: Row = {"layout_ms": 0, "layout_bytes": 0}
@@ -92,7 +93,7 @@ def load(folder: StrPath) -> Results:
     """Reads all rows of a sweep or a replay. Any other folder must have a results.csv."""
     path = Path(folder)
     if (path / "records").is_dir():
-        columns, rows = bindings.rows(path)
+        columns, rows = stored_rows(path)
         return Results(path, rows, tuple(columns))
     replay = read_json(path / "replay.json") if (path / "replay.json").exists() else {}
     if "rows" in replay:

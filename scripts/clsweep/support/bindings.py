@@ -3,7 +3,6 @@
 
 import ctypes
 import functools
-import gc
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -28,9 +27,8 @@ class Input:
 
 
 @functools.cache
-def _entry_point() -> Any:
-    """PyDLL keeps the interpreter's lock, so the host's functions run one at a time."""
-    function = ctypes.PyDLL(str(installed("lib", "libclsweep_host.so"))).clsweep_call_host
+def _entry_point(kind: type[ctypes.CDLL]) -> Any:
+    function = kind(str(installed("lib", "libclsweep_host.so"))).clsweep_call_host
     function.restype = ctypes.c_void_p
     return function
 
@@ -40,14 +38,15 @@ def _plain(value: Any) -> object:
     return os.fsencode(value) if isinstance(value, os.PathLike) else value.item()
 
 
-def call(name: str, *arguments: object) -> Any:
+def call(name: str, *arguments: object, kind: type[ctypes.CDLL] = ctypes.PyDLL) -> Any:
+    """PyDLL keeps the interpreter's lock, so the host's functions run one at a time."""
     try:
         packed = msgspec.msgpack.encode(arguments, enc_hook=_plain)
     except OverflowError as error:
         raise RefusalError("found an integer beyond 64 bits") from error
     size, is_refusal = ctypes.c_size_t(len(packed)), ctypes.c_bool()
     sys.stderr.flush()  # The host prints its notes itself.
-    start = _entry_point()(name.encode(), packed, ctypes.byref(size), ctypes.byref(is_refusal))
+    start = _entry_point(kind)(name.encode(), packed, ctypes.byref(size), ctypes.byref(is_refusal))
     answer = memoryview((ctypes.c_char * size.value).from_address(start))
     if is_refusal:
         raise RefusalError(os.fsdecode(answer.tobytes()))
@@ -106,18 +105,3 @@ def cached_case(key: str) -> tuple[Path, str] | None:
     """Gives the folder of a case that was kept, and its note."""
     found = call("cached_case", key)
     return (Path(os.fsdecode(found[0])), found[1]) if found else None
-
-
-def rows(folder: Path) -> tuple[list[str], list[Row]]:
-    """Gives the columns of results.csv, and its rows with all that their records hold."""
-    was_collecting = gc.isenabled()
-    gc.disable()  # Rows have no cycles, and the collector would walk them again and again.
-    try:
-        columns, *found = call("rows", folder)
-    finally:
-        if not gc.get_freeze_count():  # These two calls make the rows old, without a walk.
-            gc.freeze()
-            gc.unfreeze()
-        if was_collecting:
-            gc.enable()
-    return columns, found
