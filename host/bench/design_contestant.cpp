@@ -160,16 +160,15 @@ std::optional<std::string> DesignContestant::fault_of_overwriting() {
 
 Usage DesignContestant::usage() const {
   Usage usage = Contestant::usage();
-  Json launch = {{"buffers", buffer_sizes_}, {"steps", launcher_->steps()}};
+  usage.launch["steps"] = launcher_->steps();
   for (const auto& [name, scalar] : bindings_.scalars) {
     if (scalar.size() > 1) {
-      launch["by_value"][name] = scalar.size();
+      usage.launch["by_value"][name] = scalar.size();
     }
   }
   if (!test_case().structs.empty()) {
-    launch["structs"] = test_case().structs;
+    usage.launch["structs"] = test_case().structs;
   }
-  usage.launch = PackedJson(launch);
   usage.launches = launcher_->steps_with_work();
   usage.gate_gap_ms = least_gap_ms_;
   return usage;
@@ -219,11 +218,11 @@ DeviceArrays DesignContestant::allocate_buffers(const Scope& names) {
   for (const auto& [name, elements] : wanted) {
     const auto [type, count] = elements;
     const std::size_t bytes = count * size_of(type);
-    buffer_sizes_[name] = {{"type", name_of(type)}, {"count", count}};
+    noted_usage().launch["buffers"][name] = {{"type", name_of(type)}, {"count", count}};
     if (const auto use = design_.images.find(name); use != design_.images.end()) {
       const DeviceImage image(session_, name, use->second, names, type, count);
       arrays[name] = {{}, bytes, image.memory()};
-      buffer_sizes_[name]["image"] = image.description();
+      noted_usage().launch["buffers"][name]["image"] = image.description();
       add_buffer(name, std::make_unique<ImageBuffer>(image, type, count), bytes);
     } else {
       auto buffer = std::make_unique<GuardedBuffer>(session_, name, type, count, copies);

@@ -49,7 +49,6 @@ class DesignContestant : public Contestant {
   Shared* shared_;
   LaidOutCase laid_out_;
   Bindings bindings_;
-  Json buffer_sizes_;
   std::unique_ptr<Launcher> launcher_;
   std::optional<double> least_gap_ms_;  ///< The least idle time from the gate to a sample.
 };

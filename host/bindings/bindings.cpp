@@ -251,7 +251,7 @@ extern "C" const char* clsweep_call_host(const char* name, const char* arguments
                                          bool* is_refusal) {
   thread_local std::string answer;
   try {
-    clsweep::Json given = clsweep::from_msgpack({arguments, *size});
+    clsweep::Json given = clsweep::Json::from_msgpack(arguments, arguments + *size);
     clsweep::turn_bytes_into_text(given);
     clsweep::answer_to(name, given).swap(answer);
   } catch (const std::exception& error) {

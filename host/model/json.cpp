@@ -25,9 +25,18 @@ bool checksum_holds(const std::string& checksum, std::string text, const Json& o
   return checksum == hash_of(text + '}') || checksum == hash_of(to_text(others));
 }
 
+void unpack(Json& value) {
+  if (value.is_binary()) {
+    value = Json::from_msgpack(value.get_binary());
+  } else if (value.is_structured()) {
+    std::ranges::for_each(value, unpack);
+  }
+}
+
 }  // namespace
 
-std::string to_text(const Json& value, int indent) {
+std::string to_text(Json value, int indent) {
+  unpack(value);
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -37,10 +46,11 @@ std::string to_msgpack(const Json& value) {
   return bytes;
 }
 
-Json from_msgpack(std::string_view bytes) {
-  JsonBuilder builder;
-  Json::sax_parse(bytes, &builder, Json::input_format_t::msgpack);
-  return builder.take();
+void pack(Json& object) {
+  if (object.is_object()) {
+    const std::string bytes = to_msgpack(object);
+    object = Json::binary({bytes.begin(), bytes.end()}, 0);
+  }
 }
 
 Json parse_object(std::string_view text) {

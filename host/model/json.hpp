@@ -16,10 +16,12 @@ using Json = nlohmann::ordered_json;
 inline constexpr int schema = 1;
 
 /// Serializes a value. Bytes that are not UTF-8, as in some file names and logs, become U+FFFD.
-std::string to_text(const Json& value, int indent = -1);
+std::string to_text(Json value, int indent = -1);
 
 std::string to_msgpack(const Json& value);
-Json from_msgpack(std::string_view bytes);
+
+/// Turns an object into one node, which is an extension in MessagePack. to_text() shows the object.
+void pack(Json& object);
 
 /// Refuses text that is not a JSON object.
 Json parse_object(std::string_view text);

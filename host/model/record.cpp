@@ -55,6 +55,9 @@ void from_json(const Json& json, Record& record) {
   if (find_field(json, "time_ms") != nullptr) {
     take(record.times.emplace());
   }
+  // Nothing looks into these two again, and their trees would be most of a stored record's cost.
+  pack(record.usage.launch);
+  pack(record.problem.features);
 }
 
 std::string machine_name() {

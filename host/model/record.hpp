@@ -13,7 +13,6 @@
 
 #include "model/design.hpp"
 #include "model/device_info.hpp"
-#include "model/packed_json.hpp"
 #include "model/status.hpp"
 
 namespace clsweep {
@@ -129,7 +128,7 @@ struct Usage {
   std::optional<std::uint64_t> layout_bytes;
   std::optional<std::int64_t> cycles;
   std::optional<double> padding_percent;
-  PackedJson launch;  ///< The buffers and the steps, with every size worked out.
+  Json launch;  ///< The buffers and the steps, with every size worked out.
   std::optional<std::uint64_t> launches, data_bytes, moved_bytes, written_bytes, scattered_reads,
       far_reads;
   std::optional<double> own_flops;

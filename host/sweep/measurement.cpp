@@ -74,9 +74,8 @@ Times times_of(const Trial& trial, const Case& test_case) {
 }
 
 std::uint64_t unavoidable_part(std::uint64_t bytes, const Usage& usage, const Traffic& traffic) {
-  const Json buffers = usage.launch.unpacked()["buffers"];
   for (const auto& [operand, unread] : traffic.unread_bytes) {
-    bytes -= buffers.contains(operand) ? static_cast<std::uint64_t>(unread) : 0;
+    bytes -= usage.launch["buffers"].contains(operand) ? static_cast<std::uint64_t>(unread) : 0;
   }
   return traffic.least_bytes ? static_cast<std::uint64_t>(*traffic.least_bytes) : bytes;
 }

@@ -27,7 +27,8 @@ class Input:
 
 
 @functools.cache
-def _entry_point(kind: type[ctypes.CDLL]) -> Any:
+def _entry_point(alone: bool) -> Any:
+    kind = ctypes.PyDLL if alone else ctypes.CDLL
     function = kind(str(installed("lib", "libclsweep_host.so"))).clsweep_call_host
     function.restype = ctypes.c_void_p
     return function
@@ -38,15 +39,15 @@ def _plain(value: Any) -> object:
     return os.fsencode(value) if isinstance(value, os.PathLike) else value.item()
 
 
-def call(name: str, *arguments: object, kind: type[ctypes.CDLL] = ctypes.PyDLL) -> Any:
-    """PyDLL keeps the interpreter's lock, so the host's functions run one at a time."""
+def call(name: str, *arguments: object, alone: bool = True) -> Any:
+    """A call that is `alone` keeps the interpreter's lock, so such calls run one at a time."""
     try:
         packed = msgspec.msgpack.encode(arguments, enc_hook=_plain)
     except OverflowError as error:
         raise RefusalError("found an integer beyond 64 bits") from error
     size, is_refusal = ctypes.c_size_t(len(packed)), ctypes.c_bool()
     sys.stderr.flush()  # The host prints its notes itself.
-    start = _entry_point(kind)(name.encode(), packed, ctypes.byref(size), ctypes.byref(is_refusal))
+    start = _entry_point(alone)(name.encode(), packed, ctypes.byref(size), ctypes.byref(is_refusal))
     answer = memoryview((ctypes.c_char * size.value).from_address(start))
     if is_refusal:
         raise RefusalError(os.fsdecode(answer.tobytes()))

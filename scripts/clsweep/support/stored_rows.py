@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from msgspec.msgpack import decode
+from msgspec.msgpack import Decoder, decode
 
 from clsweep.support import bindings
 from clsweep.support.columns import Row
 
 _PAGE_TAKER = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)
+_ROW = Decoder(ext_hook=lambda _, packed: decode(packed))  # See pack() in host/model/json.hpp.
 
 
 def stored_rows(folder: Path) -> tuple[list[str], list[Row]]:
@@ -23,9 +24,9 @@ def stored_rows(folder: Path) -> tuple[list[str], list[Row]]:
     take = _PAGE_TAKER(lambda start, size: pages.put(ctypes.string_at(start, size)))
     address = ctypes.cast(take, ctypes.c_void_p).value
     with ThreadPoolExecutor(1) as host, _collector_paused():
-        answer = host.submit(bindings.call, "rows", folder, address, kind=ctypes.CDLL)
+        answer = host.submit(bindings.call, "rows", folder, address, alone=False)
         answer.add_done_callback(lambda _: pages.put(b""))
-        rows = [decode(row) for page in iter(pages.get, b"") for row in decode(page)]
+        rows = [_ROW.decode(row) for page in iter(pages.get, b"") for row in decode(page)]
     columns, count = answer.result()
     if len(rows) != count:  # ctypes only prints an error in `take`.
         raise MemoryError(f"found room for {len(rows):,} of the {count:,} rows of {folder}")
