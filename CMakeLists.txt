@@ -17,6 +17,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Most of a file's build goes into the libraries' headers, so each target is compiled as one.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target's sources together")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # libclsweep is made of the same layers as the host.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
@@ -59,7 +62,7 @@ if(CLSWEEP_FUZZ)
 endif()
 
 include(host/unity.cmake)
-compile_targets_as_one(${PROJECT_SOURCE_DIR})
+separate_clashing_files(${PROJECT_SOURCE_DIR})
 
 if(SKBUILD)
   install(DIRECTORY kernels benchmarks/devices benchmarks/suites DESTINATION clsweep)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# Most of a file's build goes into the libraries' headers, so a target's files are compiled as one.
-# A file that has the same private name as an earlier file is compiled by itself.
+# A unity build would fail on two files with the same private name, so the second file is compiled
+# by itself.
 
 # Lists what a source declares in its unnamed namespace. clang-format starts each such line.
 function(list_private_names source out)
@@ -13,8 +13,7 @@ function(list_private_names source out)
   set(${out} ${heads} PARENT_SCOPE)
 endfunction()
 
-function(compile_as_one target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+function(separate_clashing_files_of target)
   get_target_property(sources ${target} SOURCES)
   get_target_property(folder ${target} SOURCE_DIR)
   set(taken "")
@@ -33,13 +32,13 @@ function(compile_as_one target)
   endforeach()
 endfunction()
 
-function(compile_targets_as_one folder)
+function(separate_clashing_files folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target ${targets})
-    compile_as_one(${target})
+    separate_clashing_files_of(${target})
   endforeach()
   get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
   foreach(each ${folders})
-    compile_targets_as_one(${each})
+    separate_clashing_files(${each})
   endforeach()
 endfunction()

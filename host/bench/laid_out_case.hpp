@@ -14,7 +14,7 @@ struct LaidOutCase {
   std::string identity;
   Integers dimensions;
   std::map<ValueKind, Arrays> arrays;  ///< The tables, and each value set's reordered operands.
-  Usage usage;                         ///< What a record says of the layouts.
+  Usage usage;                         ///< The layouts' cost goes into the record.
 };
 
 /// Returns a text that is equal for all designs that lay the case out alike.

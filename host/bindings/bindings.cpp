@@ -3,8 +3,8 @@
 // MessagePack. A path travels as bytes, since it need not be UTF-8.
 #include <fmt/ranges.h>
 
-#include <bit>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "cases/design_folders.hpp"
@@ -177,28 +177,6 @@ std::string name_of_sampler(bool normalized, std::uint32_t addressing, std::uint
   return name_of(SamplerSettings{normalized, addressing, filter});
 }
 
-/// Hands the rows to a function of Python's in pages, so that Python decodes one page while the
-/// next is made. Gives the columns and the number of rows.
-Json rows_in_pages(const fs::path& folder, std::uintptr_t address) {
-  constexpr std::size_t rows_per_page = 2048;
-  const auto take = std::bit_cast<void (*)(const char*, std::size_t)>(address);
-  const ResultsFolder results(folder, Access::read);
-  Json page = Json::array();
-  const auto hand_over = [&] {
-    const std::string bytes = to_msgpack(std::exchange(page, Json::array()));
-    take(bytes.data(), bytes.size());
-  };
-  std::size_t count = 0;
-  results.for_all_cells([&](const Json& cells) {
-    page.push_back(as_bytes(to_msgpack(cells)));
-    if (++count % rows_per_page == 0) {
-      hand_over();
-    }
-  });
-  hand_over();
-  return Json::array({results.columns(), count});
-}
-
 using Binding = std::function<Json(const Json& arguments)>;
 
 /// Converts each of Python's arguments to the type of the function's parameter in that place.
@@ -217,6 +195,23 @@ Binding binding_of(Result (*function)(Parameters...)) {
   };
 }
 
+/// Packs the rows on several threads, into an array that starts with the columns.
+std::string packed_rows(const fs::path& folder) {
+  const ResultsFolder results(folder, Access::read);
+  const std::vector<std::string> rows = results.all_rows(to_msgpack);
+  std::string array = "\xDD";  // MessagePack's mark for an array, before its length in 32 bits.
+  for (const int shift : {24, 16, 8, 0}) {
+    array += static_cast<char>((rows.size() + 1) >> shift);
+  }
+  array += to_msgpack(results.columns());
+  array.reserve(std::transform_reduce(rows.begin(), rows.end(), array.size(), std::plus(),
+                                      std::ranges::size));
+  for (const std::string& row : rows) {
+    array += row;
+  }
+  return array;
+}
+
 std::string answer_to(const std::string& name, const Json& given) {
   static const std::map<std::string, Binding> functions{
       {"value_of", binding_of(value_of_expression)},
@@ -229,7 +224,6 @@ std::string answer_to(const std::string& name, const Json& given) {
       {"needs_importer", binding_of(needs_importer)},
       {"cached_case", binding_of(cached_case)},
       {"keep_case", binding_of(keep_case)},
-      {"rows", binding_of(rows_in_pages)},
       {"csv", binding_of(csv_table)},
       {"pixel_of", binding_of(pixel_of)},
       {"name_of_pixel_format", binding_of(name_of_pixel_format)},
@@ -240,7 +234,7 @@ std::string answer_to(const std::string& name, const Json& given) {
       {"remove_output", binding_of(remove_output)},
       {"put_in_place", binding_of(put_in_place)},
       {"require_results_folder", binding_of(require_results_folder)}};
-  return to_msgpack(functions.at(name)(given));
+  return name == "rows" ? packed_rows(given[0]) : to_msgpack(functions.at(name)(given));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace clsweep {
 
-/// Marks a folder with the answers of a reference design. A read-only case has them in the cache.
+/// This file marks a folder with a reference design's answers. A read-only case's are in the cache.
 inline constexpr const char* answers_manifest = "answers.json";
 
 /// Returns $CLSWEEP_CACHE_DIR, or else `clsweep` in the user's cache folder.

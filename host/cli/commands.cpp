@@ -97,9 +97,15 @@ ExitStatus merge_command(const Options& options) {
 }
 
 ExitStatus rows_command(const Options& options) {
+  if (!fs::exists(options.out / "records") && !fs::exists(options.out / "designs")) {
+    refuse("{}: found no records and no designs, expected a sweep's folder", options.out.string());
+  }
   const ResultsFolder results(options.out, Access::read);
   print_json({{"columns", results.columns()}});
-  results.for_all_cells([](const Json& cells) { print_json(cells); });
+  for (const std::string& line :
+       results.all_rows([](const Json& cells) { return to_text(cells) + '\n'; })) {
+    print(line);
+  }
   return ExitStatus::fine;
 }
 

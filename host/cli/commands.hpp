@@ -9,7 +9,8 @@
 
 namespace clsweep {
 
-/// All that a command line can say. Each command offers the flags of only a few members.
+/// The options hold all that a command line can say. Each command offers the flags of only a few
+/// members.
 struct Options : SweepOptions {
   std::vector<fs::path> designs;  ///< Each folder is a design, or holds designs.
   bool more_on_stdin = false;     ///< Paths that exceed a command line come separated by NUL.

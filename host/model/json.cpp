@@ -89,7 +89,8 @@ std::optional<Json> read_with_checksum(const fs::path& path, int latest) {
       refuse("its checksum does not match");
     }
   } catch (const Refusal& damage) {
-    note("{} is damaged and will be redone: {}", path.string(), damage.what());
+    note("{} is damaged, and is left out until a sweep makes it again: {}", path.string(),
+         damage.what());
     return std::nullopt;
   }
   naming_file(path.string(), [&] { require_known_schema(document, latest); });

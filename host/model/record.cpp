@@ -55,7 +55,7 @@ void from_json(const Json& json, Record& record) {
   if (find_field(json, "time_ms") != nullptr) {
     take(record.times.emplace());
   }
-  // Nothing looks into these two again, and their trees would be most of a stored record's cost.
+  // Nothing looks into a stored launch or its features, whose trees would be most of the cost.
   pack(record.usage.launch);
   pack(record.problem.features);
 }

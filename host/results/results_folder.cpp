@@ -13,7 +13,6 @@ namespace clsweep {
 namespace {
 
 constexpr const char* table_kind = "results";
-constexpr std::size_t lines_per_task = 1024;
 constexpr double negligible_s = 0.005;
 constexpr double work_per_csv = 20;  // A sweep works this many times as long as it writes its CSV.
 
@@ -191,40 +190,33 @@ Evidence ResultsFolder::evidence() const {
           [this](const Record& record) { return ceilings_.find(record); }};
 }
 
-void ResultsFolder::for_each_row(const std::vector<const Record*>& records,
-                                 const RowTaker& take) const {
-  view(rows_, records, evidence(), [&](Row row) {
+std::vector<Row> ResultsFolder::rows_of(const std::vector<const Record*>& records) const {
+  std::vector<Row> rows = view(rows_, records, evidence());
+  for (Row& row : rows) {
     if (undecided_.contains(row.context.problem.value_or(""))) {
       row.standing.rank.reset();
       row.standing.tied.reset();
     }
     row.area = designs_.area_of(*row.record);
-    take(std::move(row));
-  });
-}
-
-std::vector<Row> ResultsFolder::rows_of(const std::vector<const Record*>& records) const {
-  std::vector<Row> rows;
-  rows.reserve(records.size());
-  for_each_row(records, [&](Row row) { rows.push_back(std::move(row)); });
+  }
   return rows;
 }
 
-void ResultsFolder::for_all_cells(const std::function<void(const Json& cells)>& take) const {
-  for_each_row(rows_.records(), [&](const Row& row) { take(cells_of(row)); });
-  std::ranges::for_each(designs_.synthesis_rows(), take);
+std::vector<std::string> ResultsFolder::all_rows(
+    const std::function<std::string(Json cells)>& format) const {
+  constexpr std::size_t rows_per_task = 1024;
+  const std::vector<Row> rows = rows_of(rows_.records());
+  std::vector<std::string> texts(rows.size());
+  parallel_each(rows.size(), rows_per_task,
+                [&](std::size_t at) { texts[at] = format(cells_of(rows[at])); });
+  std::ranges::transform(designs_.synthesis_rows(), std::back_inserter(texts), format);
+  return texts;
 }
 
 void ResultsFolder::write_csv() {
   const Stopwatch cost;
   const std::vector<std::string> names = columns();
-  const std::vector<Row> rows = rows_of(rows_.records());
-  std::vector<std::string> lines(rows.size());
-  parallel_each(rows.size(), lines_per_task,
-                [&](std::size_t at) { lines[at] = csv_line(names, cells_of(rows[at])); });
-  for (const Json& cells : designs_.synthesis_rows()) {
-    lines.push_back(csv_line(names, cells));
-  }
+  const auto lines = all_rows([&](const Json& cells) { return csv_line(names, cells); });
   write_file(folder_ / "results.csv", fmt::format("{}{}", csv_header(names), fmt::join(lines, "")),
              table_kind);
   csv_cost_s_ = cost.seconds();

@@ -53,8 +53,9 @@ class ResultsFolder {
   /// Gives the rows of shown records, with their ranks.
   std::vector<Row> rows_of(const std::vector<const Record*>& records) const;
 
-  /// Makes the cells of every row in turn. The designs that have only been synthesized come last.
-  void for_all_cells(const std::function<void(const Json& cells)>& take) const;
+  /// Turns the cells of every row into text, on several threads. The designs that have only been
+  /// synthesized come last.
+  std::vector<std::string> all_rows(const std::function<std::string(Json cells)>& format) const;
 
   std::vector<std::string> columns() const { return columns_.names(rows_.set_ups().vary()); }
 
@@ -67,7 +68,6 @@ class ResultsFolder {
   void show_latest();
   std::size_t show(const SharedRecord& record);
   Evidence evidence() const;
-  void for_each_row(const std::vector<const Record*>& records, const RowTaker& take) const;
   fs::path final_file(const Contest& contest) const;
 
   fs::path folder_;

@@ -18,9 +18,11 @@ Row unranked_row(const Rows& rows, const Record& record, const Evidence& evidenc
   return row;
 }
 
-void view(const Rows& rows, const std::vector<const Record*>& records, const Evidence& evidence,
-          const RowTaker& take) {
+std::vector<Row> view(const Rows& rows, const std::vector<const Record*>& records,
+                      const Evidence& evidence) {
   std::unordered_map<const Record*, Standing> standings;
+  std::vector<Row> viewed;
+  viewed.reserve(records.size());
   for (const Record* record : records) {
     if (!standings.contains(record) && record->is_ranked()) {
       const Contest contest = rows.contest_of(*record);
@@ -29,13 +31,13 @@ void view(const Rows& rows, const std::vector<const Record*>& records, const Evi
         standings[contest[index]] = std::move(found[index]);
       }
     }
-    Row row = unranked_row(rows, *record, evidence);
+    Row& row = viewed.emplace_back(unranked_row(rows, *record, evidence));
     row.standing = standings[record];
     if (row.standing.rank == 1) {
       row.context.caches = evidence.ceilings_of(*record).value_or(Ceilings()).caches();
     }
-    take(std::move(row));
   }
+  return viewed;
 }
 
 }  // namespace clsweep

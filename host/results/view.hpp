@@ -18,10 +18,8 @@ struct Evidence {
 /// Labels a record that is shown, and judges it by the ceilings.
 Row unranked_row(const Rows& rows, const Record& record, const Evidence& evidence);
 
-using RowTaker = std::function<void(Row row)>;
-
-/// Makes the ranked row of each record. The CSV, the terminal, the report and the API show these.
-void view(const Rows& rows, const std::vector<const Record*>& records, const Evidence& evidence,
-          const RowTaker& take);
+/// Gives the ranked row of each record. The CSV, the terminal, the report and the API show these.
+std::vector<Row> view(const Rows& rows, const std::vector<const Record*>& records,
+                      const Evidence& evidence);
 
 }  // namespace clsweep

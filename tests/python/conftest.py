@@ -13,7 +13,6 @@ from gpus import Gpus
 # NumPy's idle threads would spin at the start of every command.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 pytest.register_assert_rewrite("sweeping", "odd_designs", "gpu_designs")
-pytest_plugins = ["synthesizing"]
 
 DOUBLES = Path(__file__).parents[1] / "doubles"
 

@@ -113,7 +113,7 @@ def call(*command, status=0, env=None, patience_s=PATIENCE_S, **options):
     words, whole_env = _words(command), os.environ | (env or {})
     run_it = (
         warm_start.run
-        if warm_start.can_run(words, env or {}, options)
+        if warm_start.can_run(words, whole_env, options)
         else functools.partial(subprocess.run, capture_output=True, check=False)
     )
     done = run_it(words, env=whole_env, timeout=patience_s, **options)

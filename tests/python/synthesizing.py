@@ -19,7 +19,7 @@ DOUBLES = Path(__file__).parents[1] / "doubles"
 each_target = pytest.mark.parametrize("target", [INTEL, AMD])
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def calls(tmp_path, monkeypatch):
     """Puts the stand-ins on the path. Returns a function that gives their calls since its last."""
     file = tmp_path / "calls"

@@ -148,6 +148,8 @@ def test_structs_and_vectors_by_value_and_arrays_of_structs(own, output, bounds)
         ({"points": np.ones((24, 8), "f4")}, "found float32 in points, expected .*tag at 0"),
         ({"line": np.zeros(1, "f8, f8")}, "f0 at 0: float64.* expected .*slope at 0: float32"),
         ({"line": (2, 5, 0.25)}, "found tuple in line, expected an array of"),
+        ({"line": np.zeros(2, LINE)}, "found 2 structs in line, expected one"),
+        ({"line": pyopencl.array.zeros(kernel.queue, 16, "u1")}, "found line on the device"),
         ({"line": 1}, "found int in line"),
         ({"shift": cltypes.make_int3(0, 0, 1)}, "int32.* in shift, expected float32"),
     ]:

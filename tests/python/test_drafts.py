@@ -201,3 +201,17 @@ def test_a_t1_file_cannot_run_code_or_fill_the_memory():
     for text in ("[open('x', 'w')]", "range(10**12)", "[i for i in range(9) for j in range(9)]"):
         with pytest.raises(RefusalError):
             values_from(text)
+
+
+def test_an_array_of_structs_gets_a_length_for_the_library(own, tmp_path):
+    (tmp_path / "k.cl").write_text("""typedef struct { float x, v; int steps; } Body;
+        kernel void k(int n, global Body* b) { if (get_global_id(0) < n) b[get_global_id(0)].x += 1; }
+    """)
+    call("clsweep", "new", own, "--from", tmp_path / "k.cl")
+    assert 'b = "n * 3"' in (own / "op.toml").read_text()
+    assert sweep(own, "--size=n=16", "--knob=BLOCKDIM=16").statuses == ["ok"]
+
+
+def test_a_draft_says_that_its_source_has_an_error(own, tmp_path):
+    (tmp_path / "k.cl").write_text("kernel void k(global float* y) { y[0] = 1 }")
+    assert "expected ';'" in call("clsweep", "new", own, "--from", tmp_path / "k.cl").stderr

@@ -193,7 +193,6 @@ def test_an_undirected_edge_counts_once_in_each_direction() -> None:
     [
         ("# Directed graph\n# Nodes: 2 Edges: 1\n0 1\n", ""),
         ("0 1\n", "the edges are directed"),
-        ("0,1\n", "the first line counts as an edge"),
         ("from,to,time\n0,1,5\n", "column 'time' is left out"),
         ("from,to,amount\n0,1,5\n", "column 'amount' gives the weights"),
         ("# Nodes: 2 Edges: 1\n0 1\n1 0\n", "states only 1 edges"),
@@ -292,3 +291,14 @@ def test_samples_of_the_test_data() -> None:
     assert {name: entries(sample(name)) for name in expected} == expected
     assert "row numbers, --columns 2,3" in refusal(sample("pandas_index_no_header.csv"))
     assert "METIS" in refusal(sample("metis_three_numbers.graph"))
+
+
+@pytest.mark.parametrize("columns", ["1,2", "1,2,3"])
+def test_pandas_numbered_heading_is_never_taken_for_an_edge(columns: str) -> None:
+    saved = pd.DataFrame(ROWS).iloc[:, : columns.count(",") + 1].to_csv(index=False)
+    assert "which pandas writes above" in refusal(saved, columns=columns)
+    assert entries("source,target\n0,1\n") == {(0, 1): 1}
+
+
+def test_excels_line_that_names_the_delimiter_is_no_heading() -> None:
+    assert entries(table("sep=;\nsource;target;weight", "{s};{t};{w}")) == WEIGHTS

@@ -116,9 +116,10 @@ def test_two_files_of_a_folder_may_have_the_same_private_name(tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(f"""
         cmake_minimum_required(VERSION 3.22)
         project(clash CXX)
+        set(CMAKE_UNITY_BUILD ON)
         add_executable(clash a.cpp b.cpp c.cpp main.cpp)
         include("{CHECKOUT}/host/unity.cmake")
-        compile_targets_as_one(${{PROJECT_SOURCE_DIR}})""")
+        separate_clashing_files(${{PROJECT_SOURCE_DIR}})""")
     call("cmake", "-GNinja", "-S", tmp_path, "-B", tmp_path / "build")
     assert call("cmake", "--build", tmp_path / "build").stdout.count("Building CXX") == 2
     call(tmp_path / "build/clash", status=123)

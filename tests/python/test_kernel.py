@@ -142,7 +142,7 @@ def test_a_specialized_design_refuses_another_case(tmp_path):
         ({}, {"X": X}, "'X'.*did you mean x"),
         ({}, {}, "found no x"),
         ({}, {"x": X, "y": np.zeros(300, "f4")}, "found float32 in y, expected float64"),
-        ({}, {"x": X, "y": np.zeros(600)[::2]}, "found another kind of y"),
+        ({}, {"x": X, "y": np.zeros(600)[::2]}, "found y in another form"),
         ({"Aj": A.indices + 1}, {}, r"Aj\[\d+\] = 200, expected an index from 0 and below cols"),
         ({"Aj": A.indices + np.int64(2**32)}, {}, "in Aj, which int32 cannot hold"),
         ({"Ap": A.indptr[::-1]}, {}, "expected it to rise from 0"),

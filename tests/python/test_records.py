@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import clsweep
 from sweeping import call, results, row_design, run, statuses, write_matrix
 
 SMALL = ("--size", "m=40")
@@ -85,7 +86,7 @@ def test_whatever_is_damaged_is_reported_and_redone(tmp_path):
             data[-5] ^= 1
             file.write_bytes(data)
         done = run(tmp_path, *SMALL, samples=samples, env=env)
-        assert done.stderr.count("is damaged and will be redone") == len(files)
+        assert done.stderr.count("is damaged") == len(files)
         assert "already on record" not in done.stderr
         assert "measuring the ceilings" in done.stderr or "ceilings" not in patterns[-1]
     assert "damaged" not in run(tmp_path, *SMALL, samples=4, env=env).stderr
@@ -141,3 +142,9 @@ def test_generating_again_keeps_an_edited_kernel(tmp_path):
     call(*command, "--overwrite")
     assert kernel.read_text() == generated
     assert kernel.with_suffix(".cl.edited").read_text().endswith("// Mine.\n")
+
+
+def test_a_folder_without_a_sweep_has_no_rows_to_give(tmp_path):
+    assert "expected a sweep's folder" in call("clsweep-host", "rows", tmp_path, status=2).stderr
+    with pytest.raises(clsweep.RefusalError, match="expected a sweep's folder"):
+        clsweep.load(tmp_path / "misspelt")

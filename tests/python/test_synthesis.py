@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 from xxhash import xxh3_128_hexdigest
 
+import synthesizing
 from clsweep.fpga.synthesis import pending
 from clsweep.spec.tool_settings import Capacity, ToolSettings
 from clsweep.support.errors import RefusalError
 from sweeping import launch
 from synthesizing import AMD, DOUBLES, INTEL, binary, build, each_target, manifest
 
-pytestmark = pytest.mark.usefixtures("calls")
+calls, design = synthesizing.calls, synthesizing.design
 
 
 def test_intel_hardware_is_estimated_and_then_fitted(design, calls):

@@ -9,16 +9,18 @@ from pathlib import Path
 
 import pytest
 
+import synthesizing
 from clsweep.fpga.synthesis import pending
 from clsweep.spec.tool_settings import ToolSettings
 from sweeping import Background, wait_for
 from synthesizing import INTEL, binary, build, manifest
 
-pytestmark = pytest.mark.usefixtures("calls")
+calls, design = synthesizing.calls, synthesizing.design
 DRIVER = """
 import sys
 from pathlib import Path
 from clsweep.spec.tool_settings import ToolSettings
+import synthesizing
 from clsweep.fpga.synthesis import synthesize
 designs = [Path(word) for word in sys.argv[2:]]
 options = dict(jobs=1, timeout_s=None, redo=sys.argv[1], dry_run=False)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-"""Runs `clsweep` in a fork of a process that has its imports, which outlast most commands."""
+"""Runs `clsweep` in a fork of a process that has imported it, which saves most of its time."""
 
 import multiprocessing
 import os
@@ -16,16 +16,19 @@ _FORKS.set_forkserver_preload(
         *("clsweep.drafting.draft", "clsweep.search.surrogate", "clsweep.search.replay"),
     ]
 )
-_READ_AT_START = ("PYTHON", "LANG", "LC_")
+
+
+def _read_at_start(env):
+    return {name: env[name] for name in env if name.startswith(("PYTHON", "LANG", "LC_"))}
+
+
+_AS_IN_THE_FORKS = _read_at_start(os.environ)
 
 
 def can_run(words, env, options):
     """A command needs a new interpreter if the test sets up more than a fork can take over."""
-    return (
-        words[0] == "clsweep"
-        and options.keys() <= {"cwd"}
-        and not any(name.startswith(_READ_AT_START) for name in env)
-    )
+    is_plain = options.keys() <= {"cwd"} and _read_at_start(env) == _AS_IN_THE_FORKS
+    return words[0] == "clsweep" and is_plain
 
 
 def run(words, env, timeout, cwd="."):

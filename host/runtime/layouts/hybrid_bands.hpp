@@ -47,8 +47,8 @@ void take_bands(const CsrPattern& matrix, std::int32_t lanes, const BlockBands& 
 enum class BandForm { own, constant, mirrored };
 
 /// The bands of a matrix with constant diagonals, or of a symmetric matrix, share their values.
-/// This chooses the form that stores the fewest, and adds its `diagonal_values` and
-/// `diagonal_starts`.
+/// Chooses the form that stores the fewest values, and adds its `diagonal_values` and
+/// `diagonal_starts` to the layout.
 BandForm share_diagonals(const LayoutInput& input, const CsrPattern& matrix,
                          const std::vector<BlockBands>& blocks, Layout& layout);
 

@@ -14,7 +14,6 @@ from clsweep.support.columns import SOUND_STATUSES, Row
 from clsweep.support.csv_table import read_csv
 from clsweep.support.errors import RefusalError, unknown
 from clsweep.support.files import read_json
-from clsweep.support.stored_rows import stored_rows
 
 # As objectives, these costs are 0 for a design without a layout.
 NO_LAYOUT: Row = {"layout_ms": 0, "layout_bytes": 0}
@@ -93,11 +92,15 @@ def load(folder: StrPath) -> Results:
     """Reads all rows of a sweep or a replay. Any other folder must have a results.csv."""
     path = Path(folder)
     if (path / "records").is_dir():
-        columns, rows = stored_rows(path)
+        columns, rows = bindings.rows(path)
         return Results(path, rows, tuple(columns))
     replay = read_json(path / "replay.json") if (path / "replay.json").exists() else {}
     if "rows" in replay:
         return Results(path, replay["rows"], tuple(replay["columns"]))
+    if not (path / "results.csv").is_file():
+        raise RefusalError(
+            f"{path}: found no records and no results.csv, expected a sweep's folder"
+        )
     table = read_csv(path / "results.csv")
     return Results(path, table.rows, table.columns)
 

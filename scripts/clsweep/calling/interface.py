@@ -66,12 +66,14 @@ class Interface:
                 matrix_sizes, matrix_arrays = self._parts_of(with_data(value))
                 sizes |= matrix_sizes
                 arrays |= matrix_arrays
+            elif is_on_device(value):
+                raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
             elif name in self.operands:
-                if is_on_device(value):
-                    raise RefusalError(f"found {name} on the device, expected a NumPy array to fix")
                 arrays[name] = self._converted(name, value)
             elif name in self._structs:
                 arrays[name] = self._plain(name, value, np.dtype(np.uint8))
+                if value.dtype.names and value.size != 1:
+                    raise RefusalError(f"found {value.size} structs in {name}, expected one")
             elif isinstance(value, numbers.Integral) and (
                 name in self._dimensions or not self.is_built_in
             ):
@@ -113,7 +115,7 @@ class Interface:
         else:
             return self._converted(name, array)
         if not is_usable:
-            raise RefusalError(f"found another kind of {name}, expected {expected}")
+            raise RefusalError(f"found {name} in another form, expected {expected}")
         array = self._plain(name, array, operand.dtype)
         if operand.dtype is not None and array.dtype != operand.dtype:
             raise RefusalError(f"found {array.dtype} in {name}, expected {operand.dtype}")
@@ -139,7 +141,7 @@ class Interface:
         elif layout is None:
             return given
         elif dtype is None or not is_vector_of(dtype, given.dtype):
-            expected = f"{dtype or 'numbers'}; only an exported design knows a struct's fields"
+            expected = f"{dtype or 'numbers'}, or an export whose case has such a struct there"
             raise RefusalError(f"found {layout} in {name}, expected {expected}")
         return (given if is_on_device(given) else words_of(np.asarray(given))).view(dtype)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from clsweep.cases.structs import field_types
 from clsweep.designs.sources import Sources
 from clsweep.drafting import files
 from clsweep.drafting.parameters import Element, Parameter
@@ -31,6 +32,12 @@ class Array:
     element: Element
     is_output: bool
     content: str = ""  # This Python expression gives the elements, which are else drawn.
+
+    @property
+    def elements(self) -> list[str]:
+        """The library counts structs in words."""
+        dtype = self.element.dtype
+        return [*self.length, *times(len(field_types(dtype)) if dtype.names else 1)]
 
 
 @dataclass

@@ -28,7 +28,7 @@ class Signature:
     missing: dict[str, int | str]  # Nothing defines these macros, whose values are guesses.
     calls: set[str]
     extensions: list[str]  # The source does not compile without these.
-    errors: list[str]  # Clang finds these, though a vendor's compiler may accept the source.
+    errors: list[str]  # These are Clang's errors. A vendor's compiler may accept the source.
 
 
 def signature_in(

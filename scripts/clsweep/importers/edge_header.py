@@ -108,6 +108,12 @@ def layout_of(sample: dict[int, str], comments: Comments, flag: str, file: str) 
         names = ["source", "target", key]
         picked = given_columns(flag or "1,2,3", names, 3, file)
         return Layout(delimiter, names, 3, picked, attribute=key)
+    if delimiter and not comments.last and first == [*map(str, range(len(first)))]:
+        raise RefusalError(
+            f"{file}:{min(sample)}: found {lines[0].strip()[:48]!r}, which pandas writes above "
+            "columns without names; replace it with names such as source,target, or, if it is an "
+            "edge, put such names above it"
+        )
     has_header = _is_header(first)
     if has_header and len(first) + 1 == len(last) and lines[0].startswith('"'):
         first.insert(0, "")  # R's write.table has no heading above the names of the rows.

@@ -19,8 +19,8 @@ from clsweep.support.errors import RefusalError
 
 _EDGE = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8"), ("undirected", "?")])
 _BATCH_BYTES = 1 << 18
-# Spreadsheets save an empty row as its delimiters, and DOS ends a file with Ctrl-Z.
-_NO_EDGE = re.compile(r'\s*[#%]|[\s,;"\x1a]*$')
+# Excel may name the delimiter, and saves an empty row as delimiters. DOS ends a file with Ctrl-Z.
+_NO_EDGE = re.compile(r'\s*[#%]|sep=.$|[\s,;"\x1a]*$')
 # A comment may follow an edge only where blanks separate the columns, as labels may hold a #.
 _LAST_COMMENT = re.compile(r'^([^,;|"{#%]*)(?: [#%]|\t[#%] ).*')
 
@@ -102,7 +102,7 @@ def _fault_in(line: str, layout: Layout) -> str:
             return f"found {cell[:48]!r}, expected a node id from 0 to {MAX_INDEX - 1} ({limit})"
     if columns.weight is None or not _fails([line], layout):
         return "found an edge inside quotes, expected the line before to close its quote"
-    expected = "a finite weight with a decimal point (--columns SOURCE,TARGET leaves it out)"
+    expected = "a finite weight such as 2 or 0.5 (--columns SOURCE,TARGET leaves it out)"
     return f"found {cells[columns.weight][:48]!r}, expected {expected}"
 
 
@@ -183,9 +183,6 @@ def _matrix_of(edges: NDArray[Any], comments: Comments, weighted: bool, file: st
 def _assumptions(edges: NDArray[Any], layout: Layout, comments: Comments) -> Iterator[str]:
     if comments.undirected is None and not edges["undirected"].any():
         yield "without --undirected, the edges are directed"
-    # pandas writes 0,1 above columns that have no names.
-    if layout.delimiter and not layout.names and len(edges) and edges[0].item()[:2] == (0, 1):
-        yield "the first line counts as an edge, not as names"
     for column in range(layout.count):
         name = repr(layout.names[column][:48]) if any(layout.names[column:][:1]) else column + 1
         if column == layout.columns.weight:

@@ -3,6 +3,7 @@
 
 import ctypes
 import functools
+import gc
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -27,9 +28,9 @@ class Input:
 
 
 @functools.cache
-def _entry_point(alone: bool) -> Any:
-    kind = ctypes.PyDLL if alone else ctypes.CDLL
-    function = kind(str(installed("lib", "libclsweep_host.so"))).clsweep_call_host
+def _entry_point() -> Any:
+    """PyDLL keeps the interpreter's lock, so the host's functions run one at a time."""
+    function = ctypes.PyDLL(str(installed("lib", "libclsweep_host.so"))).clsweep_call_host
     function.restype = ctypes.c_void_p
     return function
 
@@ -39,19 +40,23 @@ def _plain(value: Any) -> object:
     return os.fsencode(value) if isinstance(value, os.PathLike) else value.item()
 
 
-def call(name: str, *arguments: object, alone: bool = True) -> Any:
-    """A call that is `alone` keeps the interpreter's lock, so such calls run one at a time."""
+def _unpacked(_code: int, packed: memoryview) -> object:
+    """Undoes pack() of host/model/json.hpp."""
+    return msgspec.msgpack.decode(packed)
+
+
+def call(name: str, *arguments: object) -> Any:
     try:
         packed = msgspec.msgpack.encode(arguments, enc_hook=_plain)
     except OverflowError as error:
         raise RefusalError("found an integer beyond 64 bits") from error
     size, is_refusal = ctypes.c_size_t(len(packed)), ctypes.c_bool()
     sys.stderr.flush()  # The host prints its notes itself.
-    start = _entry_point(alone)(name.encode(), packed, ctypes.byref(size), ctypes.byref(is_refusal))
+    start = _entry_point()(name.encode(), packed, ctypes.byref(size), ctypes.byref(is_refusal))
     answer = memoryview((ctypes.c_char * size.value).from_address(start))
     if is_refusal:
         raise RefusalError(os.fsdecode(answer.tobytes()))
-    return msgspec.msgpack.decode(answer)
+    return msgspec.msgpack.decode(answer, ext_hook=_unpacked)
 
 
 def _encoded(texts: Iterable[str]) -> list[bytes]:
@@ -106,3 +111,15 @@ def cached_case(key: str) -> tuple[Path, str] | None:
     """Gives the folder of a case that was kept, and its note."""
     found = call("cached_case", key)
     return (Path(os.fsdecode(found[0])), found[1]) if found else None
+
+
+def rows(folder: Path) -> tuple[list[str], list[Row]]:
+    """Gives the columns of results.csv, and its rows with all that their records hold."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # Rows have no cycles, and the collector would walk them again and again.
+    try:
+        columns, *found = call("rows", folder)
+    finally:
+        if was_collecting:
+            gc.enable()
+    return columns, found

@@ -31,7 +31,7 @@ class View : public testing::Test {
     Texts lines;
     const Evidence evidence{[&](const Contest&) { return final_; },
                             [&](const Record&) { return ceilings_; }};
-    view(rows_, rows_.records(), evidence, [&](const Row& viewed) {
+    for (const Row& viewed : view(rows_, rows_.records(), evidence)) {
       const Json row = cells_of(viewed);
       std::string line;
       for (const std::string& column : columns) {
@@ -40,7 +40,7 @@ class View : public testing::Test {
                 (cell.is_string() ? cell.get<std::string>() : to_text(cell));
       }
       lines.push_back(line);
-    });
+    }
     return lines;
   }
 

@@ -10,6 +10,7 @@ from clsweep.cli.commands import AddCommand
 from clsweep.fpga.reports import read_area
 from clsweep.spec.options import Problem
 from clsweep.support import host
+from clsweep.support.errors import RefusalError
 
 
 def register(add: AddCommand) -> None:
@@ -30,6 +31,8 @@ def _area(arguments: argparse.Namespace) -> int:
 
 
 def _convert(arguments: argparse.Namespace) -> int:
+    if arguments.variable and arguments.out.suffix != ".npy":
+        raise RefusalError("found --variable, which names a dense operand; expected --out FILE.npy")
     edges = Problem(columns=arguments.columns, undirected=arguments.undirected).edge_flags()
     host.convert(arguments.file, arguments.out, "--variable", arguments.variable, *edges)
     return 0
