@@ -205,7 +205,7 @@ def test_a_t1_file_cannot_run_code_or_fill_the_memory():
 
 def test_an_array_of_structs_gets_a_length_for_the_library(own, tmp_path):
     (tmp_path / "k.cl").write_text("""typedef struct { float x, v; int steps; } Body;
-        kernel void k(int n, global Body* b) { if (get_global_id(0) < n) b[get_global_id(0)].x += 1; }
+        kernel void k(int n, global Body* b) { b[get_global_id(0)].x += 1; }
     """)
     call("clsweep", "new", own, "--from", tmp_path / "k.cl")
     assert 'b = "n * 3"' in (own / "op.toml").read_text()
