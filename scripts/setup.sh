@@ -88,13 +88,13 @@ install_python_package() {
 }
 
 install_system_packages
-install_python_package
-# The drivers' installers mostly wait for downloads, so they work beside the build.
-for installer in "${installers[@]}"; do
-  "$installer"
-done &
-# Where Python may not save its bytecode, every command would compile the package again.
-.venv/bin/python -m compileall -q scripts/clsweep
+# These steps mostly wait for downloads, so they work beside the build.
+{
+  install_python_package
+  # Where Python may not save its bytecode, every command would compile the package again.
+  .venv/bin/python -m compileall -q scripts/clsweep
+  for installer in "${installers[@]}"; do "$installer"; done
+} &
 echo "Building clsweep-host and csr_gen" >&2
 # With paths relative to the build folder, the wheel's test finds these objects in the cache.
 launcher=
@@ -102,6 +102,12 @@ if command -v ccache >/dev/null; then launcher="env;CCACHE_BASEDIR=$PWD/build;cc
 cmake -S . -B build -G Ninja -DCLSWEEP_TESTS="$tests" \
   -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" --log-level=WARNING >/dev/null
 cmake --build build --parallel "$(nproc)" >&2
-cmake --install build --prefix .venv >/dev/null
-if $for_arm; then scripts/cross_build.sh aarch64 oclgrind >/dev/null; fi
+# A board's host that was built earlier must not fall behind the scripts that drive it.
+if $for_arm; then
+  scripts/cross_build.sh aarch64 oclgrind >/dev/null
+elif [[ -d build/aarch64 ]]; then
+  scripts/cross_build.sh aarch64 >/dev/null
+fi
+if [[ -d build/armv7l ]]; then scripts/cross_build.sh armv7l >/dev/null; fi
 wait $!
+cmake --install build --prefix .venv >/dev/null

@@ -18,4 +18,5 @@ scripts/setup.sh "${parts[@]}"
 
 export PATH="$PWD/.venv/bin:$PATH"
 ctest --test-dir build --output-on-failure
-pytest --numprocesses auto --maxprocesses 4 --dist loadfile "$@"
+# A test often waits for a server or a time limit, so there is one process more than there are cores.
+pytest --numprocesses $(($(nproc) + 1)) --maxprocesses 4 --dist loadfile "$@"
