@@ -74,7 +74,7 @@ class Fields {
   /// Returns the next field, which is empty at the end of the line.
   std::string_view word();
 
-  std::int32_t whole_number(const WholeRange& range) {
+  [[gnu::always_inline]] std::int32_t whole_number(const WholeRange& range) {
     constexpr std::ptrdiff_t most_digits = 10;
     skip_blanks();
     const char* stop = next_;

@@ -239,7 +239,10 @@ def test_a_comment_makes_an_edge_of_what_looks_like_a_size_line() -> None:
         ("from to\n0 1 7\n", "m:2: found 3 columns, expected 2"),
         ("from,to,weight\n0,1,\n", "m:2: found '', expected a finite weight"),
         ("from,to,weight\n0,1,2\n1,2,inf\n", "m:3: found 'inf', expected a finite weight"),
-        ("from to weight\n0 1 1,5\n", "m:2: found '1,5', expected a finite weight with a decimal"),
+        (
+            "from to weight\n0 1 1,5\n",
+            "m:2: found '1,5', expected a finite weight such as 2 or 0.5",
+        ),
         ("from,to,color\n0,1,red\n", "m:2: found 'red', expected a finite weight"),
         ("0 1 {'weight': 'a'}\n", "m:1: found \"'a'\", expected a finite weight"),
         ('from,to,label\n0,1,a\n1,2,"b\n2,3,c\n', "m:4: found an edge inside quotes"),

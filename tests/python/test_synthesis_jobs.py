@@ -20,7 +20,6 @@ DRIVER = """
 import sys
 from pathlib import Path
 from clsweep.spec.tool_settings import ToolSettings
-import synthesizing
 from clsweep.fpga.synthesis import synthesize
 designs = [Path(word) for word in sys.argv[2:]]
 options = dict(jobs=1, timeout_s=None, redo=sys.argv[1], dry_run=False)
