@@ -157,7 +157,7 @@ def test_figures_have_plain_names_and_hold_names_as_text(tmp_path):
 
 
 def test_refusals(tmp_path):
-    with pytest.raises(RefusalError, match=r"results\.csv: No such file"):
+    with pytest.raises(RefusalError, match=r"no records and no results\.csv"):
         write_report(tmp_path)
     with pytest.raises(RefusalError, match="found the columns name, age, expected time_ms"):
         write_report(write(tmp_path, "name,age\nAda,36\n"))

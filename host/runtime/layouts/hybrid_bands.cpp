@@ -5,7 +5,6 @@
 #include <set>
 
 #include "model/properties.hpp"
-#include "model/properties.hpp"
 #include "support/arithmetic.hpp"
 #include "support/parallel.hpp"
 
