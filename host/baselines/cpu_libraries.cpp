@@ -186,7 +186,7 @@ std::unique_ptr<LibraryContestant> rsb_contestant(const LibraryUse& use) {
 std::string mkl_version(const SharedLibrary& library) {
   std::array<char, 200> text{};
   library.call<void>("MKL_Get_Version_String", text.data(), static_cast<int>(text.size() - 1));
-  return std::string(text.data());
+  return text.data();
 }
 
 std::unique_ptr<LibraryContestant> mkl_contestant(const LibraryUse& use) {

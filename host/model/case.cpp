@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/case.hpp"
 
-#include <ranges>
-
 #include "arrays/npy.hpp"
 #include "model/design.hpp"
 #include "model/json.hpp"
@@ -22,8 +20,11 @@ std::string file_of(std::string_view set, std::string_view name, std::string_vie
 }
 
 Names names_in(const auto& map) {
-  const auto names = std::views::keys(map);
-  return {names.begin(), names.end()};
+  Names names;
+  for (const auto& entry : map) {
+    names.push_back(entry.first);
+  }
+  return names;
 }
 
 std::string hash_of_array(const Array& array) {

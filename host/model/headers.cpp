@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "model/headers.hpp"
 
+#include <algorithm>
 #include <iomanip>
 #include <sstream>
 #include <vector>
