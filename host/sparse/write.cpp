@@ -12,6 +12,7 @@
 #include <string>
 
 #include "arrays/npy.hpp"
+#include "sparse/write_zip.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -75,13 +76,6 @@ std::string opendwarfs_header(const Csr& matrix) {
                      std::sqrt(squares / rows));
 }
 
-/// A member's content is `header` followed by `body`, so that a large array need not be copied.
-struct StoredMember {
-  std::string name;
-  std::string header;
-  std::string_view body;
-};
-
 template <typename T>
 StoredMember npy_member(std::string name, std::string_view numpy_type,
                         const std::vector<T>& elements) {
@@ -99,18 +93,7 @@ void write_npz(AtomicFile& file, const Csr& matrix) {
                            StoredMember{"format.npy", npy_header("|S3", {}), "csr"},
                            npy_member("shape.npy", "<i8", shape),
                            npy_member("data.npy", "<f8", matrix.values)};
-  std::uint64_t total = 0;
-  for (const StoredMember& member : members) {
-    total += member.header.size() + member.body.size();
-  }
-  using enum ArchiveWriter::Format;
-  ArchiveWriter archive(file, total >= UINT32_MAX ? zip64 : zip);
-  for (const StoredMember& member : members) {
-    archive.start_member(member.name, member.header.size() + member.body.size());
-    archive.write(member.header);
-    archive.write(member.body);
-  }
-  archive.finish();
+  write_zip(file, members);
 }
 
 }  // namespace

@@ -3,11 +3,12 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdlib>
-#include <map>
 #include <string>
 
 #include "arrays/archive_reader.hpp"
+#include "sparse/write_zip.hpp"
 #include "support/error.hpp"
 
 namespace clsweep {
@@ -51,23 +52,18 @@ TEST_F(Write, NothingAppearsWithoutACommit) {
 }
 
 TEST_F(Write, LibarchiveReadsPlainAndZip64Members) {
-  const std::map<std::string, std::string> members{{"a", "first"}, {"b", ""}, {"c", "last"}};
-  for (const auto format : {ArchiveWriter::Format::zip, ArchiveWriter::Format::zip64}) {
+  const std::array members{StoredMember{"first", "head", "body"}, StoredMember{"empty", "", {}},
+                           StoredMember{"last", "head only", {}}};
+  for (const std::uint64_t zip64_from : {0U, 20U, 0xffffffffU}) {
     AtomicFile file(folder / "a.zip");
-    ArchiveWriter writer(file, format);
-    for (const auto& [name, content] : members) {
-      writer.start_member(name, content.size());
-      writer.write(content.substr(0, content.size() / 2));
-      writer.write(content.substr(content.size() / 2));
-    }
-    writer.finish();
+    write_zip(file, members, zip64_from);
     file.commit();
 
     const auto source = open_file(folder / "a.zip");
     ArchiveReader reader(*source, Packing::zip);
-    for (const auto& [name, content] : members) {
-      ASSERT_EQ(reader.next_file(), name);
-      EXPECT_EQ(reader.open_current()->take(100), content);
+    for (const StoredMember& member : members) {
+      ASSERT_EQ(reader.next_file(), member.name);
+      EXPECT_EQ(reader.open_current()->take(100), member.header + std::string(member.body));
     }
     EXPECT_FALSE(reader.next_file());
   }
