@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <charconv>
 #include <sstream>
 
 #include "arrays/excerpt.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace clsweep {
 namespace {
@@ -33,6 +33,18 @@ std::optional<std::string> cut_out(std::string& text, std::string_view opening,
   std::string between = text.substr(start + opening.size(), end - start - opening.size());
   text.erase(start, end + closing.size() - start);
   return between;
+}
+
+/// Keeps a blank only between two words or numbers, so that "1 2" cannot pass for 12.
+std::string without_blanks(std::string_view text) {
+  std::string joined;
+  std::istringstream words{std::string(text)};
+  for (std::string word; words >> word; joined += word) {
+    if (!joined.empty() && is_name_character(joined.back()) && is_name_character(word.front())) {
+      joined += ' ';
+    }
+  }
+  return joined;
 }
 
 Shape parse_extents(std::string_view file, const std::string& text) {
@@ -57,8 +69,7 @@ Shape parse_extents(std::string_view file, const std::string& text) {
 
 /// The header is a Python dictionary. Once its three entries are cut out, only punctuation is left.
 NpyDescription parse_dictionary(std::string_view file, std::string_view header) {
-  std::string rest(header);
-  std::erase_if(rest, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  std::string rest = without_blanks(header);
   std::ranges::replace(rest, '"', '\'');
   if (cut_out(rest, "'descr':[")) {
     refuse("{}: found a structured array, expected plain numbers", file);

@@ -110,6 +110,7 @@ TEST(NpyHeader, RefusesOtherEntries) {
       {with_header(start + ", 'shape': (1, 1), 'unit': 3}"), "m: found the header"},
       {with_header(start + ", 'shape': (1, 1)} 3"), "m: found the header"},
       {with_header(start + ", 'shape': (1, -1)}"), "m: found '-1' in the header"},
+      {with_header(start + ", 'shape': (0 1,)}"), "m: found '0 1' in the header"},
       {with_header(start + ", 'shape': (1,, 1)}"), "m: found '' in the header"},
       {with_header(start + ", 'shape': (2147483648,)}"), "m: found '2147483648' in the header"},
       {with_header("{'descr': [('a', '|u1')]}"), "m: found a structured array"},
