@@ -300,7 +300,9 @@ def test_samples_of_the_test_data() -> None:
 def test_pandas_numbered_heading_is_never_taken_for_an_edge(columns: str) -> None:
     saved = pd.DataFrame(ROWS).iloc[:, : columns.count(",") + 1].to_csv(index=False)
     assert "which pandas writes above" in refusal(saved, columns=columns)
-    assert entries("source,target\n0,1\n") == {(0, 1): 1}
+    assert "which pandas writes above" in refusal(f"# My graph\n{saved}", columns=columns)
+    for heading in ("source,target", "# source,target", "# Nodes: 2 Edges: 1"):
+        assert entries(f"{heading}\n0,1\n") == {(0, 1): 1}
 
 
 def test_excels_line_that_names_the_delimiter_is_no_heading() -> None:

@@ -108,12 +108,6 @@ def layout_of(sample: dict[int, str], comments: Comments, flag: str, file: str) 
         names = ["source", "target", key]
         picked = given_columns(flag or "1,2,3", names, 3, file)
         return Layout(delimiter, names, 3, picked, attribute=key)
-    if delimiter and not comments.last and first == [*map(str, range(len(first)))]:
-        raise RefusalError(
-            f"{file}:{min(sample)}: found {lines[0].strip()[:48]!r}, which pandas writes above "
-            "columns without names; replace it with names such as source,target, or, if it is an "
-            "edge, put such names above it"
-        )
     has_header = _is_header(first)
     if has_header and len(first) + 1 == len(last) and lines[0].startswith('"'):
         first.insert(0, "")  # R's write.table has no heading above the names of the rows.
@@ -126,6 +120,13 @@ def layout_of(sample: dict[int, str], comments: Comments, flag: str, file: str) 
     columns = named_columns(names, in_comment=not has_header)
     if not has_header and not columns and not re.search(r"[^\d,\s]", flag):
         names = []  # The comment is prose.
+    is_described = bool(names) or comments.nodes != (0, 0)
+    if delimiter and not is_described and first == [*map(str, range(count))]:
+        raise RefusalError(
+            f"{file}:{min(sample)}: found {lines[0].strip()[:48]!r}, which pandas writes above "
+            "columns without names; replace it with names such as source,target, or, if it is an "
+            "edge, put such names above it"
+        )
     if flag:
         columns = given_columns(flag, names, count, file)
     elif not names and (count == 2 or comments.konect):
