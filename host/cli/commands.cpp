@@ -97,7 +97,7 @@ ExitStatus merge_command(const Options& options) {
 }
 
 ExitStatus rows_command(const Options& options) {
-  if (!fs::exists(options.out / "records") && !fs::exists(options.out / "designs")) {
+  if (!holds_a_sweep(options.out)) {
     refuse("{}: found no records and no designs, expected a sweep's folder", options.out.string());
   }
   const ResultsFolder results(options.out, Access::read);

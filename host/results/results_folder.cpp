@@ -41,8 +41,12 @@ bool files_exist(const Recipe& recipe) {
 
 }  // namespace
 
+bool holds_a_sweep(const fs::path& folder) {
+  return fs::exists(folder / "records") || fs::exists(folder / "designs");
+}
+
 void require_results_folder(const fs::path& folder) {
-  if (!fs::exists(folder / "records") && !fs::exists(folder / "designs")) {
+  if (!holds_a_sweep(folder)) {
     require_replaceable(folder / "results.csv", table_kind);
   }
 }

@@ -17,6 +17,8 @@
 
 namespace clsweep {
 
+bool holds_a_sweep(const fs::path& folder);
+
 /// Refuses a folder that holds no sweep yet, but has a results.csv that clsweep did not write.
 void require_results_folder(const fs::path& folder);
 
