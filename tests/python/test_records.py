@@ -2,6 +2,7 @@
 """What is kept, when it is reused, and when it must not be."""
 
 import json
+import re
 import statistics
 from pathlib import Path
 
@@ -86,7 +87,8 @@ def test_whatever_is_damaged_is_reported_and_redone(tmp_path):
             data[-5] ^= 1
             file.write_bytes(data)
         done = run(tmp_path, *SMALL, samples=samples, env=env)
-        assert done.stderr.count("is damaged") == len(files)
+        said = "is damaged( and will be redone|, and is left out until a sweep makes it again)"
+        assert len(re.findall(said, done.stderr)) == len(files)
         assert "already on record" not in done.stderr
         assert "measuring the ceilings" in done.stderr or "ceilings" not in patterns[-1]
     assert "damaged" not in run(tmp_path, *SMALL, samples=4, env=env).stderr
